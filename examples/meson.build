@@ -1,0 +1,11 @@
+subdir('regraft-opt')
+subdir('tutorial')
+if mlir_dep.found()
+  subdir('mlir-plugin')
+endif
+if llvm_dep.found()
+  subdir('llvm-plugin')
+endif
+if onnx_dep.found()
+  subdir('onnx-tool')
+endif

@@ -1,0 +1,101 @@
+project(
+  'regraft',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'werror=true', 'optimization=0', 'debug=false'],
+)
+
+cpp = meson.get_compiler('cpp')
+
+# The library.
+
+regraft_dep = declare_dependency(
+  include_directories: include_directories('include'),
+  dependencies: [
+    dependency('boost', version: '>=1.74', include_type: 'system'),
+    dependency('range-v3', modules: 'range-v3::range-v3', include_type: 'system'),
+  ],
+)
+meson.override_dependency('regraft', regraft_dep)
+
+# The hosts. Each dependency is not found when its feature is off or its host is missing.
+
+not_found = dependency('', required: false)
+llvm_dep = not_found
+mlir_dep = not_found
+onnx_dep = not_found
+onnxruntime_dep = not_found
+
+# Meson's own lookup takes the system's default LLVM and cannot find MLIR, so ask llvm-config.
+llvm_config = find_program(
+  'llvm-config-22',
+  required: get_option('llvm').enabled() or get_option('mlir').enabled(),
+)
+if llvm_config.found()
+  llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
+  llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+  llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+  llvm_headers = declare_dependency(compile_args: '-isystem' + llvm_includedir)
+
+  if cpp.has_header('llvm/IR/Module.h', dependencies: llvm_headers, required: get_option('llvm'))
+    llvm_dep = declare_dependency(dependencies: [llvm_headers, cpp.find_library('LLVM', dirs: llvm_libdir)])
+  endif
+  if cpp.has_header('mlir/IR/Operation.h', dependencies: llvm_headers, required: get_option('mlir'))
+    mlir_dep = declare_dependency(
+      dependencies: [
+        llvm_headers,
+        cpp.find_library('MLIR', dirs: llvm_libdir),
+        cpp.find_library('LLVM', dirs: llvm_libdir),
+      ],
+    )
+  endif
+endif
+
+onnx_library = cpp.find_library('onnx', has_headers: 'onnx/onnx_pb.h', required: get_option('onnx'))
+if onnx_library.found()
+  onnx_dep = declare_dependency(
+    compile_args: ['-DONNX_NAMESPACE=onnx', '-DONNX_ML=1'],
+    dependencies: [onnx_library, cpp.find_library('onnx_proto'), cpp.find_library('protobuf')],
+  )
+endif
+
+onnxruntime_libdir = get_option('onnxruntime_prefix') / 'lib'
+onnxruntime_library = cpp.find_library(
+  'onnxruntime',
+  dirs: onnxruntime_libdir,
+  required: get_option('onnxruntime'),
+)
+if onnxruntime_library.found()
+  onnxruntime_dep = declare_dependency(
+    compile_args: '-isystem' + get_option('onnxruntime_prefix') / 'include' / 'onnxruntime',
+    dependencies: onnxruntime_library,
+  )
+endif
+
+# What is built with them.
+
+examples_inc = include_directories('examples')
+build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+
+if build_tests or get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('examples')
+endif
+if build_tests
+  subdir('tests')
+endif
+if get_option('bench').require(mlir_dep.found(), error_message: 'the peers are MLIR transforms').allowed()
+  subdir('bench')
+endif
+
+summary(
+  {
+    'MLIR': mlir_dep.found(),
+    'LLVM': llvm_dep.found(),
+    'ONNX': onnx_dep.found(),
+    'onnxruntime': onnxruntime_dep.found(),
+  },
+  section: 'Hosts',
+  bool_yn: true,
+)

@@ -1,0 +1,29 @@
+subdir('support')
+
+# Each folder adds its doctest programs: `NAME: sources` to unit_tests, `NAME: [sources, dependencies]` to
+# host_tests. `ninja tests/NAME_test` builds one, and `meson test NAME` runs it.
+unit_tests = {}
+host_tests = {}
+
+subdir('ir')
+subdir('reference')
+subdir('analysis')
+subdir('transform')
+subdir('testing')
+subdir('contract')
+if mlir_dep.found()
+  subdir('adapters/mlir')
+endif
+if llvm_dep.found()
+  subdir('adapters/llvm')
+endif
+if onnx_dep.found()
+  subdir('adapters/onnx')
+endif
+
+foreach name, sources : unit_tests
+  test(name, executable(name + '_test', sources, dependencies: test_dep), timeout: 900)
+endforeach
+foreach name, parts : host_tests
+  test(name, executable(name + '_test', parts[0], dependencies: [test_dep, parts[1]]), timeout: 900)
+endforeach

@@ -1,0 +1,8 @@
+test_headers_dep = declare_dependency(
+  include_directories: [include_directories('..'), examples_inc],
+  dependencies: [regraft_dep, dependency('doctest', modules: 'doctest::doctest', include_type: 'system')],
+)
+
+test_support = static_library('test_support', 'main.cpp', dependencies: test_headers_dep)
+
+test_dep = declare_dependency(link_with: test_support, dependencies: test_headers_dep)
