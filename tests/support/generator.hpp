@@ -1,0 +1,36 @@
+// Seeded random programs that always terminate, as text in MLIR's generic syntax.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace regraft::test {
+
+/// What a generated program may contain.
+struct program_shape {
+  int statements = 30;           ///< In `@main`, at all depths together. A statement is one to ten ops.
+  int depth = 3;                 ///< Of nested regions.
+  bool regions = true;           ///< `scf.if`, `scf.execute_region`, `scf.index_switch`.
+  bool loops = true;             ///< `scf.for` with zero to three trips and loop-carried values.
+  bool whiles = true;            ///< `scf.while`, whose condition may permute what it forwards.
+  bool cfgs = true;              ///< Regions of several blocks, with cycles and several exits.
+  bool irreducible = true;       ///< Cycles with more than one entry.
+  bool unreachable = true;       ///< Blocks that nothing branches to.
+  bool calls = true;             ///< Private functions.
+  bool twins = true;             ///< Equal private functions, and ones that differ only in their wiring.
+  bool dead_values = true;       ///< Unused results and parameters, and values that a loop only passes on.
+  bool recursion = true;         ///< A function that calls itself.
+  bool effects = true;           ///< Calls to the declaration `@print`, and the unknown op `test.effect`.
+  bool cells = true;             ///< Allocations, loads, stores and deallocations.
+  bool aliasing = true;          ///< Several values that may name one cell.
+  bool traps = true;             ///< Divisions and loads that can trap, mostly behind a guard.
+  bool asserts = true;           ///< `cf.assert`, failing on some inputs.
+  bool shared_constants = true;  ///< One constant serves many uses, at any depth.
+  bool tensorflow = false;       ///< `tf_device.cluster`, `tf.Assert` and `tf.If`.
+};
+
+/// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too.
+/// The same seed and shape give the same text with every compiler.
+std::string generate_program(std::uint64_t seed, const program_shape& shape = {});
+
+}  // namespace regraft::test
