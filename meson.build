@@ -69,7 +69,7 @@ onnxruntime_library = cpp.find_library(
 )
 if onnxruntime_library.found()
   onnxruntime_dep = declare_dependency(
-    compile_args: '-isystem' + get_option('onnxruntime_prefix') / 'include' / 'onnxruntime',
+    compile_args: '-isystem' + get_option('onnxruntime_prefix') / 'include/onnxruntime/core/session',
     dependencies: onnxruntime_library,
   )
 endif
