@@ -1,0 +1,139 @@
+// Handles, and the small values made of them that pass between the library and an adapter.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace regraft {
+
+/// Names an op, value, block or region. It is small, and stays valid until that thing is erased.
+template <class Handle>
+concept handle = std::regular<Handle>;
+
+/// Works in a range-for and yields `Element`s. The library never keeps one across an edit.
+template <class Range, class Element>
+concept range_of = requires(std::remove_reference_t<Range>& range) {
+  { *std::begin(range) } -> std::convertible_to<Element>;
+  std::begin(range) != std::end(range);
+};
+
+namespace detail {
+
+template <class Ir>
+concept names_handles = handle<typename Ir::op> && handle<typename Ir::value> && handle<typename Ir::block>;
+
+template <class Hash, class Handle>
+concept hash_for = std::default_initializable<Hash> && std::is_invocable_r_v<std::size_t, Hash, Handle>;
+
+template <names_handles Ir>
+constexpr auto pick_region() {
+  if constexpr (requires { typename Ir::region; }) {
+    return std::type_identity<typename Ir::region>{};
+  } else {
+    return std::type_identity<typename Ir::block>{};
+  }
+}
+
+template <names_handles Ir>
+constexpr auto pick_hash() {
+  if constexpr (requires { typename Ir::hash; }) {
+    return std::type_identity<typename Ir::hash>{};
+  } else {
+    return std::type_identity<void>{};
+  }
+}
+
+/// The adapter's `hash` where it takes this handle, otherwise `std::hash`.
+template <names_handles Ir, handle Handle>
+using hash_t = std::conditional_t<hash_for<typename decltype(pick_hash<Ir>())::type, Handle>,
+                                  typename decltype(pick_hash<Ir>())::type, std::hash<Handle>>;
+
+}  // namespace detail
+
+template <detail::names_handles Ir>
+using op_t = typename Ir::op;
+template <detail::names_handles Ir>
+using value_t = typename Ir::value;
+template <detail::names_handles Ir>
+using block_t = typename Ir::block;
+/// An IR whose regions are single blocks need not name a `region` type: the block serves as both.
+template <detail::names_handles Ir>
+using region_t = typename decltype(detail::pick_region<Ir>())::type;
+
+/// One place where a value is used: an operand of an op, or an output of a block.
+template <handle Op, handle Block>
+struct use {
+  std::optional<Op> op;  ///< Empty for a block's output.
+  Block block{};         ///< Set only for a block's output.
+  std::size_t index = 0;
+
+  static use operand(Op user, std::size_t index) { return {user, Block{}, index}; }
+  static use output(Block user, std::size_t index) { return {std::nullopt, user, index}; }
+
+  friend bool operator==(const use&, const use&) = default;
+};
+
+/// A place for an op: in `block`, before the op `before`, or last if that is empty.
+template <handle Op, handle Block>
+struct position {
+  Block block{};
+  std::optional<Op> before;
+};
+
+/// The way a value passes the boundary of a new function.
+enum class crossing : std::uint8_t { in, out };
+
+/// Describes a function or a wrapper by example, so that the contract needs no handle for types.
+template <handle Op, handle Value>
+struct boundary {
+  /// An op that still stands where the call will. It gives the symbol scope and the location.
+  Op anchor{};
+  std::span<const Value> inputs;   ///< The call's operands; the parameters have their types.
+  std::span<const Value> outputs;  ///< The results have their types.
+  /// A wish for a function's name, which the adapter makes unique: `f`, `f_0`, `f_1`. For a wrapper, the
+  /// kind of op.
+  std::string_view name;
+  /// The call takes the place of `anchor`, and inherits its attributes.
+  bool replaces_anchor = false;
+};
+
+/// A function just made. Where functions are not ops, the body alone converts to this.
+template <handle Op, handle Block, handle Region>
+struct new_function {
+  Region body;
+  /// The op that defines the function, as placed by the adapter.
+  std::optional<Op> definition;
+  position<Op, Block> where;
+
+  new_function(Region body) : body(body) {}
+  new_function(Region body, Op definition, position<Op, Block> where)
+      : body(body), definition(definition), where(where) {}
+};
+
+/// A call just made.
+template <handle Op, handle Value>
+struct new_call {
+  std::vector<Op> ops;         ///< In no block yet. The call first, then whatever unpacks its results.
+  std::vector<Value> results;  ///< One for each output of the boundary.
+};
+
+template <detail::names_handles Ir>
+using use_t = use<op_t<Ir>, block_t<Ir>>;
+template <detail::names_handles Ir>
+using position_t = position<op_t<Ir>, block_t<Ir>>;
+template <detail::names_handles Ir>
+using boundary_t = boundary<op_t<Ir>, value_t<Ir>>;
+template <detail::names_handles Ir>
+using new_function_t = new_function<op_t<Ir>, block_t<Ir>, region_t<Ir>>;
+template <detail::names_handles Ir>
+using new_call_t = new_call<op_t<Ir>, value_t<Ir>>;
+
+}  // namespace regraft

@@ -1,0 +1,235 @@
+// A view that gives parents, use lists and cheap moves to an IR that has none.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/ir/editable.hpp>
+#include <regraft/ir/index.hpp>
+
+namespace regraft {
+
+/// Makes any readable IR navigable, with the same handles, and models every other concept that the IR does.
+///
+/// It is built in one walk from `roots`, since a smaller scope would miss outside uses. Transforms build one
+/// for a bare adapter by themselves; keep your own, and pass it instead, to pay for it once. While it lives,
+/// every edit must go through it.
+///
+/// The view owns the order of ops, because moving them one by one in a vector is quadratic. `flush` writes
+/// each changed block back; every transform calls it before it returns, and so does the destructor.
+template <readable_ir Ir>
+class indexed : public detail::ir_index<Ir> {
+  using traits = ir_traits<Ir>;
+
+ public:
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+  using hash = typename decltype(detail::pick_hash<Ir>())::type;
+  using detail::ir_index<Ir>::base;
+
+  explicit indexed(Ir& ir) : detail::ir_index<Ir>(ir) {}
+  indexed(const indexed&) = delete;
+  indexed& operator=(const indexed&) = delete;
+  ~indexed() { flush(); }
+
+  void flush() {
+    if constexpr (movable_ir<Ir>) this->write_back(writer());
+    if constexpr (rewritable_ir<Ir>) {
+      for (const op o : erased_) base().erase(o);
+      erased_.clear();
+    }
+  }
+
+  // Reading
+
+  decltype(auto) roots() { return base().roots(); }
+  decltype(auto) arguments(block b) { return base().arguments(b); }
+  decltype(auto) operands(op o) { return base().operands(o); }
+  decltype(auto) results(op o) { return base().results(o); }
+  decltype(auto) regions(op o) { return base().regions(o); }
+  decltype(auto) outputs(block b) { return traits::outputs(base(), b); }
+  bool is_ambient(value v) { return traits::is_ambient(base(), v); }
+  bool same_type(value a, value b) { return traits::same_type(base(), a, b); }
+  bool has_rank(value v) { return traits::has_rank(base(), v); }
+  bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
+  op_effects effects(op o) { return traits::effects(base(), o); }
+  bool conflicts(op a, op b) { return traits::conflicts(base(), a, b); }
+  bool is_constant(op o) { return traits::is_constant(base(), o); }
+  bool is_terminator(op o) { return traits::is_terminator(base(), o); }
+  bool is_prologue(op o) { return traits::is_prologue(base(), o); }
+  bool is_yield(op o) { return traits::is_yield(base(), o); }
+  bool same_operation(op a, op b) { return traits::same_operation(base(), a, b); }
+  std::string_view op_name(op o) { return traits::op_name(base(), o); }
+  std::optional<std::string> attribute_text(op o, std::string_view name) {
+    return traits::attribute_text(base(), o, name);
+  }
+  std::optional<std::string> result_attribute_text(region function, std::size_t index,
+                                                   std::string_view name) {
+    return traits::result_attribute_text(base(), function, index, name);
+  }
+  std::optional<region> function_named(op o, std::string_view attribute) {
+    return traits::function_named(base(), o, attribute);
+  }
+  region_facts region_info(region r) { return traits::region_info(base(), r); }
+  bool can_clone(op o) { return traits::can_clone(base(), o); }
+  bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }
+  bool accepts_passed(op user, std::size_t index, crossing way) {
+    return traits::accepts_passed(base(), user, index, way);
+  }
+  bool can_call_from(block b) { return traits::can_call_from(base(), b); }
+  bool can_become_call(op o) { return traits::can_become_call(base(), o); }
+  decltype(auto) blocks(region r) { return traits::blocks(base(), r); }
+  decltype(auto) successors(block b) { return traits::successors(base(), b); }
+
+  // Moving and rewriting
+
+  bool can_place(op o, block b)
+    requires movable_ir<Ir>
+  {
+    return base().can_place(o, b);
+  }
+  void move(op o, const position_t<Ir>& where)
+    requires movable_ir<Ir>
+  {
+    this->place(o, where);
+  }
+
+  void set_operand(op o, std::size_t index, value v)
+    requires rewritable_ir<Ir>
+  {
+    base().set_operand(o, index, v);
+    this->note_use(use_t<Ir>::operand(o, index), v);
+  }
+
+  void set_output(block b, std::size_t index, value v)
+    requires rewritable_ir<Ir>
+  {
+    if constexpr (detail::has_outputs<Ir>) base().set_output(b, index, v);
+    this->note_use(use_t<Ir>::output(b, index), v);
+  }
+
+  op clone(op o)
+    requires rewritable_ir<Ir>
+  {
+    this->write_back_inside(o, writer());
+    return added(base().clone(o));
+  }
+
+  void erase(op o)
+    requires rewritable_ir<Ir>
+  {
+    this->remove(o);
+    erased_.push_back(o);
+  }
+
+  // Outlining, wrapping and isolating
+
+  bool can_outline(op o)
+    requires outlinable_ir<Ir>
+  {
+    return base().can_outline(o);
+  }
+  bool can_pass(value v, crossing way)
+    requires outlinable_ir<Ir> || wrappable_ir<Ir> || isolatable_ir<Ir>
+  {
+    return base().can_pass(v, way);
+  }
+
+  new_function_t<Ir> create_function(const boundary_t<Ir>& edge)
+    requires outlinable_ir<Ir>
+  {
+    const new_function_t<Ir> made = base().create_function(edge);
+    if (made.definition) {
+      this->place(added(*made.definition), made.where, true);
+    } else {
+      this->add_root(made.body);
+    }
+    return made;
+  }
+
+  std::vector<op> set_returns(block b, std::span<const value> values)
+    requires outlinable_ir<Ir>
+  {
+    return ended(b, base().set_returns(b, values));
+  }
+
+  new_call_t<Ir> create_call(region function, const boundary_t<Ir>& edge)
+    requires outlinable_ir<Ir>
+  {
+    new_call_t<Ir> made = base().create_call(function, edge);
+    for (const op o : made.ops) this->add_op(o);
+    return made;
+  }
+
+  void move_block(block b, region r)
+    requires detail::has_move_block<Ir>
+  {
+    base().move_block(b, r);
+    this->note_parent(b, r);
+  }
+
+  bool can_wrap(op o, std::string_view kind)
+    requires wrappable_ir<Ir>
+  {
+    return base().can_wrap(o, kind);
+  }
+  op create_wrapper(const boundary_t<Ir>& edge)
+    requires wrappable_ir<Ir>
+  {
+    return added(base().create_wrapper(edge));
+  }
+  std::vector<op> set_yields(block b, std::span<const value> values)
+    requires wrappable_ir<Ir>
+  {
+    return ended(b, base().set_yields(b, values));
+  }
+
+  bool can_isolate(op o)
+    requires isolatable_ir<Ir>
+  {
+    return base().can_isolate(o);
+  }
+  void add_inputs(op o, std::span<const value> values)
+    requires isolatable_ir<Ir>
+  {
+    base().add_inputs(o, values);
+    this->refresh_op(o);
+    for (const region r : regions(o)) {
+      if (const auto entry = detail::entry_block(base(), r)) this->refresh_block(*entry);
+    }
+  }
+
+ private:
+  auto writer()
+    requires movable_ir<Ir>
+  {
+    return [this](block b, const std::vector<op>& order) {
+      if constexpr (navigable_ir<Ir>) {
+        for (const op o : order) base().move(o, position_t<Ir>{b, std::nullopt});
+      } else {
+        base().set_ops(b, std::span<const op>{order});
+      }
+    };
+  }
+
+  op added(op o) {
+    this->add_op(o);
+    return o;
+  }
+
+  std::vector<op> ended(block b, std::vector<op> made) {
+    for (const op o : made) this->add_op(o);
+    this->refresh_block(b);
+    return made;
+  }
+
+  std::vector<op> erased_;
+};
+
+}  // namespace regraft

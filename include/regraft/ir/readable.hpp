@@ -1,0 +1,79 @@
+// The concepts for reading an IR. The optional members, with their fallbacks, are in traits.hpp.
+#pragma once
+
+#include <concepts>
+#include <optional>
+
+#include <regraft/ir/handles.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+template <class Ir, class Handle>
+concept has_hash = hash_for<hash_t<Ir, Handle>, Handle>;
+
+template <class Ir>
+concept has_blocks_or_one_block_regions =
+    std::same_as<region_t<Ir>, block_t<Ir>> || requires(Ir& ir, region_t<Ir> region) {
+      { ir.blocks(region) } -> range_of<block_t<Ir>>;
+    };
+
+}  // namespace detail
+
+/// Names the handle types `op`, `value` and `block`, and `region` if a region may have several blocks.
+/// Handles that `std::hash` does not take need a function object type, `hash`, that does.
+template <class Ir>
+concept value_adapter = detail::names_handles<Ir> && detail::has_hash<Ir, value_t<Ir>>;
+
+template <class Ir>
+concept op_adapter = value_adapter<Ir> && detail::has_hash<Ir, op_t<Ir>> && requires(Ir& ir, op_t<Ir> op) {
+  // Every value that the op itself uses, the ones that it passes to successors too.
+  { ir.operands(op) } -> range_of<value_t<Ir>>;
+  { ir.results(op) } -> range_of<value_t<Ir>>;
+  { ir.regions(op) } -> range_of<region_t<Ir>>;
+};
+
+template <class Ir>
+concept region_adapter =
+    value_adapter<Ir> && detail::has_hash<Ir, block_t<Ir>> && detail::has_hash<Ir, region_t<Ir>> &&
+    detail::has_blocks_or_one_block_regions<Ir> && requires(Ir& ir, block_t<Ir> block) {
+      // The outermost regions. Every op is under exactly one of them.
+      { ir.roots() } -> range_of<region_t<Ir>>;
+      // In program order.
+      { ir.ops(block) } -> range_of<op_t<Ir>>;
+      // All that is defined on entry: block arguments, phis, a graph's inputs and initializers.
+      { ir.arguments(block) } -> range_of<value_t<Ir>>;
+    };
+
+/// Enough for every analysis.
+template <class Ir>
+concept readable_ir = op_adapter<Ir> && region_adapter<Ir>;
+
+/// An IR that knows its parents and uses, each in constant time. `indexed` makes one of any readable IR.
+/// No member is asked about an ambient value.
+template <class Ir>
+concept navigable_ir = readable_ir<Ir> && requires(Ir& ir, op_t<Ir> op, value_t<Ir> value, block_t<Ir> block,
+                                                   region_t<Ir> region) {
+  // Empty for a block's argument.
+  { ir.defining_op(value) } -> std::same_as<std::optional<op_t<Ir>>>;
+  // The block that has the value as an argument, or holds its op.
+  { ir.defining_block(value) } -> std::convertible_to<block_t<Ir>>;
+  // In any order. Starting the range must not cost its length.
+  { ir.uses(value) } -> range_of<use_t<Ir>>;
+  { ir.parent_block(op) } -> std::convertible_to<block_t<Ir>>;
+  { ir.parent_region(block) } -> std::convertible_to<region_t<Ir>>;
+  // Empty for a root.
+  { ir.parent_op(region) } -> std::same_as<std::optional<op_t<Ir>>>;
+  // A cursor over `ops(block)` that survives edits to other ops.
+  { ir.first_op(block) } -> std::same_as<std::optional<op_t<Ir>>>;
+  { ir.last_op(block) } -> std::same_as<std::optional<op_t<Ir>>>;
+  { ir.next_op(op) } -> std::same_as<std::optional<op_t<Ir>>>;
+  { ir.previous_op(op) } -> std::same_as<std::optional<op_t<Ir>>>;
+};
+
+/// A caller's choice of ops.
+template <class Predicate, class Ir>
+concept op_predicate = std::predicate<Predicate&, op_t<Ir>>;
+
+}  // namespace regraft

@@ -1,0 +1,114 @@
+// Why a transform left something alone, as a value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <regraft/ir/traits.hpp>
+
+namespace regraft {
+
+/// `reason` gives the meaning of each.
+enum class refusal_kind : std::uint8_t {
+  // Places
+  pinned,
+  region_takes_no_ops,
+  cannot_place,
+  cannot_clone,
+  // Dependences
+  cycle,
+  value_dependence,
+  effect_dependence,
+  // Boundaries
+  cannot_outline,
+  frame_bound,
+  cannot_call,
+  cannot_pass_in,
+  cannot_pass_out,
+  attribute_clash,
+  signature_mismatch,
+  unsupported_region,
+  cannot_isolate,
+  // Policies
+  declined,
+};
+
+constexpr std::string_view reason(refusal_kind kind) {
+  using enum refusal_kind;
+  switch (kind) {
+    case pinned:
+      return "it must stay at the start or end of its block";
+    case region_takes_no_ops:
+      return "the region takes no new ops";
+    case cannot_place:
+      return "the IR does not allow it in that block";
+    case cannot_clone:
+      return "it cannot be copied";
+    case cycle:
+      return "it is part of a dependence cycle";
+    case value_dependence:
+      return "a value links it to an op in the way";
+    case effect_dependence:
+      return "its effects conflict with an op in the way";
+    case cannot_outline:
+      return "an op is legal only where it stands";
+    case frame_bound:
+      return "an op is tied to its function";
+    case cannot_call:
+      return "no call can be made from its block";
+    case cannot_pass_in:
+      return "an operand cannot be passed in";
+    case cannot_pass_out:
+      return "a value cannot be passed out";
+    case attribute_clash:
+      return "an attribute of that name is there already";
+    case signature_mismatch:
+      return "the values passed do not match the values received";
+    case unsupported_region:
+      return "the region's blocks or exits have a shape that this IR cannot rebuild";
+    case cannot_isolate:
+      return "it cannot pass further operands to its regions";
+    case declined:
+      return "the caller's policy declined it";
+  }
+  return "unknown reason";
+}
+
+/// One unit of work that was left undone, with the IR untouched by it.
+///
+/// It names ops and indices and never values, since later steps of the same transform may replace those.
+template <handle Op>
+struct refusal {
+  refusal_kind kind{};
+  /// The op that was to be transformed. Empty where the unit is a root region.
+  std::optional<Op> op = std::nullopt;
+  /// The op at fault or in the way, if that is another one.
+  std::optional<Op> witness = std::nullopt;
+  /// The operand, result or argument at fault: of the witness if there is one, else of `op`.
+  std::optional<std::size_t> index = std::nullopt;
+
+  friend bool operator==(const refusal&, const refusal&) = default;
+};
+
+template <detail::names_handles Ir>
+using refusal_t = refusal<op_t<Ir>>;
+
+/// One line for a person: `'scf.if': an op is tied to its function ('memref.alloca')`.
+template <readable_ir Ir>
+std::string describe(Ir& ir, const refusal_t<Ir>& refused) {
+  const auto quoted = [&](op_t<Ir> op) {
+    const std::string_view name = ir_traits<Ir>::op_name(ir, op);
+    return name.empty() ? std::string{"an op"} : std::string{"'"}.append(name).append("'");
+  };
+  std::string text = refused.op ? quoted(*refused.op).append(": ") : std::string{};
+  text += reason(refused.kind);
+  std::string culprit = refused.witness ? quoted(*refused.witness) : std::string{};
+  if (refused.index) culprit.append(culprit.empty() ? "#" : " #").append(std::to_string(*refused.index));
+  if (!culprit.empty()) text.append(" (").append(culprit).append(")");
+  return text;
+}
+
+}  // namespace regraft

@@ -1,0 +1,260 @@
+// The optional members of an adapter, and the safe answer that stands in for each.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <regraft/ir/effects.hpp>
+#include <regraft/ir/readable.hpp>
+#include <regraft/ir/region_facts.hpp>
+
+namespace regraft {
+
+/// Calls an adapter's optional members: `ir_traits<Ir>::effects(ir, op)` is `ir.effects(op)` if that exists.
+///
+/// A member counts as present by its name alone, so one with the wrong signature is a compile error and not a
+/// silent fallback.
+template <readable_ir Ir>
+struct ir_traits {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+
+  // Values
+
+  /// Usable everywhere and defined nowhere: an LLVM constant, an absent ONNX operand.
+  static bool is_ambient(Ir& ir, value v) {
+    if constexpr (requires { &Ir::is_ambient; } || requires { ir.is_ambient(v); }) {
+      return ir.is_ambient(v);
+    } else {
+      return false;
+    }
+  }
+
+  /// An IR without types need not say.
+  static bool same_type(Ir& ir, value a, value b) {
+    if constexpr (requires { &Ir::same_type; } || requires { ir.same_type(a, b); }) {
+      return ir.same_type(a, b);
+    } else {
+      return true;
+    }
+  }
+
+  /// The value's type fixes its number of dimensions.
+  static bool has_rank(Ir& ir, value v) {
+    if constexpr (requires { &Ir::has_rank; } || requires { ir.has_rank(v); }) {
+      return ir.has_rank(v);
+    } else {
+      return false;
+    }
+  }
+
+  /// The value's type fixes every dimension.
+  static bool has_static_shape(Ir& ir, value v) {
+    if constexpr (requires { &Ir::has_static_shape; } || requires { ir.has_static_shape(v); }) {
+      return ir.has_static_shape(v);
+    } else {
+      return false;
+    }
+  }
+
+  // Ops
+
+  /// The op's own effects. The library adds those of its regions.
+  static op_effects effects(Ir& ir, op o) {
+    if constexpr (requires { &Ir::effects; } || requires { ir.effects(o); }) {
+      return ir.effects(o);
+    } else {
+      return unknown_effects;
+    }
+  }
+
+  /// False if two ops whose resource classes clash are known to touch different state. Either may
+  /// have regions.
+  static bool conflicts(Ir& ir, op a, op b) {
+    if constexpr (requires { &Ir::conflicts; } || requires { ir.conflicts(a, b); }) {
+      return ir.conflicts(a, b);
+    } else {
+      return true;
+    }
+  }
+
+  /// It has no operands or effects, and a copy costs nothing.
+  static bool is_constant(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_constant; } || requires { ir.is_constant(o); }) {
+      return ir.is_constant(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// It must stay at the end of its block: a terminator, or a tail call that is tied to one.
+  static bool is_terminator(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_terminator; } || requires { ir.is_terminator(o); }) {
+      return ir.is_terminator(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// It must stay at the start of its block, as a landing pad must.
+  static bool is_prologue(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_prologue; } || requires { ir.is_prologue(o); }) {
+      return ir.is_prologue(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// A terminator that leaves its region and hands its operands to the region's op, or to the caller.
+  static bool is_yield(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_yield; } || requires { ir.is_yield(o); }) {
+      return ir.is_yield(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// Same kind, attributes and result types. Operands, regions, successors and locations do not count.
+  static bool same_operation(Ir& ir, op a, op b) {
+    if constexpr (requires { &Ir::same_operation; } || requires { ir.same_operation(a, b); }) {
+      return ir.same_operation(a, b);
+    } else {
+      return a == b;
+    }
+  }
+
+  /// For messages and for callers' policies. The text outlives the op.
+  static std::string_view op_name(Ir& ir, op o) {
+    if constexpr (requires { &Ir::op_name; } || requires { ir.op_name(o); }) {
+      return ir.op_name(o);
+    } else {
+      return {};
+    }
+  }
+
+  // Attributes
+
+  /// The contents of a string attribute.
+  static std::optional<std::string> attribute_text(Ir& ir, op o, std::string_view name) {
+    if constexpr (requires { &Ir::attribute_text; } || requires { ir.attribute_text(o, name); }) {
+      return ir.attribute_text(o, name);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// The contents of a string attribute on a function's result.
+  static std::optional<std::string> result_attribute_text(Ir& ir, region function, std::size_t index,
+                                                          std::string_view name) {
+    if constexpr (
+        requires { &Ir::result_attribute_text; } ||
+        requires { ir.result_attribute_text(function, index, name); }) {
+      return ir.result_attribute_text(function, index, name);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// The body of the function that an attribute names, resolved in the op's scope. Empty for a declaration.
+  static std::optional<region> function_named(Ir& ir, op o, std::string_view attribute) {
+    if constexpr (requires { &Ir::function_named; } || requires { ir.function_named(o, attribute); }) {
+      return ir.function_named(o, attribute);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  // Regions and blocks
+
+  /// How the region runs, and what it may hold.
+  static region_facts region_info(Ir& ir, region r) {
+    if constexpr (requires { &Ir::region_info; } || requires { ir.region_info(r); }) {
+      return ir.region_info(r);
+    } else {
+      return {};
+    }
+  }
+
+  /// The entry block comes first, and nothing branches to it. A declaration has no blocks.
+  static decltype(auto) blocks(Ir& ir, region r) {
+    if constexpr (requires { &Ir::blocks; } || requires { ir.blocks(r); }) {
+      return ir.blocks(r);
+    } else {
+      return std::array<block, 1>{r};
+    }
+  }
+
+  /// The blocks that control may go to next, in the terminator's order.
+  static decltype(auto) successors(Ir& ir, block b) {
+    if constexpr (requires { &Ir::successors; } || requires { ir.successors(b); }) {
+      return ir.successors(b);
+    } else {
+      return std::array<block, 0>{};
+    }
+  }
+
+  /// All that is used at the block's end by something that is not an op: a graph's outputs, the inputs of
+  /// phis on outgoing edges.
+  static decltype(auto) outputs(Ir& ir, block b) {
+    if constexpr (requires { &Ir::outputs; } || requires { ir.outputs(b); }) {
+      return ir.outputs(b);
+    } else {
+      return std::array<value, 0>{};
+    }
+  }
+
+  // Vetoes
+
+  /// False for an op that must exist only once, though its effects allow a copy.
+  static bool can_clone(Ir& ir, op o) {
+    if constexpr (requires { &Ir::can_clone; } || requires { ir.can_clone(o); }) {
+      return ir.can_clone(o);
+    } else {
+      return true;
+    }
+  }
+
+  /// It must stay in its function, so no op around it can be outlined either: a stack cell that may
+  /// escape, a read of the variadic arguments.
+  static bool is_frame_bound(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_frame_bound; } || requires { ir.is_frame_bound(o); }) {
+      return ir.is_frame_bound(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// Whether this operand may be a parameter (`in`), or the result of a call or wrapper (`out`).
+  static bool accepts_passed(Ir& ir, op user, std::size_t index, crossing way) {
+    if constexpr (requires { &Ir::accepts_passed; } || requires { ir.accepts_passed(user, index, way); }) {
+      return ir.accepts_passed(user, index, way);
+    } else {
+      return true;
+    }
+  }
+
+  /// Whether a new function can be made for a call in this block. Taking ops at all is a separate fact.
+  static bool can_call_from(Ir& ir, block b) {
+    if constexpr (requires { &Ir::can_call_from; } || requires { ir.can_call_from(b); }) {
+      return ir.can_call_from(b);
+    } else {
+      return true;
+    }
+  }
+
+  /// Whether a call can inherit the op's attributes. False if one has the name of the call's own.
+  static bool can_become_call(Ir& ir, op o) {
+    if constexpr (requires { &Ir::can_become_call; } || requires { ir.can_become_call(o); }) {
+      return ir.can_become_call(o);
+    } else {
+      return true;
+    }
+  }
+};
+
+}  // namespace regraft

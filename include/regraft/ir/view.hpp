@@ -1,0 +1,31 @@
+// Lets an algorithm be written once, against a navigable IR, and be called with any.
+#pragma once
+
+#include <type_traits>
+
+#include <regraft/ir/indexed.hpp>
+
+namespace regraft::detail {
+
+template <readable_ir Ir>
+using view_t = std::conditional_t<navigable_ir<Ir>, Ir, indexed<Ir>>;
+
+/// The adapter itself if it is navigable, otherwise an `indexed` view of it. Either way the host has every
+/// edit once this goes out of scope. A public function makes one; what it calls takes `*view`.
+template <readable_ir Ir>
+class scoped_view {
+ public:
+  explicit scoped_view(Ir& ir) : view_(ir) {}
+  scoped_view(const scoped_view&) = delete;
+  scoped_view& operator=(const scoped_view&) = delete;
+  ~scoped_view() {
+    if constexpr (requires { view_.flush(); }) view_.flush();
+  }
+
+  view_t<Ir>& operator*() { return view_; }
+
+ private:
+  std::conditional_t<navigable_ir<Ir>, Ir&, indexed<Ir>> view_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,199 @@
+// Walks over a nest of any depth, in program order and without recursion.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include <regraft/ir/traits.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+/// An object with any of these members:
+///
+///     bool enter_op(op)          false: skip its regions      void leave_op(op)
+///     bool enter_region(region)  false: skip it and its leave void leave_region(region)
+///     void enter_block(block)                                 void leave_block(block)
+///
+/// The next op is read before the hooks of the current one run. So a hook may add ops anywhere, and
+/// `leave_op` may move or erase its op, but no hook may take away the op that follows an open one.
+template <class Visitor>
+concept nest_visitor = std::is_class_v<Visitor>;
+
+/// Keeps its stack between walks, so that many small walks allocate once. One walk at a time.
+template <readable_ir Ir>
+class walker {
+  using op = op_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+
+ public:
+  explicit walker(Ir& ir) : ir_(&ir) {}
+
+  template <nest_visitor Visitor>
+  void walk_region(region scope, Visitor& visitor) {
+    stack_.push_back({.action = step::enter_region, .r = scope});
+    run(visitor);
+  }
+
+  template <nest_visitor Visitor>
+  void walk_block(block scope, Visitor& visitor) {
+    stack_.push_back({.action = step::enter_block, .b = scope});
+    run(visitor);
+  }
+
+  /// The op itself, and all inside it.
+  template <nest_visitor Visitor>
+  void walk_op(op scope, Visitor& visitor) {
+    if (open(scope, std::nullopt, visitor)) run(visitor);
+  }
+
+ private:
+  enum class step : std::uint8_t { enter_region, leave_region, enter_block, leave_block, enter_op, leave_op };
+
+  struct task {
+    step action;
+    op o{};
+    block b{};
+    region r{};
+  };
+
+  template <nest_visitor Visitor>
+  void run(Visitor& visitor) {
+    while (!stack_.empty()) {
+      const task now = stack_.back();
+      stack_.pop_back();
+      switch (now.action) {
+        case step::enter_region:
+          enter_region(now.r, visitor);
+          break;
+        case step::leave_region:
+          if constexpr (requires { visitor.leave_region(now.r); }) visitor.leave_region(now.r);
+          break;
+        case step::enter_block:
+          enter_block(now.b, visitor);
+          break;
+        case step::leave_block:
+          if constexpr (requires { visitor.leave_block(now.b); }) visitor.leave_block(now.b);
+          break;
+        case step::enter_op:
+          enter_ops(now.o, visitor);
+          break;
+        case step::leave_op:
+          if constexpr (requires { visitor.leave_op(now.o); }) visitor.leave_op(now.o);
+          break;
+      }
+    }
+  }
+
+  template <nest_visitor Visitor>
+  void enter_region(region r, Visitor& visitor) {
+    if constexpr (requires { visitor.enter_region(r); }) {
+      if (!visitor.enter_region(r)) return;
+    }
+    if constexpr (requires { visitor.leave_region(r); })
+      stack_.push_back({.action = step::leave_region, .r = r});
+    const auto mark = stack_.size();
+    for (const block b : ir_traits<Ir>::blocks(*ir_, r))
+      stack_.push_back({.action = step::enter_block, .b = b});
+    reverse_from(mark);
+  }
+
+  template <nest_visitor Visitor>
+  void enter_block(block b, Visitor& visitor) {
+    if constexpr (requires { visitor.enter_block(b); }) visitor.enter_block(b);
+    if constexpr (requires { visitor.leave_block(b); })
+      stack_.push_back({.action = step::leave_block, .b = b});
+    if constexpr (navigable_ir<Ir>) {
+      if (const auto first = ir_->first_op(b)) enter_ops(*first, visitor);
+    } else {
+      const auto mark = stack_.size();
+      for (const op o : ir_->ops(b)) stack_.push_back({.action = step::enter_op, .o = o});
+      reverse_from(mark);
+    }
+  }
+
+  /// With a cursor, runs on along the block until an op has regions to enter.
+  template <nest_visitor Visitor>
+  void enter_ops(op first, Visitor& visitor) {
+    for (op o = first;;) {
+      std::optional<op> next;
+      if constexpr (navigable_ir<Ir>) next = ir_->next_op(o);
+      if (open(o, next, visitor) || !next) return;
+      o = *next;
+    }
+  }
+
+  /// Visits the op, or schedules its regions, its end and then `next`, and returns true.
+  template <nest_visitor Visitor>
+  bool open(op o, std::optional<op> next, Visitor& visitor) {
+    bool descend = true;
+    if constexpr (requires { visitor.enter_op(o); }) descend = visitor.enter_op(o);
+    if (descend) {
+      auto&& regions = ir_->regions(o);
+      if (std::begin(regions) != std::end(regions)) {
+        if (next) stack_.push_back({.action = step::enter_op, .o = *next});
+        if constexpr (requires { visitor.leave_op(o); }) stack_.push_back({.action = step::leave_op, .o = o});
+        const auto mark = stack_.size();
+        for (const region r : regions) stack_.push_back({.action = step::enter_region, .r = r});
+        reverse_from(mark);
+        return true;
+      }
+    }
+    if constexpr (requires { visitor.leave_op(o); }) visitor.leave_op(o);
+    return false;
+  }
+
+  void reverse_from(std::size_t mark) {
+    std::reverse(stack_.begin() + static_cast<std::ptrdiff_t>(mark), stack_.end());
+  }
+
+  Ir* ir_;
+  std::vector<task> stack_;
+};
+
+}  // namespace detail
+
+/// Calls `visit` for every op under `scope`, each before the ops inside it. `visit` must not edit.
+template <readable_ir Ir, std::invocable<op_t<Ir>> Visit>
+void walk(Ir& ir, region_t<Ir> scope, Visit visit) {
+  struct {
+    Visit& visit;
+    bool enter_op(op_t<Ir> op) {
+      visit(op);
+      return true;
+    }
+  } visitor{visit};
+  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+}
+
+/// Calls `visit` for every op under `scope`, each after the ops inside it. `visit` must not edit.
+template <readable_ir Ir, std::invocable<op_t<Ir>> Visit>
+void walk_post_order(Ir& ir, region_t<Ir> scope, Visit visit) {
+  struct {
+    Visit& visit;
+    void leave_op(op_t<Ir> op) { visit(op); }
+  } visitor{visit};
+  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+}
+
+/// Calls `visit` for `scope` and every region under it, outer ones first. `visit` must not edit.
+template <readable_ir Ir, std::invocable<region_t<Ir>> Visit>
+void walk_regions(Ir& ir, region_t<Ir> scope, Visit visit) {
+  struct {
+    Visit& visit;
+    bool enter_region(region_t<Ir> region) {
+      visit(region);
+      return true;
+    }
+  } visitor{visit};
+  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+}
+
+}  // namespace regraft
