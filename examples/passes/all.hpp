@@ -1,0 +1,15 @@
+// Every pass that a host's IR can support.
+#pragma once
+
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+/// Each `add_` function leaves out the passes whose concepts the IR does not model.
+template <host Host>
+pass_list<Host> all_passes() {
+  pass_list<Host> list;
+  return list;
+}
+
+}  // namespace regraft::passes
