@@ -29,7 +29,8 @@ struct program_shape {
   bool tensorflow = false;       ///< `tf_device.cluster`, `tf.Assert` and `tf.If`.
 };
 
-/// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too.
+/// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too, unless
+/// `tensorflow` is set: it finds no callee from inside an op that it does not know.
 /// The same seed and shape give the same text with every compiler.
 std::string generate_program(std::uint64_t seed, const program_shape& shape = {});
 
