@@ -68,6 +68,9 @@ class ir_index {
   [[nodiscard]] std::optional<op> previous_op(op o) const { return op_at(ops_.find(o)->previous); }
 
  protected:
+  /// Reads the whole IR again. The adapter must have every edit.
+  void rebuild() { *this = ir_index{*ir_}; }
+
   /// Indexes a new op, which is in no block, with all inside it.
   void add_op(op o) {
     read_op(o);

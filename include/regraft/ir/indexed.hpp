@@ -1,6 +1,7 @@
 // A view that gives parents, use lists and cheap moves to an IR that has none.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -8,8 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/ir/attributes.hpp>
 #include <regraft/ir/editable.hpp>
+#include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/index.hpp>
+#include <regraft/ir/signatures.hpp>
 
 namespace regraft {
 
@@ -205,7 +209,158 @@ class indexed : public detail::ir_index<Ir> {
     }
   }
 
+  // Value flow, calls and equivalence
+
+  // The adapter looks for terminators in its own lists, which must be current.
+  void region_links(op o, std::vector<link_t<Ir>>& links)
+    requires flow_ir<Ir>
+  {
+    flush();
+    traits::region_links(base(), o, links);
+  }
+  void branch_links(block b, std::vector<link_t<Ir>>& links)
+    requires flow_ir<Ir>
+  {
+    flush();
+    traits::branch_links(base(), b, links);
+  }
+  void references(op o, std::vector<region>& functions) { traits::references(base(), o, functions); }
+  bool is_return(op o) { return traits::is_return(base(), o); }
+  bool same_call(op a, op b) { return traits::same_call(base(), a, b); }
+  bool same_argument(value a, value b) { return traits::same_argument(base(), a, b); }
+  std::size_t operation_hash(op o) { return traits::operation_hash(base(), o); }
+  std::optional<call_site_t<Ir>> call_of(op o)
+    requires call_ir<Ir>
+  {
+    return base().call_of(o);
+  }
+  bool is_private(region function)
+    requires call_ir<Ir>
+  {
+    return base().is_private(function);
+  }
+  std::size_t result_count(region function)
+    requires call_ir<Ir>
+  {
+    return base().result_count(function);
+  }
+  bool same_header(region a, region b)
+    requires mergeable_ir<Ir>
+  {
+    return base().same_header(a, b);
+  }
+
+  void set_callee(op call, region function)
+    requires mergeable_ir<Ir>
+  {
+    base().set_callee(call, function);
+    this->refresh_op(call);
+  }
+
+  void erase_functions(std::span<const region> functions)
+    requires mergeable_ir<Ir>
+  {
+    flush();
+    base().erase_functions(functions);
+    this->rebuild();
+  }
+
+  // Attributes
+
+  std::vector<std::string> attribute_names(op o)
+    requires attribute_ir<Ir>
+  {
+    return base().attribute_names(o);
+  }
+  bool declares_attribute(op o, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    return base().declares_attribute(o, name);
+  }
+  void copy_attribute(op source, op target, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    base().copy_attribute(source, target, name);
+  }
+  void remove_attribute(op o, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    base().remove_attribute(o, name);
+  }
+
+  // Lists and signatures
+
+  bool can_erase(op o) { return traits::can_erase(base(), o); }
+  std::optional<std::size_t> companion(block b, std::size_t index) {
+    return traits::companion(base(), b, index);
+  }
+  bool can_edit_operands(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_operands(o, slots);
+  }
+  bool can_edit_results(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_results(o, slots);
+  }
+  bool can_edit_arguments(block b, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_arguments(b, slots);
+  }
+  bool can_edit_signature(region function, slots_t<Ir> parameters, slots_t<Ir> results)
+    requires signature_ir<Ir>
+  {
+    return base().can_edit_signature(function, parameters, results);
+  }
+
+  op edit_operands(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    edit_list([&] { o = base().edit_operands(o, slots); }, [&] { this->refresh_op(o); });
+    return o;
+  }
+  op edit_results(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    edit_list([&] { o = base().edit_results(o, slots); }, [&] { this->refresh_op(o); });
+    return o;
+  }
+  void edit_arguments(block b, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    edit_list([&] { base().edit_arguments(b, slots); }, [&] { this->refresh_block(b); });
+  }
+  void edit_outputs(block b, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    if constexpr (detail::has_outputs<Ir>) {
+      edit_list([&] { base().edit_outputs(b, slots); }, [&] { this->refresh_block(b); });
+    }
+  }
+  region edit_signature(region function, slots_t<Ir> parameters, slots_t<Ir> results)
+    requires signature_ir<Ir>
+  {
+    edit_list([&] { function = base().edit_signature(function, parameters, results); },
+              [&] { this->refresh_block(*detail::entry_block(base(), function)); });
+    return function;
+  }
+
  private:
+  /// A navigable IR may swap whole ops and functions, so all is read again. It has no need of this view.
+  template <std::invocable Edit, std::invocable Refresh>
+  void edit_list(Edit edit, Refresh refresh) {
+    if constexpr (navigable_ir<Ir>) {
+      flush();
+      edit();
+      this->rebuild();
+    } else {
+      edit();
+      refresh();
+    }
+  }
+
   auto writer()
     requires movable_ir<Ir>
   {

@@ -3,11 +3,14 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <regraft/ir/effects.hpp>
+#include <regraft/ir/flow.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/region_facts.hpp>
 
@@ -208,7 +211,91 @@ struct ir_traits {
     }
   }
 
+  // Value flow and calls
+
+  /// See `flow_ir`.
+  static void region_links(Ir& ir, op o, std::vector<link_t<Ir>>& links) {
+    if constexpr (requires { &Ir::region_links; } || requires { ir.region_links(o, links); }) {
+      ir.region_links(o, links);
+    }
+  }
+
+  /// See `flow_ir`.
+  static void branch_links(Ir& ir, block b, std::vector<link_t<Ir>>& links) {
+    if constexpr (requires { &Ir::branch_links; } || requires { ir.branch_links(b, links); }) {
+      ir.branch_links(b, links);
+    }
+  }
+
+  /// Appends each function that the op itself mentions, or may mention, other than as the callee that
+  /// `call_of` gives. Asked of every op. An IR whose `is_private` rules such mentions out need not say.
+  static void references(Ir& ir, op o, std::vector<region>& functions) {
+    if constexpr (requires { &Ir::references; } || requires { ir.references(o, functions); }) {
+      ir.references(o, functions);
+    }
+  }
+
+  /// A yield in a function's own block whose operands are exactly the function's results. If a function has
+  /// any other yield, its results are unknown.
+  static bool is_return(Ir& ir, op o) {
+    if constexpr (requires { &Ir::is_return; } || requires { ir.is_return(o); }) {
+      return ir.is_return(o);
+    } else {
+      return is_yield(ir, o);
+    }
+  }
+
+  /// The index of the argument that comes and goes with this one, as a control token does with its data.
+  /// Empty for the companion itself.
+  static std::optional<std::size_t> companion(Ir& ir, block b, std::size_t index) {
+    if constexpr (requires { &Ir::companion; } || requires { ir.companion(b, index); }) {
+      return ir.companion(b, index);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  // Equivalence
+
+  /// Like `same_operation`, for two ops that `call_of` knows, but whom they call does not count.
+  static bool same_call(Ir& ir, op a, op b) {
+    if constexpr (requires { &Ir::same_call; } || requires { ir.same_call(a, b); }) {
+      return ir.same_call(a, b);
+    } else {
+      return same_operation(ir, a, b);
+    }
+  }
+
+  /// Two block arguments have the same type, and whatever else they carry: flags, the contents of an
+  /// initializer.
+  static bool same_argument(Ir& ir, value a, value b) {
+    if constexpr (requires { &Ir::same_argument; } || requires { ir.same_argument(a, b); }) {
+      return ir.same_argument(a, b);
+    } else {
+      return same_type(ir, a, b);
+    }
+  }
+
+  /// Equal for ops that are `same_operation`. Never asked of a call. It should cover the attributes, or
+  /// functions that differ only in a constant are compared pair by pair.
+  static std::size_t operation_hash(Ir& ir, op o) {
+    if constexpr (requires { &Ir::operation_hash; } || requires { ir.operation_hash(o); }) {
+      return ir.operation_hash(o);
+    } else {
+      return std::hash<std::string_view>{}(op_name(ir, o));
+    }
+  }
+
   // Vetoes
+
+  /// False for an op that must stay though it is unused and its effects can be skipped: a symbol.
+  static bool can_erase(Ir& ir, op o) {
+    if constexpr (requires { &Ir::can_erase; } || requires { ir.can_erase(o); }) {
+      return ir.can_erase(o);
+    } else {
+      return true;
+    }
+  }
 
   /// False for an op that must exist only once, though its effects allow a copy.
   static bool can_clone(Ir& ir, op o) {

@@ -1,0 +1,27 @@
+// The concept for finding functions that are the same, and keeping one of them.
+#pragma once
+
+#include <concepts>
+#include <span>
+
+#include <regraft/ir/flow.hpp>
+
+namespace regraft {
+
+/// The library compares the wiring, and ambient values by `==`. For the rest it asks `same_operation`,
+/// `same_call` and `same_argument`, and uses `operation_hash` to ask seldom; all are in traits.hpp. Each must
+/// be an equivalence relation.
+template <class Ir>
+concept mergeable_ir = call_ir<Ir> && requires(Ir& ir, op_t<Ir> call, region_t<Ir> function,
+                                               region_t<Ir> other, std::span<const region_t<Ir>> functions) {
+  // The same in all but name, location and body: kind, type, attributes, and scope. So any call of one could
+  // name the other.
+  { ir.same_header(function, other) } -> std::convertible_to<bool>;
+  // In place. `call_of` knows the op, and the function has the same header as its callee.
+  ir.set_callee(call, function);
+  // Removes the functions, and the ops that define them, from wherever they stand. Nothing outside them
+  // mentions them, and none is inside another. A bare IR's lists of ops are current when this is called.
+  ir.erase_functions(functions);
+};
+
+}  // namespace regraft

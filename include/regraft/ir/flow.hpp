@@ -1,0 +1,80 @@
+// The concepts that say where a value goes: along branches, into and out of regions, and through calls.
+//
+// Whatever an adapter leaves unsaid is safe: such a use is read by its op, and such a value is made by it.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include <regraft/ir/readable.hpp>
+
+namespace regraft {
+
+/// The value at the use `from` may become the argument or result `to`, unchanged.
+template <handle Op, handle Block, handle Value>
+struct link {
+  use<Op, Block> from;
+  Value to{};
+
+  friend bool operator==(const link&, const link&) = default;
+};
+
+/// A direct call. Operands [`first_argument`, `first_argument + argument_count`) become the callee's
+/// parameters, unchanged, and the op's results are what the callee returns. Other operands are the op's own.
+template <handle Region>
+struct call_site {
+  Region callee{};
+  std::size_t first_argument = 0;
+  std::size_t argument_count = 0;
+
+  friend bool operator==(const call_site&, const call_site&) = default;
+};
+
+template <detail::names_handles Ir>
+using link_t = link<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
+template <detail::names_handles Ir>
+using call_site_t = call_site<region_t<Ir>>;
+
+/// An IR that says which uses reach which arguments and results. Both members append to `links`, and append
+/// nothing for an op that they do not know. An IR that needs only one may leave the other out.
+///
+/// 1. A linked use is only passed on. One that the op also reads, slices or converts has no link.
+/// 2. A use that has a link has all its links, and so has a value: it receives nothing else from that op or
+///    block. So an induction variable has none.
+/// 3. Links follow the shape of the op, even along a way that a constant bound rules out. What must be erased
+///    together is thereby connected: a counted loop links both its init and its yield to both the argument
+///    and the result.
+/// 4. A use that holds an ambient value is linked like any other. An ambient value is never a `to`.
+template <class Ir>
+concept flow_ir =
+    readable_ir<Ir> &&
+    // Asked of an op with regions. From its operands, and from the operands of its regions' terminators or
+    // the outputs of their blocks; to the arguments of its regions' entry blocks, and to its results.
+    (
+        requires(Ir& ir, op_t<Ir> op, std::vector<link_t<Ir>>& links) { ir.region_links(op, links); } ||
+        // Asked of a block with successors. From its terminator's operands, or its outputs; to the arguments
+        // of its successors.
+        requires(Ir& ir, block_t<Ir> block, std::vector<link_t<Ir>>& links) {
+          ir.branch_links(block, links);
+        });
+
+/// An IR with functions. A function is a region under the roots, or a root, that has blocks and whose
+/// `region_info` says `is_function`. Its parameters are the arguments of its entry block. It returns the
+/// operands of each op in its own blocks that `is_return`, or else the outputs of a block with no successors.
+///
+/// Optional, in traits.hpp: `references` and `is_return`.
+template <class Ir>
+concept call_ir = readable_ir<Ir> && requires(Ir& ir, op_t<Ir> op, region_t<Ir> function) {
+  // Asked of every op, so it should be quick. Empty unless the op runs exactly that body, once, with exactly
+  // those values: so empty for a declaration, an indirect call, a body that the linker may replace, and a
+  // call that copies an argument. The counts need not match the callee's; the library checks them.
+  { ir.call_of(op) } -> std::same_as<std::optional<call_site_t<Ir>>>;
+  // True only if every mention of the function is by an op under the roots, and `call_of` or `references`
+  // reports it. False for a public function, and wherever the adapter cannot be sure.
+  { ir.is_private(function) } -> std::convertible_to<bool>;
+  { ir.result_count(function) } -> std::convertible_to<std::size_t>;
+};
+
+}  // namespace regraft
