@@ -14,11 +14,11 @@ namespace regraft {
 
 /// The value at the use `from` may become the argument or result `to`, unchanged.
 template <handle Op, handle Block, handle Value>
-struct link {
+struct value_link {
   use<Op, Block> from;
   Value to{};
 
-  friend bool operator==(const link&, const link&) = default;
+  friend bool operator==(const value_link&, const value_link&) = default;
 };
 
 /// A direct call. Operands [`first_argument`, `first_argument + argument_count`) become the callee's
@@ -33,7 +33,7 @@ struct call_site {
 };
 
 template <detail::names_handles Ir>
-using link_t = link<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
+using link_t = value_link<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
 template <detail::names_handles Ir>
 using call_site_t = call_site<region_t<Ir>>;
 
