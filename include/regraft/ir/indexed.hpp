@@ -81,6 +81,7 @@ class indexed : public detail::ir_index<Ir> {
     return traits::function_named(base(), o, attribute);
   }
   region_facts region_info(region r) { return traits::region_info(base(), r); }
+  void speculate(op o) { traits::speculate(base(), o); }
   bool can_clone(op o) { return traits::can_clone(base(), o); }
   bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }
   bool accepts_passed(op user, std::size_t index, crossing way) {

@@ -286,6 +286,14 @@ struct ir_traits {
     }
   }
 
+  // Notices
+
+  /// The op has moved to where it may run though it did not before. The adapter drops whatever it noted on
+  /// the op that held only under the old guard.
+  static void speculate(Ir& ir, op o) {
+    if constexpr (requires { &Ir::speculate; } || requires { ir.speculate(o); }) ir.speculate(o);
+  }
+
   // Vetoes
 
   /// False for an op that must stay though it is unused and its effects can be skipped: a symbol.
