@@ -105,7 +105,8 @@ std::string describe(Ir& ir, const refusal_t<Ir>& refused) {
   };
   std::string text = refused.op ? quoted(*refused.op).append(": ") : std::string{};
   text += reason(refused.kind);
-  std::string culprit = refused.witness ? quoted(*refused.witness) : std::string{};
+  std::string culprit =
+      refused.witness && refused.witness != refused.op ? quoted(*refused.witness) : std::string{};
   if (refused.index) culprit.append(culprit.empty() ? "#" : " #").append(std::to_string(*refused.index));
   if (!culprit.empty()) text.append(" (").append(culprit).append(")");
   return text;

@@ -196,4 +196,18 @@ void walk_regions(Ir& ir, region_t<Ir> scope, Visit visit) {
   detail::walker<Ir>{ir}.walk_region(scope, visitor);
 }
 
+namespace detail {
+
+/// The ops under `scope` that `pick` accepts, inner ones first. Edits cannot disturb such a list.
+template <readable_ir Ir, op_predicate<Ir> Pick>
+std::vector<op_t<Ir>> picked_inner_first(Ir& ir, region_t<Ir> scope, Pick& pick) {
+  std::vector<op_t<Ir>> picked;
+  regraft::walk_post_order(ir, scope, [&](op_t<Ir> op) {
+    if (pick(op)) picked.push_back(op);
+  });
+  return picked;
+}
+
+}  // namespace detail
+
 }  // namespace regraft

@@ -1,0 +1,143 @@
+// The values that a region, or a list of ops, uses from outside.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/ir/walk.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+/// A use, and the number of its value in some list.
+template <names_handles Ir>
+struct numbered_use {
+  use_t<Ir> site;
+  std::uint32_t number;
+};
+
+/// Finds captures together with their use sites, so that nobody has to scan a shared value's use list.
+///
+/// Each scan calls `enter(op)` for every op, and goes into its regions if that returns true.
+template <navigable_ir Ir>
+class capture_finder {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+
+ public:
+  explicit capture_finder(Ir& ir) : ir_(ir), walker_(ir) {}
+
+  void clear() {
+    inside_.clear();
+    members_.clear();
+    values_.clear();
+    sites_.clear();
+    open_entry_.reset();
+    early_user_.reset();
+  }
+
+  /// Adds a region's captures. With `capture_arguments`, those of its entry block count as from outside.
+  template <op_predicate<Ir> Enter>
+  void scan_region(region_t<Ir> region, Enter enter, bool capture_arguments = false) {
+    if (capture_arguments) open_entry_ = detail::entry_block(ir_, region);
+    visitor<Enter> steps{*this, enter};
+    walker_.walk_region(region, steps);
+  }
+
+  /// The captures of ops of one block, taken together.
+  template <op_predicate<Ir> Enter>
+  void scan_ops(std::span<const op> members, Enter enter) {
+    clear();
+    members_.reserve(members.size());
+    for (const op member : members) members_.insert(member);
+    home_ = ir_.parent_block(members.front());
+    visitor<Enter> steps{*this, enter};
+    for (current_ = 0; current_ < members_.size(); ++current_) walker_.walk_op(members_[current_], steps);
+  }
+
+  /// Counts one more value as captured, and gives its number.
+  std::uint32_t add_value(value v) { return values_.insert(v).first; }
+
+  /// Once each, in order of first use.
+  [[nodiscard]] std::span<const value> values() const { return values_.keys(); }
+  [[nodiscard]] std::span<const numbered_use<Ir>> sites() const { return sites_; }
+  [[nodiscard]] std::span<const op> members() const { return members_.keys(); }
+
+  /// A member that uses its own result or a later member's, which only an unordered region allows.
+  [[nodiscard]] std::optional<op> early_user() const { return early_user_; }
+
+  [[nodiscard]] bool is_inside(const use_t<Ir>& site) const {
+    if (site.op && members_.contains(*site.op)) return true;
+    return !inside_.empty() && inside_.contains(detail::block_of_use(ir_, site));
+  }
+
+ private:
+  template <op_predicate<Ir> Enter>
+  struct visitor {
+    capture_finder& self;
+    Enter& enter;
+
+    bool enter_region(region_t<Ir> region) {
+      // All at once, since a block may use what one listed after it defines.
+      for (const block b : ir_traits<Ir>::blocks(self.ir_, region)) self.inside_.insert(b);
+      return true;
+    }
+    bool enter_op(op o) { return enter(o); }
+    void leave_op(op o) {
+      detail::for_each_operand(self.ir_, o, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+    }
+    void leave_block(block b) {
+      detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+    }
+  };
+
+  void note(value v, const use_t<Ir>& site) {
+    if (!is_defined_inside(v)) sites_.push_back({site, add_value(v)});
+  }
+
+  bool is_defined_inside(value v) {
+    const block home = ir_.defining_block(v);
+    if (inside_.contains(home)) return open_entry_ != home || ir_.defining_op(v).has_value();
+    if (members_.empty() || home != home_) return false;
+    const auto producer = ir_.defining_op(v);
+    const auto index = producer ? members_.find(*producer) : no_index;
+    if (index == no_index) return false;
+    if (index >= current_ && !early_user_) early_user_ = members_[current_];
+    return true;
+  }
+
+  Ir& ir_;
+  walker<Ir> walker_;
+  set_of<Ir, block> inside_;
+  std::optional<block> open_entry_;
+  set_of<Ir, op> members_;
+  block home_{};
+  std::uint32_t current_ = 0;
+  std::optional<op> early_user_;
+  set_of<Ir, value> values_;
+  std::vector<numbered_use<Ir>> sites_;
+};
+
+}  // namespace detail
+
+/// The values defined outside `region` and used in it at any depth: once each, in order of first use.
+///
+/// The uses inside an op's regions count before its own operands, and a block's outputs last. Ambient values
+/// are left out. Linear in the ops and operands under `region`.
+template <readable_ir Ir>
+std::vector<value_t<Ir>> captures(Ir& ir, region_t<Ir> region) {
+  detail::scoped_view<Ir> view{ir};
+  detail::capture_finder<detail::view_t<Ir>> finder{*view};
+  finder.scan_region(region, [](op_t<Ir> /*op*/) { return true; });
+  return {finder.values().begin(), finder.values().end()};
+}
+
+}  // namespace regraft

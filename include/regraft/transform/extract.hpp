@@ -1,0 +1,170 @@
+// Moves a list of ops of one block into a new function or a wrapper op.
+//
+// These classes check the boundary. Their callers see to the dependences: the list is in a valid order, and
+// the position given for the call is after all that the ops need and before all that needs them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <regraft/transform/function_inputs.hpp>
+
+namespace regraft::detail {
+
+/// The results of a list of ops that something outside it uses: once each, in the order of definition.
+template <rewritable_ir Ir>
+  requires navigable_ir<Ir>
+class escaping_results {
+  using value = value_t<Ir>;
+
+ public:
+  explicit escaping_results(Ir& ir) : ir_(ir) {}
+
+  /// For the members that `finder` has just scanned.
+  std::optional<refusal_t<Ir>> find(const capture_finder<Ir>& finder) {
+    const auto unit = finder.members().front();
+    if (finder.early_user()) return refusal_t<Ir>{refusal_kind::cycle, unit, finder.early_user()};
+    values_.clear();
+    sites_.clear();
+    for (const op_t<Ir> member : finder.members()) {
+      std::size_t index = 0;
+      for (const value result : ir_.results(member)) {
+        if (!add(result, finder)) return refusal_t<Ir>{refusal_kind::cannot_pass_out, unit, member, index};
+        ++index;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::span<const value> values() const { return values_; }
+
+  void replace_with(std::span<const value> results) {
+    for (const auto& [site, number] : sites_) detail::set_use(ir_, site, results[number]);
+  }
+
+ private:
+  bool add(value result, const capture_finder<Ir>& finder) {
+    const auto before = sites_.size();
+    for (const use_t<Ir> site : ir_.uses(result)) {
+      if (finder.is_inside(site)) continue;
+      if (site.op && !ir_traits<Ir>::accepts_passed(ir_, *site.op, site.index, crossing::out)) return false;
+      sites_.push_back({site, static_cast<std::uint32_t>(values_.size())});
+    }
+    if (sites_.size() == before) return true;
+    values_.push_back(result);
+    return ir_.can_pass(result, crossing::out);
+  }
+
+  Ir& ir_;
+  std::vector<value> values_;
+  std::vector<numbered_use<Ir>> sites_;
+};
+
+/// `check` a list that is not empty; if that refuses nothing, `outline` it before any other edit.
+template <outlinable_ir Ir>
+  requires navigable_ir<Ir>
+class op_outliner {
+  using op = op_t<Ir>;
+
+ public:
+  explicit op_outliner(Ir& ir) : ir_(ir), inputs_(ir), outputs_(ir) {}
+
+  /// A refusal names the first member as its op. For `vouched`, see `check_call_site`.
+  std::optional<refusal_t<Ir>> check(std::span<const op> members, bool clone_constants,
+                                     bool vouched = false) {
+    const op unit = members.front();
+    for (const op member : members) {
+      if (detail::is_pinned(ir_, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
+      if (!ir_.can_outline(member)) return refusal_t<Ir>{refusal_kind::cannot_outline, unit, member};
+    }
+    if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(unit), vouched))
+      return refusal_t<Ir>{*kind, unit};
+    inputs_.scan_ops(members);
+    // What is learnt of a frame-bound op is kept for the unit, which is right only if it holds that op.
+    if (auto refused =
+            inputs_.choose(members.size() == 1 ? std::optional{unit} : std::nullopt, clone_constants, {})) {
+      refused->op = unit;
+      return refused;
+    }
+    return outputs_.find(inputs_.finder());
+  }
+
+  /// `where` may be before a member.
+  outlined_function_t<Ir> outline(const position_t<Ir>& where, std::string_view name) {
+    const auto members = inputs_.finder().members();
+    const boundary_t<Ir> edge{members.front(), inputs_.passed(), outputs_.values(), name};
+    const new_function_t<Ir> function = ir_.create_function(edge);
+    const new_call_t<Ir> call = ir_.create_call(function.body, edge);
+    detail::move_all<Ir>(ir_, call.ops, where);
+    outputs_.replace_with(call.results);
+
+    const position_t<Ir> end{*detail::entry_block(ir_, function.body), std::nullopt};
+    inputs_.bind(end.block);
+    detail::move_all<Ir>(ir_, members, end);
+    detail::move_all<Ir>(ir_, ir_.set_returns(end.block, outputs_.values()), end);
+    return {function.body, call.ops.front()};
+  }
+
+  /// What `check` found.
+  [[nodiscard]] std::span<const value_t<Ir>> inputs() const { return inputs_.passed(); }
+  [[nodiscard]] std::span<const value_t<Ir>> outputs() const { return outputs_.values(); }
+
+  /// Once, after the last `outline`.
+  void finish(std::vector<refusal_t<Ir>>& refusals) { inputs_.erase_unused_constants(refusals); }
+
+  /// For an outliner that shares its constants and its memory with this one.
+  function_inputs<Ir>& shared_inputs() { return inputs_; }
+
+ private:
+  Ir& ir_;
+  function_inputs<Ir> inputs_;
+  escaping_results<Ir> outputs_;
+};
+
+/// The same two steps for a region op. The ops go on capturing what they use.
+template <wrappable_ir Ir>
+  requires navigable_ir<Ir>
+class op_wrapper {
+  using op = op_t<Ir>;
+
+ public:
+  explicit op_wrapper(Ir& ir) : ir_(ir), finder_(ir), outputs_(ir) {}
+
+  std::optional<refusal_t<Ir>> check(std::span<const op> members, std::string_view kind) {
+    const op unit = members.front();
+    for (const op member : members) {
+      if (detail::is_pinned(ir_, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
+      if (!ir_.can_wrap(member, kind)) return refusal_t<Ir>{refusal_kind::cannot_outline, unit, member};
+    }
+    if (!ir_traits<Ir>::region_info(ir_, detail::region_of_op(ir_, unit)).takes_ops) {
+      return refusal_t<Ir>{refusal_kind::region_takes_no_ops, unit};
+    }
+    finder_.scan_ops(members, [](op /*op*/) { return true; });
+    return outputs_.find(finder_);
+  }
+
+  op wrap(const position_t<Ir>& where, std::string_view kind) {
+    const auto members = finder_.members();
+    const op wrapper =
+        ir_.create_wrapper(boundary_t<Ir>{members.front(), finder_.values(), outputs_.values(), kind});
+    ir_.move(wrapper, where);
+    outputs_.replace_with(detail::to_vector<value_t<Ir>>(ir_.results(wrapper)));
+
+    const auto body = detail::element_at<region_t<Ir>>(ir_.regions(wrapper), 0);
+    const position_t<Ir> end{*detail::entry_block(ir_, body), std::nullopt};
+    detail::move_all<Ir>(ir_, members, end);
+    detail::move_all<Ir>(ir_, ir_.set_yields(end.block, outputs_.values()), end);
+    return wrapper;
+  }
+
+ private:
+  Ir& ir_;
+  capture_finder<Ir> finder_;
+  escaping_results<Ir> outputs_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,242 @@
+// Makes an op's regions capture nothing: each capture is passed as an operand, or its producer is copied.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/captures.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+template <readable_ir Ir>
+struct isolate_report {
+  /// The ops whose regions captured something, and no longer do.
+  std::vector<op_t<Ir>> isolated;
+  std::vector<refusal_t<Ir>> refusals;
+};
+
+namespace detail {
+
+template <isolatable_ir Ir, op_predicate<Ir> Clone>
+class isolator {
+  using view = view_t<Ir>;
+  using traits = ir_traits<view>;
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+
+ public:
+  isolator(view& ir, Clone& clone) : ir_(ir), clone_(clone), finder_(ir) {}
+
+  void run(op holder) {
+    scan(holder);
+    if (!finder_.sites().empty()) {
+      if (const auto refused = plan(holder)) {
+        report.refusals.push_back(*refused);
+        return;
+      }
+      edit(holder);
+      report.isolated.push_back(holder);
+    }
+    sealed_.insert(holder);
+  }
+
+  isolate_report<Ir> report;
+
+ private:
+  /// A region with blocks, and where its sites and its producers to copy end in the shared lists.
+  struct part {
+    block_t<Ir> entry;
+    bool takes_copies;
+    std::size_t sites_end;
+    std::size_t producers_end = 0;
+  };
+
+  /// What is known of a captured value, by its number.
+  struct capture {
+    std::uint32_t input = no_index;      // Its place among the new operands.
+    std::uint32_t copied_in = no_index;  // The last part that got a copy of it.
+    value copy{};
+  };
+
+  struct visit {
+    op producer;
+    std::vector<value> operands;
+    std::size_t next = 0;
+  };
+
+  void scan(op holder) {
+    finder_.clear();
+    parts_.clear();
+    for (const region_t<Ir> region : ir_.regions(holder)) {
+      const auto entry = detail::entry_block(ir_, region);
+      if (!entry) continue;
+      finder_.scan_region(region,
+                          [&](op o) { return detail::is_empty(ir_.regions(o)) || !sealed_.contains(o); });
+      const region_facts facts = traits::region_info(ir_, region);
+      parts_.push_back(
+          {*entry, facts.takes_ops || facts.runs == frequency::undescribed, finder_.sites().size()});
+    }
+  }
+
+  std::optional<refusal_t<Ir>> plan(op holder) {
+    captures_.clear();
+    inputs_.clear();
+    producers_.clear();
+    std::size_t next = 0;
+    for (part& each : parts_) {
+      finished_.clear();
+      for (; next < each.sites_end; ++next) {
+        const auto [site, number] = finder_.sites()[next];
+        std::optional<use_t<Ir>> stuck = supply(each, number, site);
+        while (!stuck && !path_.empty()) stuck = advance(each);
+        path_.clear();
+        if (stuck) return refusal_t<Ir>{refusal_kind::cannot_pass_in, holder, stuck->op, stuck->index};
+      }
+      each.producers_end = producers_.size();
+    }
+    if (!inputs_.empty() && !ir_.can_isolate(holder))
+      return refusal_t<Ir>{refusal_kind::cannot_isolate, holder};
+    return std::nullopt;
+  }
+
+  /// Starts on a copy of the value's producer, or makes the value an input. Gives the use if neither can be.
+  std::optional<use_t<Ir>> supply(const part& target, std::uint32_t number, const use_t<Ir>& site) {
+    const value v = finder_.values()[number];
+    if (captures_.size() <= number) captures_.resize(finder_.values().size());
+    if (const auto producer = ir_.defining_op(v); producer && target.takes_copies && clone_(*producer)) {
+      // One that is still open closes a cycle, in an unordered region. Passing its value breaks the cycle.
+      const bool* finished = finished_.find(*producer);
+      if (finished != nullptr && *finished) return std::nullopt;
+      if (finished == nullptr && can_copy(*producer, target)) {
+        finished_[*producer] = false;
+        path_.push_back({*producer, detail::to_vector<value>(ir_.operands(*producer))});
+        return std::nullopt;
+      }
+    }
+    if (site.op && !traits::accepts_passed(ir_, *site.op, site.index, crossing::in)) return site;
+    if (captures_[number].input != no_index) return std::nullopt;
+    if (!ir_.can_pass(v, crossing::in)) return site;
+    captures_[number].input = static_cast<std::uint32_t>(inputs_.size());
+    inputs_.push_back(v);
+    return std::nullopt;
+  }
+
+  /// One step of the search that lists each producer after those that feed it.
+  std::optional<use_t<Ir>> advance(const part& target) {
+    visit& top = path_.back();
+    if (top.next == top.operands.size()) {
+      finished_[top.producer] = true;
+      producers_.push_back(top.producer);
+      path_.pop_back();
+      return std::nullopt;
+    }
+    const auto site = use_t<Ir>::operand(top.producer, top.next);
+    const value operand = top.operands[top.next++];
+    return traits::is_ambient(ir_, operand) ? std::nullopt : supply(target, finder_.add_value(operand), site);
+  }
+
+  /// The original has run on the same operands by the time that a copy does, so a trap is no concern.
+  bool can_copy(op producer, const part& target) {
+    const op_effects effects = traits::effects(ir_, producer);
+    return is_effect_free(effects) && !effects.convergent && detail::is_empty(ir_.regions(producer)) &&
+           !detail::is_pinned(ir_, producer) && traits::can_clone(ir_, producer) &&
+           ir_.can_place(producer, target.entry);
+  }
+
+  void edit(op holder) {
+    if (!inputs_.empty()) ir_.add_inputs(holder, std::span<const value>{inputs_});
+    std::size_t site = 0;
+    std::size_t producer = 0;
+    for (part_ = 0; part_ < parts_.size(); ++part_) {
+      const part& each = parts_[part_];
+      detail::assign(arguments_, ir_.arguments(each.entry));
+      const auto start = detail::block_start(ir_, each.entry);
+      for (; producer < each.producers_end; ++producer) copy(producers_[producer], start);
+      for (; site < each.sites_end; ++site) {
+        detail::set_use(ir_, finder_.sites()[site].site, replacement(finder_.sites()[site].number));
+      }
+    }
+    erase_unused_producers();
+  }
+
+  value replacement(std::uint32_t number) const {
+    const capture& known = captures_[number];
+    return known.copied_in == part_ ? known.copy
+                                    : arguments_[arguments_.size() - inputs_.size() + known.input];
+  }
+
+  void copy(op producer, const position_t<Ir>& where) {
+    const op made = ir_.clone(producer);
+    ir_.move(made, where);
+    detail::assign(values_, ir_.operands(producer));
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      if (!traits::is_ambient(ir_, values_[i]))
+        ir_.set_operand(made, i, replacement(finder_.add_value(values_[i])));
+    }
+    detail::assign(values_, ir_.results(made));
+    std::size_t index = 0;
+    for (const value result : ir_.results(producer)) {
+      const auto number = finder_.add_value(result);
+      captures_.resize(finder_.values().size());
+      captures_[number].copied_in = part_;
+      captures_[number].copy = values_[index++];
+    }
+  }
+
+  /// Users before the producers that feed them. An op is listed first after all that feeds it.
+  void erase_unused_producers() {
+    finished_.clear();
+    for (const op producer : producers_) finished_.intern(producer);
+    for (auto i = finished_.size(); i-- > 0;) {
+      if (detail::is_unused(ir_, finished_.keys()[i])) ir_.erase(finished_.keys()[i]);
+    }
+  }
+
+  view& ir_;
+  Clone& clone_;
+  capture_finder<view> finder_;
+  set_of<Ir, op> sealed_;  // Known to capture nothing, so that no enclosing op walks them again.
+  std::vector<part> parts_;
+  std::uint32_t part_ = 0;
+  std::vector<capture> captures_;
+  std::vector<value> inputs_;
+  std::vector<op> producers_;
+  map_of<Ir, op, bool> finished_;
+  std::vector<visit> path_;
+  std::vector<value> arguments_;
+  std::vector<value> values_;
+};
+
+}  // namespace detail
+
+/// Makes the regions of `op` capture nothing.
+///
+/// A capture whose producer `clone` accepts is recomputed at the start of each region that uses it, and the
+/// producer's operands are captures in turn. Only effect-free ops without regions are copied, and originals
+/// left unused are erased. Every other capture becomes a last operand of `op`, and a last argument of each
+/// region, in order of first use. Linear in the ops and operands under `op` and in the copies.
+template <isolatable_ir Ir, op_predicate<Ir> Clone>
+isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone) {
+  detail::scoped_view<Ir> view{ir};
+  detail::isolator<Ir, Clone> isolator{*view, clone};
+  isolator.run(op);
+  return std::move(isolator.report);
+}
+
+/// `isolate` for each op with regions under `scope` that `pick` accepts, inner ones first. Linear at any
+/// depth.
+template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone>
+isolate_report<Ir> isolate_if(Ir& ir, region_t<Ir> scope, Pick pick, Clone clone) {
+  detail::scoped_view<Ir> view{ir};
+  const auto pick_holder = [&](op_t<Ir> op) { return !detail::is_empty((*view).regions(op)) && pick(op); };
+  detail::isolator<Ir, Clone> isolator{*view, clone};
+  for (const op_t<Ir> holder : detail::picked_inner_first(*view, scope, pick_holder)) isolator.run(holder);
+  return std::move(isolator.report);
+}
+
+}  // namespace regraft

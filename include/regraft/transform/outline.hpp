@@ -1,0 +1,154 @@
+// Turns a region, or one op, into a private function and a call.
+//
+// Captures become parameters once each, in order of first use. The ops move and keep their handles. Each unit
+// is checked whole before its first edit, so a refusal leaves it as it was.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/transform/extract.hpp>
+#include <regraft/transform/extract_region.hpp>
+
+namespace regraft {
+
+struct outline_options {
+  /// The wish for each function's name. The adapter makes it unique: `outlined`, `outlined_0`, ...
+  std::string name = "outlined";
+  /// Copy captured constants into the function, and erase the originals that this leaves unused.
+  bool clone_constants = false;
+  /// Never replace a region's op by the call; put the call inside the region.
+  bool keep_op = false;
+};
+
+template <readable_ir Ir>
+struct outline_report {
+  /// In the order made.
+  std::vector<outlined_function_t<Ir>> functions;
+  std::vector<refusal_t<Ir>> refusals;
+};
+
+/// Gives the wish for the name of the function made from an op, or from its region.
+template <class Namer, class Ir>
+concept function_namer = requires(Namer& namer, op_t<Ir> op) {
+  { namer(op) } -> std::convertible_to<std::string_view>;
+};
+
+namespace detail {
+
+template <outlinable_ir Ir, function_namer<Ir> Namer>
+outline_report<Ir> outline_each(view_t<Ir>& ir, std::span<const op_t<Ir>> ops, const outline_options& options,
+                                Namer& namer) {
+  outline_report<Ir> report;
+  op_outliner<view_t<Ir>> outliner{ir};
+  for (const op_t<Ir>& op : ops) {
+    if (const auto refused = outliner.check({&op, 1}, options.clone_constants)) {
+      report.refusals.push_back(*refused);
+    } else {
+      report.functions.push_back(outliner.outline({ir.parent_block(op), op}, namer(op)));
+    }
+  }
+  outliner.finish(report.refusals);
+  return report;
+}
+
+/// A namer that gives every function the same wish.
+struct same_name {
+  std::string_view name;
+  template <handle Op>
+  std::string_view operator()(Op /*op*/) const {
+    return name;
+  }
+};
+
+}  // namespace detail
+
+/// Moves `op`, with all inside it, into a function, and puts a call in its place.
+///
+/// The function returns the results that are in use. Linear in the ops and operands under `op`, and in the
+/// uses of its results.
+template <outlinable_ir Ir>
+outline_report<Ir> outline_op(Ir& ir, op_t<Ir> op, const outline_options& options = {}) {
+  detail::scoped_view<Ir> view{ir};
+  detail::same_name namer{options.name};
+  return detail::outline_each<Ir>(*view, {&op, 1}, options, namer);
+}
+
+/// `outline_op` for each op under `scope` that `pick` accepts, inner ones first. Linear at any depth.
+template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
+outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick, const outline_options& options,
+                                  Namer namer) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::outline_each<Ir>(*view, detail::picked_inner_first(*view, scope, pick), options, namer);
+}
+
+template <outlinable_ir Ir, op_predicate<Ir> Pick>
+outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick,
+                                  const outline_options& options = {}) {
+  return regraft::outline_ops_if(ir, scope, pick, options, detail::same_name{options.name});
+}
+
+/// Moves the blocks of `region` into a function, in which each exit becomes a return.
+///
+/// If the region's op only runs it once, on its own operands, the call replaces that op and inherits its
+/// attributes; the op, its results and the entry block's arguments are then gone. An op that the adapter does
+/// not describe is taken to be of this sort when its operands and results match the region's. Any other op
+/// stays, and its region is left with the call and one exit.
+///
+/// An unordered region is sorted first, or refused if it has a cycle. A region with nothing to move is
+/// skipped. Linear in the ops and operands under `region`.
+template <outlinable_ir Ir>
+outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_options& options = {}) {
+  detail::scoped_view<Ir> view{ir};
+  detail::region_outliner<detail::view_t<Ir>> outliner{*view};
+  outline_report<Ir> report;
+  if (!outliner.has_work(region, options.keep_op)) return report;
+  if (const auto refused = outliner.check(options.clone_constants, false)) {
+    report.refusals.push_back(*refused);
+  } else {
+    report.functions.push_back(outliner.outline(options.name));
+  }
+  outliner.finish(report.refusals);
+  return report;
+}
+
+/// `outline_region` for each region of each op under `scope` that `pick` accepts, inner ones first.
+///
+/// `pick` is asked only about ops with regions, and maybe more than once. Linear at any depth.
+template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
+outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick, const outline_options& options,
+                                      Namer namer) {
+  detail::scoped_view<Ir> scoped{ir};
+  auto& view = *scoped;
+  const auto pick_holder = [&](op_t<Ir> op) { return !detail::is_empty(view.regions(op)) && pick(op); };
+  detail::region_outliner<detail::view_t<Ir>> outliner{view};
+  outline_report<Ir> report;
+  std::vector<region_t<Ir>> regions;
+  for (const op_t<Ir> holder : detail::picked_inner_first(view, scope, pick_holder)) {
+    const auto parent = view.parent_op(detail::region_of_op(view, holder));
+    const bool vouched = parent && pick(*parent);
+    detail::assign(regions, view.regions(holder));
+    for (const region_t<Ir> region : regions) {
+      if (!outliner.has_work(region, options.keep_op)) continue;
+      if (const auto refused = outliner.check(options.clone_constants, vouched)) {
+        report.refusals.push_back(*refused);
+      } else {
+        report.functions.push_back(outliner.outline(namer(holder)));
+      }
+    }
+  }
+  outliner.finish(report.refusals);
+  return report;
+}
+
+template <outlinable_ir Ir, op_predicate<Ir> Pick>
+outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick,
+                                      const outline_options& options = {}) {
+  return regraft::outline_regions_if(ir, scope, pick, options, detail::same_name{options.name});
+}
+
+}  // namespace regraft

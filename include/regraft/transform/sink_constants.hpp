@@ -1,0 +1,169 @@
+// Gives each region its own copies of the constants that it uses from above.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/refusal.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/ir/walk.hpp>
+
+namespace regraft {
+
+template <readable_ir Ir>
+struct sink_constants_report {
+  std::vector<op_t<Ir>> copies;
+  /// How many originals were left unused, and erased.
+  std::size_t erased = 0;
+  /// One for each constant and region. It names the region's op, with the constant's first user as witness.
+  std::vector<refusal_t<Ir>> refusals;
+};
+
+namespace detail {
+
+/// Edits during its one walk: a plan, or a walk for each region, would cost more than the edits do.
+template <rewritable_ir Ir>
+class constant_sinker {
+  using view = view_t<Ir>;
+  using traits = ir_traits<view>;
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+
+ public:
+  explicit constant_sinker(view& ir) : ir_(ir) {}
+
+  sink_constants_report<Ir> run(region scope) {
+    walker<view>{ir_}.walk_region(scope, *this);
+    // Not sooner: in an unordered region the original may be the op that the walk visits next.
+    for (const op original : unused_) ir_.erase(original);
+    report_.erased = unused_.size();
+    return std::move(report_);
+  }
+
+  bool enter_region(region r) {
+    if (depth_ == frames_.size()) frames_.emplace_back();
+    frame& now = frames_[depth_];
+    now.owner = r;
+    now.start.reset();
+    now.copies.clear();
+    if (traits::region_info(ir_, r).takes_ops) {
+      now.taker = depth_;
+    } else {
+      now.taker = depth_ == 0 ? no_index : frames_[depth_ - 1].taker;
+      closed_depths_[r] = depth_;
+    }
+    ++depth_;
+    return true;
+  }
+  void leave_region(region /*region*/) { --depth_; }
+  void enter_block(block b) { frames_[depth_ - 1].current = b; }
+
+  bool enter_op(op o) {
+    detail::for_each_operand(ir_, o, [&](value v, const use_t<Ir>& site) { note(v, site); });
+    if (!found_.empty()) sink_found();
+    return true;
+  }
+  void leave_block(block b) {
+    detail::for_each_output(ir_, b, [&](value v, const use_t<Ir>& site) { note(v, site); });
+    if (!found_.empty()) sink_found();
+  }
+
+ private:
+  struct frame {
+    region owner{};
+    block current{};
+    std::uint32_t taker = no_index;  // The depth of the nearest region that takes ops: this one or above.
+    std::optional<position_t<Ir>> start;
+    map_of<Ir, op, std::optional<op>> copies;  // Empty for a constant that was refused.
+  };
+
+  struct constant_use {
+    use_t<Ir> site;
+    value used;
+    op constant;
+  };
+
+  void note(value v, const use_t<Ir>& site) {
+    const auto producer = ir_.defining_op(v);
+    if (!producer) return;
+    const block home = ir_.parent_block(*producer);
+    const frame& now = frames_[depth_ - 1];
+    if (home == now.current || !traits::is_constant(ir_, *producer)) return;
+    if (ir_.parent_region(home) != now.owner) found_.push_back({site, v, *producer});
+  }
+
+  void sink_found() {
+    for (const constant_use& use : found_) {
+      frame* target = &frames_[depth_ - 1];
+      if (target->taker != depth_ - 1) target = fall_back(*target, use);
+      const auto copy = target != nullptr ? copy_into(*target, use) : std::nullopt;
+      if (!copy) continue;
+      detail::set_use(ir_, use.site, detail::matching_result(ir_, use.constant, use.used, *copy));
+      if (detail::is_unused(ir_, use.constant)) unused_.push_back(use.constant);
+    }
+    found_.clear();
+  }
+
+  /// For a region that takes no ops: the nearest one around it that does, if the constant is from above that.
+  frame* fall_back(frame& closed, const constant_use& use) {
+    if (!closed.copies.contains(use.constant)) {
+      closed.copies.intern(use.constant);
+      refuse(refusal_kind::region_takes_no_ops, closed, use);
+    }
+    if (closed.taker == no_index) return nullptr;
+    const region home = detail::region_of_op(ir_, use.constant);
+    const auto* depth = closed_depths_.find(home);
+    const bool is_below = depth != nullptr && *depth > closed.taker;
+    return is_below || home == frames_[closed.taker].owner ? nullptr : &frames_[closed.taker];
+  }
+
+  std::optional<op> copy_into(frame& target, const constant_use& use) {
+    const auto known = target.copies.size();
+    auto& copy = target.copies[use.constant];
+    if (target.copies.size() == known) return copy;
+    if (!target.start) target.start = detail::block_start(ir_, *detail::entry_block(ir_, target.owner));
+    if (!traits::can_clone(ir_, use.constant)) {
+      refuse(refusal_kind::cannot_clone, target, use);
+    } else if (!ir_.can_place(use.constant, target.start->block)) {
+      refuse(refusal_kind::cannot_place, target, use);
+    } else {
+      copy = ir_.clone(use.constant);
+      ir_.move(*copy, *target.start);
+      report_.copies.push_back(*copy);
+    }
+    return copy;
+  }
+
+  void refuse(refusal_kind kind, const frame& target, const constant_use& use) {
+    report_.refusals.push_back({kind, ir_.parent_op(target.owner), use.site.op, use.site.index});
+  }
+
+  view& ir_;
+  std::vector<frame> frames_;  // Those past `depth_` are kept for their memory.
+  std::uint32_t depth_ = 0;
+  map_of<Ir, region, std::uint32_t> closed_depths_;
+  std::vector<constant_use> found_;
+  std::vector<op> unused_;
+  sink_constants_report<Ir> report_;
+};
+
+}  // namespace detail
+
+/// Gives `scope`, and every region under it, its own copy of each constant that it uses from above.
+///
+/// The copies stand at the start of the entry block, in order of first use. A region that takes no new ops is
+/// reported, and the nearest one around it that does gets the copy. Erases the originals that are left
+/// unused. Linear in the ops and operands under `scope`, at any depth.
+template <rewritable_ir Ir>
+sink_constants_report<Ir> sink_constants(Ir& ir, region_t<Ir> scope) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::constant_sinker<Ir>{*view}.run(scope);
+}
+
+}  // namespace regraft
