@@ -1,6 +1,8 @@
 // Every pass that a host's IR can support.
 #pragma once
 
+#include "passes/defer_asserts.hpp"
+#include "passes/outline.hpp"
 #include "passes/pass.hpp"
 
 namespace regraft::passes {
@@ -9,6 +11,8 @@ namespace regraft::passes {
 template <host Host>
 pass_list<Host> all_passes() {
   pass_list<Host> list;
+  add_outline_passes(list);
+  add_defer_passes(list);
   return list;
 }
 

@@ -74,10 +74,21 @@ auto named_in(Host& tool, name_list names) {
   };
 }
 
+inline bool is_reporting(const settings& options) {
+  return options.flag("explain") || options.flag("dry-run");
+}
+
+/// Under `explain` or `dry-run`, makes the same remark at each op.
+template <host Host, range_of<op_t<ir_t<Host>>> Ops>
+void remark_each(Host& tool, const settings& options, const std::string& text, const Ops& ops) {
+  if (!is_reporting(options)) return;
+  for (const op_t<ir_t<Host>> op : ops) tool.remark(op, text);
+}
+
 /// Under `explain` or `dry-run`, reports each refusal as "<prefix>: <reason>".
 template <host Host, range_of<refusal_t<ir_t<Host>>> Refusals>
 void explain(Host& tool, const settings& options, std::string_view prefix, const Refusals& refusals) {
-  if (!options.flag("explain") && !options.flag("dry-run")) return;
+  if (!is_reporting(options)) return;
   for (const refusal_t<ir_t<Host>>& refused : refusals) {
     tool.remark(refused.op, std::string{prefix}.append(": ").append(describe(tool.ir(), refused)));
   }

@@ -1,0 +1,43 @@
+// The pass regraft-defer-asserts.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include <regraft/transform/defer_asserts.hpp>
+
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+template <host Host>
+  requires movable_ir<ir_t<Host>>
+void run_defer_asserts(Host& tool, const settings& options) {
+  static constexpr std::array<std::string_view, 2> attributes{"then_branch", "else_branch"};
+  const auto branches = [&](op_t<ir_t<Host>> op) {
+    const bool is_conditional = ir_traits<ir_t<Host>>::op_name(tool.ir(), op) == "tf.If";
+    return std::span{attributes}.first(is_conditional ? attributes.size() : 0);
+  };
+  const auto is_assert = named_in(tool, options.list("ops"));
+  for (const auto root : roots_of(tool)) {
+    const auto report = defer_asserts(tool.ir(), root, is_assert,
+                                      {.cross_effects = !options.flag("keep-effect-order")}, branches);
+    remark_each(tool, options, "deferred", report.moved);
+    explain(tool, options, "not deferred to the end", report.refusals);
+  }
+}
+
+template <host Host>
+void add_defer_passes(pass_list<Host>& list) {
+  if constexpr (movable_ir<ir_t<Host>>) {
+    list.push_back(
+        {"regraft-defer-asserts",
+         "Move asserts to the end of each function's entry block",
+         {{"ops", option_kind::list, "tf.Assert,cf.assert", "The ops that are asserts"},
+          {"keep-effect-order", option_kind::flag, "false", "Stop at other effects and possible traps"}},
+         run_defer_asserts<Host>});
+  }
+}
+
+}  // namespace regraft::passes

@@ -1,0 +1,119 @@
+// The passes that close a region off: regraft-outline, regraft-isolate and regraft-sink-constants.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <regraft/transform/isolate.hpp>
+#include <regraft/transform/outline.hpp>
+#include <regraft/transform/sink_constants.hpp>
+
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+/// Applies `call-op` and `callee-attr`. False, after an error, if the host cannot.
+template <host Host>
+bool choose_call_op(Host& tool, const settings& options) {
+  const std::string& name = options.text("call-op");
+  const std::string& attribute = options.text("callee-attr");
+  if (name.empty() && attribute.empty()) return true;
+  std::optional<std::string> cause =
+      "this IR has only one kind of call, so call-op and callee-attr do not apply";
+  if constexpr (requires { tool.use_call_op(name, attribute); }) cause = tool.use_call_op(name, attribute);
+  if (cause) tool.error(std::nullopt, *cause);
+  return !cause;
+}
+
+template <host Host>
+  requires outlinable_ir<ir_t<Host>>
+void run_outline(Host& tool, const settings& options) {
+  const bool whole_ops = !options.list("ops").empty();
+  if (whole_ops && options.given("regions-of")) {
+    tool.error(std::nullopt, "options 'ops' and 'regions-of' exclude each other");
+    return;
+  }
+  if (options.text("name").empty()) {
+    tool.error(std::nullopt, "option 'name' must not be empty");
+    return;
+  }
+  if (!choose_call_op(tool, options)) return;
+  const outline_options how{.name = options.text("name"),
+                            .clone_constants = options.flag("clone-constants"),
+                            .keep_op = options.flag("keep-op")};
+  const auto pick = named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
+  for (const auto root : roots_of(tool)) {
+    const auto report = whole_ops ? outline_ops_if(tool.ir(), root, pick, how)
+                                  : outline_regions_if(tool.ir(), root, pick, how);
+    if (is_reporting(options)) {
+      for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
+    }
+    explain(tool, options, "not outlined", report.refusals);
+  }
+}
+
+template <host Host>
+  requires isolatable_ir<ir_t<Host>>
+void run_isolate(Host& tool, const settings& options) {
+  const auto is_listed = named_in(tool, options.list("clone-ops"));
+  const auto clone = [&, constants = options.flag("clone-constants")](op_t<ir_t<Host>> op) {
+    return (constants && ir_traits<ir_t<Host>>::is_constant(tool.ir(), op)) || is_listed(op);
+  };
+  for (const auto root : roots_of(tool)) {
+    const auto report = isolate_if(tool.ir(), root, named_in(tool, options.list("ops")), clone);
+    remark_each(tool, options, "isolated", report.isolated);
+    explain(tool, options, "not isolated", report.refusals);
+  }
+}
+
+template <host Host>
+  requires rewritable_ir<ir_t<Host>>
+void run_sink_constants(Host& tool, const settings& options) {
+  if (const name_list into = options.list("into"); !into.empty()) {
+    if constexpr (requires { tool.open_regions_of(into); }) {
+      tool.open_regions_of(into);
+    } else {
+      tool.error(std::nullopt, "option 'into' does not apply to this IR");
+      return;
+    }
+  }
+  for (const auto root : roots_of(tool)) {
+    const auto report = sink_constants(tool.ir(), root);
+    remark_each(tool, options, "constant copied into a region", report.copies);
+    explain(tool, options, "constant not copied", report.refusals);
+  }
+}
+
+template <host Host>
+void add_outline_passes(pass_list<Host>& passes) {
+  using enum option_kind;
+  if constexpr (outlinable_ir<ir_t<Host>>) {
+    passes.push_back(
+        {"regraft-outline",
+         "Turn regions, or whole ops, into private functions",
+         {{"regions-of", list, "scf.execute_region", "The ops whose regions become functions"},
+          {"ops", list, "", "The ops that move into a function whole, instead"},
+          {"call-op", text, "", "The op that calls each function"},
+          {"callee-attr", text, "", "The attribute by which that op names the function"},
+          {"name", text, "outlined", "The name of the first function; later ones get a number"},
+          {"clone-constants", flag, "false", "Copy constants in, rather than pass them"},
+          {"keep-op", flag, "false", "Put the call inside the region, and never replace its op"}},
+         run_outline<Host>});
+  }
+  if constexpr (isolatable_ir<ir_t<Host>>) {
+    passes.push_back({"regraft-isolate",
+                      "Pass what regions capture as operands and arguments",
+                      {{"ops", list, "tf_device.cluster,tf_device.launch", "The ops to isolate"},
+                       {"clone-constants", flag, "true", "Copy constants in, rather than pass them"},
+                       {"clone-ops", list, "", "Further producers to copy in"}},
+                      run_isolate<Host>});
+  }
+  if constexpr (rewritable_ir<ir_t<Host>>) {
+    passes.push_back({"regraft-sink-constants",
+                      "Give each region its own copy of the constants that it uses",
+                      {{"into", list, "", "Further ops whose regions take constants"}},
+                      run_sink_constants<Host>});
+  }
+}
+
+}  // namespace regraft::passes
