@@ -48,6 +48,8 @@ class indexed : public detail::ir_index<Ir> {
       for (const op o : erased_) base().erase(o);
       erased_.clear();
     }
+    // An adapter that batches its own writes, as one that must choose scoped names does, finishes them here.
+    if constexpr (requires { base().flush(); }) base().flush();
   }
 
   // Reading
