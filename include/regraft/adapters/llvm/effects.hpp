@@ -1,0 +1,123 @@
+// What an LLVM instruction may do, and whether two touch the same memory.
+#pragma once
+
+#include <array>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Instructions.h>
+
+#include <regraft/ir/effects.hpp>
+
+namespace regraft::detail::llvm_ir {
+
+/// All that a pointer can reach.
+inline constexpr resource_set memory = 1U << 0U;
+/// What none can: devices, the floating-point environment, other threads, the unwinder.
+inline constexpr resource_set environment = 1U << 1U;
+/// The extent of the stack frame.
+inline constexpr resource_set stack = 1U << 2U;
+
+/// Whether control can reach the function's code, or its values can change, in ways that its graph does not
+/// show: a second return from `setjmp`, a resumption on another thread, a moving collector. Linear.
+inline bool has_hidden_flow(const llvm::Function& function) {
+  return function.hasGC() || function.isPresplitCoroutine() ||
+         function.hasFnAttribute(llvm::Attribute::Naked) || function.callsFunctionThatReturnsTwice();
+}
+
+/// A promise about a value that may rest on an earlier check, and is undefined behaviour where it is false.
+inline bool makes_promise(const llvm::Instruction& op) {
+  constexpr std::array kinds{llvm::LLVMContext::MD_noundef, llvm::LLVMContext::MD_dereferenceable,
+                             llvm::LLVMContext::MD_dereferenceable_or_null,
+                             llvm::LLVMContext::MD_invariant_load, llvm::LLVMContext::MD_invariant_group};
+  return op.hasUBImplyingAttrs() || llvm::any_of(kinds, [&](unsigned kind) { return op.hasMetadata(kind); });
+}
+
+inline bool may_trap(const llvm::Instruction& op) {
+  if (makes_promise(op) || !llvm::isSafeToSpeculativelyExecute(&op)) return true;
+  // What another instruction says of its result holds only where that one stands, and it may move too.
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&op);
+  return load != nullptr && !llvm::isa<llvm::AllocaInst, llvm::Argument, llvm::Constant>(
+                                load->getPointerOperand()->stripInBoundsConstantOffsets());
+}
+
+/// Volatile, or atomic with an order: it keeps its place among all accesses, whatever their addresses.
+inline bool is_ordered(const llvm::Instruction& op) {
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&op)) return !load->isUnordered();
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&op)) return !store->isUnordered();
+  return op.isVolatile() || op.isAtomic();
+}
+
+inline void add_access(op_effects& effects, llvm::ModRefInfo access, resource_set resources) {
+  if (llvm::isRefSet(access)) effects.reads |= resources;
+  if (llvm::isModSet(access)) effects.writes |= resources;
+}
+
+/// It moves the stack pointer in a way that nothing may be reordered with.
+inline bool reshapes_stack(const llvm::Instruction& op) {
+  if (const auto* cell = llvm::dyn_cast<llvm::AllocaInst>(&op)) return cell->isUsedWithInAlloca();
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+  if (call == nullptr) return false;
+  constexpr std::array intrinsics{llvm::Intrinsic::stacksave, llvm::Intrinsic::stackrestore,
+                                  llvm::Intrinsic::call_preallocated_setup,
+                                  llvm::Intrinsic::call_preallocated_teardown};
+  return llvm::is_contained(intrinsics, call->getIntrinsicID()) || call->hasInAllocaArgument() ||
+         call->getOperandBundle(llvm::LLVMContext::OB_preallocated).has_value();
+}
+
+inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
+  const llvm::MemoryEffects declared = call.getMemoryEffects();
+  add_access(effects, declared.getWithoutLoc(llvm::IRMemLocation::InaccessibleMem).getModRef(), memory);
+  add_access(effects, declared.getModRef(llvm::IRMemLocation::InaccessibleMem), environment);
+  // The copy is the caller's work, so the callee's attributes leave it out.
+  if (call.hasByValArgument()) effects.reads |= memory;
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  if (call.isConvergent() || call.isStrictFP() || (assembly != nullptr && assembly->hasSideEffects())) {
+    add_access(effects, llvm::ModRefInfo::ModRef, environment);
+  }
+  effects.allocates = call.returnDoesNotAlias();
+  effects.convergent = call.isConvergent();
+}
+
+inline op_effects effects_of(const llvm::Instruction& op) {
+  if (reshapes_stack(op)) return unknown_effects;
+  if (llvm::isa<llvm::AllocaInst>(op)) return {.reads = stack, .allocates = true};
+  if (llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op)) return {};
+  op_effects effects{.may_trap = may_trap(op), .may_exit = op.mayThrow() || !op.willReturn()};
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&op)) {
+    add_call_effects(effects, *call);
+  } else {
+    if (op.mayReadFromMemory()) effects.reads |= memory;
+    if (op.mayWriteToMemory()) effects.writes |= memory;
+  }
+  if (op.isEHPad()) add_access(effects, llvm::ModRefInfo::ModRef, environment);
+  if (is_ordered(op)) add_access(effects, llvm::ModRefInfo::ModRef, memory | environment);
+  return effects;
+}
+
+/// Whether addresses alone decide if the two instructions must keep their order.
+inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruction& b) {
+  const auto is_plain = [](const llvm::Instruction& op) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+    return !is_ordered(op) &&
+           (call != nullptr ? !call->hasByValArgument() : llvm::isa<llvm::LoadInst, llvm::StoreInst>(op));
+  };
+  return is_plain(a) && is_plain(b) && footprint{effects_of(a)}.clash(footprint{effects_of(b)}) == memory;
+}
+
+/// For two instructions that `clash_only_in_memory`.
+inline bool may_overlap(llvm::AAResults& aliases, const llvm::Instruction& a, const llvm::Instruction& b) {
+  const bool b_is_call = llvm::isa<llvm::CallBase>(b);
+  if (b_is_call && llvm::isa<llvm::CallBase>(a)) {
+    return llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
+  }
+  const llvm::Instruction& access = b_is_call ? a : b;
+  const llvm::ModRefInfo other =
+      aliases.getModRefInfo(b_is_call ? &b : &a, llvm::MemoryLocation::get(&access));
+  return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
+}
+
+}  // namespace regraft::detail::llvm_ir

@@ -1,0 +1,105 @@
+// When two LLVM instructions, or the headers of two functions, mean the same.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+
+namespace regraft::detail::llvm_ir {
+
+using attachment = std::pair<unsigned, llvm::MDNode*>;
+
+/// A loop's node is unique to it, and lists itself and its source range beside the properties that count.
+inline auto loop_properties(const llvm::MDNode& loop) {
+  return llvm::make_filter_range(loop.operands(), [&loop](const llvm::MDOperand& each) {
+    return each.get() != &loop && !llvm::isa_and_present<llvm::DILocation>(each.get());
+  });
+}
+
+/// Metadata counts, since much of it is a promise that the other side may not keep.
+template <std::derived_from<llvm::Value> Holder>
+bool same_attachments(const Holder& first, const Holder& second) {
+  llvm::SmallVector<attachment> a;
+  llvm::SmallVector<attachment> b;
+  first.getAllMetadata(a);
+  second.getAllMetadata(b);
+  const auto is_debug_info = [](const attachment& each) {
+    return each.first == llvm::LLVMContext::MD_dbg || each.first == llvm::LLVMContext::MD_DIAssignID;
+  };
+  llvm::erase_if(a, is_debug_info);
+  llvm::erase_if(b, is_debug_info);
+  return llvm::equal(a, b, [](const attachment& x, const attachment& y) {
+    return x == y || (x.first == y.first && x.first == llvm::LLVMContext::MD_loop &&
+                      llvm::equal(loop_properties(*x.second), loop_properties(*y.second)));
+  });
+}
+
+/// What `isSameOperationAs` leaves out, for two instructions that it accepts.
+inline bool same_remaining_state(const llvm::Instruction& a, const llvm::Instruction& b) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&a)) {
+    const auto& other = llvm::cast<llvm::CallBase>(b);
+    return call->getFunctionType() == other.getFunctionType() &&
+           call->isMustTailCall() == other.isMustTailCall();
+  }
+  if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&a)) {
+    return llvm::equal(choice->cases(), llvm::cast<llvm::SwitchInst>(b).cases(),
+                       [](const auto& x, const auto& y) { return x.getCaseValue() == y.getCaseValue(); });
+  }
+  if (const auto* pad = llvm::dyn_cast<llvm::LandingPadInst>(&a)) {
+    return pad->isCleanup() == llvm::cast<llvm::LandingPadInst>(b).isCleanup();
+  }
+  if (const auto* dispatch = llvm::dyn_cast<llvm::CatchSwitchInst>(&a)) {
+    return dispatch->hasUnwindDest() == llvm::cast<llvm::CatchSwitchInst>(b).hasUnwindDest();
+  }
+  if (const auto* cell = llvm::dyn_cast<llvm::AllocaInst>(&a)) {
+    const auto& other = llvm::cast<llvm::AllocaInst>(b);
+    return cell->isSwiftError() == other.isSwiftError() &&
+           cell->isUsedWithInAlloca() == other.isUsedWithInAlloca();
+  }
+  return true;
+}
+
+inline bool same_but_for_callee(const llvm::Instruction& a, const llvm::Instruction& b) {
+  return a.isSameOperationAs(&b) && a.hasSameSubclassOptionalData(&b) && same_remaining_state(a, b) &&
+         same_attachments(a, b);
+}
+
+/// Null for anything but a direct call.
+inline const llvm::Function* named_callee(const llvm::Instruction& op) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+  return call != nullptr ? llvm::dyn_cast<llvm::Function>(call->getCalledOperand()) : nullptr;
+}
+
+inline bool same_operation(const llvm::Instruction& a, const llvm::Instruction& b) {
+  return named_callee(a) == named_callee(b) && same_but_for_callee(a, b);
+}
+
+inline std::size_t operation_hash(const llvm::Instruction& op) {
+  const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&op);
+  return llvm::hash_combine(
+      op.getOpcode(), op.getType(), op.getRawSubclassOptionalData(), named_callee(op),
+      comparison != nullptr ? comparison->getPredicate() : llvm::CmpInst::BAD_ICMP_PREDICATE);
+}
+
+inline bool same_header(const llvm::Function& a, const llvm::Function& b) {
+  const auto header = [](const llvm::Function& f) {
+    return std::tuple{f.getType(), f.getFunctionType(), f.getAttributes(), f.getCallingConv(), f.getLinkage(),
+                      f.getComdat(), f.getSection(), f.getPartition(), f.getAlign(),
+                      f.hasGC() ? llvm::StringRef{f.getGC()} : llvm::StringRef{},
+                      f.hasPersonalityFn() ? f.getPersonalityFn() : nullptr,
+                      f.hasPrefixData() ? f.getPrefixData() : nullptr,
+                      f.hasPrologueData() ? f.getPrologueData() : nullptr,
+                      // A call of a described function needs a location, which a call of another may lack.
+                      f.getSubprogram() != nullptr};
+  };
+  return header(a) == header(b) && same_attachments(a, b);
+}
+
+}  // namespace regraft::detail::llvm_ir

@@ -1,0 +1,160 @@
+// Makes the function, the return and the call that outlining needs. Several results travel in a struct.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <regraft/adapters/llvm/debug_info.hpp>
+#include <regraft/ir/handles.hpp>
+
+namespace regraft::detail::llvm_ir {
+
+using function_boundary = boundary<llvm::Instruction*, llvm::Value*>;
+
+/// Hands out `f`, `f_0`, `f_1`, without trying any name twice.
+class function_names {
+ public:
+  std::string take(const llvm::Module& module, std::string_view wish) {
+    std::string stem{wish.empty() ? "outlined" : wish};
+    // The prefix is reserved for intrinsics.
+    if (stem.starts_with("llvm.")) stem.insert(0, "outlined.");
+    std::string name = stem;
+    while (module.getNamedValue(name) != nullptr) name = stem + "_" + std::to_string(next_suffix_[stem]++);
+    return name;
+  }
+
+ private:
+  llvm::StringMap<unsigned> next_suffix_;
+};
+
+/// Whether a function attribute says how code is compiled, and so holds for any part of that code. The others
+/// describe the function's entry, its symbol or its behaviour as a whole.
+inline bool is_inherited(llvm::Attribute attribute) {
+  if (attribute.isStringAttribute()) {
+    constexpr std::array own{"alloc-",    "cmse_",          "dontcall-",  "instrument-function-",
+                             "interrupt", "modular-format", "objc_",      "patchable-function",
+                             "signal",    "thunk",          "wasm-",      "function-instrument",
+                             "hlsl.",     "kernel",         "statepoint-"};
+    return llvm::none_of(own,
+                         [&](const char* each) { return attribute.getKindAsString().starts_with(each); });
+  }
+  using enum llvm::Attribute::AttrKind;
+  constexpr std::array shared{Cold,
+                              DisableSanitizerInstrumentation,
+                              FnRetThunkExtern,
+                              Hot,
+                              MinSize,
+                              NoImplicitFloat,
+                              NoProfile,
+                              NoRedZone,
+                              NoSanitizeBounds,
+                              NoSanitizeCoverage,
+                              NoUnwind,
+                              NullPointerIsValid,
+                              OptimizeForDebugging,
+                              OptimizeForSize,
+                              OptimizeNone,
+                              SafeStack,
+                              SanitizeAddress,
+                              SanitizeAllocToken,
+                              SanitizeHWAddress,
+                              SanitizeMemTag,
+                              SanitizeMemory,
+                              SanitizeNumericalStability,
+                              SanitizeThread,
+                              SanitizeType,
+                              ShadowCallStack,
+                              SpeculativeLoadHardening,
+                              StackProtect,
+                              StackProtectReq,
+                              StackProtectStrong,
+                              StrictFP,
+                              UWTable,
+                              VScaleRange};
+  return llvm::is_contained(shared, attribute.getKindAsEnum());
+}
+
+inline void inherit_attributes(llvm::Function& function, const llvm::Function& caller) {
+  llvm::AttrBuilder inherited{function.getContext()};
+  for (const llvm::Attribute each : caller.getAttributes().getFnAttrs()) {
+    if (is_inherited(each)) inherited.addAttribute(each);
+  }
+  if (caller.hasOptNone()) inherited.addAttribute(llvm::Attribute::NoInline);
+  function.addFnAttrs(inherited);
+  if (caller.hasSection()) function.setSection(caller.getSection());
+  if (caller.getCallingConv() == llvm::CallingConv::SPIR_KERNEL ||
+      caller.getCallingConv() == llvm::CallingConv::SPIR_FUNC) {
+    function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  }
+}
+
+inline llvm::SmallVector<llvm::Type*> types_of(std::span<llvm::Value* const> values) {
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Value* each : values) types.push_back(each->getType());
+  return types;
+}
+
+inline llvm::Type* packed_type(llvm::LLVMContext& context, std::span<llvm::Value* const> results) {
+  if (results.empty()) return llvm::Type::getVoidTy(context);
+  return results.size() == 1 ? results.front()->getType() : llvm::StructType::get(context, types_of(results));
+}
+
+inline llvm::Function* create_function(const function_boundary& edge, const std::string& name) {
+  llvm::Function& caller = *edge.anchor->getFunction();
+  llvm::LLVMContext& context = caller.getContext();
+  auto* type = llvm::FunctionType::get(packed_type(context, edge.outputs), types_of(edge.inputs), false);
+  auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, caller.getAddressSpace(),
+                                          name, caller.getParent());
+  function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  inherit_attributes(*function, caller);
+  describe_function(*function, *edge.anchor);
+  for (llvm::Argument& parameter : function->args()) {
+    parameter.setName(edge.inputs[parameter.getArgNo()]->getName());
+  }
+  llvm::BasicBlock::Create(context, "", function);
+  return function;
+}
+
+inline std::vector<llvm::Instruction*> create_return(llvm::Function& function,
+                                                     std::span<llvm::Value* const> results) {
+  std::vector<llvm::Instruction*> ops;
+  llvm::Value* packed = results.size() == 1 ? results.front() : nullptr;
+  if (results.size() > 1) {
+    packed = llvm::PoisonValue::get(function.getReturnType());
+    for (unsigned i = 0; i < results.size(); ++i) {
+      packed = ops.emplace_back(llvm::InsertValueInst::Create(packed, results[i], i));
+    }
+  }
+  ops.push_back(llvm::ReturnInst::Create(function.getContext(), packed));
+  return ops;
+}
+
+inline new_call<llvm::Instruction*, llvm::Value*> create_call(llvm::Function& function,
+                                                              const function_boundary& edge) {
+  auto* call = llvm::CallInst::Create(&function, llvm::ArrayRef{edge.inputs.data(), edge.inputs.size()});
+  call->setCallingConv(function.getCallingConv());
+  if (function.hasFnAttribute(llvm::Attribute::StrictFP)) call->addFnAttr(llvm::Attribute::StrictFP);
+  new_call<llvm::Instruction*, llvm::Value*> made{.ops = {call}, .results = {}};
+  for (unsigned i = 0; i < edge.outputs.size(); ++i) {
+    llvm::Instruction* result = call;
+    if (edge.outputs.size() > 1) result = made.ops.emplace_back(llvm::ExtractValueInst::Create(call, i));
+    result->setName(edge.outputs[i]->getName());
+    redirect_records(*edge.outputs[i], *result);
+    made.results.push_back(result);
+  }
+  const llvm::DebugLoc location = call_location(*edge.anchor);
+  for (llvm::Instruction* op : made.ops) op->setDebugLoc(location);
+  return made;
+}
+
+}  // namespace regraft::detail::llvm_ir
