@@ -226,43 +226,29 @@ class module {
 
   block* add_block(region* target) { return append_block(target, create_block()); }
 
-  /// Moves every block of `source` to the end of `target`.
-  static void take_blocks(region* target, region* source) {
-    for (block* const taken : std::exchange(source->blocks, {})) append_block(target, taken);
-  }
-
-  /// Removes `doomed` with its ops. No op elsewhere may still name it or use its values.
-  static void erase_block(block* doomed) {
-    while (doomed->last != nullptr) erase(doomed->last);
-    if (doomed->parent != nullptr) std::erase(doomed->parent->blocks, doomed);
-    doomed->parent = nullptr;
-  }
-
-  value* insert_result(op* producer, std::size_t index, std::string_view type) {
-    value* const created = insert_value(producer->results, index, type);
-    created->producer = producer;
-    return created;
+  /// Takes `member` out of its region. Branches to it stay.
+  static void detach_block(block* member) {
+    if (member->parent != nullptr) std::erase(member->parent->blocks, member);
+    member->parent = nullptr;
   }
 
   value* add_result(op* producer, std::string_view type) {
-    return insert_result(producer, producer->results.size(), type);
+    return add_value(producer->results, type, producer, nullptr);
   }
 
-  /// The result must be unused.
-  static void erase_result(op* producer, std::size_t index) { erase_value(producer->results, index); }
-
-  value* insert_argument(block* owner, std::size_t index, std::string_view type) {
-    value* const created = insert_value(owner->arguments, index, type);
-    created->owner = owner;
-    return created;
+  /// Keeps these of the op's results, in this order. The others must be unused.
+  static void set_results(op* producer, const std::vector<value*>& kept) {
+    keep_values(producer->results, kept, producer, nullptr);
   }
 
   value* add_argument(block* owner, std::string_view type) {
-    return insert_argument(owner, owner->arguments.size(), type);
+    return add_value(owner->arguments, type, nullptr, owner);
   }
 
-  /// The argument must be unused.
-  static void erase_argument(block* owner, std::size_t index) { erase_value(owner->arguments, index); }
+  /// Keeps these of the block's arguments, in this order. The others must be unused.
+  static void set_arguments(block* owner, const std::vector<value*>& kept) {
+    keep_values(owner->arguments, kept, nullptr, owner);
+  }
 
   static void add_operand(op* user, value* used) {
     user->operands.push_back(used);
@@ -346,23 +332,27 @@ class module {
     doomed->erased = true;
   }
 
-  static void renumber(std::vector<value*>& list, std::size_t from) {
-    for (std::size_t i = from; i < list.size(); ++i) list[i]->index = static_cast<std::uint32_t>(i);
-  }
-
-  value* insert_value(std::vector<value*>& list, std::size_t index, std::string_view type) {
+  value* add_value(std::vector<value*>& list, std::string_view type, op* producer, block* owner) {
     value* const created = allocate(values_);
+    created->index = static_cast<std::uint32_t>(list.size());
+    created->producer = producer;
+    created->owner = owner;
     created->type = intern(type);
-    list.insert(list.begin() + static_cast<std::ptrdiff_t>(index), created);
-    renumber(list, index);
-    return created;
+    return list.emplace_back(created);
   }
 
-  static void erase_value(std::vector<value*>& list, std::size_t index) {
-    list[index]->producer = nullptr;
-    list[index]->owner = nullptr;
-    list.erase(list.begin() + static_cast<std::ptrdiff_t>(index));
-    renumber(list, index);
+  static void keep_values(std::vector<value*>& list, const std::vector<value*>& kept, op* producer,
+                          block* owner) {
+    for (value* const old : list) {
+      old->producer = nullptr;
+      old->owner = nullptr;
+    }
+    list = kept;
+    for (std::uint32_t i = 0; i < list.size(); ++i) {
+      list[i]->index = i;
+      list[i]->producer = producer;
+      list[i]->owner = owner;
+    }
   }
 
   // Arenas, so that no destructor follows the nesting.

@@ -155,6 +155,26 @@ inline std::string escape(std::string_view bytes) {
   return text;
 }
 
+/// The bytes that a string literal stands for. Empty for other text.
+inline std::optional<std::string> string_contents(std::string_view text) {
+  const std::size_t end = text.starts_with('"') ? string_end(text, 0) : std::string_view::npos;
+  if (end == std::string_view::npos) return std::nullopt;
+  std::string bytes;
+  for (std::size_t at = 1; at + 1 < end; ++at) {
+    unsigned code = 0;
+    if (text[at] != '\\') {
+      bytes += text[at];
+    } else if (const char* const digits = &text[++at];
+               std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+      bytes += static_cast<char>(code);
+      ++at;
+    } else {
+      bytes += text[at] == 'n' ? '\n' : text[at] == 't' ? '\t' : text[at];
+    }
+  }
+  return bytes;
+}
+
 /// `name`, in quotes if it needs them as a key or after `@`.
 inline std::string spell_name(std::string_view name) {
   return is_bare_name(name) ? std::string(name) : '"' + std::string(name) + '"';

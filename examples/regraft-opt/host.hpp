@@ -1,0 +1,63 @@
+// The side of a pass that knows the reference IR.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include <regraft/reference/adapter.hpp>
+#include <regraft/reference/diagnostic.hpp>
+
+#include "passes/settings.hpp"
+
+namespace regraft::opt {
+
+/// Serves one run of one pass, so that its options do not reach the next.
+class host {
+ public:
+  using ir_type = reference::adapter;
+
+  host(reference::module& program, std::ostream& messages) : ir_(program), messages_(&messages) {}
+
+  ir_type& ir() { return ir_; }
+  bool failed() const { return failed_; }
+
+  void remark(std::optional<reference::op*> at, const std::string& text) { report(at, "remark", text); }
+
+  void error(std::optional<reference::op*> at, const std::string& text) {
+    report(at, "error", text);
+    failed_ = true;
+  }
+
+  std::optional<std::string> use_call_op(std::string_view name, std::string_view callee_attribute) {
+    return ir_.use_call_op(name, callee_attribute);
+  }
+
+  void open_regions_of(const passes::name_list& names) {
+    std::unordered_set<std::string_view> opened;
+    for (const reference::op* const each : reference::ops_under(*ir_.program().root)) {
+      if (each->regions.empty() || !names.matches(each->name) || !opened.insert(each->name).second) continue;
+      reference::op_row row = ir_.table().find(each->name);
+      row.name = each->name;
+      row.regions.takes_ops = true;
+      ir_.add_row(row);
+    }
+  }
+
+  std::size_t size_of(reference::value* subject) const { return ir_.size_of(subject); }
+
+ private:
+  void report(std::optional<reference::op*> at, std::string_view severity, const std::string& text) {
+    const reference::diagnostic message{ir_.program().file, at ? (*at)->source : reference::position{}, text};
+    *messages_ << to_string(message, severity) + '\n';
+  }
+
+  ir_type ir_;
+  std::ostream* messages_;
+  bool failed_ = false;
+};
+
+}  // namespace regraft::opt

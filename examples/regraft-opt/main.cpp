@@ -1,0 +1,165 @@
+// regraft-opt: runs regraft's passes on a file in MLIR's generic syntax, with no MLIR installed.
+#include <algorithm>
+#include <cstddef>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/reference/parser.hpp>
+#include <regraft/reference/printer.hpp>
+#include <regraft/reference/verifier.hpp>
+
+#include "files.hpp"
+#include "host.hpp"
+#include "passes/all.hpp"
+#include "pipeline.hpp"
+
+namespace regraft::opt {
+namespace {
+
+constexpr int bad_input = 1;
+constexpr int bad_usage = 2;
+
+using pass_list = passes::pass_list<host>;
+
+struct command_line {
+  std::optional<std::string> input;
+  std::optional<std::string> output;
+  std::optional<std::string> pipeline;
+  bool help = false;
+};
+
+struct pass_run {
+  const passes::pass<host>* pass;
+  passes::settings options;
+};
+
+bool complain(const std::string& cause) {
+  std::cerr << "regraft-opt: error: " << cause << '\n';
+  return false;
+}
+
+bool complain_of_usage(const std::string& cause) { return complain(cause + " (see --help)"); }
+
+void print_help(const pass_list& known) {
+  std::cout << "Usage: regraft-opt [--pass-pipeline=PIPELINE] FILE|- [-o OUT]\n\n"
+               "Runs passes on MLIR in generic syntax, as `mlir-opt --mlir-print-op-generic` writes it.\n"
+               "A pipeline reads 'a,b{x=1 y=p,q}'. In a list of ops, 'arith.*' is a prefix.\n"
+               "With no pipeline, the input is verified and printed.\n\nPasses:\n";
+  for (const auto& pass : known) {
+    std::cout << "  " << std::left << std::setw(26) << pass.name << pass.summary << '\n';
+    for (const passes::option& option : pass.options) {
+      std::cout << "      " << std::setw(22) << option.name << option.help;
+      if (!option.fallback.empty() && option.fallback != "false")
+        std::cout << " (default: " << option.fallback << ')';
+      std::cout << '\n';
+    }
+  }
+}
+
+bool read_command_line(std::span<char* const> words, command_line& command) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string word = words[i];
+    const std::string flag = word.substr(0, word.find('='));
+    if (word == "--help" || word == "-h") {
+      command.help = true;
+    } else if (flag == "-o" || flag == "--pass-pipeline" || flag == "-pass-pipeline") {
+      std::optional<std::string>& value = flag == "-o" ? command.output : command.pipeline;
+      if (value) return complain_of_usage('\'' + flag + "' is given twice");
+      if (flag == word && ++i == words.size()) return complain_of_usage('\'' + flag + "' needs a value");
+      value = flag == word ? words[i] : word.substr(flag.size() + 1);
+    } else if (word.starts_with('-') && word != "-") {
+      return complain_of_usage("unknown flag '" + flag + '\'');
+    } else if (command.input) {
+      return complain_of_usage("one input at a time, but '" + word + "' follows '" + *command.input + '\'');
+    } else {
+      command.input = word;
+    }
+  }
+  return command.help || command.input || complain_of_usage("no input file; give '-' for standard input");
+}
+
+bool choose_passes(std::string_view text, const pass_list& known, std::vector<pass_run>& runs) {
+  const pipeline asked{text};
+  if (asked.error) return complain_of_usage(*asked.error);
+  for (const pipeline_step& step : asked.steps) {
+    const auto pass = std::ranges::find(known, step.pass, &passes::pass<host>::name);
+    if (pass == known.end()) return complain_of_usage("unknown pass '" + std::string(step.pass) + '\'');
+    passes::settings options{pass->options};
+    for (const auto& [name, value] : step.options) {
+      if (const auto cause = options.set(name, value))
+        return complain_of_usage(std::string(step.pass) + ": " + *cause);
+    }
+    runs.push_back({&*pass, std::move(options)});
+  }
+  return true;
+}
+
+bool is_valid(const reference::module& program) {
+  constexpr std::size_t most_shown = 20;
+  const std::vector<reference::diagnostic> faults = reference::verify(program);
+  for (std::size_t i = 0; i < std::min(faults.size(), most_shown); ++i)
+    std::cerr << to_string(faults[i]) << '\n';
+  if (faults.size() > most_shown) std::cerr << "... and " << faults.size() - most_shown << " more\n";
+  return faults.empty();
+}
+
+std::optional<reference::module> load(const std::string& path) {
+  const reference::parse_limits limits;
+  std::string text;
+  if (const auto error = read_file(path, limits.max_bytes, text)) {
+    complain("cannot read '" + path + "': " + error.message());
+    return std::nullopt;
+  }
+  reference::parse_result parsed = reference::parse(text, path == "-" ? "<stdin>" : path, limits);
+  if (!parsed.program) std::cerr << to_string(parsed.error) << '\n';
+  return parsed.program && is_valid(*parsed.program) ? std::move(parsed.program) : std::nullopt;
+}
+
+/// A dry run works on a copy of the root op, so that it reports exactly what a real run would do.
+bool run_pass(const pass_run& run, reference::module& program) {
+  reference::op* const original = program.root;
+  if (run.options.flag("dry-run")) program.root = reference::adapter{program}.clone(original);
+  host tool{program, std::cerr};
+  run.pass->run(tool, run.options);
+  const bool succeeded =
+      !tool.failed() &&
+      (is_valid(program) || complain(std::string(run.pass->name) + " left the program invalid"));
+  if (program.root != original) reference::module::erase(std::exchange(program.root, original));
+  return succeeded;
+}
+
+int run_tool(std::span<char* const> words) {
+  const pass_list known = passes::all_passes<host>();
+  command_line command;
+  if (!read_command_line(words, command)) return bad_usage;
+  if (command.help) {
+    print_help(known);
+    return 0;
+  }
+  const std::string pipeline_text = command.pipeline.value_or("");
+  std::vector<pass_run> runs;
+  if (!choose_passes(pipeline_text, known, runs)) return bad_usage;
+
+  std::optional<reference::module> program = load(*command.input);
+  if (!program) return bad_input;
+  for (const pass_run& run : runs) {
+    if (!run_pass(run, *program)) return bad_input;
+  }
+  const std::string output = command.output.value_or("-");
+  if (const auto error = write_file(output, reference::print(*program))) {
+    complain("cannot write '" + output + "': " + error.message());
+    return bad_input;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace regraft::opt
+
+int main(int count, char** words) { return regraft::opt::run_tool({words, static_cast<std::size_t>(count)}); }

@@ -1,0 +1,29 @@
+// Adapts the reference IR to every concept of the contract.
+#pragma once
+
+#include <utility>
+
+#include <regraft/ir/attributes.hpp>
+#include <regraft/ir/editable.hpp>
+#include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/signatures.hpp>
+#include <regraft/reference/adapter/lists.hpp>
+#include <regraft/reference/ir.hpp>
+#include <regraft/reference/op_table.hpp>
+
+namespace regraft::reference {
+
+/// The handles are pointers to the module's parts, and the one root is the body of `program.root`.
+///
+/// The program must pass `verify` with the same table. Making an adapter takes one walk; it then remembers
+/// symbols and terminators, so make a new one after changing those behind its back.
+class adapter : public detail::list_adapter {
+ public:
+  explicit adapter(module& program, op_table table = {}) : list_adapter(program, std::move(table)) {}
+};
+
+static_assert(navigable_ir<adapter> && outlinable_ir<adapter> && wrappable_ir<adapter> &&
+              isolatable_ir<adapter>);
+static_assert(flow_ir<adapter> && signature_ir<adapter> && mergeable_ir<adapter> && attribute_ir<adapter>);
+
+}  // namespace regraft::reference

@@ -1,0 +1,309 @@
+// The reference adapter's members that move, copy, outline, wrap and isolate ops, and its vetoes on them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <regraft/ir/handles.hpp>
+#include <regraft/reference/adapter/reading.hpp>
+#include <regraft/reference/ir.hpp>
+#include <regraft/reference/op_table.hpp>
+#include <regraft/reference/text.hpp>
+#include <regraft/reference/wiring.hpp>
+
+namespace regraft::reference::detail {
+
+class editing_adapter : public reading_adapter {
+ public:
+  using reading_adapter::reading_adapter;
+
+  /// Chooses the op that calls new functions and the attribute that names them; an empty one keeps the usual.
+  /// Gives the cause if the table contradicts the choice.
+  std::optional<std::string> use_call_op(std::string_view name, std::string_view callee_attribute) {
+    name = name.empty() ? call_op_ : program_->intern(name);
+    const op_row known = table().find(name);
+    const std::string quoted = '\'' + std::string(name) + '\'';
+    if (known.shape != op_shape::call) {
+      if (known.shape != op_shape::unknown || known.fixed_operands)
+        return quoted + " cannot call a 'func.func'";
+      add_row({.name = name,
+               .shape = op_shape::call,
+               .symbols = {callee_attribute.empty() ? "callee" : program_->intern(callee_attribute)}});
+    } else if (!callee_attribute.empty() && callee_attribute != known.symbols[0]) {
+      return quoted + " names its callee in '" + std::string(known.symbols[0]) + '\'';
+    }
+    call_op_ = name;
+    callee_attribute_ = table().find(name).symbols[0];
+    return std::nullopt;
+  }
+
+  // Moving and rewriting
+
+  bool can_place(op subject, block target) {
+    if (is_constant(subject) || subject->parent == target) return true;
+    if (row(subject).bound_in_place || row(subject).memory == memory_role::stack_cell || is_symbol(subject))
+      return false;
+    return is_function_level(target) || !results_feed_affine_op(subject);
+  }
+
+  void move(op subject, regraft::position<op, block> where) {
+    if (!subject->regions.empty() && subject->parent != where.block)
+      note_move(subject->parent, where.block->parent);
+    module::move(subject, where.block, where.before.value_or(nullptr));
+  }
+
+  void move_block(block moved, region target) {
+    note_move(moved, target);
+    module::detach_block(moved);
+    module::append_block(target, moved);
+  }
+
+  static void set_operand(op user, std::size_t index, value used) { module::set_operand(user, index, used); }
+
+  bool can_clone(op subject) const { return !is_symbol(subject); }
+
+  op clone(op original) {
+    const std::vector<op> originals = ops_under(*original);
+    copies made;
+    std::vector<op> clones;
+    clones.reserve(originals.size());
+    for (op each : originals) {
+      clones.push_back(copy_definitions(each, made));
+      if (each != original) module::move(clones.back(), made.blocks[each->parent]);
+    }
+    // A second round, since a use may precede its definition.
+    for (std::size_t i = 0; i < originals.size(); ++i) {
+      for (value used : originals[i]->operands) {
+        const auto inner = made.values.find(used);
+        module::add_operand(clones[i], inner != made.values.end() ? inner->second : used);
+      }
+      for (block target : originals[i]->successors)
+        module::add_successor(clones[i], i == 0 ? target : made.blocks[target]);
+    }
+    return clones.front();
+  }
+
+  bool can_erase(op subject) const { return !is_symbol(subject); }
+
+  static void erase(op doomed) { module::erase(doomed); }
+
+  // Outlining
+
+  bool can_outline(op subject) {
+    const op_row& kind = row(subject);
+    if (kind.bound_in_place || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
+    if (is_terminator(subject)) return is_yield(subject) || !subject->successors.empty();
+    // An op of a stock dialect may give its region's ops their meaning.
+    op owner = reference::parent_op(*subject);
+    return owner == nullptr || row(owner).shape != op_shape::unknown || !row(owner).fixed_operands;
+  }
+
+  bool is_frame_bound(op subject) {
+    const op_row& kind = row(subject);
+    if (kind.memory != memory_role::stack_cell) return kind.bound_in_place;
+    return std::ranges::any_of(subject->results, [&](value cell) {
+      return std::ranges::any_of(cell->uses, [&](const reference::use& site) { return may_keep(site); });
+    });
+  }
+
+  bool can_pass(value passed, crossing way) {
+    if (way == crossing::in || passed->producer == nullptr) return true;
+    if (row(passed->producer).memory == memory_role::stack_cell) return false;
+    return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
+  }
+
+  bool accepts_passed(op user, std::size_t /*index*/, crossing /*way*/) { return !row(user).bound_in_place; }
+
+  /// MLIR resolves no symbol from inside an op that it does not know, and it does resolve a `func.call`.
+  bool can_call_from(block place) {
+    const surroundings found = scopes_.around(*program_, rows_, place->parent);
+    return found.in_function && (!found.under_unknown_op || call_op_ != "func.call");
+  }
+
+  bool can_become_call(op subject) const {
+    return std::ranges::none_of(subject->attributes, [&](const attribute& entry) {
+      return entry.name == callee_attribute_ || entry.name == "arg_attrs" || entry.name == "res_attrs";
+    });
+  }
+
+  new_function<op, block, region> create_function(const boundary<op, value>& edge) {
+    op table = scopes_.around(*program_, rows_, *edge.anchor).table;
+    const std::string name =
+        scopes_.unused_name(*program_, table, edge.name.empty() ? "outlined" : escape(edge.name));
+    op function = create_like(edge.anchor, "func.func");
+    program_->set_attribute(function->properties, "function_type",
+                            spell_function_type({types_of(edge.inputs), types_of(edge.outputs)}));
+    program_->set_attribute(function->properties, "sym_name", '"' + name + '"');
+    program_->set_attribute(function->properties, "sym_visibility", "\"private\"");
+    region body = program_->add_region(function);
+    block entry = program_->add_block(body);
+    for (value input : edge.inputs) copy_argument(input, entry);
+
+    block home = table->regions.front()->blocks.front();
+    module::move(function, home);
+    scopes_.add_symbol(*program_, function);
+    return {body, function, {home, std::nullopt}};
+  }
+
+  std::vector<op> set_returns(block last, std::span<const value> values) {
+    return {create_exit(last, "func.return", values)};
+  }
+
+  new_call<op, value> create_call(region function, const boundary<op, value>& edge) {
+    op call = create_like(edge.anchor, call_op_);
+    if (edge.replaces_anchor) {
+      call->attributes = edge.anchor->attributes;
+      std::erase_if(call->attributes, [](const attribute& entry) {
+        return entry.name == operand_segments || entry.name == result_segments;
+      });
+    }
+    program_->set_attribute(call_op_ == "func.call" ? call->properties : call->attributes, callee_attribute_,
+                            '@' + spell_name(symbol_name(*program_, *function->parent)));
+    for (value input : edge.inputs) module::add_operand(call, input);
+    for (value output : edge.outputs) program_->add_result(call, output->type);
+    return {{call}, call->results};
+  }
+
+  // Wrapping
+
+  bool can_wrap(op subject, std::string_view kind) {
+    const op_row& wrapper = table().find(kind);
+    const bool runs_once =
+        wrapper.shape == op_shape::scope && wrapper.regions.runs == frequency::exactly_once;
+    if (!runs_once && (wrapper.shape != op_shape::unknown || wrapper.fixed_operands)) return false;
+    return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
+           !results_feed_affine_op(subject);
+  }
+
+  op create_wrapper(const boundary<op, value>& edge) {
+    op wrapper = create_like(edge.anchor, edge.name);
+    program_->add_block(program_->add_region(wrapper));
+    for (value output : edge.outputs) program_->add_result(wrapper, output->type);
+    return wrapper;
+  }
+
+  std::vector<op> set_yields(block last, std::span<const value> values) {
+    const std::string_view wrapper = last->parent->parent->name;
+    const std::string dialect{wrapper.substr(0, wrapper.find('.'))};
+    if (wrapper == "memref.alloca_scope") return {create_exit(last, "memref.alloca_scope.return", values)};
+    return {create_exit(last, dialect + (dialect == "tf_device" ? ".return" : ".yield"), values)};
+  }
+
+  // Isolating
+
+  bool can_isolate(op subject) {
+    const op_row& kind = row(subject);
+    if (kind.fixed_operands || !subject->successors.empty() ||
+        find_attribute(*subject, operand_segments) != nullptr)
+      return false;
+    return kind.shape == op_shape::scope || kind.shape == op_shape::unknown;
+  }
+
+  void add_inputs(op subject, std::span<const value> values) {
+    for (value input : values) {
+      module::add_operand(subject, input);
+      for (region body : subject->regions) {
+        if (!body->blocks.empty()) copy_argument(input, body->blocks.front());
+      }
+    }
+  }
+
+ protected:
+  bool is_symbol(op subject) const { return find_attribute(*subject, "sym_name") != nullptr; }
+
+  /// Whether an index or a shape may reach an `affine` op, which asks where such a value is defined.
+  bool feeds_affine_op(value start) {
+    constexpr std::size_t most_values = 256;
+    std::vector<value> reached;
+    const auto reach = [&](value next) {
+      const bool counts =
+          program_->resolve(next->type) == "index" || shape_of(*program_, next->type).has_value();
+      if (counts && std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
+    };
+    if (has_affine_ops_) reach(start);
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      const bool is_index = program_->resolve(reached[i]->type) == "index";
+      for (const reference::use& site : reached[i]->uses) {
+        if ((is_index && is_affine(site.user)) || reached.size() > most_values) return true;
+        for (value result : site.user->results) reach(result);
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct copies {
+    std::unordered_map<value, value> values;
+    std::unordered_map<block, block> blocks;
+  };
+
+  /// Any value defined here is a valid affine symbol.
+  bool is_function_level(block place) {
+    return place != nullptr && row(place->parent->parent).shape == op_shape::function;
+  }
+
+  bool results_feed_affine_op(op subject) {
+    return std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
+  }
+
+  /// Whether the user may hold on to the cell that it is given. A store's first operand is the value stored.
+  bool may_keep(const reference::use& site) {
+    return row(site.user).memory != memory_role::access ||
+           (site.user->name == "memref.store" && site.index == 0);
+  }
+
+  void note_move(block from, region to) {
+    if (scopes_.around(*program_, rows_, from != nullptr ? from->parent : nullptr) !=
+        scopes_.around(*program_, rows_, to))
+      scopes_.forget_surroundings();
+  }
+
+  op create_like(op model, std::string_view name) {
+    op created = program_->create_op(name);
+    created->location = model->location;
+    created->source = model->source;
+    if (model != program_->root) scopes_.note_origin(*created, *model);
+    return created;
+  }
+
+  op create_exit(block last, std::string_view name, std::span<const value> values) {
+    op created = create_like(last->parent->parent, name);
+    for (value passed : values) module::add_operand(created, passed);
+    mark_terminator(created);
+    return created;
+  }
+
+  value copy_argument(value model, block owner) {
+    value created = program_->add_argument(owner, model->type);
+    created->location = model->producer != nullptr ? model->producer->location : model->location;
+    return created;
+  }
+
+  /// A copy with results, blocks and arguments, but no operands, successors or inner ops.
+  op copy_definitions(op original, copies& made) {
+    op copy = create_like(original, original->name);
+    copy->properties = original->properties;
+    copy->attributes = original->attributes;
+    if (is_terminator(original)) mark_terminator(copy);
+    for (value result : original->results) made.values[result] = program_->add_result(copy, result->type);
+    for (region body : original->regions) {
+      region new_body = program_->add_region(copy);
+      for (block each : body->blocks) {
+        block new_block = made.blocks[each] = program_->add_block(new_body);
+        for (value argument : each->arguments) made.values[argument] = copy_argument(argument, new_block);
+      }
+    }
+    return copy;
+  }
+
+  std::string_view call_op_ = "func.call";
+  std::string_view callee_attribute_ = "callee";
+};
+
+}  // namespace regraft::reference::detail

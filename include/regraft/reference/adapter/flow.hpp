@@ -1,0 +1,165 @@
+// The reference adapter's members for value flow, calls and equal functions.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/ir/flow.hpp>
+#include <regraft/reference/adapter/editing.hpp>
+#include <regraft/reference/ir.hpp>
+#include <regraft/reference/op_table.hpp>
+#include <regraft/reference/text.hpp>
+#include <regraft/reference/wiring.hpp>
+
+namespace regraft::reference::detail {
+
+class flow_adapter : public editing_adapter {
+ public:
+  using editing_adapter::editing_adapter;
+
+  // Value flow
+
+  void region_links(op owner, std::vector<value_link<op, block, value>>& links) {
+    if (has_unknown_exit(owner)) return;
+    for (const channel& wired : channels_of(*program_, rows_, *owner)) {
+      for (const operand_run& sender : wired.senders) {
+        for (const value_run& receiver : wired.receivers) link(sender, receiver.values(), links);
+      }
+    }
+  }
+
+  void branch_links(block from, std::vector<value_link<op, block, value>>& links) {
+    op branch = from->last;
+    if (branch == nullptr || row(branch).shape != op_shape::branch) return;
+    const auto runs = successor_operands(*program_, row(branch), *branch);
+    for (std::size_t i = 0; runs && i < runs->size(); ++i)
+      link((*runs)[i], branch->successors[i]->arguments, links);
+  }
+
+  // Calls
+
+  std::optional<call_site<region>> call_of(op subject) {
+    const op_row& kind = row(subject);
+    const auto callee =
+        kind.shape == op_shape::call ? function_named(subject, kind.symbols[0]) : std::nullopt;
+    if (!callee) return std::nullopt;
+    const operand_run passed = passed_operands(*program_, kind, *subject);
+    return call_site<region>{*callee, passed.first, passed.count};
+  }
+
+  bool is_return(op subject) { return row(subject).shape == op_shape::yield; }
+
+  bool is_private(region function) {
+    op table = reference::parent_op(*function->parent);
+    if (table == nullptr || row(table).shape != op_shape::symbol_table ||
+        !detail::is_private(*program_, *function->parent))
+      return false;
+    // The root op is under no root, so the library never asks what it mentions.
+    std::vector<region> mentioned;
+    references(program_->root, mentioned);
+    return std::ranges::find(mentioned, function) == mentioned.end();
+  }
+
+  std::size_t result_count(region function) const {
+    return signature_of(*program_, *function->parent).value_or(function_type{}).results.size();
+  }
+
+  /// An unknown op may resolve a name in any table around it, or in itself, so all of those count.
+  void references(op subject, std::vector<region>& functions) {
+    const op_row& kind = row(subject);
+    const std::string_view callee = call_of(subject) ? kind.symbols[0] : "";
+    for (const auto* list : {&subject->properties, &subject->attributes}) {
+      for (const attribute& entry : *list) {
+        if (!callee.empty() && entry.name == callee) continue;
+        for (const symbol_reference& mention : symbol_references(*program_, entry.value)) {
+          for (op table = subject; table != nullptr; table = scopes_.around(*program_, rows_, *table).table) {
+            if (!table->regions.empty()) add_functions_on_path(table, mention.path, functions);
+          }
+        }
+      }
+    }
+  }
+
+  // Equal functions
+
+  bool same_call(op a, op b) { return same_but_for(a, b, {row(a).symbols[0]}); }
+
+  std::size_t operation_hash(op subject) const {
+    const auto hash = [&](std::string_view text) {
+      return std::hash<std::string>{}(canonical(*program_, text));
+    };
+    std::size_t sum = hash(subject->name);
+    for (value result : subject->results) sum = (sum * 31) + hash(result->type);
+    for (const auto* list : {&subject->properties, &subject->attributes}) {
+      for (const attribute& entry : *list) sum += (hash(entry.name) | 1U) * hash(entry.value);
+    }
+    return sum;
+  }
+
+  /// Visibility does not count: a call of a private function may as well name its public twin.
+  bool same_header(region a, region b) const {
+    return a->parent->parent == b->parent->parent &&
+           same_but_for(a->parent, b->parent, {"sym_name", "sym_visibility"});
+  }
+
+  void set_callee(op call, region function) {
+    const std::string_view name = row(call).symbols[0];
+    std::vector<std::string_view> path =
+        read_symbol_reference(detail::attribute_text(*program_, *call, name), 0).path;
+    path.back() = symbol_name(*program_, *function->parent);
+    std::string text;
+    for (const std::string_view step : path) text.append(text.empty() ? "@" : "::@").append(spell_name(step));
+    rewrite(call, name, text);
+  }
+
+  static void erase_functions(std::span<const region> functions) {
+    for (region function : functions) module::erase(function->parent);
+  }
+
+ protected:
+  /// Whether control may leave one of the op's regions by an op that the table does not describe.
+  bool has_unknown_exit(op owner) {
+    return std::ranges::any_of(owner->regions, [&](region body) {
+      return std::ranges::any_of(body->blocks, [&](block each) {
+        return each->last != nullptr && each->last->successors.empty() &&
+               row(each->last).shape == op_shape::unknown;
+      });
+    });
+  }
+
+  /// Gives a new value to a property or attribute. False if the op has none of that name.
+  bool rewrite(op subject, std::string_view name, std::string_view text) {
+    for (auto* list : {&subject->properties, &subject->attributes}) {
+      if (std::ranges::count(*list, name, &attribute::name) == 0) continue;
+      program_->set_attribute(*list, name, text);
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  static void link(const operand_run& sender, std::span<const value> receivers,
+                   std::vector<value_link<op, block, value>>& links) {
+    for (std::size_t i = 0; i < std::min(sender.count, receivers.size()); ++i) {
+      links.push_back({regraft::use<op, block>::operand(sender.user, sender.first + i), receivers[i]});
+    }
+  }
+
+  void add_functions_on_path(op table, std::span<const std::string_view> path,
+                             std::vector<region>& functions) {
+    for (const std::string_view name : path) {
+      table = scopes_.find(*program_, table, name);
+      if (table == nullptr) return;
+      if (row(table).shape == op_shape::function && !table->regions.front()->blocks.empty())
+        functions.push_back(table->regions.front());
+    }
+  }
+};
+
+}  // namespace regraft::reference::detail

@@ -1,0 +1,278 @@
+// The reference adapter's members that read: navigation, and facts from the op table.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <range/v3/view/transform.hpp>
+
+#include <regraft/ir/effects.hpp>
+#include <regraft/ir/handles.hpp>
+#include <regraft/ir/region_facts.hpp>
+#include <regraft/reference/ir.hpp>
+#include <regraft/reference/op_table.hpp>
+#include <regraft/reference/scopes.hpp>
+#include <regraft/reference/shapes.hpp>
+#include <regraft/reference/text.hpp>
+
+namespace regraft::reference::detail {
+
+/// The ops of a block, for a range-for.
+struct op_range {
+  struct iterator {
+    op* at;
+
+    op* operator*() const { return at; }
+    iterator& operator++() {
+      at = at->next;
+      return *this;
+    }
+    friend bool operator==(const iterator&, const iterator&) = default;
+  };
+
+  op* first;
+
+  iterator begin() const { return {first}; }
+  static iterator end() { return {nullptr}; }
+};
+
+class reading_adapter {
+ public:
+  using op = reference::op*;
+  using value = reference::value*;
+  using block = reference::block*;
+  using region = reference::region*;
+
+  reading_adapter(module& program, op_table table) : program_(&program), rows_(std::move(table)) {
+    for (op each : ops_under(*program.root)) {
+      if (is_terminator(each)) mark_terminator(each);
+      has_affine_ops_ = has_affine_ops_ || is_affine(each);
+    }
+    terminators_.resize(program.op_id_bound());
+    terminators_known_ = true;
+  }
+
+  module& program() const { return *program_; }
+  const op_table& table() const { return rows_.table(); }
+
+  /// Adds a row to this adapter's table.
+  void add_row(const op_row& added) {
+    rows_.add(added);
+    scopes_.forget_surroundings();
+  }
+
+  std::span<const region> roots() const { return program_->root->regions; }
+  static std::span<const value> operands(op subject) { return subject->operands; }
+  static std::span<const value> results(op subject) { return subject->results; }
+  static std::span<const region> regions(op subject) { return subject->regions; }
+  static std::span<const block> blocks(region body) { return body->blocks; }
+  static std::span<const value> arguments(block owner) { return owner->arguments; }
+  static op_range ops(block owner) { return {owner->first}; }
+  static std::span<const block> successors(block from) {
+    return from->last != nullptr ? std::span<const block>(from->last->successors) : std::span<const block>();
+  }
+
+  static std::optional<op> defining_op(value defined) { return maybe(defined->producer); }
+  static block defining_block(value defined) {
+    return defined->producer != nullptr ? defined->producer->parent : defined->owner;
+  }
+  static auto uses(value used) {
+    return ranges::views::transform(used->uses, [](const reference::use& site) {
+      return regraft::use<op, block>::operand(site.user, site.index);
+    });
+  }
+  static block parent_block(op subject) { return subject->parent; }
+  static region parent_region(block subject) { return subject->parent; }
+  std::optional<op> parent_op(region body) const {
+    return maybe(body->parent != program_->root ? body->parent : nullptr);
+  }
+  static std::optional<op> first_op(block owner) { return maybe(owner->first); }
+  static std::optional<op> last_op(block owner) { return maybe(owner->last); }
+  static std::optional<op> next_op(op subject) { return maybe(subject->next); }
+  static std::optional<op> previous_op(op subject) { return maybe(subject->previous); }
+
+  bool same_type(value a, value b) const { return same_text(*program_, a->type, b->type); }
+  bool has_rank(value subject) const {
+    const auto found = shape_of(*program_, subject->type);
+    return found && found->has_rank;
+  }
+  bool has_static_shape(value subject) const {
+    const auto found = shape_of(*program_, subject->type);
+    return found && found->is_static;
+  }
+
+  /// In bytes, for `schedule`. A dynamic dimension counts as 1.
+  std::size_t size_of(value subject) const { return size_in_bytes(*program_, subject->type); }
+
+  static std::string_view op_name(op subject) { return subject->name; }
+  bool is_constant(op subject) { return row(subject).shape == op_shape::constant; }
+
+  /// An unknown op that ended its block when the adapter was made may be a terminator, and stays one.
+  bool is_terminator(op subject) {
+    const op_shape shape = row(subject).shape;
+    if (shape != op_shape::unknown) return ends_block(shape);
+    if (terminators_known_) return subject->id < terminators_.size() && terminators_[subject->id];
+    op owner = reference::parent_op(*subject);
+    return owner != nullptr && subject->next == nullptr && row(owner).shape != op_shape::symbol_table;
+  }
+
+  bool is_yield(op subject) {
+    const op_row& kind = row(subject);
+    if (kind.shape != op_shape::unknown) return kind.shape == op_shape::yield;
+    return !kind.fixed_operands && subject->successors.empty() && is_terminator(subject);
+  }
+
+  op_effects effects(op subject) {
+    const op_row& kind = row(subject);
+    op_effects found = kind.effects;
+    if (kind.divides) {
+      found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());
+    } else if (kind.shape == op_shape::for_loop && kind.control_operands == 3) {
+      found.may_trap = !is_positive(subject->operands[2]);
+    } else if (kind.shape == op_shape::scope) {
+      // Branches may form a loop that never ends.
+      const auto has_branches = [](region body) { return body->blocks.size() > 1; };
+      found.may_trap = found.may_trap || std::ranges::any_of(subject->regions, has_branches);
+    }
+    return found;
+  }
+
+  /// Two accesses are apart if all the memory that they name comes from different allocations.
+  bool conflicts(op a, op b) {
+    if (row(a).memory != memory_role::access || row(b).memory != memory_role::access) return true;
+    const std::vector<op> first = allocations_touched_by(a);
+    const std::vector<op> second = allocations_touched_by(b);
+    return first.empty() || second.empty() || std::ranges::find_first_of(first, second) != first.end();
+  }
+
+  region_facts region_info(region body) {
+    op owner = body->parent;
+    const op_row& kind = row(owner);
+    region_facts facts = kind.regions;
+    facts.ordered = facts.ordered || body->blocks.size() > 1;
+    const bool sure =
+        kind.shape == op_shape::while_loop ? body == owner->regions.front() : has_constant_trips(owner, kind);
+    if (sure) facts.runs = frequency::at_least_once;
+    return facts;
+  }
+
+  bool same_operation(op a, op b) const { return same_but_for(a, b, {}); }
+
+  std::optional<std::string> attribute_text(op subject, std::string_view name) const {
+    return string_contents(detail::attribute_text(*program_, *subject, name));
+  }
+
+  std::optional<std::string> result_attribute_text(region function, std::size_t index,
+                                                   std::string_view name) {
+    const auto list =
+        array_items(detail::attribute_text(*program_, *function->parent, row(function->parent).result_list));
+    if (!list || index >= list->size()) return std::nullopt;
+    for (const attribute& entry : dictionary_entries(program_->resolve((*list)[index]))) {
+      if (entry.name == name) return string_contents(program_->resolve(entry.value));
+    }
+    return std::nullopt;
+  }
+
+  std::optional<region> function_named(op subject, std::string_view name) {
+    op target = scopes_.resolve_attribute(*program_, rows_, *subject, name);
+    if (target == nullptr || row(target).shape != op_shape::function ||
+        target->regions.front()->blocks.empty())
+      return std::nullopt;
+    return target->regions.front();
+  }
+
+ protected:
+  static std::optional<op> maybe(op subject) {
+    return subject != nullptr ? std::optional(subject) : std::nullopt;
+  }
+  static bool is_affine(op subject) { return subject->name.starts_with("affine."); }
+
+  const op_row& row(op subject) { return rows_(*subject); }
+  bool is_memref(value subject) const { return program_->resolve(subject->type).starts_with("memref"); }
+
+  void mark_terminator(op subject) {
+    if (subject->id >= terminators_.size())
+      terminators_.resize(std::max<std::size_t>(2 * terminators_.size(), subject->id + 1));
+    terminators_[subject->id] = true;
+  }
+
+  /// Compares kinds, result types, and attributes in any order. A property equals an attribute of its name.
+  bool same_but_for(op a, op b, std::initializer_list<std::string_view> ignored) const {
+    const auto entries = [&](op subject) {
+      std::vector<attribute> all = subject->properties;
+      all.insert(all.end(), subject->attributes.begin(), subject->attributes.end());
+      std::erase_if(all,
+                    [&](const attribute& entry) { return std::ranges::count(ignored, entry.name) != 0; });
+      std::ranges::stable_sort(all, {}, &attribute::name);
+      return all;
+    };
+    const auto same_entry = [&](const attribute& x, const attribute& y) {
+      return x.name == y.name && same_text(*program_, x.value, y.value);
+    };
+    const auto same_types = [&](value x, value y) { return same_type(x, y); };
+    return a->name == b->name && std::ranges::equal(a->results, b->results, same_types) &&
+           std::ranges::equal(entries(a), entries(b), same_entry);
+  }
+
+  module* program_;
+  row_cache rows_;
+  scope_cache scopes_;
+  bool has_affine_ops_ = false;
+
+ private:
+  std::optional<std::int64_t> integer_in(value subject) {
+    if (subject->producer == nullptr || !is_constant(subject->producer)) return std::nullopt;
+    return integer_of(detail::attribute_text(*program_, *subject->producer, "value"));
+  }
+
+  /// The constant, if it reads the same signed and unsigned: `255 : i8` is -1.
+  std::optional<std::int64_t> natural_number_in(value subject) {
+    const std::string_view type = program_->resolve(subject->type);
+    const std::int64_t width = type == "index" ? 32 : integer_of(type.substr(1)).value_or(0);
+    const auto number = integer_in(subject);
+    const bool fits =
+        number && *number >= 0 && width > 0 && (width >= 64 || *number < (std::int64_t{1} << (width - 1)));
+    return fits ? number : std::nullopt;
+  }
+
+  bool is_positive(value subject) { return natural_number_in(subject).value_or(0) > 0; }
+
+  bool has_constant_trips(op loop, const op_row& kind) {
+    if (kind.shape != op_shape::for_loop || kind.control_operands != 3) return false;
+    const auto lower = natural_number_in(loop->operands[0]);
+    const auto upper = natural_number_in(loop->operands[1]);
+    return lower && upper && *lower < *upper;
+  }
+
+  /// Empty unless every memref operand comes from an allocation by a few views.
+  std::vector<op> allocations_touched_by(op access) {
+    constexpr int most_views = 16;
+    std::vector<op> found;
+    for (value cell : access->operands) {
+      if (!is_memref(cell)) continue;
+      op source = cell->producer;
+      for (int views = 0; views < most_views && source != nullptr &&
+                          row(source).memory == memory_role::view && !source->operands.empty();
+           ++views) {
+        source = source->operands.front()->producer;
+      }
+      const memory_role role = source != nullptr ? row(source).memory : memory_role::none;
+      if (role != memory_role::heap_cell && role != memory_role::stack_cell) return {};
+      found.push_back(source);
+    }
+    return found;
+  }
+
+  std::vector<bool> terminators_;
+  bool terminators_known_ = false;
+};
+
+}  // namespace regraft::reference::detail
