@@ -1,0 +1,260 @@
+// The adapter for an ONNX model, on its protobuf.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <regraft/adapters/onnx/builder.hpp>
+#include <regraft/adapters/onnx/equivalence.hpp>
+#include <regraft/adapters/onnx/flow.hpp>
+#include <regraft/adapters/onnx/operators.hpp>
+#include <regraft/adapters/onnx/reader.hpp>
+#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/adapters/onnx/writer.hpp>
+#include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/signatures.hpp>
+
+namespace regraft {
+
+/// A bare adapter: transforms index it by themselves, or take an `indexed` view of it that you keep.
+///
+/// The roots are the main graph and the model's local functions. Handles are opaque. Edits reach the protobuf
+/// on `flush`, which every transform and the destructor call; nothing else may edit the model meanwhile.
+class onnx_adapter {
+ public:
+  using op = detail::onnx_ir::node*;
+  using value = detail::onnx_ir::value*;
+  using block = detail::onnx_ir::graph*;
+
+ private:
+  using slots = detail::onnx_ir::slot_span;
+
+ public:
+  /// New functions go into `function_domain`. Linear in the model, which it does not change.
+  explicit onnx_adapter(ONNX_NAMESPACE::ModelProto& model, std::string function_domain = "regraft")
+      : tables_{.model = &model},
+        domain_(std::move(function_domain)),
+        error_(detail::onnx_ir::reader{tables_}.read()) {
+    if (error_) tables_.roots.clear();
+  }
+  onnx_adapter(const onnx_adapter&) = delete;
+  onnx_adapter& operator=(const onnx_adapter&) = delete;
+  ~onnx_adapter() {
+    flush();
+    for (const auto& each : tables_.nodes) {
+      if (!each.adopted) tables_.free_proto(each.proto);
+    }
+  }
+
+  /// Why the model cannot be read, such as a name that nothing defines. The adapter then has no roots.
+  [[nodiscard]] const std::optional<std::string>& error() const { return error_; }
+
+  /// Chooses names and writes the protobuf. Linear in the roots that hold an edit.
+  void flush() { detail::onnx_ir::write_changes(tables_); }
+
+  // From handles to the protobuf. What these give is current after `flush`.
+
+  /// Null if there is an `error`.
+  [[nodiscard]] block main_graph() const { return error_ ? nullptr : tables_.roots.front(); }
+  static const ONNX_NAMESPACE::NodeProto& node_of(op o) { return *o->proto; }
+  /// Null unless the block is the body of a local function.
+  static const ONNX_NAMESPACE::FunctionProto* function_of(block b) { return b->function; }
+  /// Empty for an absent operand or result.
+  static std::string_view name_of(value v) { return v != nullptr ? v->name : std::string_view{}; }
+  /// Null where the model does not say. Run ONNX's shape inference first to have more.
+  static const ONNX_NAMESPACE::TypeProto* type_of(value v) {
+    if (v == nullptr) return nullptr;
+    const auto& known = v->info ? v->info : v->declared;
+    return known && known->has_type() ? &known->type() : nullptr;
+  }
+
+  // Reading
+
+  [[nodiscard]] std::span<const block> roots() const { return tables_.roots; }
+  static std::span<const op> ops(block b) { return b->nodes; }
+  static std::span<const value> arguments(block b) { return b->arguments; }
+  static std::span<const value> outputs(block b) { return b->outputs; }
+  static std::span<const value> operands(op o) { return o->operands; }
+  static std::span<const value> results(op o) { return o->results; }
+  static std::span<const block> regions(op o) { return o->regions; }
+  static std::string_view op_name(op o) { return o->name; }
+  static region_facts region_info(block b) { return detail::onnx_ir::facts_of(*b); }
+  static bool is_ambient(value v) { return v == nullptr; }
+  static bool is_constant(op o) { return o->name == "Constant" && !is_frame_bound(o); }
+  static bool is_frame_bound(op o) { return detail::onnx_ir::refers_to_caller(*o); }
+
+  static bool has_rank(value v) { return type_of(v) != nullptr && type_of(v)->tensor_type().has_shape(); }
+  static bool has_static_shape(value v) {
+    if (!has_rank(v)) return false;
+    const auto& dimensions = type_of(v)->tensor_type().shape().dim();
+    return std::all_of(dimensions.begin(), dimensions.end(),
+                       [](const auto& each) { return each.has_dim_value(); });
+  }
+
+  [[nodiscard]] op_effects effects(op o) const {
+    if (o->callee == nullptr) return detail::onnx_ir::operator_effects(tables_, *o);
+    return o->regions.empty() ? detail::onnx_ir::function_effects(tables_, *o->callee) : unknown_effects;
+  }
+
+  static std::optional<std::string> attribute_text(op o, std::string_view name) {
+    const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
+    return attribute != nullptr && attribute->has_s() ? std::optional{attribute->s()} : std::nullopt;
+  }
+
+  // Moving and rewriting
+
+  [[nodiscard]] bool can_place(op o, block b) const {
+    const block root = detail::onnx_ir::origin_of(*b);
+    if (root != o->origin) {
+      const auto version = [&](block in) {
+        return detail::onnx_ir::version_of(detail::onnx_ir::opsets_of(tables_, *in), o->proto->domain());
+      };
+      if (is_frame_bound(o) || version(root) != version(o->origin)) return false;
+    }
+    if (o->name == detail::onnx_ir::gradient) return b == o->parent;
+    if (!detail::onnx_ir::cannot_be_forwarded(tables_, *o)) return true;
+    while (b != nullptr && b != o->parent) b = detail::onnx_ir::parent_of(*b);
+    return b != nullptr;
+  }
+
+  void set_ops(block b, std::span<const op> order) {
+    tables_.unlink(*b);
+    b->nodes = std::vector<op>(order.begin(), order.end());
+    b->awaits_nodes = false;
+    for (const op o : b->nodes) o->parent = b;
+  }
+
+  void set_operand(op o, std::size_t index, value v) {
+    o->operands[index] = v;
+    tables_.touch(o->parent);
+  }
+
+  void set_output(block b, std::size_t index, value v) {
+    b->outputs[index] = v;
+    tables_.touch(b);
+  }
+
+  op clone(op o) { return detail::onnx_ir::node_copier{tables_}.copy(*o); }
+  void erase(op o) { tables_.erase(*o); }
+
+  /// A shape may have been declared because of the guard.
+  static void speculate(op o) {
+    for (const value result : o->results) result->info = result->declared = std::nullopt;
+  }
+
+  // Outlining
+
+  static bool can_outline(op o) { return o->name != detail::onnx_ir::gradient; }
+  static bool can_pass(value /*v*/, crossing /*way*/) { return true; }
+  /// A subgraph is an attribute, which a call cannot inherit.
+  static bool can_become_call(op /*o*/) { return false; }
+  /// Attributes had no `type` in IR version 1, and need one in the version that functions do.
+  [[nodiscard]] bool can_call_from(block /*b*/) const { return tables_.model->ir_version() >= 2; }
+
+  /// Raises the model's IR version to 8, if it is lower.
+  block create_function(const boundary<op, value>& edge) {
+    return detail::onnx_ir::add_function(tables_, domain_, edge.name, *edge.anchor, edge.inputs);
+  }
+
+  std::vector<op> set_returns(block b, std::span<const value> values) {
+    return detail::onnx_ir::set_function_outputs(tables_, *b, values);
+  }
+
+  new_call<op, value> create_call(block function, const boundary<op, value>& edge) {
+    const op call = detail::onnx_ir::add_call(tables_, *function, *edge.anchor, edge.inputs, edge.outputs);
+    const auto given = results(call).first(edge.outputs.size());
+    return {{call}, {given.begin(), given.end()}};
+  }
+
+  // Value flow and calls
+
+  void region_links(op o, std::vector<value_link<op, block, value>>& links) const {
+    detail::onnx_ir::add_links(tables_, *o, links);
+  }
+
+  static std::optional<call_site<block>> call_of(op o) {
+    if (o->callee == nullptr) return std::nullopt;
+    return call_site<block>{o->callee, 0, o->operands.size()};
+  }
+  static bool is_private(block function) { return function->function != nullptr && !function->is_public; }
+  static std::size_t result_count(block function) { return function->outputs.size(); }
+
+  // Lists and signatures. Every node and function keeps at least one output.
+
+  [[nodiscard]] bool can_edit_operands(op o, slots edit) const {
+    const auto layout = detail::onnx_ir::carried_values(tables_, *o);
+    return o->callee != nullptr ||
+           (layout && edits_only_carried(*layout, layout->first_operand, o->operands.size(), edit));
+  }
+
+  [[nodiscard]] bool can_edit_results(op o, slots edit) const {
+    if (edit.empty()) return false;
+    const auto layout = detail::onnx_ir::carried_values(tables_, *o);
+    return o->callee != nullptr || detail::onnx_ir::is_conditional(*o) ||
+           (layout && edits_only_carried(*layout, 0, o->results.size(), edit));
+  }
+
+  [[nodiscard]] bool can_edit_arguments(block b, slots edit) const {
+    const auto layout =
+        b->holder != nullptr ? detail::onnx_ir::carried_values(tables_, *b->holder) : std::nullopt;
+    return layout && edits_only_carried(*layout, layout->first_operand, b->arguments.size(), edit);
+  }
+
+  static bool can_edit_signature(block function, slots /*parameters*/, slots returned) {
+    return is_private(function) && !returned.empty();
+  }
+
+  op edit_operands(op o, slots edit) {
+    detail::onnx_ir::apply_slots(o->operands, edit, [](value added) { return added; });
+    tables_.touch(o->parent);
+    return o;
+  }
+
+  op edit_results(op o, slots edit) {
+    detail::onnx_ir::edit_results(tables_, *o, edit);
+    return o;
+  }
+
+  void edit_arguments(block b, slots edit) { detail::onnx_ir::edit_arguments(tables_, *b, edit); }
+  void edit_outputs(block b, slots edit) { detail::onnx_ir::edit_outputs(tables_, *b, edit); }
+
+  /// A function declares no results apart from its outputs.
+  block edit_signature(block function, slots parameters, slots /*returned*/) {
+    edit_arguments(function, parameters);
+    return function;
+  }
+
+  // Equivalence
+
+  static bool same_call(op a, op b) { return fingerprint_of(*a) == fingerprint_of(*b); }
+  static bool same_operation(op a, op b) { return a->name == b->name && same_call(a, b); }
+  static bool same_argument(value a, value b) { return fingerprint_of(*a) == fingerprint_of(*b); }
+  static bool same_header(block a, block b) { return detail::onnx_ir::same_header(*a, *b); }
+  static std::size_t operation_hash(op o) {
+    return std::hash<std::string>{}(std::string{o->name} + fingerprint_of(*o).bytes());
+  }
+
+  void set_callee(op call, block function) { detail::onnx_ir::set_callee(tables_, *call, *function); }
+
+  void erase_functions(std::span<const block> functions) {
+    const std::unordered_set<block> gone{functions.begin(), functions.end()};
+    for (const block function : functions) tables_.clear(*tables_.dropped.emplace_back(function));
+    std::erase_if(tables_.roots, [&](block root) { return gone.contains(root); });
+    flush();
+  }
+
+ private:
+  detail::onnx_ir::tables tables_;
+  std::string domain_;
+  std::optional<std::string> error_;
+};
+
+}  // namespace regraft

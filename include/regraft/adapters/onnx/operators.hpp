@@ -1,0 +1,188 @@
+// What ONNX's operators do, which their schemas do not say: effects, and how subgraphs run.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/ir/effects.hpp>
+#include <regraft/ir/region_facts.hpp>
+
+namespace regraft::detail::onnx_ir {
+
+using opset_list = google::protobuf::RepeatedPtrField<pb::OperatorSetIdProto>;
+
+inline constexpr std::string_view gradient = "ai.onnx.preview.training.Gradient";
+
+/// Before this, Identity does not take every sequence and optional.
+inline constexpr std::int64_t first_opset_with_any_identity = 16;
+
+inline bool is_default_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
+
+inline bool is_standard_domain(std::string_view domain) {
+  return is_default_domain(domain) || domain == "ai.onnx.ml" || domain == "ai.onnx.preview.training";
+}
+
+inline bool has_kernels(std::string_view domain) {
+  return is_standard_domain(domain) || domain == "com.microsoft";
+}
+
+inline std::optional<std::int64_t> version_of(const opset_list& opsets, std::string_view domain) {
+  for (const pb::OperatorSetIdProto& opset : opsets) {
+    if (opset.domain() == domain || (is_default_domain(domain) && is_default_domain(opset.domain()))) {
+      return opset.version();
+    }
+  }
+  return std::nullopt;
+}
+
+inline void add_opset(opset_list& opsets, const std::string& domain, std::int64_t version) {
+  if (version_of(opsets, domain)) return;
+  pb::OperatorSetIdProto& opset = *opsets.Add();
+  opset.set_domain(domain);
+  opset.set_version(version);
+}
+
+inline const opset_list& opsets_of(const tables& in, const graph& root) {
+  return root.function != nullptr ? root.function->opset_import() : in.model->opset_import();
+}
+
+inline std::int64_t default_opset(const tables& in, const node& op) {
+  return version_of(opsets_of(in, *op.origin), "").value_or(1);
+}
+
+inline const pb::AttributeProto* find_attribute(const node& op, std::string_view name) {
+  const auto& all = op.proto->attribute();
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name() == name; });
+  return found != all.end() ? &*found : nullptr;
+}
+
+/// An attribute takes its value from the enclosing function's caller.
+inline bool refers_to_caller(const node& op) {
+  const auto& all = op.proto->attribute();
+  return std::any_of(all.begin(), all.end(), [](const auto& each) { return !each.ref_attr_name().empty(); });
+}
+
+/// If, Loop, Scan or SequenceMap, with all its subgraphs in sight.
+inline bool is_control_flow(const node& op) {
+  if (op.name == "If") return op.regions.size() == 2;
+  return (op.name == "Loop" || op.name == "Scan" || op.name == "SequenceMap") && op.regions.size() == 1;
+}
+
+inline bool is_random(const tables& in, const node& op) {
+  if (op.name == "Dropout") {  // Its mode is an operand since opset 12, and was an attribute until 7.
+    return (op.operands.size() > 2 && op.operands[2] != nullptr) || default_opset(in, op) < 7;
+  }
+  return op.name.starts_with("Random") || op.name == "Multinomial" || op.name == "Bernoulli";
+}
+
+/// Defined for every operand of the right type. Any other operator can fail on a shape or an index.
+inline bool is_total(const node& op) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"Abs",   "Acos",        "Acosh",     "Asin",     "Asinh",      "Atan",  "Atanh",     "Ceil",
+       "Celu",  "Constant",    "Cos",       "Cosh",     "Elu",        "Erf",   "Exp",       "Floor",
+       "Gelu",  "HardSigmoid", "HardSwish", "Identity", "IsInf",      "IsNaN", "LeakyRelu", "Log",
+       "Mish",  "Neg",         "NonZero",   "Not",      "Reciprocal", "Relu",  "Round",     "Selu",
+       "Shape", "Sigmoid",     "Sign",      "Sin",      "Sinh",       "Size",  "Softplus",  "Softsign",
+       "Sqrt",  "Tan",         "Tanh"});
+  return std::binary_search(names.begin(), names.end(), op.name);
+}
+
+/// Of a node that is not a call. The one resource is the state of the random generators.
+inline op_effects operator_effects(const tables& in, const node& op) {
+  const bool runs_code = !op.regions.empty() || op.name == "If" || op.name == "Loop" || op.name == "Scan" ||
+                         op.name == "SequenceMap" || op.name == gradient;
+  if (!is_standard_domain(op.proto->domain()) || (runs_code && !is_control_flow(op))) return unknown_effects;
+  // Old exporters put their escapes to the host language in the default domain.
+  if (op.name == "ATen" || op.name == "PythonOp") return unknown_effects;
+  if (is_random(in, op)) return {.reads = 1, .writes = 1, .may_trap = true};
+  return {.may_trap = !is_total(op)};
+}
+
+/// Of every node that a call of the function can reach.
+inline op_effects function_effects(const tables& in, graph& function) {
+  if (function.summary) return *function.summary;
+  op_effects sum;
+  std::vector<graph*> open{&function};
+  std::unordered_set<const graph*> seen{&function};
+  while (!open.empty()) {
+    graph& next = *open.back();
+    open.pop_back();
+    if (next.awaits_nodes) return unknown_effects;
+    if (next.summary) {
+      sum |= *next.summary;
+      continue;
+    }
+    for_each_graph(next, [&](const graph& body) {
+      for (const node* op : body.nodes) {
+        if (op->callee == nullptr) {
+          sum |= operator_effects(in, *op);
+        } else if (seen.insert(op->callee).second) {
+          open.push_back(op->callee);
+        }
+      }
+    });
+  }
+  return function.summary.emplace(sum);
+}
+
+/// The value of an `int64` or `bool` of one element that no caller can change.
+inline std::optional<std::int64_t> constant_scalar(const value& v) {
+  const pb::TensorProto* tensor = v.is_constant ? v.initializer : nullptr;
+  if (v.producer != nullptr && v.producer->name == "Constant" && !refers_to_caller(*v.producer)) {
+    if (const auto* number = find_attribute(*v.producer, "value_int")) return number->i();
+    if (const auto* dense = find_attribute(*v.producer, "value")) tensor = &dense->t();
+  }
+  if (tensor == nullptr) return std::nullopt;
+  const bool is_bool = tensor->data_type() == pb::TensorProto::BOOL;
+  if (!is_bool && tensor->data_type() != pb::TensorProto::INT64) return std::nullopt;
+  if (is_bool && tensor->int32_data_size() == 1) return tensor->int32_data(0);
+  if (!is_bool && tensor->int64_data_size() == 1) return tensor->int64_data(0);
+  const std::string& bytes = tensor->raw_data();
+  if (bytes.size() != (is_bool ? 1 : sizeof(std::int64_t))) return std::nullopt;
+  std::uint64_t bits = 0;
+  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
+    bits = bits << 8U | static_cast<std::uint8_t>(*byte);
+  return static_cast<std::int64_t>(bits);
+}
+
+/// The trip count and the first condition are each absent, or constant and positive.
+inline bool is_sure_to_run(const node& loop) {
+  const auto allows = [](const value* bound) {
+    return bound == nullptr || constant_scalar(*bound).value_or(0) > 0;
+  };
+  return loop.name == "Loop" && loop.operands.size() >= 2 && allows(loop.operands[0]) &&
+         allows(loop.operands[1]);
+}
+
+inline region_facts facts_of(const graph& body) {
+  if (body.holder == nullptr) {
+    return {.runs = frequency::unknown,
+            .ordered = body.sorted,
+            .takes_ops = true,
+            .isolated = true,
+            .is_function = true};
+  }
+  const node& holder = *body.holder;
+  if (!is_control_flow(holder)) return {.ordered = body.sorted};
+  frequency runs = is_sure_to_run(holder) ? frequency::at_least_once : frequency::repeatedly;
+  if (holder.name == "If") runs = frequency::at_most_once;
+  return {.runs = runs, .ordered = body.sorted, .takes_ops = true};
+}
+
+/// Its result may be a sequence, a map or an optional that the node's opset has no Identity for.
+inline bool cannot_be_forwarded(const tables& in, const node& op) {
+  if (op.name == "ai.onnx.ml.ZipMap") return true;
+  return default_opset(in, op) < first_opset_with_any_identity &&
+         (op.name.starts_with("Sequence") || op.name == "SplitToSequence" || op.name == "Optional");
+}
+
+}  // namespace regraft::detail::onnx_ir

@@ -1,0 +1,262 @@
+// Reads a model into the ONNX adapter's tables, resolving each name in its scope.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <regraft/adapters/onnx/operators.hpp>
+#include <regraft/adapters/onnx/tables.hpp>
+
+namespace regraft::detail::onnx_ir {
+
+/// It changes nothing in the model.
+class reader {
+ public:
+  explicit reader(tables& into) : tables_(into), model_(*into.model) {}
+
+  /// Gives the first fault, if the model's names do not resolve.
+  std::optional<std::string> read() {
+    if (!model_.has_graph()) return "the model has no graph";
+    tables_.roots.push_back(&tables_.graphs.emplace_back(graph{.proto = model_.mutable_graph()}));
+    for (pb::FunctionProto& function : *model_.mutable_functions()) declare(function);
+    for (graph* root : tables_.roots) {
+      root_ = root;
+      for_each_graph(*root, [&](graph& body) { enter(body); }, [&](graph& body) { leave(body); });
+    }
+    return fault_;
+  }
+
+ private:
+  void fail(const std::string& what) {
+    if (fault_) return;
+    fault_ = root_->function != nullptr ? "in function '" + root_->function->name() + "': " + what : what;
+  }
+
+  /// Overloads came with IR version 10. Calls to one are left unresolved, and so count as unknown ops.
+  void declare(pb::FunctionProto& function) {
+    constexpr int overload_field = 13;
+    graph& body = tables_.graphs.emplace_back(graph{.function = &function});
+    tables_.roots.push_back(&body);
+    tables_.operator_names.keep(qualified(function.domain(), function.name()));
+    const auto [entry, added] = functions_.try_emplace({function.domain(), function.name()}, &body);
+    bool overloaded = !added;
+    for (int i = 0; i < function.unknown_fields().field_count(); ++i) {
+      overloaded = overloaded || function.unknown_fields().field(i).number() == overload_field;
+    }
+    // A runtime prefers its own kernel to a function of the same name, and training graphs call unseen.
+    body.is_public = overloaded || has_kernels(function.domain()) || model_.training_info_size() > 0;
+    if (body.is_public && entry->second != nullptr) std::exchange(entry->second, nullptr)->is_public = true;
+  }
+
+  void enter(graph& body) {
+    scopes_.open();
+    if (body.holder != nullptr) reached_[body.holder->parent] = positions_[body.holder];
+    if (body.proto != nullptr) {
+      read_arguments(body, *body.proto);
+    } else {
+      for (const std::string& name : body.function->input()) add_argument(body, name);
+      body.input_count = body.arguments.size();
+    }
+    // All names first: runtimes accept nodes in any order.
+    for (pb::NodeProto& proto : node_list(body)) define_node(body, proto);
+    for (node* op : body.nodes) {
+      reached_[&body] = positions_[op];
+      for (const std::string& name : op->proto->input()) {
+        op->operands.push_back(name.empty() ? nullptr : use(name));
+      }
+      resolve_call(*op);
+    }
+    reached_[&body] = body.nodes.size();
+    read_outputs(body);
+  }
+
+  void leave(graph& body) {
+    if (&body == tables_.roots.front()) {
+      keep_referenced_names(body);
+    } else if (!fault_) {
+      fold_forwarders(body);
+    }
+    scopes_.close();
+  }
+
+  void define(value* defined) {
+    if (defined->name.empty()) return;
+    if (scopes_.find_local(defined->name) != nullptr) fail("'" + defined->name + "' is defined twice");
+    tables_.value_names.keep(defined->name);
+    scopes_.bind(defined->name, defined);
+  }
+
+  value* use(const std::string& name) {
+    value* used = scopes_.find(name);
+    if (used == nullptr) {
+      fail("'" + name + "' is used but never defined");
+    } else if (used->producer != nullptr) {
+      graph* home = used->producer->parent;
+      if (positions_[used->producer] >= reached_[home]) home->sorted = false;
+      ++use_counts_[used];
+    }
+    return used;
+  }
+
+  value* add_argument(graph& body, const std::string& name) {
+    value* added = body.arguments.emplace_back(tables_.add_value(name, nullptr));
+    define(added);
+    return added;
+  }
+
+  void read_arguments(graph& body, pb::GraphProto& proto) {
+    for (const pb::ValueInfoProto& input : proto.input()) add_argument(body, input.name())->declared = input;
+    const std::size_t listed = body.input_count = body.arguments.size();
+    for (pb::TensorProto& tensor : *proto.mutable_initializer()) {
+      const bool overridable =
+          scopes_.find_local(tensor.name()) != nullptr || model_.training_info_size() > 0;
+      add_initializer(body, tensor, tensor.dims())->is_constant = !overridable;
+    }
+    for (pb::SparseTensorProto& sparse : *proto.mutable_sparse_initializer()) {
+      if (sparse.has_values())
+        add_initializer(body, *sparse.mutable_values(), sparse.dims())->sparse = &sparse;
+    }
+    if (body.holder == nullptr || model_.ir_version() >= 4) return;
+    const auto first = body.arguments.begin();
+    const auto end = first + static_cast<std::ptrdiff_t>(listed);
+    const auto stored = std::stable_partition(first, end, [](value* v) { return v->initializer == nullptr; });
+    body.nominal_inputs.assign(stored, end);
+    body.input_count -= body.nominal_inputs.size();
+  }
+
+  value* add_initializer(graph& body, pb::TensorProto& tensor,
+                         const google::protobuf::RepeatedField<std::int64_t>& dimensions) {
+    value* stored = scopes_.find_local(tensor.name());
+    if (stored == nullptr || stored->initializer != nullptr) {
+      stored = add_argument(body, tensor.name());
+      auto& type = *stored->declared.emplace().mutable_type()->mutable_tensor_type();
+      type.set_elem_type(tensor.data_type());
+      pb::TensorShapeProto& shape = *type.mutable_shape();
+      for (const std::int64_t extent : dimensions) shape.add_dim()->set_dim_value(extent);
+    }
+    stored->initializer = &tensor;
+    return stored;
+  }
+
+  void define_node(graph& body, pb::NodeProto& proto) {
+    node& op = tables_.add_node(&proto, root_);
+    op.parent = &body;
+    op.adopted = true;
+    positions_[&op] = body.nodes.size();
+    body.nodes.push_back(&op);
+    tables_.node_names.keep(proto.name());
+    for (const std::string& name : proto.output())
+      define(op.results.emplace_back(tables_.add_value(name, &op)));
+    for (pb::GraphProto* inner : subgraphs(proto)) {
+      op.regions.push_back(&tables_.graphs.emplace_back(graph{.proto = inner, .holder = &op}));
+    }
+  }
+
+  /// A call may leave out trailing operands and results. Here it has all, so that positions always match.
+  void resolve_call(node& op) {
+    const auto found = functions_.find({op.proto->domain(), op.proto->op_type()});
+    if (found == functions_.end() || found->second == nullptr) return;
+    op.callee = found->second;
+    const pb::FunctionProto& function = *op.callee->function;
+    if (op.proto->input_size() > function.input_size() || op.proto->output_size() > function.output_size()) {
+      fail("a call has more inputs or outputs than function '" + function.name() + "'");
+    }
+    op.operands.resize(static_cast<std::size_t>(function.input_size()), nullptr);
+    while (std::ssize(op.results) < function.output_size()) op.results.push_back(tables_.add_value({}, &op));
+  }
+
+  void read_outputs(graph& body) {
+    if (body.function != nullptr) {
+      for (const std::string& name : body.function->output()) {
+        body.outputs.push_back(use(name));
+        body.ports.emplace_back().declared.set_name(name);
+      }
+      return;
+    }
+    for (const pb::ValueInfoProto& output : body.proto->output()) {
+      value* yielded = body.outputs.emplace_back(use(output.name()));
+      const bool own = yielded != nullptr && yielded == scopes_.find_local(output.name());
+      body.ports.push_back(
+          {.declared = output, .direct = own && yielded->producer == nullptr ? yielded : nullptr});
+      if (own && !yielded->declared) yielded->declared = output;
+    }
+    for (const pb::ValueInfoProto& info : body.proto->value_info()) {
+      if (value* described = scopes_.find_local(info.name())) described->info = info;
+    }
+  }
+
+  /// Hides each Identity node that the writer would add again, so that transforms see the value itself.
+  void fold_forwarders(graph& body) {
+    const std::unordered_set<value*> yielded{body.outputs.begin(), body.outputs.end()};
+    const auto is_own_result = [&](value* v) {
+      return v->producer != nullptr && v->producer->parent == &body;
+    };
+    for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+      value* output = body.outputs[i];
+      if (!is_own_result(output) || use_counts_[output] != 1) continue;
+      node& op = *output->producer;
+      if (op.name != "Identity" || op.operands.size() != 1 || op.results.size() != 1) continue;
+      value* source = op.operands.front();
+      if (source == nullptr || (is_own_result(source) && !yielded.contains(source))) continue;
+      body.outputs[i] = source;
+      body.ports[i].forwarder = op.proto->name();
+      body.forwarders.push_back(std::exchange(op.proto, nullptr));
+    }
+    std::erase_if(body.nodes, [](const node* op) { return op->proto == nullptr; });
+  }
+
+  /// Training graphs and Gradient nodes refer to values by name. As outputs, these keep both name and place.
+  void keep_referenced_names(graph& main) {
+    const auto keep = [&](const std::string& name) {
+      tables_.value_names.keep(name);
+      value* named = scopes_.find(name);
+      if (named == nullptr || named->producer == nullptr) return;
+      main.outputs.push_back(named);
+      main.ports.emplace_back().declared.set_name(name);
+    };
+    const auto keep_attributes = [&](const pb::NodeProto& proto) {
+      if (qualified(proto.domain(), proto.op_type()) != gradient) return;
+      for (const pb::AttributeProto& attribute : proto.attribute()) {
+        keep(attribute.s());
+        for (const std::string& name : attribute.strings()) keep(name);
+      }
+    };
+    for (const node* op : main.nodes) keep_attributes(*op->proto);
+    std::vector<pb::GraphProto*> open;
+    for (pb::TrainingInfoProto& training : *model_.mutable_training_info()) {
+      if (training.has_algorithm()) open.push_back(training.mutable_algorithm());
+    }
+    while (!open.empty()) {
+      pb::GraphProto& algorithm = *open.back();
+      open.pop_back();
+      for (const pb::ValueInfoProto& output : algorithm.output()) keep(output.name());
+      for (pb::NodeProto& proto : *algorithm.mutable_node()) {
+        for (const std::string& name : proto.input()) keep(name);
+        for (const std::string& name : proto.output()) tables_.value_names.keep(name);
+        keep_attributes(proto);
+        for (pb::GraphProto* inner : subgraphs(proto)) open.push_back(inner);
+      }
+    }
+  }
+
+  tables& tables_;
+  pb::ModelProto& model_;
+  graph* root_ = nullptr;
+  scope_stack scopes_;
+  std::map<std::pair<std::string, std::string>, graph*> functions_;
+  std::unordered_map<const node*, std::size_t> positions_;
+  /// For each open graph, the position of the node that is being read.
+  std::unordered_map<const graph*, std::size_t> reached_;
+  std::unordered_map<const value*, std::size_t> use_counts_;
+  std::optional<std::string> fault_;
+};
+
+}  // namespace regraft::detail::onnx_ir

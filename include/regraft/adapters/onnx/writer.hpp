@@ -1,0 +1,226 @@
+// Writes the ONNX adapter's tables back to the protobuf: names, node lists, signatures and opsets.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <regraft/adapters/onnx/operators.hpp>
+#include <regraft/adapters/onnx/tables.hpp>
+
+namespace regraft::detail::onnx_ir {
+
+/// Writes one root. A name is kept unless its own graph or one around it has it already.
+class root_writer {
+ public:
+  root_writer(tables& from, graph& root) : tables_(from), root_(root) {}
+
+  void write() {
+    for_each_graph(root_, [&](graph& body) { enter(body); }, [&](graph&) { scopes_.close(); });
+  }
+
+ private:
+  /// A graph names all its values before any subgraph does, so the result holds in every order of its nodes.
+  void enter(graph& body) {
+    scopes_.open();
+    tables_.unlink(body);
+    for (value* argument : body.arguments) claim(*argument);
+    const bool is_main = &body == tables_.roots.front();
+    std::vector<bool> forwarded = is_main ? name_interface(body) : std::vector<bool>{};
+    for (node* op : body.nodes) {
+      for (value* result : op->results) claim(*result);
+    }
+    if (!is_main) forwarded = name_outputs(body);
+
+    node_names_.clear();
+    for (node* op : body.nodes) write_node(body, *op);
+    for (std::size_t i = 0; i < forwarded.size(); ++i) {
+      if (forwarded[i]) write_forwarder(body, body.outputs[i], body.ports[i]);
+    }
+    body.linked = true;
+
+    if (body.function != nullptr) {
+      write_function_signature(body);
+    } else {
+      if (!is_main) write_subgraph_signature(body);
+      write_value_info(body);
+    }
+  }
+
+  void claim(value& named) {
+    if (named.name.empty() || scopes_.find_local(named.name) == &named) return;
+    if (scopes_.contains(named.name)) named.name = tables_.value_names.fresh(named.name);
+    scopes_.bind(named.name, &named);
+  }
+
+  /// The model's output names are fixed, so values take them. Gives the outputs that need an Identity node.
+  std::vector<bool> name_interface(graph& main) {
+    std::vector<bool> forwarded(main.outputs.size());
+    for (std::size_t i = 0; i < main.outputs.size(); ++i) {
+      const std::string& name = main.ports[i].declared.name();
+      if (main.outputs[i]->name == name && !scopes_.contains(name)) scopes_.bind(name, main.outputs[i]);
+    }
+    for (std::size_t i = 0; i < main.outputs.size(); ++i) {
+      const std::string& name = main.ports[i].declared.name();
+      if (scopes_.contains(name)) continue;
+      value* output = main.outputs[i];
+      forwarded[i] = scopes_.find(output->name) == output;
+      if (!forwarded[i]) output->name = name;
+      scopes_.bind(name, forwarded[i] ? nullptr : output);
+    }
+    return forwarded;
+  }
+
+  /// Any other graph's outputs take their values' names. It can yield only its own results, each once.
+  std::vector<bool> name_outputs(graph& body) {
+    std::vector<bool> forwarded(body.outputs.size(), true);
+    std::unordered_set<const value*> yielded;
+    for (const bool may_rename : {false, true}) {
+      for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+        const value* output = body.outputs[i];
+        port& place = body.ports[i];
+        if (output == nullptr || scopes_.find_local(output->name) != output) continue;
+        if (output->producer == nullptr && output != place.direct) continue;
+        if ((!may_rename && output->name != place.declared.name()) || !yielded.insert(output).second)
+          continue;
+        place.declared.set_name(output->name);
+        forwarded[i] = false;
+      }
+    }
+    for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+      if (!forwarded[i]) continue;
+      pb::ValueInfoProto& declared = body.ports[i].declared;
+      if (scopes_.contains(declared.name())) declared.set_name(tables_.value_names.fresh(declared.name()));
+      scopes_.bind(declared.name(), nullptr);
+    }
+    return forwarded;
+  }
+
+  static void spell(google::protobuf::RepeatedPtrField<std::string>& names,
+                    const std::vector<value*>& values) {
+    names.Clear();
+    for (const value* each : values) *names.Add() = each != nullptr ? each->name : std::string{};
+  }
+
+  static void drop_trailing_blanks(google::protobuf::RepeatedPtrField<std::string>& names) {
+    while (names.size() > 1 && names.rbegin()->empty()) names.RemoveLast();
+  }
+
+  void write_node(graph& body, node& op) {
+    spell(*op.proto->mutable_input(), op.operands);
+    spell(*op.proto->mutable_output(), op.results);
+    if (op.callee != nullptr) {
+      import_opset(op.proto->domain(), 1);
+      drop_trailing_blanks(*op.proto->mutable_input());
+      drop_trailing_blanks(*op.proto->mutable_output());
+    }
+    op.origin = &root_;
+    op.adopted = true;
+    append(body, op.proto);
+  }
+
+  void write_forwarder(graph& body, const value* source, const port& place) {
+    pb::NodeProto* identity = body.forwarders.emplace_back(tables_.new_proto());
+    identity->set_op_type("Identity");
+    identity->add_input(source != nullptr ? source->name : std::string{});
+    identity->add_output(place.declared.name());
+    if (!place.forwarder.empty()) identity->set_name(place.forwarder);
+    import_opset("", first_opset_with_any_identity);
+    append(body, identity);
+  }
+
+  /// Runtimes want the names of a graph's nodes to differ too.
+  void append(graph& body, pb::NodeProto* proto) {
+    if (!proto->name().empty() && !node_names_.insert(proto->name()).second) {
+      proto->set_name(tables_.node_names.fresh(proto->name()));
+    }
+    node_list(body).UnsafeArenaAddAllocated(proto);
+  }
+
+  /// Makes sure that the root and the model import the domain, and agree on its version.
+  void import_opset(const std::string& domain, std::int64_t fallback) {
+    pb::ModelProto& model = *tables_.model;
+    if (model.ir_version() < 3) return;  // Such a model has no list, and means the first opset.
+    opset_list& own =
+        root_.function != nullptr ? *root_.function->mutable_opset_import() : *model.mutable_opset_import();
+    const std::int64_t version =
+        version_of(own, domain).value_or(version_of(model.opset_import(), domain).value_or(fallback));
+    add_opset(own, domain, version);
+    add_opset(*model.mutable_opset_import(), domain, version);
+  }
+
+  /// A function has no types: they come from each call.
+  static void write_function_signature(graph& body) {
+    spell(*body.function->mutable_input(), body.arguments);
+    body.function->clear_output();
+    for (const port& place : body.ports) body.function->add_output(place.declared.name());
+    for (node* op : body.nodes) {
+      for (value* result : op->results) result->info = result->declared = std::nullopt;
+    }
+  }
+
+  void write_subgraph_signature(graph& body) const {
+    const auto list = [&](const value* input) {
+      pb::ValueInfoProto& entry = *body.proto->add_input();
+      if (input->declared) entry = *input->declared;
+      entry.set_name(input->name);
+    };
+    body.proto->clear_input();
+    for (std::size_t i = 0; i < body.input_count; ++i) list(body.arguments[i]);
+    if (tables_.model->ir_version() < 4)
+      std::for_each(body.nominal_inputs.begin(), body.nominal_inputs.end(), list);
+    for (const value* argument : body.arguments) {
+      if (argument->initializer != nullptr) argument->initializer->set_name(argument->name);
+    }
+    body.proto->clear_output();
+    for (const port& place : body.ports) *body.proto->add_output() = place.declared;
+  }
+
+  static void write_value_info(graph& body) {
+    const auto list = [&](const value* described) {
+      if (described->info) (*body.proto->add_value_info() = *described->info).set_name(described->name);
+    };
+    body.proto->clear_value_info();
+    std::for_each(body.arguments.begin(), body.arguments.end(), list);
+    for (const node* op : body.nodes) std::for_each(op->results.begin(), op->results.end(), list);
+  }
+
+  tables& tables_;
+  graph& root_;
+  scope_stack scopes_;
+  std::unordered_set<std::string_view> node_names_;
+};
+
+inline void remove_dropped_functions(tables& from) {
+  if (from.dropped.empty()) return;
+  std::unordered_set<const pb::FunctionProto*> gone;
+  for (graph* body : std::exchange(from.dropped, {})) gone.insert(std::exchange(body->function, nullptr));
+  auto& functions = *from.model->mutable_functions();
+  int kept = 0;
+  for (int i = 0; i < functions.size(); ++i) {
+    if (!gone.contains(&functions.Get(i))) functions.SwapElements(kept++, i);
+  }
+  functions.DeleteSubrange(kept, functions.size() - kept);
+}
+
+/// Writes each root that holds an edit. Edits inside a node that no graph lists wait until one does.
+inline void write_changes(tables& from) {
+  remove_dropped_functions(from);
+  std::unordered_set<const graph*> climbed;
+  std::vector<graph*> roots;
+  for (graph* body : from.changed) {
+    for (; body != nullptr && climbed.insert(body).second; body = parent_of(*body)) {
+      if (body->holder == nullptr && (body->proto != nullptr || body->function != nullptr))
+        roots.push_back(body);
+    }
+  }
+  for (graph* root : roots) root_writer{from, *root}.write();
+  for (graph* body : std::exchange(from.changed, {})) body->changed = false;
+}
+
+}  // namespace regraft::detail::onnx_ir
