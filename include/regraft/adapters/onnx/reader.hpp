@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -114,7 +115,7 @@ class reader {
 
   void read_arguments(graph& body, pb::GraphProto& proto) {
     for (const pb::ValueInfoProto& input : proto.input()) add_argument(body, input.name())->declared = input;
-    const std::size_t listed = body.input_count = body.arguments.size();
+    body.input_count = body.arguments.size();
     for (pb::TensorProto& tensor : *proto.mutable_initializer()) {
       const bool overridable =
           scopes_.find_local(tensor.name()) != nullptr || model_.training_info_size() > 0;
@@ -124,12 +125,17 @@ class reader {
       if (sparse.has_values())
         add_initializer(body, *sparse.mutable_values(), sparse.dims())->sparse = &sparse;
     }
-    if (body.holder == nullptr || model_.ir_version() >= 4) return;
-    const auto first = body.arguments.begin();
-    const auto end = first + static_cast<std::ptrdiff_t>(listed);
-    const auto stored = std::stable_partition(first, end, [](value* v) { return v->initializer == nullptr; });
-    body.nominal_inputs.assign(stored, end);
-    body.input_count -= body.nominal_inputs.size();
+    if (body.holder != nullptr && model_.ir_version() < 4) set_nominal_inputs_apart(body);
+  }
+
+  static void set_nominal_inputs_apart(graph& body) {
+    std::vector<value*> passed;
+    for (value* input : std::span{body.arguments}.first(body.input_count)) {
+      (input->initializer != nullptr ? body.nominal_inputs : passed).push_back(input);
+    }
+    body.input_count = passed.size();
+    const auto rest = std::copy(passed.begin(), passed.end(), body.arguments.begin());
+    std::copy(body.nominal_inputs.begin(), body.nominal_inputs.end(), rest);
   }
 
   value* add_initializer(graph& body, pb::TensorProto& tensor,
