@@ -39,6 +39,10 @@ class llvm_adapter : public detail::llvm_ir::structure {
   explicit llvm_adapter(llvm::Module& module, alias_source aliases = {})
       : structure(module), aliases_(std::move(aliases)) {}
 
+  /// For a function pass: the function is the only root, so none counts as private.
+  explicit llvm_adapter(llvm::Function& function, alias_source aliases = {})
+      : structure(function), aliases_(std::move(aliases)) {}
+
   // Effects
 
   op_effects effects(op o) { return is_rigid(o) ? unknown_effects : detail::llvm_ir::effects_of(*o); }
@@ -131,7 +135,9 @@ class llvm_adapter : public detail::llvm_ir::structure {
     return call_site<region>{.callee = callee, .first_argument = 0, .argument_count = callee->arg_size()};
   }
 
-  static bool is_private(region function) { return detail::llvm_ir::is_private(*function); }
+  [[nodiscard]] bool is_private(region function) const {
+    return sees_module() && detail::llvm_ir::is_private(*function);
+  }
   static std::size_t result_count(region function) {
     return detail::llvm_ir::result_count(*function->getFunctionType());
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <string_view>
 
@@ -61,12 +62,15 @@ class structure {
   using region = llvm::Function*;
 
   explicit structure(llvm::Module& module) : module_(&module) {}
+  explicit structure(llvm::Function& function) : module_(function.getParent()), only_(&function) {}
 
   [[nodiscard]] llvm::Module& module() const { return *module_; }
 
   /// The functions that have a body.
   [[nodiscard]] auto roots() const {
-    return llvm::make_filter_range(llvm::make_pointer_range(*module_), [](region f) { return !f->empty(); });
+    auto functions = sees_module() ? module_->functions()
+                                   : llvm::make_range(only_->getIterator(), std::next(only_->getIterator()));
+    return llvm::make_filter_range(llvm::make_pointer_range(functions), [](region f) { return !f->empty(); });
   }
   static auto blocks(region function) { return llvm::make_pointer_range(*function); }
   static auto successors(block b) { return llvm::successors(b); }
@@ -131,6 +135,9 @@ class structure {
   static std::optional<op> next_op(op o) { return unless_phi(o->getNextNode()); }
   static std::optional<op> previous_op(op o) { return unless_phi(o->getPrevNode()); }
 
+ protected:
+  [[nodiscard]] bool sees_module() const { return only_ == nullptr; }
+
  private:
   static value address(llvm::Value& v) { return &v; }
 
@@ -157,6 +164,7 @@ class structure {
   }
 
   llvm::Module* module_;
+  llvm::Function* only_ = nullptr;
 };
 
 }  // namespace regraft::detail::llvm_ir

@@ -1,0 +1,70 @@
+// What the shared passes need from LLVM: an adapter, diagnostics and the sizes of values.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/ModuleSlotTracker.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <regraft/adapters/llvm/adapter.hpp>
+
+namespace regraft::passes {
+
+class llvm_host {
+ public:
+  using ir_type = llvm_adapter;
+
+  llvm_host(llvm_adapter ir, std::string_view pass_name)
+      : ir_(std::move(ir)), pass_name_(pass_name), numbers_(&ir_.module(), false) {}
+
+  llvm_adapter& ir() { return ir_; }
+
+  void remark(std::optional<llvm::Instruction*> at, const std::string& text) {
+    report(llvm::DS_Remark, at, text);
+  }
+  void error(std::optional<llvm::Instruction*> at, const std::string& text) {
+    report(llvm::DS_Error, at, text);
+  }
+
+  /// A scalable vector counts at its least size.
+  [[nodiscard]] std::size_t size_of(llvm::Value* value) const {
+    llvm::Type* type = value->getType();
+    return type->isSized() ? ir_.module().getDataLayout().getTypeStoreSize(type).getKnownMinValue() : 0;
+  }
+
+ private:
+  /// `regraft-sink: a.c:3:7: @f, %x: text`, with the parts that the op has.
+  void report(llvm::DiagnosticSeverity severity, std::optional<llvm::Instruction*> at,
+              const std::string& text) {
+    std::string message;
+    llvm::raw_string_ostream out{message};
+    out << pass_name_ << ": ";
+    if (at) print_place(out, **at);
+    out << text;
+    ir_.module().getContext().diagnose(llvm::DiagnosticInfoGeneric{message, severity});
+  }
+
+  void print_place(llvm::raw_ostream& out, const llvm::Instruction& op) {
+    if (const llvm::DILocation* source = op.getDebugLoc(); source != nullptr && source->getLine() != 0) {
+      out << source->getFilename() << ':' << source->getLine() << ':' << source->getColumn() << ": ";
+    }
+    op.getFunction()->printAsOperand(out, false, numbers_);
+    if (!op.getType()->isVoidTy()) {
+      numbers_.incorporateFunction(*op.getFunction());
+      out << ", ";
+      op.printAsOperand(out, false, numbers_);
+    }
+    out << ": ";
+  }
+
+  llvm_adapter ir_;
+  std::string_view pass_name_;
+  llvm::ModuleSlotTracker numbers_;  // Or else each remark would number the whole module.
+};
+
+}  // namespace regraft::passes
