@@ -148,7 +148,9 @@ inline new_call<llvm::Instruction*, llvm::Value*> create_call(llvm::Function& fu
   for (unsigned i = 0; i < edge.outputs.size(); ++i) {
     llvm::Instruction* result = call;
     if (edge.outputs.size() > 1) result = made.ops.emplace_back(llvm::ExtractValueInst::Create(call, i));
-    result->setName(edge.outputs[i]->getName());
+    // The users keep the name that they know.
+    result->takeName(edge.outputs[i]);
+    if (result->hasName()) edge.outputs[i]->setName(result->getName() + ".out");
     redirect_records(*edge.outputs[i], *result);
     made.results.push_back(result);
   }
