@@ -2,7 +2,7 @@ subdir('support')
 
 # Each folder adds its doctest programs: `NAME: sources` to unit_tests, `NAME: [sources, dependencies]` to
 # host_tests. `ninja tests/NAME_test` builds one, and `meson test NAME` runs it.
-unit_tests = {}
+unit_tests = {'oracle': files('reference/interpreter.cpp', 'support/differential_test.cpp')}
 host_tests = {}
 
 subdir('ir')
@@ -26,4 +26,17 @@ foreach name, sources : unit_tests
 endforeach
 foreach name, parts : host_tests
   test(name, executable(name + '_test', parts[0], dependencies: [test_dep, parts[1]]), timeout: 900)
+endforeach
+
+# A missing host shows as a skipped test, so that a run says what it left out.
+foreach host, found : {
+  'mlir': mlir_dep.found(),
+  'llvm': llvm_dep.found(),
+  'onnx': onnx_dep.found(),
+  'onnxruntime': onnxruntime_dep.found(),
+}
+  if not found
+    reason = 'the tests that need @0@, which is switched off or was not found'.format(host)
+    test('without-' + host, find_program('sh'), args: ['-c', 'echo "skipped: @0@"; exit 77'.format(reason)])
+  endif
 endforeach

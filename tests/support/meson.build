@@ -3,6 +3,15 @@ test_headers_dep = declare_dependency(
   dependencies: [regraft_dep, dependency('doctest', modules: 'doctest::doctest', include_type: 'system')],
 )
 
-test_support = static_library('test_support', 'main.cpp', dependencies: test_headers_dep)
+test_support = static_library(
+  'test_support',
+  'control_flow.cpp',
+  'differential.cpp',
+  'generator.cpp',
+  'main.cpp',
+  'programs.cpp',
+  'statements.cpp',
+  dependencies: test_headers_dep,
+)
 
 test_dep = declare_dependency(link_with: test_support, dependencies: test_headers_dep)

@@ -15,6 +15,7 @@
 #include <regraft/reference/execution.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/machine.hpp>
+#include <regraft/reference/text.hpp>
 
 namespace regraft::reference {
 
@@ -27,7 +28,7 @@ class interpreter : machine {
   explicit interpreter(const module& program) : machine(program) {}
 
   execution run(std::string_view name, std::span<const std::int64_t> arguments, std::size_t max_steps) && {
-    const op* const entry = program_->root != nullptr ? find_function(*program_->root, name) : nullptr;
+    const op* const entry = program_->root != nullptr ? find_function(*program_->root, {name}) : nullptr;
     if (entry == nullptr || !has_body(*entry)) {
       stop(outcome::cannot_run, op{}, std::string{"no function with a body is named @"}.append(name));
       return std::move(run_);
@@ -196,8 +197,9 @@ class interpreter : machine {
     const std::string_view symbol = attribute_of(at, callee_attribute);
     const op* scope = parent_op(at);
     while (scope != nullptr && scope->name != "builtin.module") scope = parent_op(*scope);
-    const op* const callee =
-        scope != nullptr && symbol.starts_with('@') ? find_function(*scope, symbol.substr(1)) : nullptr;
+    const op* const callee = scope != nullptr && symbol.starts_with('@')
+                                 ? find_function(*scope, read_symbol_reference(symbol, 0).path)
+                                 : nullptr;
     if (callee == nullptr) return reject(at, std::string{"names no function: "}.append(symbol));
     if (!has_body(*callee)) {
       record_opaque(at, event_kind::call, symbol.substr(1), numbers(arguments.begin(), arguments.end()));
@@ -221,29 +223,23 @@ class interpreter : machine {
     finish(caller, values);
   }
 
-  /// `path` is `name`, or `inner::@name` for a function of a nested module.
-  const op* find_function(const op& outermost, std::string_view path) {
+  /// All but the last name of `path` are nested modules.
+  const op* find_function(const op& outermost, const std::vector<std::string_view>& path) {
     const op* found = &outermost;
-    while (found != nullptr && !path.empty()) {
-      const std::size_t end = path.starts_with('"') ? path.find('"', 1) : 0;
-      const std::string_view name = path.substr(0, path.find("::@", end));
-      path.remove_prefix(std::min(name.size() + 3, path.size()));
+    for (const std::string_view name : path) {
       const auto& table = symbols_of(*found);
-      const auto entry = table.find(without_quotes(name));
-      found = entry != table.end() ? entry->second : nullptr;
+      const auto entry = table.find(name);
+      if (entry == table.end()) return nullptr;
+      found = entry->second;
     }
-    return found != nullptr && found->name == "func.func" ? found : nullptr;
-  }
-
-  static std::string_view without_quotes(std::string_view text) {
-    return text.size() >= 2 && text.starts_with('"') ? text.substr(1, text.size() - 2) : text;
+    return found->name == "func.func" ? found : nullptr;
   }
 
   const std::unordered_map<std::string_view, const op*>& symbols_of(const op& scope) {
     const auto [table, is_new] = symbols_.try_emplace(&scope);
     if (is_new && has_body(scope)) {
       for (const op* member = scope.regions[0]->blocks[0]->first; member != nullptr; member = member->next) {
-        table->second.emplace(without_quotes(attribute_of(*member, "sym_name")), member);
+        table->second.emplace(unquote(attribute_of(*member, "sym_name")), member);
       }
     }
     return table->second;

@@ -17,6 +17,7 @@
 #include <regraft/reference/arithmetic.hpp>
 #include <regraft/reference/execution.hpp>
 #include <regraft/reference/ir.hpp>
+#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 
@@ -79,8 +80,7 @@ class machine {
   }
 
   [[nodiscard]] std::string_view attribute_of(const op& owner, std::string_view name) const {
-    const attribute* const found = find_attribute(owner, name);
-    return found != nullptr ? program_->resolve(found->value) : std::string_view{};
+    return attribute_text(*program_, owner, name);
   }
 
   [[nodiscard]] std::string_view type_of(const value* typed) const { return program_->resolve(typed->type); }

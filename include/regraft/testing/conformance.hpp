@@ -1,0 +1,106 @@
+// The conformance kit: checks an adapter against the laws, on a sample of its IR. It needs no test framework.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/testing/boundary_laws.hpp>
+#include <regraft/testing/laws.hpp>
+
+namespace regraft::testing {
+
+struct conformance_options {
+  /// How many ops to edit. Zero checks the reading laws alone, and leaves the sample untouched.
+  std::size_t max_trials = 16;
+  /// The kind of op for `create_wrapper`. If empty, wrapping is not checked.
+  std::string_view wrapper_kind{};
+};
+
+namespace detail {
+
+/// The ops that may be edited: the first of each name, then the second, and so on, those with regions first.
+template <movable_ir Ir>
+std::vector<op_t<Ir>> trial_ops(checked_editor<Ir>& edit) {
+  std::map<std::pair<std::string_view, bool>, std::size_t> met;
+  std::multimap<std::pair<std::size_t, bool>, op_t<Ir>> ranked;
+  for (const auto o : edit.all.ops.keys().keys()) {
+    const bool plain = edit.all.ops.find(o)->regions.empty();
+    if (!detail::is_pinned(edit.ir, o))
+      ranked.emplace(std::pair{met[{ir_traits<Ir>::op_name(edit.ir, o), plain}]++, plain}, o);
+  }
+  std::vector<op_t<Ir>> ops;
+  ops.reserve(ranked.size());
+  for (const auto& entry : ranked) ops.push_back(entry.second);
+  return ops;
+}
+
+template <movable_ir Ir>
+void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options) {
+  checked_editor<Ir> edit{judge, ir};
+  const std::vector<op_t<Ir>> ops = detail::trial_ops(edit);
+  const auto on_first = [&](std::size_t limit, auto suits, auto trial) {
+    for (const auto o : ops) {
+      if (limit == 0 || !judge.clean()) return;
+      if (!suits(o)) continue;
+      trial(o);
+      --limit;
+    }
+  };
+  // An op with users leaves its block only where there is no copy to send instead.
+  on_first(
+      options.max_trials, [](auto) { return true; },
+      [&](auto o) { detail::try_moves(edit, o, !rewritable_ir<Ir>); });
+  if constexpr (rewritable_ir<Ir>) {
+    on_first(
+        options.max_trials, [&](auto o) { return detail::is_copyable(edit, o); },
+        [&](auto o) { detail::try_rewrites(edit, o); });
+  }
+  const std::size_t few = std::min<std::size_t>(options.max_trials, 2);
+  if constexpr (outlinable_ir<Ir>) {
+    on_first(
+        few, [&](auto o) { return detail::is_outlinable(edit, o); },
+        [&](auto o) { detail::try_function(edit, o); });
+  }
+  if constexpr (wrappable_ir<Ir>) {
+    const auto wraps = [&](auto o) {
+      const auto& results = edit.all.ops.find(o)->results;
+      const auto passes = [&](auto v) {
+        return edit.all.values.contains(v) && ir.can_pass(v, crossing::out);
+      };
+      return !options.wrapper_kind.empty() && !results.empty() && std::ranges::all_of(results, passes) &&
+             ir.can_wrap(o, options.wrapper_kind);
+    };
+    on_first(few, wraps, [&](auto o) { detail::try_wrapper(edit, o, options.wrapper_kind); });
+  }
+  if constexpr (isolatable_ir<Ir>) {
+    on_first(few, [&](auto o) { return ir.can_isolate(o); }, [&](auto o) { detail::try_input(edit, o); });
+  }
+}
+
+}  // namespace detail
+
+/// Checks every law that applies to the concepts which `ir` models, on the valid program that it holds.
+///
+/// Give it a sample that can be thrown away: it moves, copies and erases ops, and leaves behind up to two
+/// uncalled functions and two unused region inputs. After a violation the sample may be in any state.
+/// It reads the whole sample after each edit, some 200 times by default.
+template <readable_ir Ir>
+conformance_report<op_t<Ir>> check_adapter(Ir& ir, const conformance_options& options = {}) {
+  detail::verdict<Ir> judge{ir};
+  const detail::snapshot<Ir> all{ir};
+  detail::check_contents(judge, ir, all);
+  if constexpr (navigable_ir<Ir>) {
+    if (judge.clean()) detail::check_navigation(judge, ir, all);
+  }
+  if (judge.clean()) detail::check_indexed(judge, ir, all);
+  if constexpr (movable_ir<Ir>) {
+    if (judge.clean()) detail::check_edits(judge, ir, options);
+  }
+  return judge.report;
+}
+
+}  // namespace regraft::testing

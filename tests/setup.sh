@@ -1,0 +1,107 @@
+# shellcheck shell=bash
+# Sourced by every `run` script: the project's one list of packages, their installer, and Meson's set-up.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
+
+# The Debian 12 packages of one group.
+packages_of() {
+  case $1 in
+    library) echo g++ meson ninja-build cmake pkg-config libboost-graph-dev librange-v3-dev ;;
+    tests) echo doctest-dev graphviz ;;
+    mlir) echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools ;;
+    llvm) echo llvm-22-dev llvm-22-tools clang-22 csmith libcsmith-dev ;;
+    onnx) echo libonnx-dev libonnx-testdata libprotobuf-dev ;;
+    bench) echo libbenchmark-dev ;;
+    lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck ;;
+    corpus) echo python3 ;;
+    *)
+      echo "error: no group of packages is named '$1'" >&2
+      return 1
+      ;;
+  esac
+}
+
+is_debian_12() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# install_packages GROUP...: on Debian 12, installs what is missing. Elsewhere, lists what is needed.
+install_packages() {
+  local group names package wanted=() missing=() as_root=()
+  for group in "$@"; do
+    names=$(packages_of "$group") || return
+    for package in $names; do
+      [[ " ${wanted[*]} " == *" $package "* ]] || wanted+=("$package")
+    done
+  done
+  if ! is_debian_12; then
+    echo "This is not Debian 12, so nothing is installed. The build needs your system's equivalents of:" >&2
+    echo "  ${wanted[*]}" >&2
+    return 0
+  fi
+
+  for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing Debian packages with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  if ! { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}"; } >&2; then
+    echo "error: the packages could not be installed. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
+
+# Installs onnxruntime, which Debian 12 lacks, under $onnxruntime_prefix. Fails if it cannot be had.
+install_onnxruntime() {
+  # Without the pin, the solver picks a CUDA build.
+  local package='onnxruntime-cpp=1.24.2=*cpu'
+  [[ ! -e $onnxruntime_prefix/lib/libonnxruntime.so ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "onnxruntime comes from conda-forge, and micromamba is not on the PATH." >&2
+    return 1
+  fi
+  echo "Installing $package from conda-forge into $onnxruntime_prefix" >&2
+  micromamba create --yes --quiet --prefix "$onnxruntime_prefix" --override-channels -c conda-forge "$package" >&2
+}
+
+# configure FOLDER MESON_OPTION...: sets a build folder up, showing Meson's output only if that fails.
+configure() {
+  local folder=$1 again=() output
+  shift
+  [[ ! -e $folder/build.ninja ]] || again=(--reconfigure)
+  if ! output=$(meson setup "${again[@]}" "$@" "$folder" "$root" 2>&1); then
+    echo "$output" >&2
+    return 1
+  fi
+}
+
+cores() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
+# compile FOLDER [TARGET...]: a job for each core, since Ninja's default of more only costs memory.
+compile() {
+  local folder=$1
+  shift
+  ninja -C "$folder" -j "$(cores)" "$@"
+}
+
+# configure_tests FOLDER auto|enabled|disabled MESON_OPTION...: installs and configures the tests, with every
+# host in the given state.
+configure_tests() {
+  local folder=$1 hosts=$2 runtime=$2 groups=(library tests)
+  shift 2
+  [[ $hosts == disabled ]] || groups+=(mlir llvm onnx)
+  install_packages "${groups[@]}" || return
+  if [[ $hosts != disabled ]] && ! install_onnxruntime; then
+    if [[ $hosts == enabled ]]; then
+      echo "error: onnxruntime is required, and could not be installed." >&2
+      return 1
+    fi
+    runtime=disabled
+  fi
+  configure "$folder" -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
+    -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" "$@"
+}
