@@ -9,6 +9,9 @@ project(
 
 cpp = meson.get_compiler('cpp')
 
+# clang 22 calls the __COUNTER__ in doctest's and Google Benchmark's macros an extension.
+add_project_arguments(cpp.get_supported_arguments('-Wno-c2y-extensions'), language: 'cpp')
+
 # The library.
 
 regraft_dep = declare_dependency(
