@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/defer_asserts.hpp"
+#include "passes/motion.hpp"
 #include "passes/outline.hpp"
 #include "passes/pass.hpp"
 
@@ -13,6 +14,7 @@ pass_list<Host> all_passes() {
   pass_list<Host> list;
   add_outline_passes(list);
   add_defer_passes(list);
+  add_motion_passes(list);
   return list;
 }
 

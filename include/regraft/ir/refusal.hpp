@@ -18,10 +18,16 @@ enum class refusal_kind : std::uint8_t {
   region_takes_no_ops,
   cannot_place,
   cannot_clone,
+  closed_region,
+  enters_loop,
+  no_preheader,
+  different_blocks,
   // Dependences
   cycle,
   value_dependence,
   effect_dependence,
+  tied_by_effects,
+  not_sure_to_run,
   // Boundaries
   cannot_outline,
   frame_bound,
@@ -34,6 +40,7 @@ enum class refusal_kind : std::uint8_t {
   cannot_isolate,
   // Policies
   declined,
+  too_many_copies,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -47,6 +54,20 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "the IR does not allow it in that block";
     case cannot_clone:
       return "it cannot be copied";
+    case closed_region:
+      return "too little is known of how or in what order a region runs";
+    case enters_loop:
+      return "it would run more often, in a loop";
+    case no_preheader:
+      return "its loop has no block that leads to it alone";
+    case different_blocks:
+      return "the two ops are not in one block";
+    case tied_by_effects:
+      return "its effects tie it to the conditions under which it runs";
+    case not_sure_to_run:
+      return "it may trap, and is not sure to run";
+    case too_many_copies:
+      return "it would need more copies than the budget allows";
     case cycle:
       return "it is part of a dependence cycle";
     case value_dependence:

@@ -35,6 +35,9 @@ struct region_facts {
   bool isolated = false;
   /// It is the body of a function. The library names a function by this region.
   bool is_function = false;
+  /// No other region of its op can run before it first does: true of every arm of a conditional. An op's
+  /// only region need not say so.
+  bool runs_first = false;
 
   friend constexpr bool operator==(const region_facts&, const region_facts&) = default;
 };

@@ -1,0 +1,93 @@
+// The passes that sink, hoist and schedule.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <regraft/transform/hoist.hpp>
+#include <regraft/transform/schedule.hpp>
+#include <regraft/transform/sink.hpp>
+
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+template <host Host>
+std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
+  return std::string{"'"}.append(ir_traits<ir_t<Host>>::op_name(tool.ir(), op)).append("'");
+}
+
+template <host Host>
+void report_motion(Host& tool, const settings& options, const std::string& verb,
+                   const motion_report_t<ir_t<Host>>& report) {
+  if (!is_reporting(options)) return;
+  for (const auto& each : report.moved) tool.remark(each.op, verb + " " + quoted_name(tool, each.op));
+  for (const auto& each : report.copies)
+    tool.remark(each.op, verb + " a copy of " + quoted_name(tool, each.op));
+  explain(tool, options, "not " + verb + " further", report.refusals);
+}
+
+template <host Host>
+void run_sink(Host& tool, const settings& options) {
+  const sink_options wanted{.clone = options.flag("clone"),
+                            .max_copies = static_cast<std::size_t>(options.number("max-copies").value_or(0))};
+  for (const auto root : roots_of(tool)) report_motion(tool, options, "sunk", sink(tool.ir(), root, wanted));
+}
+
+template <host Host>
+void run_hoist(Host& tool, const settings& options) {
+  for (const auto root : roots_of(tool)) report_motion(tool, options, "hoisted", hoist(tool.ir(), root));
+}
+
+template <host Host, block_order<ir_t<Host>> Order>
+void schedule_roots(Host& tool, const settings& options, const Order& order) {
+  for (const auto root : roots_of(tool)) {
+    const auto report = schedule(tool.ir(), root, order);
+    if (!is_reporting(options)) continue;
+    for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
+    for (const auto& cycle : report.cycles) {
+      std::string text = "dependence cycle: ";
+      for (const auto member : cycle) text.append(quoted_name(tool, member)).append(" -> ");
+      tool.remark(cycle.front(), text + quoted_name(tool, cycle.front()));
+    }
+    explain(tool, options, "not reordered", report.refusals);
+  }
+}
+
+template <host Host>
+void run_schedule(Host& tool, const settings& options) {
+  const std::string& order = options.text("order");
+  if (order == "topological") {
+    schedule_roots(tool, options, topological_order{});
+  } else if (order == "random") {
+    schedule_roots(tool, options, random_order{options.number("seed").value_or(0)});
+  } else if (order != "memory") {
+    tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
+  } else if constexpr (requires(value_t<ir_t<Host>> value) { tool.size_of(value); }) {
+    schedule_roots(tool, options,
+                   memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
+  } else {
+    tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
+  }
+}
+
+template <host Host>
+void add_motion_passes(pass_list<Host>& list) {
+  if constexpr (movable_ir<ir_t<Host>>) {
+    list.push_back(
+        {"regraft-sink",
+         "Move ops down to the conditions that guard their uses",
+         {{"clone", option_kind::flag, "false", "Copy an op into each arm that uses it"},
+          {"max-copies", option_kind::number, "8", "The most places that one op may be copied to"}},
+         run_sink<Host>});
+    list.push_back({"regraft-hoist", "Move invariant ops out of loops", {}, run_hoist<Host>});
+    list.push_back({"regraft-schedule",
+                    "Reorder the ops of each block",
+                    {{"order", option_kind::text, "topological", "topological, memory or random"},
+                     {"seed", option_kind::number, "0", "For the random order"}},
+                    run_schedule<Host>});
+  }
+}
+
+}  // namespace regraft::passes

@@ -1,0 +1,166 @@
+// Which results are alive at each step of an order of a block's ops, and the memory that they take.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/ir/walk.hpp>
+
+namespace regraft {
+
+/// `size_of(value)`, in any one unit.
+template <class SizeOf, class Ir>
+concept value_measure = std::is_invocable_r_v<std::size_t, SizeOf&, value_t<Ir>>;
+
+namespace detail {
+
+/// Sizes come from the input, so their sums may not fit.
+constexpr std::size_t saturating_add(std::size_t a, std::size_t b) {
+  return std::min(a, std::numeric_limits<std::size_t>::max() - b) + b;
+}
+
+/// The results of one block's ops, and the ops that keep each alive.
+class live_values {
+ public:
+  using vertex = digraph::vertex;
+
+  explicit live_values(std::size_t op_count) : made_(op_count), unused_(op_count) {}
+
+  /// `users` is sorted and distinct. A value that `escapes` lives to the end.
+  void add(vertex producer, std::size_t size, std::span<const vertex> users, bool escapes) {
+    made_[producer] = saturating_add(made_[producer], size);
+    if (escapes) return;
+    if (users.empty()) {
+      unused_[producer] = saturating_add(unused_[producer], size);
+      return;
+    }
+    const auto value = static_cast<vertex>(made_.size() + sizes_.size());
+    for (const vertex user : users) edges_.push_back({value, user});
+    sizes_.push_back(size);
+  }
+
+  /// After the last `add`.
+  void finish() { uses_ = digraph{made_.size() + sizes_.size(), edges_}; }
+
+  /// Ops are the vertices below `op_count`, and values that die in the block are the rest.
+  [[nodiscard]] vertex op_count() const { return static_cast<vertex>(made_.size()); }
+  [[nodiscard]] vertex vertex_count() const { return uses_.size(); }
+  [[nodiscard]] std::span<const vertex> inputs(vertex op) const { return uses_.predecessors(op); }
+  [[nodiscard]] std::span<const vertex> users(vertex value) const { return uses_.successors(value); }
+  [[nodiscard]] std::size_t size(vertex value) const { return sizes_[value - op_count()]; }
+  [[nodiscard]] std::size_t made(vertex op) const { return made_[op]; }
+  /// What is left of the op's results once it has run.
+  [[nodiscard]] std::size_t kept(vertex op) const { return made_[op] - unused_[op]; }
+
+  /// While an op runs, its operands and its results are both alive.
+  [[nodiscard]] std::size_t peak(std::span<const vertex> order) const {
+    std::vector<std::uint32_t> served(vertex_count());
+    std::size_t alive = 0;
+    std::size_t most = 0;
+    for (const vertex op : order) {
+      most = std::max(most, saturating_add(alive, made(op)));
+      alive = saturating_add(alive, kept(op));
+      for (const vertex value : inputs(op)) {
+        if (++served[value] == users(value).size()) alive -= std::min(alive, size(value));
+      }
+    }
+    return most;
+  }
+
+ private:
+  std::vector<std::size_t> made_;
+  std::vector<std::size_t> unused_;
+  std::vector<std::size_t> sizes_;
+  std::vector<digraph::edge> edges_;
+  digraph uses_;
+};
+
+/// Numbers a nest in one walk, so that a use at any depth finds the op of a block that it is in.
+///
+/// The numbers serve for a block until its own ops are reordered, whatever happens inside them.
+template <navigable_ir Ir>
+class use_locator {
+  using op = op_t<Ir>;
+  using block = block_t<Ir>;
+  using vertex = digraph::vertex;
+
+ public:
+  explicit use_locator(Ir& ir) : ir_(ir) {}
+
+  bool enter_op(op o) {
+    numbers_[o] = next_++;
+    return true;
+  }
+  void leave_block(block b) { ends_[b] = next_++; }
+
+  /// The block has been walked, and `ops` are its ops.
+  template <value_measure<Ir> SizeOf>
+  live_values values_of(block b, std::span<const op> ops, SizeOf& size_of) {
+    starts_.clear();
+    for (const op o : ops) starts_.push_back(*numbers_.find(o));
+    starts_.push_back(*ends_.find(b));
+    live_values values{ops.size()};
+    for (vertex producer = 0; producer < ops.size(); ++producer) {
+      for (const value_t<Ir> result : ir_.results(ops[producer])) {
+        const std::size_t size = size_of(result);
+        if (size == 0) continue;
+        const bool escapes = !find_users(result);
+        values.add(producer, size, users_, escapes);
+      }
+    }
+    values.finish();
+    return values;
+  }
+
+ private:
+  /// False if the value is used at the block's end, or outside it.
+  bool find_users(value_t<Ir> value) {
+    users_.clear();
+    for (const use_t<Ir> site : ir_.uses(value)) {
+      const std::uint32_t* number = site.op ? numbers_.find(*site.op) : ends_.find(site.block);
+      if (number == nullptr || *number < starts_.front() || *number >= starts_.back()) return false;
+      const auto after = std::upper_bound(starts_.begin(), starts_.end(), *number);
+      users_.push_back(static_cast<vertex>(after - starts_.begin() - 1));
+    }
+    std::sort(users_.begin(), users_.end());
+    users_.erase(std::unique(users_.begin(), users_.end()), users_.end());
+    return true;
+  }
+
+  Ir& ir_;
+  map_of<Ir, op, std::uint32_t> numbers_;
+  map_of<Ir, block, std::uint32_t> ends_;
+  std::uint32_t next_ = 0;
+  std::vector<std::uint32_t> starts_;
+  std::vector<vertex> users_;
+};
+
+}  // namespace detail
+
+/// The most that the results of the block's ops take at one time, in their present order.
+///
+/// A result lives from its op to the last op that uses it at any depth, and to the end if the block outputs
+/// it or another block uses it. Arguments, and values made inside the ops' regions, do not count.
+template <readable_ir Ir, value_measure<Ir> SizeOf>
+std::size_t peak_memory(Ir& ir, block_t<Ir> block, SizeOf size_of) {
+  using view_type = detail::view_t<Ir>;
+  detail::scoped_view<Ir> view{ir};
+  detail::use_locator<view_type> locator{*view};
+  detail::walker<view_type>{*view}.walk_block(block, locator);
+  const auto ops = detail::to_vector<op_t<Ir>>((*view).ops(block));
+  std::vector<digraph::vertex> order(ops.size());
+  std::iota(order.begin(), order.end(), digraph::vertex{0});
+  return locator.values_of(block, ops, size_of).peak(order);
+}
+
+}  // namespace regraft

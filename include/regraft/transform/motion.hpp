@@ -1,0 +1,60 @@
+// What sinking and hoisting share: the caller's say in a move, and the report.
+#pragma once
+
+#include <concepts>
+#include <vector>
+
+#include <regraft/ir/effects.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+/// `policy(op, block)`: whether the op is worth moving to that block. It is asked about legal places only,
+/// the farthest first, and must not edit.
+template <class Policy, class Ir>
+concept motion_policy = std::predicate<Policy&, op_t<Ir>, block_t<Ir>>;
+
+/// The policy that takes every legal move.
+struct always_profitable {
+  template <std::copyable... Arguments>
+  constexpr bool operator()(const Arguments&... /*arguments*/) const {
+    return true;
+  }
+};
+
+template <handle Op, handle Block>
+struct moved_op {
+  Op op{};
+  Block from{};
+  Block to{};
+
+  friend bool operator==(const moved_op&, const moved_op&) = default;
+};
+
+/// No handle is invalidated.
+template <handle Op, handle Block>
+struct motion_report {
+  std::vector<moved_op<Op, Block>> moved;
+  std::vector<moved_op<Op, Block>> copies;  ///< New ops; `from` is where the original stood.
+  /// The ops that went less far than their uses or operands alone would allow.
+  std::vector<refusal<Op>> refusals;
+};
+
+template <detail::names_handles Ir>
+using motion_report_t = motion_report<op_t<Ir>, block_t<Ir>>;
+
+namespace detail {
+
+/// How many places the adapter and the policy may turn down before an op stays where it is. Without a bound,
+/// a veto on every op of a deep nest would be quadratic.
+inline constexpr int places_offered = 32;
+
+/// The op may run under other conditions, if its reads see the same state and no trap is added. An allocation
+/// stays because its block may bound its lifetime.
+constexpr bool may_leave_block(const op_effects& effects) {
+  return is_skippable(effects) && !effects.allocates && !effects.convergent;
+}
+
+}  // namespace detail
+
+}  // namespace regraft

@@ -1,0 +1,156 @@
+// Moves one op up its block, with all that it needs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <regraft/analysis/nest_effects.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/transform/motion.hpp>
+
+namespace regraft {
+
+/// No handle is invalidated.
+template <handle Op>
+struct move_report {
+  std::vector<Op> moved;  ///< In their order. Empty after a refusal, and if the op came first already.
+  std::vector<refusal<Op>> refusals;  ///< At most one.
+  /// After a refusal for a dependence: the ops from the anchor to the op, each needed by the next.
+  std::vector<Op> path;
+};
+
+namespace detail {
+
+/// Goes up from the op to the anchor, and takes along each op that one already taken depends on.
+template <navigable_ir Ir>
+class up_mover {
+  using op = op_t<Ir>;
+
+ public:
+  up_mover(Ir& ir, op subject, op anchor)
+      : ir_(ir), subject_(subject), anchor_(anchor), effects_(ir), walker_(ir) {}
+
+  template <op_predicate<Ir> Policy>
+  move_report<op> run(Policy& policy) {
+    const block_t<Ir> block = ir_.parent_block(subject_);
+    if (block != ir_.parent_block(anchor_)) return refused(refusal_kind::different_blocks, anchor_);
+    if (!follows_anchor()) return {};
+    if (detail::is_pinned(ir_, subject_)) return refused(refusal_kind::pinned, subject_);
+    if (detail::is_pinned(ir_, anchor_)) return refused(refusal_kind::pinned, anchor_);
+
+    take(subject_, no_index);
+    for (op o = *ir_.previous_op(subject_); o != anchor_; o = *ir_.previous_op(o)) {
+      if (const auto need = need_for(o)) take(o, need->taken);
+    }
+    if (const auto need = need_for(anchor_)) return refused_with_path(*need);
+    for (const member& each : taken_) {
+      if (!policy(each.self)) return refused(refusal_kind::declined, each.self);
+    }
+    move_report<op> report;
+    for (auto each = taken_.rbegin(); each != taken_.rend(); ++each) {
+      ir_.move(each->self, position_t<Ir>{block, anchor_});
+      report.moved.push_back(each->self);
+    }
+    return report;
+  }
+
+  // The walker's hooks: a use at any depth is a need of the op taken last.
+  bool enter_op(op inner) {
+    detail::for_each_operand(ir_, inner, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
+    return true;
+  }
+  void leave_block(block_t<Ir> inner) {
+    detail::for_each_output(ir_, inner, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
+  }
+
+ private:
+  struct member {
+    op self;
+    op_effects effects;
+    std::uint32_t needed_by;
+  };
+  struct dependent {
+    std::uint32_t taken;
+    refusal_kind kind;
+  };
+
+  /// Looks both ways at once, so that the cost is the distance and not the block.
+  bool follows_anchor() {
+    std::optional<op> up = subject_;
+    for (std::optional<op> down = subject_; up && down != anchor_;) {
+      up = ir_.previous_op(*up);
+      if (up == anchor_) return true;
+      if (down) down = ir_.next_op(*down);
+    }
+    return false;
+  }
+
+  void take(op o, std::uint32_t needed_by) {
+    const op_effects effects = effects_.of(o);
+    if (!is_speculatable(effects)) with_effects_.push_back(static_cast<std::uint32_t>(taken_.size()));
+    taken_.push_back({o, effects, needed_by});
+    all_effects_ |= effects;
+    walker_.walk_op(o, *this);
+  }
+
+  void note_use(value_t<Ir> v) {
+    if (const auto producer = ir_.defining_op(v))
+      user_of_[*producer] = static_cast<std::uint32_t>(taken_.size() - 1);
+  }
+
+  std::optional<dependent> need_for(op o) {
+    if (const auto* user = user_of_.find(o)) return {{*user, refusal_kind::value_dependence}};
+    if (with_effects_.empty()) return std::nullopt;
+    const op_effects effects = effects_.of(o);
+    if (!interfere(effects, all_effects_)) return std::nullopt;
+    for (auto index = with_effects_.rbegin(); index != with_effects_.rend(); ++index) {
+      const member& later = taken_[*index];
+      const auto clash = footprint{effects}.clash(footprint{later.effects});
+      // The adapter can tell cells apart, but an exit guards whatever follows it.
+      if ((clash & footprint::running) != 0 || (clash != 0 && ir_traits<Ir>::conflicts(ir_, o, later.self))) {
+        return {{*index, refusal_kind::effect_dependence}};
+      }
+    }
+    return std::nullopt;
+  }
+
+  move_report<op> refused(refusal_kind kind, op witness) {
+    move_report<op> report;
+    report.refusals.push_back({kind, subject_, witness});
+    return report;
+  }
+
+  move_report<op> refused_with_path(const dependent& first) {
+    move_report<op> report = refused(first.kind, anchor_);
+    report.path.push_back(anchor_);
+    for (auto at = first.taken; at != no_index; at = taken_[at].needed_by)
+      report.path.push_back(taken_[at].self);
+    return report;
+  }
+
+  Ir& ir_;
+  op subject_;
+  op anchor_;
+  nest_effects<Ir> effects_;
+  walker<Ir> walker_;
+  std::vector<member> taken_;  // Last op first.
+  std::vector<std::uint32_t> with_effects_;
+  op_effects all_effects_;
+  map_of<Ir, op, std::uint32_t> user_of_;
+};
+
+}  // namespace detail
+
+/// Makes `op` come before `anchor`, an op of the same block. The ops between them that it depends on, by
+/// value or by effect, go along. All move or none does, and `policy` is asked about each.
+///
+/// Linear in the ops and operands from the anchor to the op, plus a question to the adapter for each pair of
+/// a moving and a staying op whose resource classes clash.
+template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
+move_report<op_t<Ir>> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::up_mover<detail::view_t<Ir>>{*view, op, anchor}.run(policy);
+}
+
+}  // namespace regraft

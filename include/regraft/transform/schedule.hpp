@@ -1,0 +1,202 @@
+// Reorders the ops within blocks.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/dependences.hpp>
+#include <regraft/analysis/list_orders.hpp>
+#include <regraft/analysis/live_values.hpp>
+#include <regraft/transform/motion.hpp>
+
+namespace regraft {
+
+/// Pulls before each op what it needs and does not yet follow. A valid order stays.
+struct topological_order {};
+
+/// Of the ops that are ready, the one of highest `priority(op)` goes next. Ties keep their order.
+template <std::move_constructible Priority>
+struct priority_order {
+  Priority priority;
+};
+template <std::move_constructible Priority>
+priority_order(Priority) -> priority_order<Priority>;
+
+/// Lowers `peak_memory`. A block that it cannot improve stays as it is.
+template <std::move_constructible SizeOf>
+struct memory_order {
+  SizeOf size_of;
+};
+template <std::move_constructible SizeOf>
+memory_order(SizeOf) -> memory_order<SizeOf>;
+
+/// Any legal order may come out. One seed and input give one order, with every standard library.
+struct random_order {
+  std::uint64_t seed = 0;
+};
+
+namespace detail {
+
+template <class Order, class Ir>
+concept orders_by_priority = requires(Order& order, op_t<Ir> op) {
+  requires std::totally_ordered<std::remove_cvref_t<decltype(order.priority(op))>>;
+};
+
+template <class Order, class Ir>
+concept orders_by_memory = value_measure<decltype(Order::size_of), Ir>;
+
+}  // namespace detail
+
+template <class Order, class Ir>
+concept block_order = std::same_as<Order, topological_order> || std::same_as<Order, random_order> ||
+                      detail::orders_by_priority<Order, Ir> || detail::orders_by_memory<Order, Ir>;
+
+/// `policy(block, ops)`: whether the block is to get this new order. It must not edit.
+template <class Policy, class Ir>
+concept schedule_policy = std::predicate<Policy&, block_t<Ir>, std::span<const op_t<Ir>>>;
+
+/// No handle is invalidated.
+template <handle Op, handle Block>
+struct schedule_report {
+  std::vector<Block> reordered;
+  /// One cycle from each block that has any, each op followed by one that needs it. Such a block stays as it
+  /// is. That is a refusal too, unless its region is unordered.
+  std::vector<std::vector<Op>> cycles;
+  std::vector<refusal<Op>> refusals;
+};
+
+template <detail::names_handles Ir>
+using schedule_report_t = schedule_report<op_t<Ir>, block_t<Ir>>;
+
+namespace detail {
+
+template <navigable_ir Ir, block_order<Ir> Order, schedule_policy<Ir> Policy>
+class scheduler {
+  using op = op_t<Ir>;
+  using block = block_t<Ir>;
+  using vertex = digraph::vertex;
+  using graph = dependence_graph_t<Ir>;
+
+ public:
+  scheduler(Ir& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
+
+  schedule_report_t<Ir> run_nest(region_t<Ir> scope) {
+    if constexpr (orders_by_memory<Order, Ir>) walker<Ir>{ir_}.walk_region(scope, locator_);
+    const auto visit = [&](block b, const graph& dependences) {
+      if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);
+    };
+    dependence_builder<Ir>{ir_}.build_all(scope, visit);
+    return std::move(report_);
+  }
+
+  schedule_report_t<Ir> run_block(block b) {
+    if constexpr (orders_by_memory<Order, Ir>) walker<Ir>{ir_}.walk_block(b, locator_);
+    reorder(b, dependence_builder<Ir>{ir_}.build(b));
+    return std::move(report_);
+  }
+
+ private:
+  static constexpr bool only_sorts = std::same_as<Order, topological_order>;
+
+  /// An op that limits what its region holds may also read a meaning into the order. A block that is out of
+  /// order is sorted all the same.
+  bool is_free_to_reorder(block b, const graph& dependences, region_t<Ir> scope) {
+    if (only_sorts || !dependences.is_sorted()) return true;
+    if (dependences.end_movable() - dependences.first_movable() < 2) return false;
+    const region_t<Ir> region = ir_.parent_region(b);
+    if (region == scope || ir_traits<Ir>::region_info(ir_, region).takes_ops) return true;
+    report_.refusals.push_back({refusal_kind::region_takes_no_ops, ir_.parent_op(region)});
+    return false;
+  }
+
+  void reorder(block b, const graph& dependences) {
+    if (only_sorts && dependences.is_sorted()) return;
+    vertex_order stable = stable_order(dependences);
+    if (!stable.cycle.empty()) return report_cycle(b, dependences, stable.cycle);
+    if (!keeps_pinned_ops(dependences, stable.order)) return;
+    const vertex_list order = choose(b, dependences, std::move(stable.order));
+    if (std::is_sorted(order.begin(), order.end())) return;
+    ops_.clear();
+    for (const vertex v : order) ops_.push_back(dependences.op(v));
+    if (!policy_(b, std::span<const op>{ops_})) {
+      report_.refusals.push_back({refusal_kind::declined, ops_.front()});
+      return;
+    }
+    std::optional<op> follower;
+    for (auto o = ops_.rbegin(); o != ops_.rend(); follower = *o++) {
+      if (ir_.next_op(*o) != follower) ir_.move(*o, position_t<Ir>{b, follower});
+    }
+    report_.reordered.push_back(b);
+  }
+
+  void report_cycle(block b, const graph& dependences, const vertex_list& cycle) {
+    auto& members = report_.cycles.emplace_back();
+    for (const vertex v : cycle) members.push_back(dependences.op(v));
+    if (!ir_traits<Ir>::region_info(ir_, ir_.parent_region(b)).ordered) return;
+    report_.refusals.push_back({refusal_kind::cycle, members.front(), members.back()});
+  }
+
+  bool keeps_pinned_ops(const graph& dependences, const vertex_list& order) {
+    for (vertex v = 0; v < order.size(); ++v) {
+      if (order[v] == v || (dependences.first_movable() <= v && v < dependences.end_movable())) continue;
+      report_.refusals.push_back({refusal_kind::pinned, dependences.op(v)});
+      return false;
+    }
+    return true;
+  }
+
+  vertex_list choose(block b, const graph& dependences, vertex_list stable) {
+    const vertex first = dependences.first_movable();
+    const vertex end = dependences.end_movable();
+    if constexpr (only_sorts) {
+      return stable;
+    } else if constexpr (std::same_as<Order, random_order>) {
+      return list_order(dependences, first, end, at_random{order_.seed});
+    } else if constexpr (orders_by_memory<Order, Ir>) {
+      const live_values values = locator_.values_of(b, dependences.ops(), order_.size_of);
+      return low_memory_order(dependences, first, end, values, std::move(stable));
+    } else {
+      std::vector<std::remove_cvref_t<decltype(order_.priority(op{}))>> priorities;
+      priorities.reserve(dependences.size());
+      for (const op o : dependences.ops()) priorities.push_back(order_.priority(o));
+      return list_order(dependences, first, end, by_priority{priorities});
+    }
+  }
+
+  Ir& ir_;
+  Order& order_;
+  Policy& policy_;
+  use_locator<Ir> locator_;
+  std::vector<op> ops_;
+  schedule_report_t<Ir> report_;
+};
+
+}  // namespace detail
+
+/// Reorders every block under `scope`, keeping its dependences, its prologue and its terminators.
+///
+/// A valid block of a nested region that takes no ops stays as it is. Linear in ops and operands for the
+/// topological and random orders, and a logarithm more for the others, at any depth.
+template <movable_ir Ir, block_order<Ir> Order = topological_order,
+          schedule_policy<Ir> Policy = always_profitable>
+schedule_report_t<Ir> schedule(Ir& ir, region_t<Ir> scope, Order order = {}, Policy policy = {}) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::scheduler<detail::view_t<Ir>, Order, Policy>{*view, order, policy}.run_nest(scope);
+}
+
+/// The same for one block, and not for the blocks inside its ops.
+template <movable_ir Ir, block_order<Ir> Order = topological_order,
+          schedule_policy<Ir> Policy = always_profitable>
+schedule_report_t<Ir> schedule_block(Ir& ir, block_t<Ir> block, Order order = {}, Policy policy = {}) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::scheduler<detail::view_t<Ir>, Order, Policy>{*view, order, policy}.run_block(block);
+}
+
+}  // namespace regraft

@@ -1,0 +1,290 @@
+// Moves ops down to the conditions that guard their uses.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/nest_effects.hpp>
+#include <regraft/analysis/place_tree.hpp>
+#include <regraft/analysis/write_chain.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/transform/motion.hpp>
+
+namespace regraft {
+
+struct sink_options {
+  /// Gives each arm its own copy of an op that only arms use. Needs a `rewritable_ir`.
+  bool clone = false;
+  /// An op that would end up in more places than this is not copied. Nor is an op with regions, and no copy
+  /// is copied again, so the IR grows by this factor at most.
+  std::size_t max_copies = 8;
+};
+
+namespace detail {
+
+/// Visits ops against the flow, so an op's users have all reached their last place before it is looked at.
+template <navigable_ir Ir, motion_policy<Ir> Policy>
+class sinker {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using place = typename place_tree<Ir>::node;
+  static constexpr place none = place_tree<Ir>::none;
+
+ public:
+  sinker(Ir& ir, Policy& policy, const sink_options& options)
+      : ir_(ir),
+        policy_(policy),
+        options_(options),
+        places_(ir),
+        effects_(ir),
+        writes_(ir, places_, effects_) {}
+
+  motion_report_t<Ir> run(region_t<Ir> scope) {
+    open(scope, std::nullopt, none, false);
+    while (!pending_.empty()) {
+      const cursor next = pending_.back();
+      pending_.pop_back();
+      resume(next);
+    }
+    return std::move(report_);
+  }
+
+ private:
+  struct cursor {
+    place home;
+    op next;
+  };
+  struct mover {
+    op self;
+    place home;
+    resource_set reads;
+  };
+  struct placed_use {
+    use_t<Ir> site;
+    value result;
+    place at;
+  };
+  /// Some uses of an op, and the place of the copy that serves them.
+  struct share {
+    std::span<placed_use> uses;
+    place at;
+  };
+
+  void open(region_t<Ir> region, std::optional<op> holder, place home, bool holder_moved) {
+    place v = places_.last();
+    places_.add_region(region, holder, home, holder_moved);
+    while (v++ < places_.last()) {
+      if (const auto last = ir_.last_op(places_.block_at(v))) pending_.push_back({v, *last});
+    }
+  }
+
+  /// Goes up the block until an op has regions.
+  void resume(const cursor& from) {
+    const block_t<Ir> block = places_.block_at(from.home);
+    const bool reachable = places_[from.home].reachable;
+    const bool ordered = places_[from.home].ordered;
+    for (std::optional<op> next = from.next; next;) {
+      const op o = *next;
+      next = ir_.previous_op(o);
+      const place deepest = reachable ? place_of_uses(o, block, from.home) : from.home;
+      const place now = deepest == from.home ? from.home : sink(o, from.home, deepest);
+      if (!ordered && !detail::is_empty(ir_.results(o))) passed_.insert(o);
+      if (detail::is_empty(ir_.regions(o))) continue;
+      if (next) pending_.push_back({from.home, *next});
+      for (const region_t<Ir> region : ir_.regions(o)) open(region, o, now, now != from.home);
+      return;
+    }
+  }
+
+  /// `none` for a use that comes before its value, as it may in an unordered region.
+  place place_of(const use_t<Ir>& site, block_t<Ir> user_block) {
+    const place at = places_.find(user_block);
+    return site.op && ir_traits<Ir>::is_prologue(ir_, *site.op) ? places_.parent(at) : at;
+  }
+
+  /// The deepest place that dominates every use: `home` if the op must stay for them, and `none` if only
+  /// copies could go further.
+  place place_of_uses(op o, block_t<Ir> block, place home) {
+    place common = home;
+    for (const value result : ir_.results(o)) {
+      for (const use_t<Ir> site : ir_.uses(result)) {
+        const auto user_block = detail::block_of_use(ir_, site);
+        if (user_block == block) return home;
+        const place at = place_of(site, user_block);
+        if (!places_.is_below(home, at)) return home;
+        common = common == home ? at : places_.common_ancestor(common, at);
+        if (common != home && common != none) continue;
+        if (!options_.clone) return home;
+        common = none;
+      }
+    }
+    return common;
+  }
+
+  /// Gives the op's new place.
+  place sink(op o, place home, place deepest) {
+    if (detail::is_pinned(ir_, o)) return home;
+    const op_effects effects = effects_.of(o);
+    if (!may_leave_block(effects)) return refuse({refusal_kind::tied_by_effects, o}, home);
+    if (!places_[home].ordered && (effects.reads != 0 || uses_later_op(o, places_.block_at(home)))) {
+      return refuse({refusal_kind::closed_region, o}, home);
+    }
+    const mover moving{o, home, effects.reads};
+    std::optional<refusal_t<Ir>> stopped;
+    place target = deepest == none ? home : destination(moving, deepest, stopped);
+    if (options_.clone) target = clone_into_arms(moving, target, stopped);
+    if (stopped) report_.refusals.push_back(*stopped);
+    if (target != home) report_.moved.push_back(put(o, home, target));
+    return target;
+  }
+
+  place refuse(const refusal_t<Ir>& why, place home) {
+    report_.refusals.push_back(why);
+    return home;
+  }
+
+  /// The start of the block keeps a chain in order, since its ops arrive last first.
+  moved_op<op, block_t<Ir>> put(op o, place home, place target) {
+    ir_.move(o, detail::block_start(ir_, places_.block_at(target)));
+    return {o, places_.block_at(home), places_.block_at(target)};
+  }
+
+  /// The deepest place, from `deepest` up, that is legal and that the policy accepts.
+  place destination(const mover& moving, place deepest, std::optional<refusal_t<Ir>>& stopped) {
+    place at = places_.deepest_open(deepest, moving.home);
+    if (at != deepest) stopped = {places_.obstacle(deepest, moving.home), moving.self};
+    if (at != moving.home && moving.reads != 0) {
+      if (const auto write = writes_.first_conflict(moving.self, moving.reads, at)) {
+        at = places_.deepest_open(write->limit, moving.home);
+        stopped = {refusal_kind::effect_dependence, moving.self, write->writer};
+      }
+    }
+    for (int offers = 0; at != moving.home && offers < places_offered; ++offers) {
+      const bool legal = ir_.can_place(moving.self, places_.block_at(at));
+      if (legal && policy_(moving.self, places_.block_at(at))) return at;
+      stopped = {legal ? refusal_kind::declined : refusal_kind::cannot_place, moving.self};
+      at = places_.deepest_open(places_.parent(at), moving.home);
+    }
+    return moving.home;
+  }
+
+  /// In an unordered block both ends of a backward use stay, so no op can sink into one that it needs.
+  bool uses_later_op(op o, block_t<Ir> block) {
+    struct {
+      sinker& self;
+      block_t<Ir> home;
+      bool found = false;
+
+      void operator()(value used, const use_t<Ir>& /*site*/) {
+        const auto producer = self.ir_.defining_op(used);
+        if (producer && self.ir_.parent_block(*producer) == home && self.passed_.contains(*producer))
+          found = true;
+      }
+      bool enter_op(op inner) {
+        detail::for_each_operand(self.ir_, inner, *this);
+        return true;
+      }
+      void leave_block(block_t<Ir> inner) { detail::for_each_output(self.ir_, inner, *this); }
+    } search{*this, block};
+    walker<Ir>{ir_}.walk_op(o, search);
+    return search.found;
+  }
+
+  /// Gives the place for the original: `target` if no copy is made.
+  place clone_into_arms(const mover& moving, place target, std::optional<refusal_t<Ir>>& stopped) {
+    uses_.clear();
+    for (const value result : ir_.results(moving.self)) {
+      for (const use_t<Ir> site : ir_.uses(result)) {
+        uses_.push_back({site, result, place_of(site, detail::block_of_use(ir_, site))});
+      }
+    }
+    shares_.assign(1, {uses_, target});
+    for (std::size_t i = 0; i < shares_.size() && shares_.size() <= options_.max_copies;) {
+      if (!split(moving, i)) ++i;
+    }
+    if (shares_.size() == 1) return target;
+    stopped = {refusal_kind::cannot_clone, moving.self};
+    if constexpr (rewritable_ir<Ir>) {
+      if (!detail::is_empty(ir_.regions(moving.self)) || !ir_traits<Ir>::can_clone(ir_, moving.self))
+        return target;
+      stopped = {refusal_kind::too_many_copies, moving.self};
+      if (shares_.size() > options_.max_copies) return target;
+      stopped.reset();
+      for (const share& each : std::span{shares_}.subspan(1)) {
+        const op copy = ir_.clone(moving.self);
+        for (const placed_use& use : each.uses) {
+          detail::set_use(ir_, use.site, detail::matching_result(ir_, moving.self, use.result, copy));
+        }
+        report_.copies.push_back(put(copy, moving.home, each.at));
+      }
+      return shares_.front().at;
+    } else {
+      return target;
+    }
+  }
+
+  /// Replaces a share by one for each branch under the place where its uses part, if each then gets a
+  /// condition of its own.
+  bool split(const mover& moving, std::size_t index) {
+    const auto uses = shares_[index].uses;
+    const place fork = common_place(uses);
+    const auto branch_of = [&](const placed_use& use) { return places_.child_towards(fork, use.at); };
+    std::sort(uses.begin(), uses.end(),
+              [&](const auto& a, const auto& b) { return branch_of(a) < branch_of(b); });
+    std::vector<share> parts;
+    for (auto first = uses.begin(); first != uses.end();) {
+      const auto end = std::find_if(first, uses.end(),
+                                    [&](const auto& use) { return branch_of(use) != branch_of(*first); });
+      std::optional<refusal_t<Ir>> ignored;
+      const place at = first->at == fork ? fork : destination(moving, common_place({first, end}), ignored);
+      if (places_[at].guards <= places_[fork].guards) return false;
+      parts.push_back({{first, end}, at});
+      first = end;
+    }
+    shares_[index] = parts.front();
+    shares_.insert(shares_.end(), parts.begin() + 1, parts.end());
+    return true;
+  }
+
+  [[nodiscard]] place common_place(std::span<const placed_use> uses) const {
+    place common = uses.front().at;
+    for (const placed_use& use : uses) common = places_.common_ancestor(common, use.at);
+    return common;
+  }
+
+  Ir& ir_;
+  Policy& policy_;
+  sink_options options_;
+  place_tree<Ir> places_;
+  nest_effects<Ir> effects_;
+  write_chain<Ir> writes_;
+  std::vector<cursor> pending_;
+  set_of<Ir, op> passed_;  // The producers of unordered blocks that the walk has left behind.
+  std::vector<placed_use> uses_;
+  std::vector<share> shares_;
+  motion_report_t<Ir> report_;
+};
+
+}  // namespace detail
+
+/// Moves each op under `scope` to the start of the deepest block that dominates its uses and runs no more
+/// often: through nested regions and across branches, never into a loop. What feeds it follows.
+///
+/// A read stops before the first conflicting write on any path. Writes, exits, allocations, convergent ops
+/// and unused ops stay. O((ops + uses + edges) log blocks), at any depth.
+template <movable_ir Ir, motion_policy<Ir> Policy>
+motion_report_t<Ir> sink(Ir& ir, region_t<Ir> scope, Policy policy, const sink_options& options = {}) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::sinker<detail::view_t<Ir>, Policy>{*view, policy, options}.run(scope);
+}
+
+template <movable_ir Ir>
+motion_report_t<Ir> sink(Ir& ir, region_t<Ir> scope, const sink_options& options = {}) {
+  return regraft::sink(ir, scope, always_profitable{}, options);
+}
+
+}  // namespace regraft
