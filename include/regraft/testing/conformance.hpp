@@ -77,7 +77,9 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
     on_first(few, wraps, [&](auto o) { detail::try_wrapper(edit, o, options.wrapper_kind); });
   }
   if constexpr (isolatable_ir<Ir>) {
-    on_first(few, [&](auto o) { return ir.can_isolate(o); }, [&](auto o) { detail::try_input(edit, o); });
+    on_first(
+        few, [&](auto o) { return !edit.all.ops.find(o)->regions.empty() && ir.can_isolate(o); },
+        [&](auto o) { detail::try_input(edit, o); });
   }
 }
 

@@ -25,15 +25,16 @@ void check_scope(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, value_t<Ir
 
   const region_t<Ir> home = all.blocks.find(definition->home)->parent;
   std::optional<op_t<Ir>> holder = site.op;
+  std::optional<op_t<Ir>> isolated;
   for (region_t<Ir> r = site.op ? all.region_around(*site.op) : all.blocks.find(site.block)->parent;
        r != home; r = all.region_around(*holder)) {
     holder = all.regions.find(r)->parent;
-    if (!judge.expect(holder.has_value(), law::operands_in_scope, member, user, "it is defined elsewhere") ||
-        !judge.expect(!ir_traits<Ir>::region_info(ir, r).isolated, law::facts_hold, "region_info", holder,
-                      "an isolated region uses a value from above")) {
+    if (!judge.expect(holder.has_value(), law::operands_in_scope, member, user, "it is defined elsewhere"))
       return;
-    }
+    if (ir_traits<Ir>::region_info(ir, r).isolated && !isolated) isolated = holder;
   }
+  judge.expect(!isolated, law::facts_hold, "region_info", isolated,
+               "an isolated region uses a value from above");
   // Other blocks may be unreachable, and then any order is legal.
   const bool in_entry = definition->home == all.regions.find(home)->blocks.front();
   if (holder && definition->producer && in_entry && all.ops.find(*holder)->parent == definition->home) {
