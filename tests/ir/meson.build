@@ -1,0 +1,1 @@
+unit_tests += {'ir': files('ir.cpp')}
