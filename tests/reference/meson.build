@@ -1,0 +1,3 @@
+unit_tests += {'reference': files('syntax.cpp', 'verifier.cpp', 'adapter.cpp')}
+
+test('regraft-opt', find_program('regraft-opt.sh'), args: [regraft_opt], timeout: 600)

@@ -19,6 +19,7 @@ namespace regraft::reference {
 struct op;
 struct block;
 struct region;
+class module;
 
 /// An entry of a dictionary. The name has no quotes; the value is MLIR text, and empty for a unit attribute.
 struct attribute {
@@ -81,10 +82,36 @@ struct block {
   std::vector<use> predecessors;  ///< In no particular order.
 };
 
+/// A contiguous list whose removals cost their distance from the front, so emptying it in order is linear.
+class block_list {
+ public:
+  block* const* begin() const { return slots_.data() + start_; }
+  block* const* end() const { return slots_.data() + slots_.size(); }
+  std::size_t size() const { return slots_.size() - start_; }
+  bool empty() const { return start_ == slots_.size(); }
+  block* operator[](std::size_t index) const { return slots_[start_ + index]; }
+  block* front() const { return slots_[start_]; }
+  block* back() const { return slots_.back(); }
+
+ private:
+  friend class module;
+
+  void remove(const block* member) {
+    for (block* carried = nullptr; auto& slot : std::span(slots_).subspan(start_)) {
+      carried = std::exchange(slot, carried);
+      if (carried == member) break;
+    }
+    ++start_;
+  }
+
+  std::vector<block*> slots_;
+  std::size_t start_ = 0;
+};
+
 struct region {
   std::uint32_t id = 0;
   op* parent = nullptr;
-  std::vector<block*> blocks;  ///< The entry block comes first.
+  block_list blocks;  ///< The entry block comes first.
 };
 
 /// The property, or else the attribute, of this name. Null if there is neither.
@@ -112,7 +139,7 @@ inline std::vector<op*> ops_under(op& top) {
     found.push_back(current);
     if (current != &top && current->next != nullptr) pending.push_back(current->next);
     for (std::size_t r = current->regions.size(); r-- > 0;) {
-      const std::vector<block*>& blocks = current->regions[r]->blocks;
+      const block_list& blocks = current->regions[r]->blocks;
       for (std::size_t b = blocks.size(); b-- > 0;) {
         if (blocks[b]->first != nullptr) pending.push_back(blocks[b]->first);
       }
@@ -220,7 +247,7 @@ class module {
 
   static block* append_block(region* target, block* loose) {
     loose->parent = target;
-    target->blocks.push_back(loose);
+    target->blocks.slots_.push_back(loose);
     return loose;
   }
 
@@ -228,7 +255,7 @@ class module {
 
   /// Takes `member` out of its region. Branches to it stay.
   static void detach_block(block* member) {
-    if (member->parent != nullptr) std::erase(member->parent->blocks, member);
+    if (member->parent != nullptr) member->parent->blocks.remove(member);
     member->parent = nullptr;
   }
 

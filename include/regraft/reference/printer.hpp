@@ -67,7 +67,7 @@ class printer {
       for (std::size_t r = subject.regions.size(); r-- > 0;) {
         pending.push_back({r + 1 == subject.regions.size() ? part::op_end : part::region_break, current.depth,
                            &subject, nullptr});
-        const std::vector<block*>& blocks = subject.regions[r]->blocks;
+        const block_list& blocks = subject.regions[r]->blocks;
         for (std::size_t b = blocks.size(); b-- > 0;)
           pending.push_back({part::block_start, current.depth, &subject, blocks[b]});
       }

@@ -161,6 +161,9 @@ class reading_adapter {
     const bool sure =
         kind.shape == op_shape::while_loop ? body == owner->regions.front() : has_constant_trips(owner, kind);
     if (sure) facts.runs = frequency::at_least_once;
+    const bool is_arm =
+        kind.shape == op_shape::scope && kind.control_operands > 0 && facts.runs == frequency::at_most_once;
+    facts.runs_first = facts.runs_first || is_arm || sure;
     return facts;
   }
 
