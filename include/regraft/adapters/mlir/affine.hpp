@@ -1,0 +1,117 @@
+// The layer of the MLIR adapter that keeps affine symbols and dimensions valid.
+//
+// A value is a valid symbol if it is defined at the top of its affine scope, or by a pure op of valid
+// symbols, or is the size of a memref that is itself made that way. So a value that an affine op uses, at the
+// end of any such chain, may neither leave the top level nor become the result of a call below it.
+#pragma once
+
+#include <cstddef>
+
+#include <llvm/ADT/SetVector.h>
+#include <mlir/Interfaces/ShapedOpInterfaces.h>
+
+#include <regraft/adapters/mlir/effects.hpp>
+
+namespace regraft::detail {
+
+class mlir_affine_rules : public mlir_effects {
+ public:
+  using mlir_effects::mlir_effects;
+
+ protected:
+  bool is_top_level(block b) { return kind_of(b->getParentOp()).is_affine_scope; }
+
+  /// Whether the op may go from the top of its affine scope into a region below.
+  bool can_leave_top_level(op o) {
+    if (!may_have_affine_ops_ || llvm::none_of(o->getResults(), may_be_symbol)) return true;
+    if (o->getBlock() == nullptr || !is_top_level(o->getBlock()) || is_symbol_anywhere(o)) return true;
+    chain values;
+    for (const value result : o->getResults()) {
+      if (may_be_symbol(result)) values.insert(result);
+    }
+    return !reaches_affine_op(values);
+  }
+
+  /// Whether this operand may be the result of a call that stands where the operand is now defined.
+  bool accepts_opaque_value(mlir::OpOperand& operand) {
+    const value v = operand.get();
+    if (!may_have_affine_ops_ || !may_be_symbol(v) || is_top_level(defining_block(v))) return true;
+    chain values;
+    return !follow(operand, values) && !reaches_affine_op(values);
+  }
+
+  /// Whether an op inside needs symbols, which the arguments of an ordinary region are not.
+  bool holds_affine_ops(op o) {
+    return may_have_affine_ops_ && any_in_nest(o, [&](op inner) {
+             return llvm::any_of(inner->getOpOperands(),
+                                 [&](mlir::OpOperand& each) { return is_map_operand(each); });
+           });
+  }
+
+  bool may_have_affine_ops_ = has_dialect("affine");
+  llvm::DenseMap<op, bool> affine_functions_;
+
+ private:
+  using chain = llvm::SmallSetVector<value, 8>;
+
+  /// Bounds the search, so that asking about every op stays linear. A longer chain is taken to end in an
+  /// affine op.
+  static constexpr std::size_t chain_limit = 64;
+
+  static bool is_index(value v) { return llvm::isa<mlir::IndexType>(v.getType()); }
+  static bool may_be_symbol(value v) {
+    return is_index(v) || is_tensor(v) || llvm::isa<mlir::MemRefType>(v.getType());
+  }
+
+  /// The operands of a top-level op are valid symbols if they are indices.
+  bool is_symbol_anywhere(op o) {
+    return o->getNumRegions() == 0 && llvm::all_of(o->getOperands(), is_index) &&
+           llvm::all_of(o->getResults(), is_index) && mlir::isPure(o);
+  }
+
+  bool is_map_operand(mlir::OpOperand& operand) {
+    if (!is_index(operand.get())) return false;
+    const op user = operand.getOwner();
+    const mlir_op_kind& kind = kind_of(user);
+    if (kind.role == mlir_role::counted_loop) {
+      return kind.name == "affine.for" &&
+             use_of(operand).index < user->getNumOperands() - user->getNumResults();
+    }
+    return kind.role == mlir_role::affine_access &&
+           (kind.name != "affine.store" || use_of(operand).index > 0);
+  }
+
+  /// True if an affine op needs the operand. Otherwise adds the results whose validity may rest on it.
+  bool follow(mlir::OpOperand& operand, chain& values) {
+    if (is_map_operand(operand)) return true;
+    const op user = operand.getOwner();
+    const bool from_index = is_index(operand.get());
+    for (const value result : user->getResults()) {
+      const bool is_link = llvm::isa<mlir::MemRefType>(result.getType()) ||
+                           (is_index(result) && (from_index || llvm::isa<mlir::ShapedDimOpInterface>(user)));
+      if (is_link) values.insert(result);
+    }
+    return false;
+  }
+
+  bool reaches_affine_op(chain& values) {
+    for (std::size_t next = 0; next < values.size(); ++next) {
+      if (next == chain_limit) return has_affine_ops(defining_block(values[next]));
+      for (mlir::OpOperand& operand : values[next].getUses()) {
+        if (follow(operand, values)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Reads the function once. Edits never bring an affine op into a function that was there before.
+  bool has_affine_ops(block b) {
+    const op holder = around(b).holder;
+    if (holder == nullptr) return true;
+    const auto [entry, is_new] = affine_functions_.try_emplace(holder);
+    if (is_new) entry->second = holds_affine_ops(holder);
+    return entry->second;
+  }
+};
+
+}  // namespace regraft::detail

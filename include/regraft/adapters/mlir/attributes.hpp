@@ -1,0 +1,124 @@
+// The layer of the MLIR adapter that reads, edits and compares attributes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/Hashing.h>
+
+#include <regraft/adapters/mlir/outlining.hpp>
+
+namespace regraft::detail {
+
+class mlir_attributes : public mlir_outlining {
+ public:
+  using mlir_outlining::mlir_outlining;
+
+  static std::optional<std::string> attribute_text(op o, std::string_view name) {
+    return text_of(o->getAttr(name));
+  }
+
+  static std::optional<std::string> result_attribute_text(region body, std::size_t index,
+                                                          std::string_view name) {
+    auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
+    if (!function || index >= function.getNumResults()) return std::nullopt;
+    return text_of(function.getResultAttr(static_cast<unsigned>(index), name));
+  }
+
+  std::optional<region> function_named(op o, std::string_view attribute) {
+    return body_of(resolve(o, o->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
+  }
+
+  /// In alphabetical order.
+  std::vector<std::string> attribute_names(op o) {
+    std::vector<std::string> names;
+    for (const mlir::NamedAttribute each :
+         kind_of(o).is_registered ? o->getAttrDictionary() : inherited_attributes(o)) {
+      names.push_back(each.getName().str());
+    }
+    return names;
+  }
+
+  static bool declares_attribute(op o, std::string_view name) {
+    return llvm::any_of(o->getName().getAttributeNames(), [&](mlir::StringAttr declared) {
+      return declared.getValue() == llvm::StringRef{name};
+    });
+  }
+
+  void copy_attribute(op source, op target, std::string_view name) {
+    modify(target, [&] { target->setAttr(name, source->getAttr(name)); });
+  }
+
+  void remove_attribute(op o, std::string_view name) {
+    modify(o, [&] {
+      o->removeDiscardableAttr(name);
+      // `removeAttr` would leave a null entry among the properties of an unregistered op.
+      const auto properties = kind_of(o).is_registered ? nullptr : o->getPropertiesAsAttribute();
+      if (const auto dictionary = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(properties)) {
+        mlir::NamedAttrList rest{dictionary};
+        rest.erase(name);
+        *o->getPropertiesStorage().as<mlir::Attribute*>() =
+            rest.empty() ? nullptr : rest.getDictionary(o->getContext());
+      }
+    });
+  }
+
+  static bool same_operation(op a, op b) {
+    return a->getName() == b->getName() && a->getRawDictionaryAttrs() == b->getRawDictionaryAttrs() &&
+           a->getResultTypes() == b->getResultTypes() &&
+           (a->getPropertiesStorageSize() == 0 ||
+            a->getName().compareOpProperties(a->getPropertiesStorage(), b->getPropertiesStorage()));
+  }
+
+  static std::size_t operation_hash(op o) {
+    const mlir::Type first = o->getNumResults() != 0 ? o->getResult(0).getType() : nullptr;
+    const llvm::hash_code properties =
+        o->getPropertiesStorageSize() != 0 ? o->hashProperties() : llvm::hash_code{0};
+    return llvm::hash_combine(o->getName(), o->getRawDictionaryAttrs(), properties, first);
+  }
+
+  bool same_call(op a, op b) {
+    return same_but_for(a, b, kind_of(a).callee_attribute) && a->getResultTypes() == b->getResultTypes();
+  }
+
+  bool same_header(region a, region b) {
+    const op first = a->getParentOp();
+    const op second = b->getParentOp();
+    return first->getBlock() == second->getBlock() && first->getNumRegions() == 1 &&
+           first->getOperands() == second->getOperands() &&
+           same_but_for(first, second, mlir::SymbolTable::getSymbolAttrName());
+  }
+
+ protected:
+  /// Declared attributes first. Unlike `getAttrDictionary`, this interns nothing.
+  mlir::NamedAttrList all_attributes(op o) {
+    if (!kind_of(o).is_registered) return mlir::NamedAttrList{inherited_attributes(o)};
+    mlir::NamedAttrList all;
+    if (o->getPropertiesStorageSize() != 0) o->getName().populateInherentAttrs(o, all);
+    all.append(o->getRawDictionaryAttrs().getValue());
+    return all;
+  }
+
+ private:
+  static std::optional<std::string> text_of(mlir::Attribute attribute) {
+    const auto text = llvm::dyn_cast_if_present<mlir::StringAttr>(attribute);
+    return text ? std::optional{text.str()} : std::nullopt;
+  }
+
+  bool same_but_for(op a, op b, llvm::StringRef name) {
+    if (a->getName() != b->getName()) return false;
+    const mlir::NamedAttrList first = all_attributes(a);
+    const mlir::NamedAttrList second = all_attributes(b);
+    return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                      [&](mlir::NamedAttribute x, mlir::NamedAttribute y) {
+                        return x.getName() == y.getName() &&
+                               (x.getValue() == y.getValue() || x.getName() == name);
+                      });
+  }
+};
+
+}  // namespace regraft::detail

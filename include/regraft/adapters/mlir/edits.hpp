@@ -1,0 +1,141 @@
+// The layer of the MLIR adapter that moves, copies and erases ops, through a rewriter if there is one.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <mlir/IR/PatternMatch.h>
+
+#include <regraft/adapters/mlir/vetoes.hpp>
+
+namespace regraft::detail {
+
+class mlir_edits : public mlir_vetoes {
+ public:
+  mlir_edits(op scope, mlir::RewriterBase* rewriter, mlir_op_hook hook)
+      : mlir_vetoes(scope, std::move(hook)), rewriter_(rewriter) {}
+
+  void move(op o, position<op, block> where) {
+    if (where.before == o) return;
+    const auto before = where.before ? (*where.before)->getIterator() : where.block->end();
+    const block from = o->getBlock();
+    if (from != where.block) ancestry_.forget(o);
+    if (from == nullptr) {
+      where.block->getOperations().insert(before, o);
+      if (rewriter_ != nullptr) announce(o);
+    } else if (rewriter_ != nullptr) {
+      step_off(o);
+      rewriter_->moveOpBefore(o, where.block, before);
+    } else {
+      where.block->getOperations().splice(before, from->getOperations(), o->getIterator());
+    }
+  }
+
+  void move_block(block b, region to) {
+    ancestry_.forget_below(b->getParent());
+    if (rewriter_ != nullptr) {
+      rewriter_->moveBlockBefore(b, to, to->end());
+    } else {
+      to->getBlocks().splice(to->end(), b->getParent()->getBlocks(), b->getIterator());
+    }
+  }
+
+  void set_operand(op o, std::size_t index, value v) {
+    modify(o, [&] { o->setOperand(static_cast<unsigned>(index), v); });
+  }
+
+  static op clone(op o) { return o->getNumRegions() == 0 ? recreate(o, o->getResultTypes()) : o->clone(); }
+
+  void erase(op o) {
+    if (o->getNumRegions() != 0) forget_nest(o);
+    if (rewriter_ != nullptr && o->getBlock() != nullptr) {
+      step_off(o);
+      rewriter_->eraseOp(o);
+    } else {
+      o->erase();
+    }
+  }
+
+  void add_inputs(op o, std::span<const value> values) {
+    modify(o, [&] {
+      o->insertOperands(o->getNumOperands(), as_range(values));
+      for (mlir::Region& r : o->getRegions()) {
+        if (r.empty()) continue;
+        for (const value v : values) r.addArgument(v.getType(), v.getLoc());
+      }
+    });
+  }
+
+ protected:
+  static mlir::ValueRange as_range(std::span<const value> values) {
+    return llvm::ArrayRef<value>{values.data(), values.size()};
+  }
+
+  /// The same op with these result types and empty regions. Much cheaper than `clone`, which fills a map.
+  static op recreate(op o, mlir::TypeRange types) {
+    return mlir::Operation::create(o->getLoc(), o->getName(), types, o->getOperands(),
+                                   o->getRawDictionaryAttrs(), o->getPropertiesStorage(), o->getSuccessors(),
+                                   o->getNumRegions());
+  }
+
+  /// A listener first hears of an op when it is placed, so changes before that are not reported.
+  template <std::invocable Change>
+  void modify(op o, Change change) {
+    if (rewriter_ != nullptr && o->getBlock() != nullptr) {
+      rewriter_->modifyOpInPlace(o, change);
+    } else {
+      change();
+    }
+  }
+
+  void replace_uses(value old, value replacement) {
+    if (rewriter_ != nullptr) {
+      rewriter_->replaceAllUsesWith(old, replacement);
+    } else {
+      old.replaceAllUsesWith(replacement);
+    }
+  }
+
+  mlir::RewriterBase* rewriter_;
+
+ private:
+  /// Tells the listener of a new op and of all inside it, as `OpBuilder::clone` does.
+  void announce(op placed) {
+    mlir::OpBuilder::Listener* const listener = rewriter_->getListener();
+    if (listener == nullptr) return;
+    any_in_nest(placed, [&](op o) {
+      listener->notifyOperationInserted(o, {});
+      for (mlir::Region& r : o->getRegions()) {
+        for (mlir::Block& b : r) listener->notifyBlockInserted(&b, nullptr, {});
+      }
+      return false;
+    });
+  }
+
+  /// A pattern's insertion point is the op that it matched. That place must outlast the op's leaving.
+  void step_off(op o) {
+    if (rewriter_->getInsertionBlock() == o->getBlock() &&
+        rewriter_->getInsertionPoint() == o->getIterator()) {
+      rewriter_->setInsertionPointAfter(o);
+    }
+  }
+
+  /// A later op may get the address of any op in the nest.
+  void forget_nest(op top) {
+    ancestry_.forget(top);
+    any_in_nest(top, [&](op o) {
+      if (o->getNumRegions() == 0) return false;
+      const mlir_op_kind& kind = kind_of(o);
+      if (kind.regions.isolated || kind.regions.is_function || is_symbol(o)) {
+        symbols_.forget(o);
+        storage_.erase(o);
+        affine_functions_.erase(o);
+      }
+      return false;
+    });
+  }
+};
+
+}  // namespace regraft::detail

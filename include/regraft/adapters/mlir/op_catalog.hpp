@@ -1,0 +1,77 @@
+// The facts of each op name, worked out once: from traits, then the upstream table, then the user's hook.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <llvm/ADT/DenseMap.h>
+#include <mlir/IR/RegionKindInterface.h>
+#include <mlir/IR/SymbolTable.h>
+#include <mlir/Interfaces/ControlFlowInterfaces.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+#include <mlir/Interfaces/LoopLikeInterface.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+
+#include <regraft/adapters/mlir/op_facts.hpp>
+#include <regraft/adapters/mlir/upstream_ops.hpp>
+
+namespace regraft::detail {
+
+class mlir_op_catalog {
+ public:
+  explicit mlir_op_catalog(mlir_op_hook hook) : hook_(std::move(hook)) {}
+
+  /// The reference lives as long as the catalog.
+  const mlir_op_kind& operator[](mlir::OperationName name) {
+    const auto found = kinds_.find(name.getAsOpaquePointer());
+    return found != kinds_.end() ? *found->second : add(name);
+  }
+
+ private:
+  [[gnu::noinline]] const mlir_op_kind& add(mlir::OperationName name) {
+    auto kind = std::make_unique<mlir_op_kind>();
+    kind->name = name.getStringRef();
+    if (name.isRegistered()) {
+      read_traits(name, *kind);
+      describe_upstream_op(*kind);
+    } else {
+      // Whoever names an unknown op to a transform is taken at their word.
+      kind->forwards_operands = true;
+      kind->yield_op = (name.getDialectNamespace() + ".yield").str();
+    }
+    if (hook_) hook_(name, *kind);
+    return *(kinds_[name.getAsOpaquePointer()] = std::move(kind));
+  }
+
+  static void read_traits(mlir::OperationName name, mlir_op_kind& kind) {
+    namespace trait = mlir::OpTrait;
+    kind.is_registered = true;
+    kind.is_terminator = name.hasTrait<trait::IsTerminator>();
+    kind.is_yield = name.hasTrait<trait::ReturnLike>();
+    kind.is_symbol = name.hasInterface<mlir::SymbolOpInterface>();
+    kind.is_symbol_table = name.hasTrait<trait::SymbolTable>();
+    kind.uses_symbols = name.hasInterface<mlir::SymbolUserOpInterface>();
+    kind.is_affine_scope = name.hasTrait<trait::AffineScope>();
+    kind.needs_terminator = !name.hasTrait<trait::NoTerminator>();
+    kind.may_have_graph_regions = name.hasInterface<mlir::RegionKindInterface>();
+    kind.trusts_control_flow =
+        name.hasInterface<mlir::RegionBranchOpInterface>() || name.hasInterface<mlir::LoopLikeOpInterface>();
+
+    const bool has_effect_list = name.hasInterface<mlir::MemoryEffectOpInterface>();
+    kind.is_constant = has_effect_list && name.hasTrait<trait::ConstantLike>();
+    if (has_effect_list && name.hasTrait<trait::AlwaysSpeculatableImplTrait>()) kind.effects = op_effects{};
+
+    // No trait says what a region may hold. Control flow and functions are the ops made to hold any code.
+    const bool is_function = name.hasInterface<mlir::FunctionOpInterface>();
+    kind.regions = {.runs = frequency::unknown,
+                    .ordered = true,
+                    .takes_ops = is_function || kind.trusts_control_flow,
+                    .isolated = name.hasTrait<trait::IsIsolatedFromAbove>(),
+                    .is_function = is_function};
+  }
+
+  mlir_op_hook hook_;
+  llvm::DenseMap<const void*, std::unique_ptr<mlir_op_kind>> kinds_;
+};
+
+}  // namespace regraft::detail

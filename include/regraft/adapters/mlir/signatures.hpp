@@ -1,0 +1,225 @@
+// The layer of the MLIR adapter that changes the lists of operands, results, arguments and parameters.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <llvm/ADT/BitVector.h>
+
+#include <regraft/adapters/mlir/flow.hpp>
+#include <regraft/ir/signatures.hpp>
+
+namespace regraft::detail {
+
+class mlir_signatures : public mlir_flow {
+  using slot_list = std::span<const slot<value>>;
+
+ public:
+  using mlir_flow::mlir_flow;
+
+  bool can_edit_operands(op o, slot_list slots) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (kind.role == mlir_role::llvm_call) return false;
+    if (auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(o)) {
+      llvm::BitVector others = dropped(slots, o->getNumOperands());
+      for (unsigned index = 0; index < o->getNumSuccessors(); ++index) {
+        const mlir::OperandRange passed = branch.getSuccessorOperands(index).getForwardedOperands();
+        if (!passed.empty())
+          others.reset(passed.getBeginOperandIndex(), passed.getBeginOperandIndex() + passed.size());
+      }
+      return only_drops(slots) && others.none();
+    }
+    if (is_editable_loop(kind) || kind.name == "scf.condition")
+      return keeps_front(slots, own_operand_count(o));
+    if (!only_drops(slots))
+      return (!kind.callee_attribute.empty() || is_yield(o)) && !o->hasAttr(operand_segments);
+    return slots.size() >= fewest_operands(o);
+  }
+
+  op edit_operands(op o, slot_list slots) {
+    modify(o, [&] {
+      if (auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(o))
+        return drop_successor_operands(branch, slots);
+      resize_segments(o, slots);
+      if (!kind_of(o).callee_attribute.empty()) rearrange_attributes(o, "arg_attrs", slots);
+      llvm::SmallVector<value> values;
+      for (const auto& each : slots) values.push_back(each.old ? o->getOperand(*each.old) : each.value);
+      o->setOperands(values);
+    });
+    return o;
+  }
+
+  bool can_edit_results(op o, slot_list slots) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (!kind.callee_attribute.empty()) return kind.role != mlir_role::llvm_call;
+    // A conditional with no second arm has nothing to give a new result.
+    const auto is_empty = [](mlir::Region& r) { return r.empty(); };
+    return is_editable_loop(kind) ||
+           (kind.yields_results && (slots.empty() || llvm::none_of(o->getRegions(), is_empty)));
+  }
+
+  /// The number of an op's results is fixed, so this makes a new op.
+  op edit_results(op o, slot_list slots) {
+    const op fresh = recreate(o, types_of(slots, o->getResults()));
+    if (!kind_of(o).callee_attribute.empty()) rearrange_attributes(fresh, "res_attrs", slots);
+    move(fresh, {o->getBlock(), o});
+    for (unsigned index = 0; index < o->getNumRegions(); ++index) {
+      for (mlir::Region& old = o->getRegion(index); !old.empty();)
+        move_block(&old.front(), &fresh->getRegion(index));
+    }
+    for (unsigned index = 0; index < slots.size(); ++index) {
+      if (const auto old = slots[index].old) replace_uses(o->getResult(*old), fresh->getResult(index));
+    }
+    erase(o);
+    return fresh;
+  }
+
+  bool can_edit_arguments(block b, slot_list slots) {
+    if (b->isEntryBlock()) {
+      const mlir_op_kind& owner = kind_of(b->getParentOp());
+      return is_editable_loop(owner) && keeps_front(slots, owner.role == mlir_role::counted_loop ? 1 : 0);
+    }
+    return llvm::all_of(b->getUses(), [](mlir::BlockOperand& edge) {
+      auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(edge.getOwner());
+      return branch && branch.getSuccessorOperands(edge.getOperandNumber()).getProducedOperandCount() == 0;
+    });
+  }
+
+  void edit_arguments(block b, slot_list slots) {
+    const llvm::SmallVector<value> old{b->args_begin(), b->args_end()};
+    const auto types = types_of(slots, old);
+    modify(b->getParentOp(), [&] {
+      b->eraseArguments(dropped(slots, old.size()));
+      for (unsigned index = 0; index < slots.size(); ++index) {
+        const value stays = slots[index].old ? old[*slots[index].old] : nullptr;
+        if (stays && b->getArgument(index) == stays) continue;
+        const value fresh =
+            b->insertArgument(index, types[index], stays ? stays.getLoc() : b->getParent()->getLoc());
+        if (!stays) continue;
+        replace_uses(stays, fresh);
+        b->eraseArgument(llvm::cast<mlir::BlockArgument>(stays).getArgNumber());
+      }
+    });
+  }
+
+  /// Only for the kinds of function that the adapter can also make: the others limit their results, or have
+  /// arguments that are no parameters.
+  bool can_edit_signature(region body, slot_list /*parameters*/, slot_list /*results*/) {
+    auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
+    return function && kind_of(function).outlines_to &&
+           llvm::isa<mlir::FunctionType>(function.getFunctionType()) &&
+           function.getNumArguments() == body->getNumArguments();
+  }
+
+  region edit_signature(region body, slot_list parameters, slot_list results) {
+    auto function = llvm::cast<mlir::FunctionOpInterface>(body->getParentOp());
+    llvm::SmallVector<mlir::Type> returned;
+    for (const auto& each : results) {
+      returned.push_back(each.old ? function.getResultTypes()[*each.old] : each.value.getType());
+    }
+    edit_arguments(&body->front(), parameters);
+    modify(function, [&] {
+      const auto type = mlir::FunctionType::get(function.getContext(), body->getArgumentTypes(), returned);
+      function.setFunctionTypeAttr(mlir::TypeAttr::get(type));
+      rearrange_attributes(function, "arg_attrs", parameters);
+      rearrange_attributes(function, "res_attrs", results);
+    });
+    return body;
+  }
+
+ private:
+  static bool is_editable_loop(const mlir_op_kind& kind) {
+    return kind.role == mlir_role::counted_loop || kind.role == mlir_role::general_loop;
+  }
+
+  static bool only_drops(slot_list slots) {
+    return llvm::all_of(slots, [](const auto& each) { return each.old.has_value(); }) &&
+           llvm::is_sorted(slots, [](const auto& a, const auto& b) { return a.old < b.old; });
+  }
+
+  static bool keeps_front(slot_list slots, std::size_t count) {
+    for (std::size_t index = 0; index < count; ++index) {
+      if (index >= slots.size() || slots[index].old != index) return false;
+    }
+    return true;
+  }
+
+  static llvm::BitVector dropped(slot_list slots, std::size_t old_count) {
+    llvm::BitVector gone(old_count, true);
+    for (const auto& each : slots) {
+      if (each.old) gone.reset(*each.old);
+    }
+    return gone;
+  }
+
+  static llvm::SmallVector<mlir::Type> types_of(slot_list slots, mlir::ValueRange old) {
+    llvm::SmallVector<mlir::Type> types;
+    for (const auto& each : slots) types.push_back((each.old ? old[*each.old] : each.value).getType());
+    return types;
+  }
+
+  /// A loop's bounds, or a condition: they come before the operands that are passed on.
+  static std::size_t own_operand_count(op o) {
+    auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(o);
+    return loop ? o->getNumOperands() - loop.getInitsMutable().size() : 1;
+  }
+
+  static std::size_t fewest_operands(op o) {
+    namespace trait = mlir::OpTrait;
+    if (o->mightHaveTrait<trait::VariadicOperands>()) return 0;
+    if (o->hasTrait<trait::AtLeastNOperands<1>::Impl>()) return 1;
+    if (o->hasTrait<trait::AtLeastNOperands<2>::Impl>()) return 2;
+    if (o->hasTrait<trait::AtLeastNOperands<3>::Impl>()) return 3;
+    if (o->hasTrait<trait::AtLeastNOperands<4>::Impl>()) return 4;
+    return o->getNumOperands();
+  }
+
+  /// The interface also keeps the sizes that a switch has for its cases. Erasing shifts later operands, so
+  /// all positions are found first.
+  static void drop_successor_operands(mlir::BranchOpInterface branch, slot_list slots) {
+    const llvm::BitVector gone = dropped(slots, branch->getNumOperands());
+    llvm::SmallVector<std::pair<unsigned, unsigned>> places;
+    for (unsigned index = 0; index < branch->getNumSuccessors(); ++index) {
+      const mlir::SuccessorOperands passed = branch.getSuccessorOperands(index);
+      for (unsigned at = passed.getProducedOperandCount(); at < passed.size(); ++at) {
+        if (gone[passed.getOperandIndex(at)]) places.emplace_back(index, at);
+      }
+    }
+    for (const auto& [index, at] : llvm::reverse(places)) branch.getSuccessorOperands(index).erase(at);
+  }
+
+  /// New operands join the last segment, which is where a loop has its inits.
+  static void resize_segments(op o, slot_list slots) {
+    const auto old = o->getAttrOfType<mlir::DenseI32ArrayAttr>(operand_segments);
+    if (!old || old.empty()) return;
+    llvm::SmallVector<std::size_t> segment_of;
+    for (const auto [segment, size] : llvm::enumerate(old.asArrayRef()))
+      segment_of.append(std::max(size, 0), segment);
+    llvm::SmallVector<std::int32_t> sizes(old.size());
+    for (const auto& each : slots) {
+      ++sizes[each.old && *each.old < segment_of.size() ? segment_of[*each.old] : sizes.size() - 1];
+    }
+    o->setAttr(operand_segments, mlir::DenseI32ArrayAttr::get(o->getContext(), sizes));
+  }
+
+  /// A list with nothing left in it goes, as MLIR's own builders leave it out.
+  void rearrange_attributes(op o, llvm::StringRef name, slot_list slots) {
+    const auto old = o->getAttrOfType<mlir::ArrayAttr>(name);
+    if (!old) return;
+    const mlir::Attribute nothing = mlir::DictionaryAttr::get(o->getContext());
+    llvm::SmallVector<mlir::Attribute> entries;
+    for (const auto& each : slots)
+      entries.push_back(each.old && *each.old < old.size() ? old[*each.old] : nothing);
+    if (kind_of(o).is_registered &&
+        llvm::all_of(entries, [&](mlir::Attribute each) { return each == nothing; })) {
+      o->removeAttr(name);
+    } else {
+      o->setAttr(name, mlir::ArrayAttr::get(o->getContext(), entries));
+    }
+  }
+};
+
+}  // namespace regraft::detail

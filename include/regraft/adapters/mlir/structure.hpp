@@ -1,0 +1,227 @@
+// The first layer of the MLIR adapter: handles, navigation, and what ops and regions are.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/iterator.h>
+#include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/Matchers.h>
+#include <mlir/IR/Operation.h>
+
+#include <regraft/adapters/mlir/op_catalog.hpp>
+#include <regraft/adapters/mlir/surroundings.hpp>
+#include <regraft/adapters/mlir/symbols.hpp>
+#include <regraft/ir/handles.hpp>
+
+namespace regraft::detail {
+
+/// The value of an integer constant, or of each element of a splat.
+inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
+  llvm::APInt number;
+  const auto value = llvm::dyn_cast<mlir::Value>(given);
+  const bool found =
+      value ? mlir::matchPattern(value, mlir::m_ConstantInt(&number))
+            : mlir::matchPattern(llvm::cast<mlir::Attribute>(given), mlir::m_ConstantInt(&number));
+  return found ? std::optional{std::move(number)} : std::nullopt;
+}
+
+/// Whether `test` holds for the op or for any inside it. MLIR's own walk recurses.
+template <std::predicate<mlir::Operation*> Test>
+bool any_in_nest(mlir::Operation* top, Test test) {
+  if (test(top)) return true;
+  llvm::SmallVector<mlir::Operation*> open{top};
+  while (!open.empty()) {
+    for (mlir::Region& region : open.pop_back_val()->getRegions()) {
+      for (mlir::Block& block : region) {
+        for (mlir::Operation& op : block) {
+          if (test(&op)) return true;
+          if (op.getNumRegions() != 0) open.push_back(&op);
+        }
+      }
+    }
+  }
+  return false;
+}
+
+class mlir_structure {
+ public:
+  using op = mlir::Operation*;
+  using value = mlir::Value;
+  using block = mlir::Block*;
+  using region = mlir::Region*;
+  struct hash {
+    std::size_t operator()(value v) const { return std::hash<void*>{}(v.getAsOpaquePointer()); }
+  };
+
+  mlir_structure(op scope, mlir_op_hook hook) : scope_(scope), kinds_(std::move(hook)), ancestry_(scope) {}
+
+  static auto operands(op o) { return o->getOperands(); }
+  static auto results(op o) { return o->getResults(); }
+  static auto regions(op o) {
+    return llvm::map_range(o->getRegions(), [](mlir::Region& r) { return &r; });
+  }
+  auto roots() { return regions(scope_); }
+  static auto blocks(region r) { return llvm::make_pointer_range(*r); }
+  static auto ops(block b) { return llvm::make_pointer_range(*b); }
+  static auto arguments(block b) { return b->getArguments(); }
+  static mlir::SuccessorRange successors(block b) {
+    return b->empty() ? mlir::SuccessorRange{} : b->back().getSuccessors();
+  }
+
+  static std::optional<op> defining_op(value v) { return unless_null(v.getDefiningOp()); }
+  static block defining_block(value v) { return v.getParentBlock(); }
+  static auto uses(value v) { return llvm::map_range(v.getUses(), use_of); }
+  static block parent_block(op o) { return o->getBlock(); }
+  static region parent_region(block b) { return b->getParent(); }
+  std::optional<op> parent_op(region r) {
+    return r->getParentOp() == scope_ ? std::nullopt : std::optional{r->getParentOp()};
+  }
+  static std::optional<op> first_op(block b) {
+    return b->empty() ? std::nullopt : std::optional{&b->front()};
+  }
+  static std::optional<op> last_op(block b) { return b->empty() ? std::nullopt : std::optional{&b->back()}; }
+  static std::optional<op> next_op(op o) {
+    const auto next = std::next(o->getIterator());
+    return next == o->getBlock()->end() ? std::nullopt : std::optional{&*next};
+  }
+  static std::optional<op> previous_op(op o) {
+    return o == &o->getBlock()->front() ? std::nullopt : std::optional{&*std::prev(o->getIterator())};
+  }
+
+  static bool same_type(value a, value b) { return a.getType() == b.getType(); }
+  static bool has_rank(value v) {
+    const auto shaped = llvm::dyn_cast<mlir::ShapedType>(v.getType());
+    return shaped && shaped.hasRank();
+  }
+  static bool has_static_shape(value v) {
+    const auto shaped = llvm::dyn_cast<mlir::ShapedType>(v.getType());
+    return shaped && shaped.hasStaticShape();
+  }
+
+  std::string_view op_name(op o) { return kind_of(o).name; }
+  bool is_constant(op o) { return o->getNumOperands() == 0 && kind_of(o).is_constant; }
+  bool is_prologue(op o) { return kind_of(o).role == mlir_role::landing_pad; }
+
+  bool is_terminator(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (kind.role == mlir_role::llvm_call) return is_forced_tail_call(o);
+    if (kind.is_terminator) return *kind.is_terminator;
+    const block home = o->getBlock();
+    if (home == nullptr || o != &home->back()) return o->getNumSuccessors() != 0;
+    return kind_of(home->getParentOp()).needs_terminator || !home->getParent()->hasOneBlock();
+  }
+
+  bool is_yield(op o) { return kind_of(o).is_yield && o->getNumSuccessors() == 0 && is_terminator(o); }
+
+  region_facts region_info(region r) {
+    const op owner = r->getParentOp();
+    const mlir_op_kind& kind = kind_of(owner);
+    region_facts facts = kind.regions;
+    if (kind.may_have_graph_regions && facts.ordered) facts.ordered = mlir::mayHaveSSADominance(*r);
+    // Only a region of one block can be a graph.
+    if (!facts.ordered && !r->empty() && !r->hasOneBlock()) facts.ordered = true;
+    if (facts.runs == frequency::unknown) facts.runs = frequency_of(r, kind);
+    if (kind.role == mlir_role::general_loop) facts.runs_first = r == &owner->getRegion(0);
+    return facts;
+  }
+
+ protected:
+  using op_use = use<op, block>;
+
+  const mlir_op_kind& kind_of(op o) { return kinds_[o->getName()]; }
+  mlir_surroundings around(block b) { return ancestry_.of(b->getParent(), kinds_); }
+
+  static op_use use_of(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    return op_use::operand(user, static_cast<std::size_t>(&operand - user->getOpOperands().data()));
+  }
+
+  bool is_made_by_constant(value v) {
+    const op maker = v.getDefiningOp();
+    return maker != nullptr && is_constant(maker);
+  }
+
+  bool is_symbol(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    return kind.is_registered ? kind.is_symbol : o->hasAttr(mlir::SymbolTable::getSymbolAttrName());
+  }
+
+  /// The op that `path` names from where `user` stands. Null if there is none in the adapter's scope.
+  op resolve(op user, mlir::SymbolRefAttr path) {
+    const op table = user->getBlock() != nullptr ? around(user->getBlock()).table : nullptr;
+    return table != nullptr && path ? symbols_.find(table, path) : nullptr;
+  }
+
+  /// Empty for a declaration, and for what is no function.
+  std::optional<region> body_of(op symbol) {
+    if (symbol == nullptr || !kind_of(symbol).regions.is_function || symbol->getNumRegions() == 0) return {};
+    return symbol->getRegion(0).empty() ? std::nullopt : std::optional{&symbol->getRegion(0)};
+  }
+
+  static bool is_forced_tail_call(op call) {
+    const auto kind = call->getAttrOfType<mlir::LLVM::TailCallKindAttr>("TailCallKind");
+    return kind && kind.getTailCallKind() == mlir::LLVM::tailcallkind::TailCallKind::MustTail;
+  }
+
+  op scope_;
+  mlir_op_catalog kinds_;
+  mlir_ancestry ancestry_;
+  mlir_symbols symbols_;
+
+ private:
+  static std::optional<op> unless_null(op o) { return o != nullptr ? std::optional{o} : std::nullopt; }
+
+  frequency frequency_of(region r, const mlir_op_kind& kind) {
+    const op owner = r->getParentOp();
+    if (kind.role == mlir_role::general_loop) {
+      return r == &owner->getRegion(0) ? frequency::at_least_once : frequency::repeatedly;
+    }
+    if (kind.role == mlir_role::directive_loop)
+      return has_clauses(owner) ? frequency::unknown : frequency::repeatedly;
+    if (!kind.trusts_control_flow) return frequency::unknown;
+    if (auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(owner)) {
+      if (kind.role != mlir_role::counted_loop && !llvm::is_contained(loop.getLoopRegions(), r)) {
+        return frequency::unknown;
+      }
+      return is_sure_to_run(loop) ? frequency::at_least_once : frequency::repeatedly;
+    }
+    // With no constants given, the bounds hold however the operands change.
+    const llvm::SmallVector<mlir::Attribute> no_constants(owner->getNumOperands());
+    llvm::SmallVector<mlir::InvocationBounds> bounds;
+    llvm::cast<mlir::RegionBranchOpInterface>(owner).getRegionInvocationBounds(no_constants, bounds);
+    const unsigned index = r->getRegionNumber();
+    if (index >= bounds.size() || bounds[index].getUpperBound().value_or(2) > 1) return frequency::unknown;
+    return bounds[index].getLowerBound() == 1 ? frequency::exactly_once : frequency::at_most_once;
+  }
+
+  /// A clause is an op of the loop's own dialect, such as `acc.private`.
+  static bool has_clauses(op loop) {
+    return llvm::any_of(loop->getOperands(), [&](value v) {
+      return v.getDefiningOp() != nullptr && v.getDefiningOp()->getDialect() == loop->getDialect();
+    });
+  }
+
+  /// Bounds that are not negative compare the same way whether the loop takes them as signed or not.
+  static bool is_sure_to_run(mlir::LoopLikeOpInterface loop) {
+    const auto uppers = loop.getLoopUpperBounds();
+    if (!uppers || uppers->empty()) return false;
+    const auto lowers = loop.getLoopLowerBounds();
+    if (!lowers || lowers->size() != uppers->size()) return false;
+    return llvm::all_of(llvm::zip(*lowers, *uppers), [](const auto& bounds) {
+      const auto upper = constant_integer(std::get<1>(bounds));
+      const auto lower = upper ? constant_integer(std::get<0>(bounds)) : std::nullopt;
+      return lower && lower->isNonNegative() && upper->isNonNegative() &&
+             lower->getLimitedValue() < upper->getLimitedValue();
+    });
+  }
+};
+
+}  // namespace regraft::detail
