@@ -5,6 +5,10 @@
 #include <doctest/doctest.h>
 
 #include <regraft/reference/adapter.hpp>
+#include <regraft/reference/parser.hpp>
+#include <regraft/reference/printer.hpp>
+#include <regraft/reference/verifier.hpp>
+#include <regraft/transform/sink.hpp>
 
 #include "support/programs.hpp"
 
@@ -29,6 +33,27 @@ std::string function(const std::string& body) {
 std::string private_function(const std::string& name) {
   return R"("func.func"() <{function_type = () -> (), sym_name = ")" + name +
          R"(", sym_visibility = "private"}> ({ "func.return"() : () -> () }) : () -> ())";
+}
+
+/// The example of docs/reference-ir.md.
+std::string sink_npu_ops(const std::string& text) {
+  reference::parse_result parsed = reference::parse(text, "model.mlir");
+  if (!parsed.program) return to_string(parsed.error);
+
+  reference::op_table table;
+  table.add({.name = "npu.*", .shape = reference::op_shape::plain, .effects = {}});  // pure ops
+  if (auto faults = verify(*parsed.program, table); !faults.empty()) return to_string(faults[0]);
+
+  reference::adapter ir{*parsed.program, table};
+  regraft::sink(ir, ir.roots()[0]);
+  return print(*parsed.program);
+}
+
+TEST_CASE("a user's row lets a transform move that user's ops") {
+  const std::string square = R"(%s = "npu.square"(%x) : (i8) -> i8)";
+  const std::string open = R"("scf.if"(%c) ({)";
+  const std::string rest = R"("t.show"(%s) : (i8) -> ()  "scf.yield"() : () -> () }, {}) : (i1) -> ())";
+  CHECK(sink_npu_ops(function(square + open + rest)) == test::normalized(function(open + square + rest)));
 }
 
 TEST_CASE("a division may trap unless its divisor is a positive constant of its type") {
