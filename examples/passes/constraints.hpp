@@ -1,0 +1,130 @@
+// regraft-constraints: says what must be known at compile time for each function's results to be.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/analysis/constraints.hpp>
+
+#include "passes/constraint_rules.hpp"
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+namespace detail {
+
+template <host Host>
+class constraint_run {
+  using ir_type = ir_t<Host>;
+  using value = value_t<ir_type>;
+  using report = propagation_report_t<ir_type, constraint>;
+
+ public:
+  constraint_run(Host& tool, const settings& options) : tool_(tool), ir_(tool.ir()), options_(options) {}
+
+  void run() {
+    if (!read_start_values()) return;
+    const auto rules = constraint_rules(ir_);
+    const propagation_options how{.keep_causes = options_.flag("explain")};
+    report_ = options_.flag("resolve")
+                  ? propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules, known_, how)
+                  : propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
+    if (report_.error) return fail();
+    regraft::detail::walker<ir_type> steps{ir_};
+    for (const auto root : roots_of(tool_)) steps.walk_region(root, *this);
+  }
+
+  bool enter_region(region_t<ir_type> region) {
+    const auto entry = regraft::detail::entry_block(ir_, region);
+    if (entry && ir_traits<ir_type>::region_info(ir_, region).is_function) {
+      remark(ir_.parent_op(region), "input", ir_.arguments(*entry));
+    }
+    return true;
+  }
+
+  bool enter_op(op_t<ir_type> op) {
+    remark(op, "operand", ir_.operands(op));
+    return true;
+  }
+
+ private:
+  bool read_start_values() {
+    bool valid = true;
+    const std::string& attribute = options_.text("attribute");
+    for (const auto root : roots_of(tool_)) {
+      walk_regions(ir_, root, [&](region_t<ir_type> region) {
+        if (!ir_traits<ir_type>::region_info(ir_, region).is_function) return;
+        if (const auto unknown = constrain_returns(ir_, region, attribute, known_)) {
+          tool_.error(ir_.parent_op(region), "result #" + std::to_string(unknown->result) + " has " + attribute +
+                                                 " = \"" + unknown->text + "\", which is not rank, shape or value");
+          valid = false;
+        }
+      });
+    }
+    return valid;
+  }
+
+  template <range_of<value> Values>
+  void remark(std::optional<op_t<ir_type>> at, std::string_view noun, Values&& values) {
+    std::size_t index = 0;
+    for (const value each : values) {
+      if (const constraint level = known_.at(each); level != constraint::none) {
+        tool_.remark(at, std::string{noun} + " #" + std::to_string(index) + " constrained to: " +
+                             std::string{to_string(level)} + (noun == "input" ? chain(each) : ""));
+      }
+      ++index;
+    }
+  }
+
+  /// Empty unless `explain` is on.
+  [[nodiscard]] std::string chain(value from) const {
+    std::string text;
+    for (const auto& step : report_.why(from)) {
+      if (step.through) text.append(text.empty() ? ", for " : ", then ").append(quoted(*step.through));
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string quoted(op_t<ir_type> op) const {
+    return std::string{"'"}.append(ir_traits<ir_type>::op_name(ir_, op)).append("'");
+  }
+
+  void fail() {
+    const auto& error = *report_.error;
+    std::string text = error.fault == propagation_fault::no_policy ? "no policy accepts " : "no fixed point at ";
+    text += quoted(error.op);
+    std::string_view separator = ": ";
+    for (const auto& [culprit, level] : error.values) {
+      const bool is_result = ir_.defining_op(culprit) == error.op;
+      const std::size_t index = is_result ? regraft::detail::index_of(ir_.results(error.op), culprit)
+                                          : regraft::detail::index_of(ir_.arguments(ir_.defining_block(culprit)), culprit);
+      text.append(separator).append(is_result ? "result #" : "block argument #").append(std::to_string(index));
+      text.append(" is constrained to ").append(to_string(level)).append(chain(culprit));
+      separator = "; ";
+    }
+    tool_.error(error.op, text);
+  }
+
+  Host& tool_;
+  ir_type& ir_;
+  const settings& options_;
+  constraint_map_t<ir_type> known_;
+  report report_;
+};
+
+}  // namespace detail
+
+template <host Host>
+void add_constraint_passes(pass_list<Host>& list) {
+  list.emplace_back(
+      "regraft-constraints", "Report which ranks, shapes and values must be known at compile time",
+      std::vector<option>{
+          {"resolve", option_kind::flag, "false", "Drop each constraint that the value's type already meets"},
+          {"attribute", option_kind::text, "tf.constraint", "The result attribute that holds start values"}},
+      [](Host& tool, const settings& options) { detail::constraint_run<Host>{tool, options}.run(); });
+}
+
+}  // namespace regraft::passes

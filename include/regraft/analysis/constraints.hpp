@@ -1,0 +1,91 @@
+// The ready-made lattice of what must be known about a value at compile time.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/propagate.hpp>
+#include <regraft/ir/exits.hpp>
+
+namespace regraft {
+
+/// Each level includes the ones before it.
+enum class constraint : std::uint8_t { none, rank, shape, value };
+
+constexpr std::string_view to_string(constraint level) {
+  constexpr std::array<std::string_view, 4> names{"none", "rank", "shape", "value"};
+  return names[static_cast<std::size_t>(level)];
+}
+
+/// Reads `rank`, `shape` or `value`.
+constexpr std::optional<constraint> parse_constraint(std::string_view name) {
+  for (const constraint level : {constraint::rank, constraint::shape, constraint::value}) {
+    if (name == to_string(level)) return level;
+  }
+  return std::nullopt;
+}
+
+/// It has no top, since nothing known about its operands is enough to see through an unknown op.
+struct constraint_lattice {
+  using fact = constraint;
+  static constraint join(constraint a, constraint b) { return std::max(a, b); }
+};
+
+/// Also drops a constraint that the value's type meets already.
+template <readable_ir Ir>
+class resolving_constraint_lattice : public constraint_lattice {
+ public:
+  explicit resolving_constraint_lattice(Ir& ir) : ir_(&ir) {}
+
+  [[nodiscard]] constraint resolve(value_t<Ir> value, constraint level) const {
+    const bool met = (level == constraint::rank && ir_traits<Ir>::has_rank(*ir_, value)) ||
+                     (level == constraint::shape && ir_traits<Ir>::has_static_shape(*ir_, value));
+    return met ? constraint::none : level;
+  }
+
+ private:
+  Ir* ir_;
+};
+
+template <detail::names_handles Ir>
+using constraint_map_t = fact_map_t<Ir, constraint>;
+
+/// A result attribute whose text is no level.
+struct unknown_constraint {
+  std::size_t result = 0;
+  std::string text;
+};
+
+/// Constrains what the function returns, at every return, as the attribute of each result says.
+/// On an unknown level it changes nothing.
+template <readable_ir Ir>
+[[nodiscard]] std::optional<unknown_constraint> constrain_returns(Ir& ir, region_t<Ir> function,
+                                                                  std::string_view attribute,
+                                                                  constraint_map_t<Ir>& constraints) {
+  using traits = ir_traits<Ir>;
+  std::vector<std::pair<value_t<Ir>, constraint>> wanted;
+  for (const block_t<Ir> block : traits::blocks(ir, function)) {
+    const auto exit = detail::exit_of(ir, block);
+    if (!exit || (exit->op && !traits::is_return(ir, *exit->op))) continue;
+    std::size_t index = 0;
+    for (const value_t<Ir> value : detail::values_at(ir, *exit)) {
+      if (auto text = traits::result_attribute_text(ir, function, index, attribute)) {
+        const auto level = parse_constraint(*text);
+        if (!level) return unknown_constraint{index, std::move(*text)};
+        if (!traits::is_ambient(ir, value)) wanted.emplace_back(value, *level);
+      }
+      ++index;
+    }
+  }
+  for (const auto& [value, level] : wanted) constraints.set(value, std::max(constraints.at(value), level));
+  return std::nullopt;
+}
+
+}  // namespace regraft

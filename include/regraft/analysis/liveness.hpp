@@ -1,0 +1,40 @@
+// Which values a program needs, as a backward propagation.
+#pragma once
+
+#include <span>
+
+#include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/fill.hpp>
+
+#include <regraft/analysis/nest_effects.hpp>
+#include <regraft/analysis/propagate.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+struct liveness_lattice {
+  using fact = bool;
+  static bool join(bool a, bool b) { return a || b; }
+  static bool top() { return true; }
+};
+
+}  // namespace detail
+
+/// True for each value that an effect, a branch or unknown code may depend on, across loops and calls. Linear.
+template <readable_ir Ir>
+fact_map_t<Ir, bool> live_values(Ir& ir, scope_t<Ir> scope = whole_program) {
+  nest_effects<Ir> effects{ir};
+  const auto needs_operands = [&](op_t<Ir> op, std::span<const bool> made, std::span<bool> operands) {
+    if (operands.empty()) return true;
+    ranges::fill(operands, ranges::contains(made, true) || ir_traits<Ir>::is_terminator(ir, op) ||
+                               !is_skippable(effects.of(op)));
+    return true;
+  };
+  fact_map_t<Ir, bool> live;
+  // A fact rises once and the lattice has a top, so there is no error to report.
+  static_cast<void>(propagate_backward(ir, scope, detail::liveness_lattice{}, needs_operands, live));
+  return live;
+}
+
+}  // namespace regraft
