@@ -43,11 +43,7 @@ class indexed : public detail::ir_index<Ir> {
   ~indexed() { flush(); }
 
   void flush() {
-    if constexpr (movable_ir<Ir>) this->write_back(writer());
-    if constexpr (rewritable_ir<Ir>) {
-      for (const op o : erased_) base().erase(o);
-      erased_.clear();
-    }
+    write_ops();
     // An adapter that batches its own writes, as one that must choose scoped names does, finishes them here.
     if constexpr (requires { base().flush(); }) base().flush();
   }
@@ -218,13 +214,13 @@ class indexed : public detail::ir_index<Ir> {
   void region_links(op o, std::vector<link_t<Ir>>& links)
     requires flow_ir<Ir>
   {
-    flush();
+    write_ops();
     traits::region_links(base(), o, links);
   }
   void branch_links(block b, std::vector<link_t<Ir>>& links)
     requires flow_ir<Ir>
   {
-    flush();
+    write_ops();
     traits::branch_links(base(), b, links);
   }
   void references(op o, std::vector<region>& functions) { traits::references(base(), o, functions); }
@@ -351,6 +347,15 @@ class indexed : public detail::ir_index<Ir> {
   }
 
  private:
+  /// Brings the adapter's lists of ops up to date.
+  void write_ops() {
+    if constexpr (movable_ir<Ir>) this->write_back(writer());
+    if constexpr (rewritable_ir<Ir>) {
+      for (const op o : erased_) base().erase(o);
+      erased_.clear();
+    }
+  }
+
   /// A navigable IR may swap whole ops and functions, so all is read again. It has no need of this view.
   template <std::invocable Edit, std::invocable Refresh>
   void edit_list(Edit edit, Refresh refresh) {
@@ -359,6 +364,7 @@ class indexed : public detail::ir_index<Ir> {
       edit();
       this->rebuild();
     } else {
+      write_ops();  // An erased op must not be left using a value that goes.
       edit();
       refresh();
     }

@@ -38,6 +38,16 @@ enum class refusal_kind : std::uint8_t {
   signature_mismatch,
   unsupported_region,
   cannot_isolate,
+  // Lists and signatures
+  index_out_of_range,
+  wrong_length,
+  repeated_index,
+  still_in_use,
+  not_visible,
+  not_a_loop,
+  not_carried,
+  unknown_callers,
+  cannot_edit,
   // Policies
   declined,
   too_many_copies,
@@ -92,6 +102,24 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "the region's blocks or exits have a shape that this IR cannot rebuild";
     case cannot_isolate:
       return "it cannot pass further operands to its regions";
+    case index_out_of_range:
+      return "there is no entry with that index";
+    case wrong_length:
+      return "the mask or order is not as long as the list";
+    case repeated_index:
+      return "the order names an entry twice";
+    case still_in_use:
+      return "the value is still in use";
+    case not_visible:
+      return "the value is not visible where it would be used";
+    case not_a_loop:
+      return "it is not a loop that carries values";
+    case not_carried:
+      return "the value is not one that the op passes along";
+    case unknown_callers:
+      return "it is not a private function whose callers are all known";
+    case cannot_edit:
+      return "the IR does not allow that change to its operands, results or arguments";
     case declined:
       return "the caller's policy declined it";
   }

@@ -1,0 +1,52 @@
+// The passes regraft-prune and regraft-deduplicate.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <regraft/transform/deduplicate.hpp>
+#include <regraft/transform/prune.hpp>
+
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+template <host Host>
+  requires rewritable_ir<ir_t<Host>>
+void run_prune(Host& tool, const settings& options) {
+  const auto report = prune(tool.ir());
+  if (options.flag("explain") || options.flag("dry-run")) {
+    const prune_counts& erased = report.erased;
+    tool.remark(std::nullopt, "pruned ops: " + std::to_string(erased.ops) +
+                                  ", op results: " + std::to_string(erased.op_results) +
+                                  ", block arguments: " + std::to_string(erased.block_arguments) +
+                                  ", parameters: " + std::to_string(erased.parameters) +
+                                  ", function results: " + std::to_string(erased.function_results) +
+                                  ", uses of values passed on: " + std::to_string(erased.bypassed_uses));
+  }
+  explain(tool, options, "not pruned", report.refusals);
+}
+
+template <host Host>
+  requires mergeable_ir<ir_t<Host>>
+void run_deduplicate(Host& tool, const settings& options) {
+  const auto report = deduplicate(tool.ir());
+  if (options.flag("explain") || options.flag("dry-run")) {
+    for (const auto& [function, twins] : report.survivors) {
+      tool.remark(tool.ir().parent_op(function), "twins merged into one function: " + std::to_string(twins + 1));
+    }
+  }
+  explain(tool, options, "not merged", report.refusals);
+}
+
+template <host Host>
+void add_prune_passes(pass_list<Host>& list) {
+  if constexpr (rewritable_ir<ir_t<Host>>) {
+    list.push_back({"regraft-prune", "Erase dead ops, arguments, results and loop-carried values", {}, run_prune<Host>});
+  }
+  if constexpr (mergeable_ir<ir_t<Host>>) {
+    list.push_back({"regraft-deduplicate", "Merge structurally equal private functions", {}, run_deduplicate<Host>});
+  }
+}
+
+}  // namespace regraft::passes

@@ -1,0 +1,150 @@
+// Which ops, uses and values a program must keep.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/flow_graph.hpp>
+#include <regraft/analysis/passed_on.hpp>
+
+namespace regraft::detail {
+
+/// The least fixed point of these rules, each applied once, so it is linear:
+///
+/// - A site is *live* if the op around it is and it cannot be left out, or if something it makes is needed.
+/// - A value is *needed* if a kept use in a live site holds it. Such a site keeps each use that it reads.
+/// - Linked uses and values are *kept* or erased together, and a needed value is kept.
+///
+/// Unlike `live_values` it must respect that last rule, and it can be resumed when the host insists on more.
+template <readable_ir Ir>
+class needs {
+  using traits = ir_traits<Ir>;
+
+ public:
+  needs(Ir& ir, const flow_graph<Ir>& graph, passed_on<Ir>& origins)
+      : g_(graph),
+        origins_(origins),
+        sites_(graph.site_count()),
+        values_(graph.value_count()),
+        kept_uses_(graph.uses.size()) {
+    for (id s = g_.site_count(); s-- > 0;) {
+      if (!stays_with_parent(ir, s)) continue;
+      const id parent = g_.parent(s);
+      if (parent == no_index) {
+        work_.emplace_back(task::site, s);
+        continue;
+      }
+      sites_[s].next_fixture = std::exchange(sites_[parent].first_fixture, s);
+      sites_[parent].acts_inside = sites_[parent].acts_inside || sites_[s].acts;
+      sites_[parent].is_named = sites_[parent].is_named || sites_[s].is_named;
+    }
+    for (id v = 0; v < g_.value_count(); ++v) {
+      if (g_.value(v).open) work_.emplace_back(task::value, v);
+    }
+    settle();
+  }
+
+  [[nodiscard]] bool is_live(id s) const { return sites_[s].live; }
+  [[nodiscard]] bool is_needed(id v) const { return values_[v].needed; }
+  [[nodiscard]] bool keeps_use(id use) const { return kept_uses_[use]; }
+  [[nodiscard]] bool keeps_value(id v) const { return values_[v].kept || !g_.value(v).received; }
+
+  void insist_on_site(id s) { insist(task::site, s); }
+  void insist_on_use(id use) { insist(task::use, use); }
+  void insist_on_value(id v) { insist(task::value, v); }
+
+ private:
+  enum class task : std::uint8_t { site, use, value };
+
+  /// A *fixture* is a site that lives whenever the op around it does.
+  struct site_state {
+    id first_fixture = no_index;
+    id next_fixture = no_index;
+    bool live = false;
+    bool acts = false;  // It has effects that cannot be skipped.
+    bool acts_inside = false;
+    bool is_named = false;  // It is, or holds, a function or something else that is reached without a value.
+  };
+  struct value_state {
+    bool needed = false;
+    bool kept = false;
+  };
+
+  /// Asked of inner sites first.
+  bool stays_with_parent(Ir& ir, id s) {
+    const auto op = g_.op_at(s);
+    if (!op) return true;
+    site_state& state = sites_[s];
+    const op_effects effects = traits::effects(ir, *op);
+    state.acts = !is_skippable(effects) || (effects.includes_regions && state.acts_inside);
+    state.is_named = state.is_named || !traits::can_erase(ir, *op);
+    // With no results, only an op that just runs its regions is known to mean nothing more than its effects.
+    bool only_runs_regions = !detail::is_empty(ir.regions(*op));
+    for (const region_t<Ir> region : ir.regions(*op)) {
+      const region_facts facts = traits::region_info(ir, region);
+      state.is_named = state.is_named || facts.is_function;
+      only_runs_regions = only_runs_regions && facts.runs > frequency::unknown;
+    }
+    return state.acts || state.is_named || (g_.sites[s].results == 0 && !only_runs_regions) ||
+           detail::is_pinned(ir, *op);
+  }
+
+  void insist(task kind, id subject) {
+    work_.emplace_back(kind, subject);
+    settle();
+  }
+
+  void settle() {
+    while (!work_.empty()) {
+      const auto [kind, subject] = work_.back();
+      work_.pop_back();
+      if (kind == task::site) enliven(subject);
+      if (kind == task::use) keep_use(subject);
+      if (kind == task::value) keep_value(subject);
+    }
+  }
+
+  void enliven(id s) {
+    if (std::exchange(sites_[s].live, true)) return;
+    for (const id use : g_.sites[s].uses.ids()) {
+      if (kept_uses_[use]) {
+        need(use);
+      } else if (!g_.uses[use].passed) {
+        keep_use(use);
+      }
+    }
+    for (id inner = sites_[s].first_fixture; inner != no_index; inner = sites_[inner].next_fixture) {
+      work_.emplace_back(task::site, inner);
+    }
+  }
+
+  void keep_use(id use) {
+    if (kept_uses_[use]) return;
+    kept_uses_[use] = true;
+    for (const id v : g_.receivers(use)) work_.emplace_back(task::value, v);
+    if (sites_[g_.uses[use].site].live) need(use);
+  }
+
+  void keep_value(id v) {
+    if (std::exchange(values_[v].kept, true)) return;
+    for (const id use : g_.senders(v)) work_.emplace_back(task::use, use);
+  }
+
+  void need(id use) {
+    const id v = origins_.origin(g_.uses[use].value);
+    if (std::exchange(values_[v].needed, true)) return;
+    const auto& node = g_.value(v);
+    if (node.received) work_.emplace_back(task::value, v);
+    if (node.maker != no_index) work_.emplace_back(task::site, node.maker);
+  }
+
+  const flow_graph<Ir>& g_;
+  passed_on<Ir>& origins_;
+  std::vector<site_state> sites_;
+  std::vector<value_state> values_;
+  std::vector<bool> kept_uses_;
+  std::vector<std::pair<task, id>> work_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,165 @@
+// Finds the values that a loop only passes on, and what each of them therefore is.
+#pragma once
+
+#include <cstddef>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <range/v3/algorithm/any_of.hpp>
+
+#include <regraft/analysis/flow_graph.hpp>
+
+namespace regraft::detail {
+
+/// A value's *origin* is one that it always equals and that may be used in its place; or else itself.
+///
+/// It goes by links, and so sees a `while` condition that forwards something other than what the body yields.
+template <readable_ir Ir>
+class passed_on {
+ public:
+  passed_on(Ir& ir, const flow_graph<Ir>& graph) : ir_(ir), g_(graph), origins_(graph.value_count()) {
+    std::iota(origins_.begin(), origins_.end(), 0);
+    if (g_.links.edge_count() == 0) return;
+    through_loop_ops();
+    if (!g_.branches.empty() && through_branches()) through_loop_ops();
+  }
+
+  id origin(id v) {
+    id root = v;
+    while (origins_[root] != root) root = origins_[root];
+    while (v != root) v = std::exchange(origins_[v], root);
+    return root;
+  }
+
+ private:
+  static constexpr id unset = no_index;
+  static constexpr id many = no_index - 1;
+
+  id source(id use) { return origin(g_.uses[use].value); }
+
+  bool same_type(id a, id b) { return ir_traits<Ir>::same_type(ir_, g_.handle_of(a), g_.handle_of(b)); }
+
+  /// Inner loops first, so that an outer one sees through them.
+  void through_loop_ops() {
+    for (id s = g_.site_count(); s-- > 0;) {
+      if (g_.sites[s].made.size > g_.sites[s].results && is_loop_that_captures(g_.sites[s].op)) through_loop(s);
+    }
+  }
+
+  bool is_loop_that_captures(op_t<Ir> op) {
+    for (const region_t<Ir> region : ir_.regions(op)) {
+      const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
+      if (!is_loop(facts.runs) || facts.isolated) return false;
+    }
+    return true;
+  }
+
+  /// Assumes that each carried value is constant until two different values reach it.
+  void through_loop(id s) {
+    const auto is_carried = [&](id v) { return g_.value(v).maker == s && g_.value(v).received && !g_.value(v).open; };
+    guesses_.resize(g_.value_count());
+    for (const id v : g_.made_by(s)) guesses_[v] = unset;
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (const id v : g_.made_by(s)) {
+        if (!is_carried(v)) continue;
+        for (const id use : g_.senders(v)) {
+          const id from = source(use);
+          const id offered = is_carried(from) ? guesses_[from] : from;
+          if (offered == unset || offered == guesses_[v] || guesses_[v] == many) continue;
+          guesses_[v] = guesses_[v] == unset ? offered : many;
+          changed = true;
+        }
+      }
+    }
+    for (const id v : g_.made_by(s)) {
+      const id guess = guesses_[v];
+      if (guess == unset || guess == many || g_.value(guess).maker == s) continue;
+      // Only an operand is sure to be visible both in the loop and after it.
+      const bool is_init = ranges::any_of(g_.sites[s].uses.ids(), [&](id use) { return source(use) == guess; });
+      if (is_init && same_type(v, guess)) origins_[v] = guess;
+    }
+  }
+
+  /// A reachable block's argument that receives only itself and one other value is that value, which then
+  /// dominates it. Arguments that merely join equal values help to see this, but are not themselves replaced.
+  bool through_branches() {
+    std::vector<id> work = branch_arguments();
+    const std::vector<id> before = origins_;
+    std::vector<std::pair<id, id>> found;
+    // An argument with two different sources waits until one of them turns out to be something else.
+    std::vector<id> first_waiter(g_.value_count(), no_index);
+    std::vector<std::pair<id, id>> waiters;  // An argument, and the next waiter.
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+    for (std::size_t next = 0; next < work.size(); ++next) {
+      const id v = work[next];
+      if (origins_[v] != v) continue;
+      const sources from = sources_of(v);
+      if (from.second != unset) {
+        for (const id awaited : {from.first, from.second}) {
+          waiters.emplace_back(v, std::exchange(first_waiter[awaited], static_cast<id>(waiters.size())));
+        }
+      } else if (from.first != unset && same_type(v, from.first)) {
+        origins_[v] = from.first;
+        if (from.itself) found.emplace_back(v, unset);
+        for (id at = first_waiter[v]; at != no_index; at = waiters[at].second) work.push_back(waiters[at].first);
+      }
+    }
+    for (auto& [v, root] : found) root = origin(v);
+    origins_ = before;
+    for (const auto& [v, root] : found) origins_[v] = root;
+    return !found.empty();
+  }
+
+  struct sources {
+    id first = unset;
+    id second = unset;
+    bool itself = false;
+  };
+
+  sources sources_of(id v) {
+    sources from;
+    for (const id use : g_.senders(v)) {
+      const id offered = source(use);
+      if (offered == v) {
+        from.itself = true;
+      } else if (from.first == unset) {
+        from.first = offered;
+      } else if (offered != from.first) {
+        from.second = offered;
+        break;
+      }
+    }
+    return from;
+  }
+
+  /// Those of reachable blocks whose sources are all known.
+  std::vector<id> branch_arguments() {
+    const digraph flow{g_.blocks.size(), g_.branches};
+    std::vector<bool> reached(flow.size());
+    std::vector<id> blocks;
+    for (id b = 0; b < flow.size(); ++b) {
+      if (g_.blocks.at_index(b).entry) blocks.push_back(b);
+    }
+    std::vector<id> found;
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+    for (std::size_t next = 0; next < blocks.size(); ++next) {
+      for (const id b : flow.successors(blocks[next])) {
+        if (reached[b]) continue;
+        reached[b] = true;
+        blocks.push_back(b);
+        for (const id v : g_.arguments_of(b)) {
+          if (!g_.value(v).open) found.push_back(v);
+        }
+      }
+    }
+    return found;
+  }
+
+  Ir& ir_;
+  const flow_graph<Ir>& g_;
+  std::vector<id> origins_;
+  std::vector<id> guesses_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,205 @@
+// Adds and erases a value that a loop carries: its init, arguments, yields and result together.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <range/v3/algorithm/any_of.hpp>
+
+#include <regraft/ir/exits.hpp>
+#include <regraft/transform/edit_lists.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+/// The lists of one region op, and the links between them.
+template <navigable_ir Ir>
+class carried_lists {
+  using traits = ir_traits<Ir>;
+  using value = value_t<Ir>;
+  using use = use_t<Ir>;
+
+ public:
+  carried_lists(Ir& ir, op_t<Ir> op) : ir_(ir), op_(op), whole_(ir) {
+    traits::region_links(ir, op, links_);
+    for (const region_t<Ir> region : ir.regions(op)) {
+      const auto entry = detail::entry_block(ir, region);
+      is_loop_ = is_loop_ && entry && is_loop(traits::region_info(ir, region).runs);
+      if (entry) entries_.push_back(*entry);
+      for (const block_t<Ir> block : traits::blocks(ir, region)) {
+        if (const auto exit = detail::exit_of(ir, block)) exits_.push_back({*exit, entries_.size() - 1});
+      }
+    }
+  }
+
+  [[nodiscard]] op_t<Ir> op() const { return whole_.current(op_); }
+
+  std::optional<refusal_t<Ir>> add(value init, std::vector<value>& added) {
+    if (!is_loop_ || entries_.empty()) return refusal_t<Ir>{refusal_kind::not_a_loop, op_};
+    if (!detail::is_in_scope(ir_, init, {ir_.parent_block(op_), op_})) {
+      return refusal_t<Ir>{refusal_kind::not_visible, op_};
+    }
+    const auto results = detail::to_vector<value>(ir_.results(op_));
+    const std::size_t result_place =
+        after_linked(results).value_or(detail::last_free_place(ir_, list_kind::results, op_, results.size(), init));
+    // The init stands in for the new arguments until they exist.
+    for (const auto& exit : exits_) add_use(exit.list, init, results.size() - result_place);
+    add_use(use::operand(op_, 0), init, 0);
+    std::vector<std::size_t> places;
+    for (const block_t<Ir> entry : entries_) {
+      const auto arguments = primary_values(entry);
+      places.push_back(after_linked(arguments).value_or(arguments.size()));
+      whole_.edits.push_back({.kind = list_kind::arguments,
+                              .block = entry,
+                              .slots = detail::slots_with<Ir>(arguments.size(), places.back(), init)});
+    }
+    whole_.edits.push_back(
+        {.kind = list_kind::results, .op = op_, .slots = detail::slots_with<Ir>(results.size(), result_place, init)});
+    if (const auto why = whole_.check(op_)) return why;
+
+    whole_.make(list_kind::arguments);
+    for (std::size_t i = 0; i < entries_.size(); ++i) added.push_back(primary_values(entries_[i])[places[i]]);
+    for (std::size_t i = 0; i < exits_.size(); ++i) {
+      for (auto& slot : whole_.edits[i].slots) {
+        if (!slot.old) slot.value = added[exits_[i].entry];
+      }
+    }
+    for (const list_kind kind : {list_kind::operands, list_kind::outputs, list_kind::results}) whole_.make(kind);
+    added.push_back(detail::element_at<value>(ir_.results(op()), result_place));
+    return std::nullopt;
+  }
+
+  std::optional<refusal_t<Ir>> erase(value carried) {
+    if (!is_receiver(carried)) return refusal_t<Ir>{refusal_kind::not_carried, op_};
+    gather(carried);
+    drop_uses(use::operand(op_, 0));
+    for (const auto& exit : exits_) drop_uses(exit.list);
+    for (const block_t<Ir> entry : entries_) {
+      drop_values({.kind = list_kind::arguments, .block = entry}, primary_values(entry));
+    }
+    drop_values({.kind = list_kind::results, .op = op_}, detail::to_vector<value>(ir_.results(op_)));
+    if (const auto why = whole_.check(op_)) return why;
+    whole_.make_all();
+    return std::nullopt;
+  }
+
+ private:
+  struct region_exit {
+    use list;
+    std::size_t entry;
+  };
+
+  static bool same_list(const use& a, const use& b) { return a.op == b.op && (a.op || a.block == b.block); }
+
+  [[nodiscard]] bool is_receiver(value v) const {
+    return ranges::any_of(links_, [&](const link_t<Ir>& link) { return link.to == v; });
+  }
+
+  std::vector<value> primary_values(block_t<Ir> block) {
+    const auto all = detail::to_vector<value>(ir_.arguments(block));
+    std::vector<value> primary;
+    for (const std::size_t index : detail::primary_arguments(ir_, block)) primary.push_back(all[index]);
+    return primary;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> after_linked(const std::vector<value>& values) const {
+    for (std::size_t place = values.size(); place > 0; --place) {
+      if (is_receiver(values[place - 1])) return place;
+    }
+    return std::nullopt;
+  }
+
+  /// Outputs cannot be asked for a place. With no links to go by, they end in as many other values as the
+  /// results do: `trailing`.
+  void add_use(const use& list, value v, std::size_t trailing) {
+    const std::size_t size = detail::values_at(ir_, list).size();
+    std::size_t place = 0;
+    for (const auto& link : links_) {
+      if (same_list(link.from, list)) place = std::max(place, link.from.index + 1);
+    }
+    if (place == 0) {
+      place = list.op ? detail::last_free_place(ir_, list_kind::operands, *list.op, size, v)
+                      : size - std::min(size, trailing);
+    }
+    whole_.edits.push_back(list_edit<Ir>::of_uses(list, detail::slots_with<Ir>(size, place, v)));
+  }
+
+  /// All that is linked to the value, and all that those values are only passed on to.
+  void gather(value first) {
+    values_.insert(first);
+    std::vector<value> held;
+    for (const auto& link : links_) held.push_back(detail::values_at(ir_, link.from)[link.from.index]);
+    for (std::uint32_t next = 0; next < values_.size(); ++next) {
+      for (std::size_t i = 0; i < links_.size(); ++i) {
+        if (links_[i].to == values_[next] || held[i] == values_[next]) take(links_[i].from);
+      }
+    }
+  }
+
+  void take(const use& from) {
+    for (const auto& link : links_) {
+      if (link.from == from) values_.insert(link.to);
+    }
+  }
+
+  void drop_uses(const use& list) {
+    std::vector<bool> dropped(detail::values_at(ir_, list).size());
+    for (const auto& link : links_) {
+      if (same_list(link.from, list) && values_.contains(link.to)) dropped[link.from.index] = true;
+    }
+    auto slots = detail::slots_where<Ir>(dropped.size(), [&](std::size_t index) { return !dropped[index]; });
+    if (slots.size() < dropped.size()) whole_.edits.push_back(list_edit<Ir>::of_uses(list, std::move(slots)));
+  }
+
+  void drop_values(list_edit<Ir> edit, const std::vector<value>& list) {
+    edit.slots = detail::slots_where<Ir>(list.size(), [&](std::size_t index) { return !values_.contains(list[index]); });
+    if (edit.slots.size() < list.size()) whole_.edits.push_back(std::move(edit));
+  }
+
+  Ir& ir_;
+  op_t<Ir> op_;
+  edit_set<Ir> whole_;
+  std::vector<link_t<Ir>> links_;
+  std::vector<block_t<Ir>> entries_;
+  std::vector<region_exit> exits_;
+  set_of<Ir, value> values_;
+  bool is_loop_ = true;
+};
+
+}  // namespace detail
+
+/// Makes the loop carry one more value, which starts as `init` and is passed on unchanged until the caller
+/// sets a yield's operand. `init` must dominate the loop.
+///
+/// `added` is the new argument of each region, and then the new result.
+template <list_editable_ir Ir>
+  requires flow_ir<Ir>
+edit_report<Ir> add_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> init) {
+  detail::scoped_view<Ir> view{ir};
+  detail::carried_lists lists{*view, loop};
+  edit_report<Ir> report;
+  if (const auto why = lists.add(init, report.added)) return detail::refused<Ir>(*why);
+  report.op = lists.op();
+  return report;
+}
+
+/// Erases `carried`, a result of the op or an argument of one of its regions, with all that is linked to it
+/// and all that it is only passed on to. Refused if any of those has another use. It also serves for the
+/// result of a conditional.
+template <list_editable_ir Ir>
+  requires flow_ir<Ir>
+edit_report<Ir> erase_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> carried) {
+  detail::scoped_view<Ir> view{ir};
+  detail::carried_lists lists{*view, loop};
+  if (const auto why = lists.erase(carried)) return detail::refused<Ir>(*why);
+  edit_report<Ir> report;
+  report.op = lists.op();
+  return report;
+}
+
+}  // namespace regraft
