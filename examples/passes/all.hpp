@@ -1,10 +1,12 @@
 // Every pass that a host's IR can support.
 #pragma once
 
+#include "passes/constraints.hpp"
 #include "passes/defer_asserts.hpp"
 #include "passes/motion.hpp"
 #include "passes/outline.hpp"
 #include "passes/pass.hpp"
+#include "passes/prune.hpp"
 
 namespace regraft::passes {
 
@@ -15,6 +17,8 @@ pass_list<Host> all_passes() {
   add_outline_passes(list);
   add_defer_passes(list);
   add_motion_passes(list);
+  add_constraint_passes(list);
+  add_prune_passes(list);
   return list;
 }
 

@@ -18,10 +18,11 @@ policy_set<op_t<Ir>, constraint> constraint_rules(Ir& ir) {
   using levels = std::span<constraint>;
   policy_set<op_t<Ir>, constraint> rules;
   const auto add = [&](std::string_view names, bool (*rule)(constraint, levels)) {
-    rules.add(only_for([&ir, list = name_list{names}](op_t<Ir> op) { return list.matches(ir_traits<Ir>::op_name(ir, op)); },
-                       [rule](op_t<Ir> /*op*/, std::span<const constraint> results, levels operands) {
-                         return rule(results.empty() ? none : *std::max_element(results.begin(), results.end()), operands);
-                       }));
+    rules.add(only_for(
+        [&ir, list = name_list{names}](op_t<Ir> op) { return list.matches(ir_traits<Ir>::op_name(ir, op)); },
+        [rule](op_t<Ir> /*op*/, std::span<const constraint> results, levels operands) {
+          return rule(results.empty() ? none : *std::max_element(results.begin(), results.end()), operands);
+        }));
   };
   static constexpr auto set = [](levels operands, constraint first, constraint others) {
     std::fill(operands.begin(), operands.end(), others);
@@ -32,9 +33,8 @@ policy_set<op_t<Ir>, constraint> constraint_rules(Ir& ir) {
   add("test.OpA", [](constraint wanted, levels operands) {
     return wanted <= rank || set(operands, wanted == value ? shape : rank, none);
   });
-  add("test.OpB", [](constraint wanted, levels operands) {
-    return wanted != value || set(operands, shape, none);
-  });
+  add("test.OpB",
+      [](constraint wanted, levels operands) { return wanted != value || set(operands, shape, none); });
   // Elementwise ops, casts and constants need of their operands what is needed of them.
   add("arith.*,math.*,index.*,complex.*,tensor.cast,tensor.bitcast,tensor.concat,tensor.collapse_shape,"
       "tf.Const,tf.Identity,tf.Cast,tf.Add,tf.AddV2,tf.Sub,tf.Mul,tf.Div,tf.Neg,tf.Abs,tf.Exp,tf.Log,tf.Sqrt,"
@@ -45,7 +45,8 @@ policy_set<op_t<Ir>, constraint> constraint_rules(Ir& ir) {
       [](constraint wanted, levels operands) { return wanted != value || set(operands, value, value); });
   add("tensor.rank,tf.Rank",
       [](constraint wanted, levels operands) { return wanted != value || set(operands, rank, none); });
-  add("tensor.dim", [](constraint wanted, levels operands) { return wanted != value || set(operands, shape, value); });
+  add("tensor.dim",
+      [](constraint wanted, levels operands) { return wanted != value || set(operands, shape, value); });
   add("shape.shape_of,tf.Shape", [](constraint wanted, levels operands) {
     return wanted <= rank || set(operands, wanted == value ? shape : rank, none);
   });

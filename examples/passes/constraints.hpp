@@ -29,9 +29,10 @@ class constraint_run {
     if (!read_start_values()) return;
     const auto rules = constraint_rules(ir_);
     const propagation_options how{.keep_causes = options_.flag("explain")};
-    report_ = options_.flag("resolve")
-                  ? propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules, known_, how)
-                  : propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
+    report_ =
+        options_.flag("resolve")
+            ? propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules, known_, how)
+            : propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
     if (report_.error) return fail();
     regraft::detail::walker<ir_type> steps{ir_};
     for (const auto root : roots_of(tool_)) steps.walk_region(root, *this);
@@ -58,8 +59,9 @@ class constraint_run {
       walk_regions(ir_, root, [&](region_t<ir_type> region) {
         if (!ir_traits<ir_type>::region_info(ir_, region).is_function) return;
         if (const auto unknown = constrain_returns(ir_, region, attribute, known_)) {
-          tool_.error(ir_.parent_op(region), "result #" + std::to_string(unknown->result) + " has " + attribute +
-                                                 " = \"" + unknown->text + "\", which is not rank, shape or value");
+          tool_.error(ir_.parent_op(region), "result #" + std::to_string(unknown->result) + " has " +
+                                                 attribute + " = \"" + unknown->text +
+                                                 "\", which is not rank, shape or value");
           valid = false;
         }
       });
@@ -94,14 +96,18 @@ class constraint_run {
 
   void fail() {
     const auto& error = *report_.error;
-    std::string text = error.fault == propagation_fault::no_policy ? "no policy accepts " : "no fixed point at ";
+    std::string text =
+        error.fault == propagation_fault::no_policy ? "no policy accepts " : "no fixed point at ";
     text += quoted(error.op);
     std::string_view separator = ": ";
     for (const auto& [culprit, level] : error.values) {
       const bool is_result = ir_.defining_op(culprit) == error.op;
-      const std::size_t index = is_result ? regraft::detail::index_of(ir_.results(error.op), culprit)
-                                          : regraft::detail::index_of(ir_.arguments(ir_.defining_block(culprit)), culprit);
-      text.append(separator).append(is_result ? "result #" : "block argument #").append(std::to_string(index));
+      const std::size_t index =
+          is_result ? regraft::detail::index_of(ir_.results(error.op), culprit)
+                    : regraft::detail::index_of(ir_.arguments(ir_.defining_block(culprit)), culprit);
+      text.append(separator)
+          .append(is_result ? "result #" : "block argument #")
+          .append(std::to_string(index));
       text.append(" is constrained to ").append(to_string(level)).append(chain(culprit));
       separator = "; ";
     }

@@ -33,7 +33,8 @@ void run_deduplicate(Host& tool, const settings& options) {
   const auto report = deduplicate(tool.ir());
   if (options.flag("explain") || options.flag("dry-run")) {
     for (const auto& [function, twins] : report.survivors) {
-      tool.remark(tool.ir().parent_op(function), "twins merged into one function: " + std::to_string(twins + 1));
+      tool.remark(tool.ir().parent_op(function),
+                  "twins merged into one function: " + std::to_string(twins + 1));
     }
   }
   explain(tool, options, "not merged", report.refusals);
@@ -42,10 +43,12 @@ void run_deduplicate(Host& tool, const settings& options) {
 template <host Host>
 void add_prune_passes(pass_list<Host>& list) {
   if constexpr (rewritable_ir<ir_t<Host>>) {
-    list.push_back({"regraft-prune", "Erase dead ops, arguments, results and loop-carried values", {}, run_prune<Host>});
+    list.push_back(
+        {"regraft-prune", "Erase dead ops, arguments, results and loop-carried values", {}, run_prune<Host>});
   }
   if constexpr (mergeable_ir<ir_t<Host>>) {
-    list.push_back({"regraft-deduplicate", "Merge structurally equal private functions", {}, run_deduplicate<Host>});
+    list.push_back(
+        {"regraft-deduplicate", "Merge structurally equal private functions", {}, run_deduplicate<Host>});
   }
 }
 

@@ -87,7 +87,8 @@ class call_table {
     const auto callee = functions.keys().find(each.site.callee);
     if (callee == no_index) return;
     function_facts& function = functions.at_index(callee);
-    if (each.site.argument_count == function.parameters && detail::count(ir.results(each.op)) == function.results) {
+    if (each.site.argument_count == function.parameters &&
+        detail::count(ir.results(each.op)) == function.results) {
       each.callee = callee;
     } else {
       function.closed = false;

@@ -39,7 +39,8 @@ void for_each_made(Ir& ir, op_t<Ir> op, Visit visit) {
   for (const value_t<Ir> result : ir.results(op)) visit(result, true);
   for (const region_t<Ir> r : ir.regions(op)) {
     const auto entry = detail::entry_block(ir, r);
-    if (!entry || detail::is_empty(ir.arguments(*entry)) || ir_traits<Ir>::region_info(ir, r).is_function) continue;
+    if (!entry || detail::is_empty(ir.arguments(*entry)) || ir_traits<Ir>::region_info(ir, r).is_function)
+      continue;
     for (const value_t<Ir> argument : ir.arguments(*entry)) visit(argument, false);
   }
 }
@@ -75,10 +76,10 @@ struct flow_graph {
     bool used_early = false;  // A use comes before the definition in program order.
   };
   struct block_node {
-    id owner = no_index;  // The site of the op that holds it.
+    id owner = no_index;     // The site of the op that holds it.
     id function = no_index;  // Set if it is directly in one.
-    id_range arguments;   // In `arguments`.
-    id last = no_index;   // The site of its last op.
+    id_range arguments;      // In `arguments`.
+    id last = no_index;      // The site of its last op.
     id outputs = no_index;
     bool entry = false;
   };

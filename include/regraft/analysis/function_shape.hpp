@@ -1,8 +1,7 @@
 // The body of a function, flattened so that two can be compared in one pass.
 #pragma once
 
-#include <boost/container_hash/hash.hpp>
-#include <cstddef>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +14,12 @@
 
 namespace regraft::detail {
 
+/// Boost 1.74's hash header draws a deprecation warning from clang.
+inline void mix(std::uint64_t& hash, std::uint64_t word) {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  hash = (std::rotl(hash, 23) ^ word) * odd;
+}
+
 /// Values and blocks are numbered as they are first met, so equal wiring gives equal numbers.
 template <call_ir Ir>
 struct function_shape {
@@ -24,7 +29,7 @@ struct function_shape {
   std::vector<region_t<Ir>> callees;
   std::vector<value_t<Ir>> arguments;
   std::vector<value_t<Ir>> outside;  // Ambient or captured.
-  std::size_t hash = 0;              // Of all but the callees.
+  std::uint64_t hash = 0;            // Of all but the callees.
   bool holds_functions = false;
 };
 
@@ -34,7 +39,8 @@ bool same_shape(Ir& ir, const function_shape<Ir>& a, const function_shape<Ir>& b
   using traits = ir_traits<Ir>;
   using op = op_t<Ir>;
   return a.hash == b.hash && a.wiring == b.wiring && a.outside == b.outside &&
-         ranges::equal(a.arguments, b.arguments, [&](value_t<Ir> x, value_t<Ir> y) { return traits::same_argument(ir, x, y); }) &&
+         ranges::equal(a.arguments, b.arguments,
+                       [&](value_t<Ir> x, value_t<Ir> y) { return traits::same_argument(ir, x, y); }) &&
          ranges::equal(a.ops, b.ops, [&](op x, op y) { return traits::same_operation(ir, x, y); }) &&
          ranges::equal(a.calls, b.calls, [&](op x, op y) { return traits::same_call(ir, x, y); });
 }
@@ -65,9 +71,9 @@ class shape_reader {
     for (std::uint32_t v = 0; v < defined_.size(); ++v) {
       if (defined_.at_index(v)) continue;
       shape.outside.push_back(defined_.keys()[v]);
-      boost::hash_combine(shape.hash, hash_t<Ir, value>{}(shape.outside.back()));
+      mix(shape.hash, hash_t<Ir, value>{}(shape.outside.back()));
     }
-    boost::hash_range(shape.hash, shape.wiring.begin(), shape.wiring.end());
+    for (const std::uint32_t word : shape.wiring) mix(shape.hash, word);
   }
 
   bool enter_region(region_t<Ir> region) {
@@ -102,7 +108,7 @@ class shape_reader {
     } else {
       put(op_start);
       out_->ops.push_back(op);
-      boost::hash_combine(out_->hash, traits::operation_hash(ir_, op));
+      mix(out_->hash, traits::operation_hash(ir_, op));
     }
     for (const value operand : ir_.operands(op)) put(defined_.intern(operand));
     put(results_start);

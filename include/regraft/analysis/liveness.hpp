@@ -21,7 +21,8 @@ struct liveness_lattice {
 
 }  // namespace detail
 
-/// True for each value that an effect, a branch or unknown code may depend on, across loops and calls. Linear.
+/// True for each value that an effect, a branch or unknown code may depend on, across loops and calls.
+/// Linear.
 template <readable_ir Ir>
 fact_map_t<Ir, bool> live_values(Ir& ir, scope_t<Ir> scope = whole_program) {
   nest_effects<Ir> effects{ir};

@@ -43,7 +43,8 @@ class passed_on {
   /// Inner loops first, so that an outer one sees through them.
   void through_loop_ops() {
     for (id s = g_.site_count(); s-- > 0;) {
-      if (g_.sites[s].made.size > g_.sites[s].results && is_loop_that_captures(g_.sites[s].op)) through_loop(s);
+      if (g_.sites[s].made.size > g_.sites[s].results && is_loop_that_captures(g_.sites[s].op))
+        through_loop(s);
     }
   }
 
@@ -57,7 +58,9 @@ class passed_on {
 
   /// Assumes that each carried value is constant until two different values reach it.
   void through_loop(id s) {
-    const auto is_carried = [&](id v) { return g_.value(v).maker == s && g_.value(v).received && !g_.value(v).open; };
+    const auto is_carried = [&](id v) {
+      return g_.value(v).maker == s && g_.value(v).received && !g_.value(v).open;
+    };
     guesses_.resize(g_.value_count());
     for (const id v : g_.made_by(s)) guesses_[v] = unset;
     for (bool changed = true; std::exchange(changed, false);) {
@@ -76,7 +79,8 @@ class passed_on {
       const id guess = guesses_[v];
       if (guess == unset || guess == many || g_.value(guess).maker == s) continue;
       // Only an operand is sure to be visible both in the loop and after it.
-      const bool is_init = ranges::any_of(g_.sites[s].uses.ids(), [&](id use) { return source(use) == guess; });
+      const bool is_init =
+          ranges::any_of(g_.sites[s].uses.ids(), [&](id use) { return source(use) == guess; });
       if (is_init && same_type(v, guess)) origins_[v] = guess;
     }
   }
@@ -102,7 +106,8 @@ class passed_on {
       } else if (from.first != unset && same_type(v, from.first)) {
         origins_[v] = from.first;
         if (from.itself) found.emplace_back(v, unset);
-        for (id at = first_waiter[v]; at != no_index; at = waiters[at].second) work.push_back(waiters[at].first);
+        for (id at = first_waiter[v]; at != no_index; at = waiters[at].second)
+          work.push_back(waiters[at].first);
       }
     }
     for (auto& [v, root] : found) root = origin(v);

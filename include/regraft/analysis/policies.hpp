@@ -20,10 +20,10 @@ namespace regraft {
 ///     fact resolve(value, fact)       the part of a fact that the value does not meet already
 ///     fact of_ambient(value)          forwards, the fact of an ambient value; otherwise `top()`
 template <class Lattice>
-concept lattice = std::regular<typename Lattice::fact> &&
-                  requires(const Lattice& order, const typename Lattice::fact& a) {
-                    { order.join(a, a) } -> std::convertible_to<typename Lattice::fact>;
-                  };
+concept lattice =
+    std::regular<typename Lattice::fact> && requires(const Lattice& order, const typename Lattice::fact& a) {
+      { order.join(a, a) } -> std::convertible_to<typename Lattice::fact>;
+    };
 
 template <class Lattice>
 concept bounded_lattice = lattice<Lattice> && requires(const Lattice& order) {

@@ -42,9 +42,10 @@ template <readable_ir Ir, bounded_lattice Lattice, flow_policy<op_t<Ir>, fact_t<
 
 /// Backwards through `roots`, and on through each op that `filter` lets in and whose result gains a fact.
 ///
-/// It follows no links. With a filter that lets nothing in, it covers exactly the roots, in any order; program
-/// order is quickest.
-template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
+/// It follows no links. With a filter that lets nothing in, it covers exactly the roots, in any order;
+/// program order is quickest.
+template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
+          flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
 [[nodiscard]] propagation_report_t<Ir, fact_t<Lattice>> propagate_from(
     Ir& ir, std::span<const op_t<Ir>> roots, Filter filter, const Lattice& order, const Policy& policy,
     fact_map_t<Ir, fact_t<Lattice>>& facts, const propagation_options& options = {}) {
@@ -73,7 +74,8 @@ bool accepts(Ir& ir, const Policy& policy, op_t<Ir> op,
   boost::container::vector<Fact> known;
   detail::for_each_made(ir, op, [&](value_t<Ir> v, bool /*is_result*/) { known.push_back(facts.at(v)); });
   boost::container::vector<Fact> derived(detail::count(ir.operands(op)));
-  return policy(op, std::span<const Fact>{known.data(), known.size()}, std::span<Fact>{derived.data(), derived.size()});
+  return policy(op, std::span<const Fact>{known.data(), known.size()},
+                std::span<Fact>{derived.data(), derived.size()});
 }
 
 }  // namespace regraft

@@ -1,14 +1,14 @@
 // The fixed-point iteration behind every propagation.
 #pragma once
 
-#include <boost/container/vector.hpp>
 #include <algorithm>
+#include <boost/container/vector.hpp>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <queue>
 #include <optional>
+#include <queue>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -32,7 +32,8 @@ class solver {
   static constexpr bool forward = Way == direction::forward;
 
  public:
-  solver(const flow_graph<Ir>& graph, const Lattice& order, const Policy& policy, const propagation_options& options)
+  solver(const flow_graph<Ir>& graph, const Lattice& order, const Policy& policy,
+         const propagation_options& options)
       : g_(graph),
         order_(order),
         policy_(policy),
@@ -134,7 +135,8 @@ class solver {
   template <bool Made, std::invocable<id, bool> Visit>
   void for_each_end(id s, Visit visit) const {
     if constexpr (Made) {
-      for (const id v : g_.made_by(s)) visit(v, !g_.value(v).ambient && (!g_.value(v).received || g_.value(v).open));
+      for (const id v : g_.made_by(s))
+        visit(v, !g_.value(v).ambient && (!g_.value(v).received || g_.value(v).open));
     } else {
       for (const id use : g_.sites[s].uses.ids()) visit(g_.uses[use].value, !g_.uses[use].passed);
     }
@@ -187,7 +189,8 @@ class solver {
       }
     }
     facts_[v] = std::move(joined);
-    if (state.rises > options_.max_rises && g_.op_at(visiting_)) fail(propagation_fault::unsettled, visiting_, v);
+    if (state.rises > options_.max_rises && g_.op_at(visiting_))
+      fail(propagation_fault::unsettled, visiting_, v);
     if (options_.keep_causes) log(v, through, cause);
     if (!std::exchange(state.queued, true)) risen_.push_back(v);
   }
@@ -198,7 +201,8 @@ class solver {
     states_[v].cause = static_cast<id>(causes.rises.size());
     if (handle) causes.latest[*handle] = states_[v].cause;
     // A function's exit is no op: name the call that its result comes out of.
-    if (through != no_index && g_.sites[through].kind == flow_graph<Ir>::site_kind::exit) through = g_.value(v).maker;
+    if (through != no_index && g_.sites[through].kind == flow_graph<Ir>::site_kind::exit)
+      through = g_.value(v).maker;
     causes.rises.push_back({handle, facts_[v], g_.op_at(through), cause});
   }
 
@@ -213,7 +217,8 @@ class solver {
           schedule(g_.uses[use].site);
         }
       } else {
-        for (const id use : g_.senders(v)) raise(g_.uses[use].value, facts_[v], g_.uses[use].site, states_[v].cause);
+        for (const id use : g_.senders(v))
+          raise(g_.uses[use].value, facts_[v], g_.uses[use].site, states_[v].cause);
         if (g_.value(v).maker != no_index) schedule(g_.value(v).maker);
       }
     }
@@ -263,7 +268,8 @@ class solver {
   std::vector<value_state> states_;
   std::vector<site_state> marks_;
   std::vector<id> risen_;
-  std::priority_queue<std::pair<id, id>, std::vector<std::pair<id, id>>, std::greater<>> later_;  // Sweep, rank.
+  std::priority_queue<std::pair<id, id>, std::vector<std::pair<id, id>>, std::greater<>>
+      later_;  // Sweep, rank.
   id sweep_ = 0;
   id cursor_ = no_index;
   id visiting_ = no_index;

@@ -3,7 +3,6 @@
 
 #include <regraft/analysis/call_graph.hpp>
 
-#include <boost/container_hash/hash.hpp>
 #include <boost/graph/strong_components.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +26,12 @@ class twin_finder {
 
  public:
   twin_finder(Ir& ir, const call_graph<Ir>& graph)
-      : ir_(ir), graph_(graph), reader_(ir), components_(graph.size()), leaders_(graph.size()), shapes_(graph.size()) {
+      : ir_(ir),
+        graph_(graph),
+        reader_(ir),
+        components_(graph.size()),
+        leaders_(graph.size()),
+        shapes_(graph.size()) {
     std::iota(leaders_.begin(), leaders_.end(), 0);
     std::vector<vertex> order = leaders_;
     if (graph.edge_count() > 0) {
@@ -49,6 +53,12 @@ class twin_finder {
  private:
   using shape = function_shape<Ir>;
 
+  struct pair_hash {
+    std::size_t operator()(std::pair<vertex, vertex> pair) const {
+      return (std::uint64_t{pair.first} << 32U) | pair.second;
+    }
+  };
+
   /// Only the shapes of functions that found no twin are stored; most of the rest are read just once.
   const shape& shape_of(vertex f, shape& scratch) {
     if (!shapes_[f].wiring.empty()) return shapes_[f];
@@ -61,11 +71,11 @@ class twin_finder {
   }
 
   /// Callees in the component `unsettled` have no final class yet, and so are left out.
-  std::size_t hash_of(const shape& body, vertex unsettled) {
-    std::size_t hash = body.hash;
+  std::uint64_t hash_of(const shape& body, vertex unsettled) {
+    std::uint64_t hash = body.hash;
     for (std::size_t call = 0; call < body.calls.size(); ++call) {
       const vertex f = callee(body, call);
-      boost::hash_combine(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
+      mix(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
     }
     return hash;
   }
@@ -74,14 +84,15 @@ class twin_finder {
     if (leader(f) != f) return;  // Its whole recursion had a twin.
     const shape& body = shape_of(f, current_);
     if (body.holds_functions) return;
-    const std::size_t hash = hash_of(body, components_[f]);
+    const std::uint64_t hash = hash_of(body, components_[f]);
     auto& bucket = buckets_[hash];
     for (const vertex other : bucket) {
       if (merge(f, body, other)) return;
     }
     bucket.push_back(f);
     // A later function may be a copy of this one that calls into its recursion from outside.
-    if (const std::size_t settled = hash_of(body, no_index); settled != hash) buckets_[settled].push_back(f);
+    if (const std::uint64_t settled = hash_of(body, no_index); settled != hash)
+      buckets_[settled].push_back(f);
     shapes_[f] = body;
   }
 
@@ -112,7 +123,8 @@ class twin_finder {
       const vertex b = callee(right, call);
       if (a == no_index || b == no_index) return false;
       if (leader(a) == leader(b)) continue;
-      if (components_[a] != unsettled || !ir_.is_private(graph_.function(a)) || !ir_.is_private(graph_.function(b))) {
+      if (components_[a] != unsettled || !ir_.is_private(graph_.function(a)) ||
+          !ir_.is_private(graph_.function(b))) {
         return false;
       }
       assumed_.insert({a, b});
@@ -129,8 +141,9 @@ class twin_finder {
   shape current_;
   shape left_;
   shape right_;
-  std::unordered_map<std::size_t, std::vector<vertex>> buckets_;  // Only looked up, so its order never shows.
-  handle_set<std::pair<vertex, vertex>, boost::hash<std::pair<vertex, vertex>>> assumed_;
+  std::unordered_map<std::uint64_t, std::vector<vertex>>
+      buckets_;  // Only looked up, so its order never shows.
+  handle_set<std::pair<vertex, vertex>, pair_hash> assumed_;
 };
 
 }  // namespace regraft::detail

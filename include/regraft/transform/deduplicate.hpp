@@ -41,7 +41,8 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
   std::vector<vertex> kept(graph.size(), digraph::null_vertex());  // For each leader.
   for (vertex f = 0; f < graph.size(); ++f) {
     vertex& choice = kept[twins.leader(f)];
-    if (choice == digraph::null_vertex() || (graph.has_unknown_callers(f) && !graph.has_unknown_callers(choice))) {
+    if (choice == digraph::null_vertex() ||
+        (graph.has_unknown_callers(f) && !graph.has_unknown_callers(choice))) {
       choice = f;
     }
   }
@@ -53,8 +54,8 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
     const vertex choice = kept[twins.leader(f)];
     if (choice == f) continue;
     if (graph.has_unknown_callers(f)) {
-      report.refusals.push_back(
-          {refusal_kind::unknown_callers, view.parent_op(graph.function(f)), view.parent_op(graph.function(choice))});
+      report.refusals.push_back({refusal_kind::unknown_callers, view.parent_op(graph.function(f)),
+                                 view.parent_op(graph.function(choice))});
       continue;
     }
     for (const op_t<Ir> call : graph.calls_to(f)) view.set_callee(call, graph.function(choice));

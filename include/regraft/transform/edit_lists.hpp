@@ -33,7 +33,8 @@ edit_report<Ir> edit_one_list(view_t<Ir>& view, list_edit<view_t<Ir>> edit) {
 template <navigable_ir Ir>
 std::size_t last_free_place(Ir& ir, list_kind kind, op_t<Ir> op, std::size_t size, value_t<Ir> value) {
   for (std::size_t place = size + 1; place-- > 0;) {
-    if (detail::host_allows(ir, {.kind = kind, .op = op, .slots = detail::slots_with<Ir>(size, place, value)})) {
+    if (detail::host_allows(ir,
+                            {.kind = kind, .op = op, .slots = detail::slots_with<Ir>(size, place, value)})) {
       return place;
     }
   }
@@ -55,10 +56,12 @@ std::optional<refusal_t<Ir>> refuse_parameters(Ir& ir, block_t<Ir> block) {
 /// Erases the operands whose bit is set. The mask must have a bit for each operand.
 template <list_editable_ir Ir>
 edit_report<Ir> erase_operands_by_mask(Ir& ir, op_t<Ir> op, const std::vector<bool>& mask) {
-  if (mask.size() != detail::count(ir.operands(op))) return detail::refused<Ir>({refusal_kind::wrong_length, op});
+  if (mask.size() != detail::count(ir.operands(op)))
+    return detail::refused<Ir>({refusal_kind::wrong_length, op});
   detail::scoped_view<Ir> view{ir};
   auto slots = detail::slots_where<Ir>(mask.size(), [&](std::size_t index) { return !mask[index]; });
-  return detail::edit_one_list<Ir>(*view, {.kind = detail::list_kind::operands, .op = op, .slots = std::move(slots)});
+  return detail::edit_one_list<Ir>(
+      *view, {.kind = detail::list_kind::operands, .op = op, .slots = std::move(slots)});
 }
 
 /// The indices may come in any order, and may repeat.
@@ -78,7 +81,8 @@ edit_report<Ir> add_result(Ir& ir, op_t<Ir> op, value_t<Ir> like) {
   const std::size_t size = detail::count(ir.results(op));
   const std::size_t place = detail::last_free_place(*view, detail::list_kind::results, op, size, like);
   auto report = detail::edit_one_list<Ir>(
-      *view, {.kind = detail::list_kind::results, .op = op, .slots = detail::slots_with<Ir>(size, place, like)});
+      *view,
+      {.kind = detail::list_kind::results, .op = op, .slots = detail::slots_with<Ir>(size, place, like)});
   if (report.op) report.added.push_back(detail::element_at<value_t<Ir>>(ir.results(*report.op), place));
   return report;
 }
@@ -90,7 +94,8 @@ edit_report<Ir> erase_result(Ir& ir, op_t<Ir> op, std::size_t index) {
   if (index >= size) return detail::refused<Ir>({refusal_kind::index_out_of_range, op, std::nullopt, index});
   detail::scoped_view<Ir> view{ir};
   auto slots = detail::slots_where<Ir>(size, [&](std::size_t other) { return other != index; });
-  return detail::edit_one_list<Ir>(*view, {.kind = detail::list_kind::results, .op = op, .slots = std::move(slots)});
+  return detail::edit_one_list<Ir>(*view,
+                                   {.kind = detail::list_kind::results, .op = op, .slots = std::move(slots)});
 }
 
 /// Adds an argument of the type of `like`, after the others that are not companions. `added` is that
@@ -100,13 +105,15 @@ edit_report<Ir> add_argument(Ir& ir, block_t<Ir> block, value_t<Ir> like) {
   detail::scoped_view<Ir> view{ir};
   if (const auto why = detail::refuse_parameters(*view, block)) return detail::refused<Ir>(*why);
   const std::size_t size = detail::primary_arguments(ir, block).size();
-  auto report = detail::edit_one_list<Ir>(
-      *view, {.kind = detail::list_kind::arguments, .block = block, .slots = detail::slots_with<Ir>(size, size, like)});
+  auto report = detail::edit_one_list<Ir>(*view, {.kind = detail::list_kind::arguments,
+                                                  .block = block,
+                                                  .slots = detail::slots_with<Ir>(size, size, like)});
   if (!report.refusals.empty()) return report;
   const auto arguments = detail::to_vector<value_t<Ir>>(ir.arguments(block));
   const std::size_t index = detail::primary_arguments(ir, block).back();
   report.added.push_back(arguments[index]);
-  if (const auto other = ir_traits<Ir>::companion(ir, block, index)) report.added.push_back(arguments[*other]);
+  if (const auto other = ir_traits<Ir>::companion(ir, block, index))
+    report.added.push_back(arguments[*other]);
   return report;
 }
 
@@ -121,8 +128,8 @@ edit_report<Ir> erase_argument(Ir& ir, block_t<Ir> block, std::size_t index) {
     return detail::refused<Ir>({refusal_kind::index_out_of_range, owner, std::nullopt, index});
   }
   auto slots = detail::slots_where<Ir>(size, [&](std::size_t other) { return other != index; });
-  return detail::edit_one_list<Ir>(*view,
-                                   {.kind = detail::list_kind::arguments, .block = block, .slots = std::move(slots)});
+  return detail::edit_one_list<Ir>(
+      *view, {.kind = detail::list_kind::arguments, .block = block, .slots = std::move(slots)});
 }
 
 }  // namespace regraft

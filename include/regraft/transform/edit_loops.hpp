@@ -45,8 +45,8 @@ class carried_lists {
       return refusal_t<Ir>{refusal_kind::not_visible, op_};
     }
     const auto results = detail::to_vector<value>(ir_.results(op_));
-    const std::size_t result_place =
-        after_linked(results).value_or(detail::last_free_place(ir_, list_kind::results, op_, results.size(), init));
+    const std::size_t result_place = after_linked(results).value_or(
+        detail::last_free_place(ir_, list_kind::results, op_, results.size(), init));
     // The init stands in for the new arguments until they exist.
     for (const auto& exit : exits_) add_use(exit.list, init, results.size() - result_place);
     add_use(use::operand(op_, 0), init, 0);
@@ -58,8 +58,9 @@ class carried_lists {
                               .block = entry,
                               .slots = detail::slots_with<Ir>(arguments.size(), places.back(), init)});
     }
-    whole_.edits.push_back(
-        {.kind = list_kind::results, .op = op_, .slots = detail::slots_with<Ir>(results.size(), result_place, init)});
+    whole_.edits.push_back({.kind = list_kind::results,
+                            .op = op_,
+                            .slots = detail::slots_with<Ir>(results.size(), result_place, init)});
     if (const auto why = whole_.check(op_)) return why;
 
     whole_.make(list_kind::arguments);
@@ -69,7 +70,8 @@ class carried_lists {
         if (!slot.old) slot.value = added[exits_[i].entry];
       }
     }
-    for (const list_kind kind : {list_kind::operands, list_kind::outputs, list_kind::results}) whole_.make(kind);
+    for (const list_kind kind : {list_kind::operands, list_kind::outputs, list_kind::results})
+      whole_.make(kind);
     added.push_back(detail::element_at<value>(ir_.results(op()), result_place));
     return std::nullopt;
   }
@@ -157,7 +159,8 @@ class carried_lists {
   }
 
   void drop_values(list_edit<Ir> edit, const std::vector<value>& list) {
-    edit.slots = detail::slots_where<Ir>(list.size(), [&](std::size_t index) { return !values_.contains(list[index]); });
+    edit.slots = detail::slots_where<Ir>(list.size(),
+                                         [&](std::size_t index) { return !values_.contains(list[index]); });
     if (edit.slots.size() < list.size()) whole_.edits.push_back(std::move(edit));
   }
 

@@ -32,7 +32,12 @@ class signature_change {
 
  public:
   signature_change(Host& host, region_t<Host> function, side which)
-      : view_(host), ir_(*view_), function_(function), which_(which), unit_(ir_.parent_op(function)), whole_(ir_) {
+      : view_(host),
+        ir_(*view_),
+        function_(function),
+        which_(which),
+        unit_(ir_.parent_op(function)),
+        whole_(ir_) {
     const call_graph<ir_type> graph{ir_};
     const auto vertex = graph.vertex_of(function);
     if (!vertex || graph.has_unknown_callers(*vertex)) return;
@@ -60,7 +65,8 @@ class signature_change {
   outcome erase(std::span<const std::size_t> indices) {
     if (!entry_) return refuse(refusal_kind::unknown_callers);
     std::vector<bool> mask(size());
-    if (const auto stray = detail::mark_indices(indices, mask)) return refuse(refusal_kind::index_out_of_range, stray);
+    if (const auto stray = detail::mark_indices(indices, mask))
+      return refuse(refusal_kind::index_out_of_range, stray);
     return apply(detail::slots_where<Host>(size(), [&](std::size_t index) { return !mask[index]; }), nothing);
   }
 
@@ -91,10 +97,11 @@ class signature_change {
   outcome apply(const slot_list<Host>& slots, Source& source) {
     const auto all = [](std::size_t /*index*/) { return true; };
     const bool of_parameters = which_ == side::parameters;
-    whole_.edits.push_back({.kind = list_kind::signature,
-                            .block = *entry_,
-                            .slots = of_parameters ? slots : detail::slots_where<Host>(parameters_, all),
-                            .result_slots = of_parameters ? detail::slots_where<Host>(results_, all) : slots});
+    whole_.edits.push_back(
+        {.kind = list_kind::signature,
+         .block = *entry_,
+         .slots = of_parameters ? slots : detail::slots_where<Host>(parameters_, all),
+         .result_slots = of_parameters ? detail::slots_where<Host>(results_, all) : slots});
     for (const auto call : calls_) {
       if (of_parameters) {
         const position_t<Host> where{ir_.parent_block(call), call};
@@ -132,7 +139,8 @@ class signature_change {
   void pass(const use_t<Host>& first, position_t<Host> where, const slot_list<Host>& slots, Source& source) {
     auto passed = detail::slots_where<Host>(first.index, [](std::size_t /*index*/) { return true; });
     for (const auto& slot : slots) {
-      passed.push_back(slot.old ? slot_t<Host>::kept(first.index + *slot.old) : slot_t<Host>::added(source(where)));
+      passed.push_back(slot.old ? slot_t<Host>::kept(first.index + *slot.old)
+                                : slot_t<Host>::added(source(where)));
       if (slot.old || why_) continue;
       if (!ir_traits<ir_type>::same_type(ir_, slot.value, passed.back().value)) {
         why_ = {refusal_kind::signature_mismatch, unit_, where.before};
@@ -141,7 +149,8 @@ class signature_change {
       }
     }
     const std::size_t total = detail::values_at(ir_, first).size();
-    for (std::size_t index = first.index + size(); index < total; ++index) passed.push_back(slot_t<Host>::kept(index));
+    for (std::size_t index = first.index + size(); index < total; ++index)
+      passed.push_back(slot_t<Host>::kept(index));
     whole_.edits.push_back(list_edit<ir_type>::of_uses(first, std::move(passed)));
   }
 

@@ -59,7 +59,8 @@ slot_list<Ir> slots_with(std::size_t size, std::size_t index, value_t<Ir> value)
 }
 
 /// Sets the bits of `mask` that `indices` name. Gives the first index that it does not have.
-inline std::optional<std::size_t> mark_indices(std::span<const std::size_t> indices, std::vector<bool>& mask) {
+inline std::optional<std::size_t> mark_indices(std::span<const std::size_t> indices,
+                                               std::vector<bool>& mask) {
   for (const std::size_t index : indices) {
     if (index >= mask.size()) return index;
     mask[index] = true;
@@ -140,7 +141,8 @@ class list_editor {
   void make(list_edit<Ir>& edit) {
     for (auto* list : {&edit.slots, &edit.result_slots}) {
       for (auto& slot : *list) {
-        if (const value* replacement = slot.old ? nullptr : values_.find(slot.value)) slot.value = *replacement;
+        if (const value* replacement = slot.old ? nullptr : values_.find(slot.value))
+          slot.value = *replacement;
       }
     }
     const slots_t<Ir> slots{edit.slots};
@@ -172,7 +174,8 @@ class list_editor {
     if (!ops_.contains(edit.op)) {
       std::size_t index = 0;
       for (const value result : ir_.results(after)) {
-        if (const auto old = of_operands ? std::optional{index} : slots[index].old) values_[old_results_[*old]] = result;
+        if (const auto old = of_operands ? std::optional{index} : slots[index].old)
+          values_[old_results_[*old]] = result;
         ++index;
       }
     }
@@ -198,7 +201,8 @@ class edit_set {
   /// Why the edits cannot be made, if so. A value may go only if all its uses do.
   std::optional<refusal_t<Ir>> check(std::optional<op_t<Ir>> unit) {
     for (const auto& edit : edits) {
-      if (edit.kind == list_kind::operands) kept_operands_[edit.op] = survivors(edit.slots, ir_.operands(edit.op));
+      if (edit.kind == list_kind::operands)
+        kept_operands_[edit.op] = survivors(edit.slots, ir_.operands(edit.op));
       if (edit.kind == list_kind::outputs) {
         kept_outputs_[edit.block] = survivors(edit.slots, ir_traits<Ir>::outputs(ir_, edit.block));
       }
@@ -246,7 +250,8 @@ class edit_set {
       const auto kept_primary = std::exchange(kept, std::vector<bool>(values.size()));
       for (std::size_t i = 0; i < primary.size(); ++i) {
         kept[primary[i]] = kept_primary[i];
-        if (const auto other = ir_traits<Ir>::companion(ir_, edit.block, primary[i])) kept[*other] = kept_primary[i];
+        if (const auto other = ir_traits<Ir>::companion(ir_, edit.block, primary[i]))
+          kept[*other] = kept_primary[i];
       }
     }
     for (std::size_t index = 0; index < values.size(); ++index) {

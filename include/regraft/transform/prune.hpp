@@ -51,7 +51,8 @@ class pruner {
   std::vector<refusal_t<Ir>> refusals;
 
   void run() {
-    // Whatever must stay after all makes more stay, and so changes other edits. Needs only grow, so this ends.
+    // Whatever must stay after all makes more stay, and so changes other edits. Needs only grow, so this
+    // ends.
     while (!plan_edits() || !order_dead_ops()) {
     }
     bypass_loops();
@@ -84,7 +85,8 @@ class pruner {
   }
 
   [[nodiscard]] slot_list<Ir> slots_of(std::span<const id> values) const {
-    return detail::slots_where<Ir>(values.size(), [&](std::size_t i) { return needs_.keeps_value(values[i]); });
+    return detail::slots_where<Ir>(values.size(),
+                                   [&](std::size_t i) { return needs_.keeps_value(values[i]); });
   }
 
   void plan_function(id f) {
@@ -95,7 +97,8 @@ class pruner {
     const auto keeps_result = [&](std::size_t i) {
       return i >= results.size || needs_.keeps_use(results.first + static_cast<id>(i));
     };
-    if (keeps_all(parameters) && ranges::all_of(results.ids(), [&](id use) { return needs_.keeps_use(use); })) return;
+    if (keeps_all(parameters) && ranges::all_of(results.ids(), [&](id use) { return needs_.keeps_use(use); }))
+      return;
     const auto edit = [&] {
       return list_edit<Ir>{.kind = list_kind::signature,
                            .block = g_.blocks.keys()[function.entry],
@@ -153,7 +156,8 @@ class pruner {
     });
     if (ranges::all_of(site.uses.ids(), [&](id use) { return needs_.keeps_use(use); })) return;
     const auto edit = [&] {
-      return list_edit<Ir>::of_uses(use_at(site.uses.first), detail::slots_where<Ir>(site.uses.size, [&](std::size_t i) {
+      return list_edit<Ir>::of_uses(use_at(site.uses.first),
+                                    detail::slots_where<Ir>(site.uses.size, [&](std::size_t i) {
                                       return needs_.keeps_use(site.uses.first + static_cast<id>(i));
                                     }));
     };
@@ -178,17 +182,21 @@ class pruner {
   void refuse(const list_edit<Ir>& edit) {
     agreed_ = false;
     const auto subject = detail::subject_of(ir_, edit);
-    if (!subject || refused_.insert(*subject).second) refusals.push_back({refusal_kind::cannot_edit, subject});
+    if (!subject || refused_.insert(*subject).second)
+      refusals.push_back({refusal_kind::cannot_edit, subject});
   }
 
   template <std::invocable Edit>
   void concede_values(std::span<const id> values, Edit edit) {
-    concede(values, [&](id v) { return needs_.keeps_value(v); }, [&](id v) { needs_.insist_on_value(v); }, edit);
+    concede(
+        values, [&](id v) { return needs_.keeps_value(v); }, [&](id v) { needs_.insist_on_value(v); }, edit);
   }
 
   template <std::invocable Edit>
   void concede_uses(id_range uses, Edit edit) {
-    concede(uses.ids(), [&](id use) { return needs_.keeps_use(use); }, [&](id use) { needs_.insist_on_use(use); }, edit);
+    concede(
+        uses.ids(), [&](id use) { return needs_.keeps_use(use); }, [&](id use) { needs_.insist_on_use(use); },
+        edit);
   }
 
   /// Keeps the first dead entry, which satisfies a host that wants no empty list; failing that, all of them.
@@ -231,7 +239,8 @@ class pruner {
   }
 
   /// Each cycle has an edge that points backwards in the order.
-  void keep_cycles(const std::vector<id>& found, const std::vector<id>& order, std::span<const digraph::edge> edges) {
+  void keep_cycles(const std::vector<id>& found, const std::vector<id>& order,
+                   std::span<const digraph::edge> edges) {
     std::vector<id> rank(order.size());
     for (id i = 0; i < order.size(); ++i) rank[order[i]] = i;
     for (const auto& edge : edges) {
