@@ -1,12 +1,15 @@
 // Moves the blocks of a region into a new function.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/equal.hpp>
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/transform/extract.hpp>
@@ -111,8 +114,7 @@ class region_outliner {
   }
 
   bool same_types(std::span<const value> a, std::span<const value> b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                      [&](value x, value y) { return traits::same_type(ir_, x, y); });
+    return ranges::equal(a, b, [&](value x, value y) { return traits::same_type(ir_, x, y); });
   }
 
   /// False if the region starts or ends in a way that a function cannot.
@@ -145,8 +147,7 @@ class region_outliner {
     detail::assign(leading_, ir_.operands(*holder_));
     detail::assign(values_, ir_.arguments(blocks_.front()));
     detail::assign(outputs_, ir_.results(*holder_));
-    return same_types(leading_, values_) &&
-           std::all_of(exits_.begin(), exits_.end(), [&](const exit& way_out) {
+    return same_types(leading_, values_) && ranges::all_of(exits_, [&](const exit& way_out) {
              read_yielded(way_out, values_);
              return same_types(outputs_, values_);
            });
