@@ -23,6 +23,10 @@ regraft_dep = declare_dependency(
 )
 meson.override_dependency('regraft', regraft_dep)
 
+if not meson.is_subproject()
+  subdir('include')
+endif
+
 # The hosts. Each dependency is not found when its feature is off or its host is missing.
 
 not_found = dependency('', required: false)

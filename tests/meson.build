@@ -11,6 +11,8 @@ subdir('analysis')
 subdir('transform')
 subdir('testing')
 subdir('contract')
+subdir('docs')
+subdir('packaging')
 if mlir_dep.found()
   subdir('adapters/mlir')
 endif

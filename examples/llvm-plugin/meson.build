@@ -4,4 +4,5 @@ llvm_plugin = shared_module(
   include_directories: examples_inc,
   dependencies: [regraft_dep, llvm_dep],
   gnu_symbol_visibility: 'inlineshidden',
+  install: true,
 )

@@ -4,4 +4,5 @@ mlir_plugin = shared_module(
   include_directories: examples_inc,
   dependencies: [regraft_dep, mlir_dep],
   gnu_symbol_visibility: 'inlineshidden',
+  install: true,
 )

@@ -1,1 +1,7 @@
-regraft_opt = executable('regraft-opt', 'main.cpp', include_directories: examples_inc, dependencies: regraft_dep)
+regraft_opt = executable(
+  'regraft-opt',
+  'main.cpp',
+  include_directories: examples_inc,
+  dependencies: regraft_dep,
+  install: true,
+)

@@ -32,3 +32,4 @@
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
 #include <regraft/transform/sink_constants.hpp>
+#include <regraft/version.hpp>

@@ -1,0 +1,2 @@
+docs_tools = mlir_dep.found() ? [llvm_bindir / 'mlir-opt', mlir_plugin] : []
+test('docs', find_program('check.sh'), args: docs_tools, timeout: 600)

@@ -1,0 +1,36 @@
+// A program outside the checkout: it swaps two ops of its own IR, and prints the version that it found.
+#include <array>
+#include <cstdio>
+#include <span>
+#include <vector>
+
+#include <regraft/transform/defer.hpp>
+#include <regraft/version.hpp>
+
+namespace {
+
+struct two_ops {
+  using op = int;
+  using value = int;
+  using block = int;
+  std::vector<int> order{0, 1};
+
+  static std::array<int, 1> roots() { return {0}; }
+  const std::vector<int>& ops(block /*only*/) const { return order; }
+  static std::array<int, 0> arguments(block /*only*/) { return {}; }
+  static std::array<int, 0> operands(op /*any*/) { return {}; }
+  static std::array<int, 0> results(op /*any*/) { return {}; }
+  static std::array<int, 0> regions(op /*any*/) { return {}; }
+  static regraft::op_effects effects(op /*any*/) { return {}; }
+  static bool can_place(op /*any*/, block /*only*/) { return true; }
+  void set_ops(block /*only*/, std::span<const op> all) { order.assign(all.begin(), all.end()); }
+};
+
+}  // namespace
+
+int main() {
+  two_ops ir;
+  regraft::defer(ir, 0, [](int op) { return op == 0; });
+  std::printf("%d.%d.%d: %d %d\n", REGRAFT_VERSION_MAJOR, REGRAFT_VERSION_MINOR, REGRAFT_VERSION_PATCH,
+              ir.order[0], ir.order[1]);
+}
