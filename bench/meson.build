@@ -1,0 +1,14 @@
+# MLIR's libraries are built with clang at -O2 and without assertions, so the same holds here.
+executable(
+  'regraft-bench',
+  files(
+    'boundary_rows.cpp',
+    'main.cpp',
+    'mlir_sides.cpp',
+    'motion_rows.cpp',
+    'shapes.cpp',
+  ),
+  cpp_args: '-DNDEBUG',
+  dependencies: [regraft_dep, mlir_dep, dependency('benchmark', include_type: 'system')],
+  override_options: ['optimization=2'],
+)
