@@ -116,6 +116,11 @@ std::optional<reference::module> load(const std::string& path) {
     complain("cannot read '" + path + "': " + error.message());
     return std::nullopt;
   }
+  // What a failed command earlier in a pipe leaves; it must not become an empty module over OUT.
+  if (text.empty()) {
+    complain("the input '" + path + "' is empty");
+    return std::nullopt;
+  }
   reference::parse_result parsed = reference::parse(text, path == "-" ? "<stdin>" : path, limits);
   if (!parsed.program) std::cerr << to_string(parsed.error) << '\n';
   return parsed.program && is_valid(*parsed.program) ? std::move(parsed.program) : std::nullopt;

@@ -83,6 +83,7 @@ expect 1 "unparsed.mlir:4:17: error: the value '%eight' is not defined" unparsed
 expect 1 "invalid.mlir:6:3: error: 'func.return' returns (i32) where (i64)" invalid.mlir -o out.mlir
 expect 1 'mlir-opt --mlir-print-op-generic' - -o out.mlir <<<'func.func private @f()'
 expect 1 "'arith.addi' cannot call" '--pass-pipeline=regraft-outline{call-op=arith.addi}' in.mlir -o out.mlir
+expect 1 "the input '-' is empty" - -o out.mlir </dev/null
 [[ $(<out.mlir) == precious ]] || fail 'a failure touched the output file'
 
 # Reading, verifying, copying, printing and freeing need no stack for nesting.
