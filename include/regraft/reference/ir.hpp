@@ -155,8 +155,8 @@ inline std::vector<op*> ops_under(op& top) {
 class module {
  public:
   module() = default;
-  module(module&&) = default;
-  module& operator=(module&&) = default;
+  module(module&&) noexcept = default;
+  module& operator=(module&&) noexcept = default;
   module(const module&) = delete;
   module& operator=(const module&) = delete;
   ~module() = default;
