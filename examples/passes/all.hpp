@@ -5,6 +5,7 @@
 #include "passes/defer_asserts.hpp"
 #include "passes/motion.hpp"
 #include "passes/outline.hpp"
+#include "passes/partition.hpp"
 #include "passes/pass.hpp"
 #include "passes/prune.hpp"
 
@@ -16,6 +17,7 @@ pass_list<Host> all_passes() {
   pass_list<Host> list;
   add_outline_passes(list);
   add_defer_passes(list);
+  add_partition_passes(list);
   add_motion_passes(list);
   add_constraint_passes(list);
   add_prune_passes(list);

@@ -12,6 +12,8 @@
 #include <regraft/analysis/liveness.hpp>
 #include <regraft/analysis/loops.hpp>
 #include <regraft/analysis/nest_effects.hpp>
+#include <regraft/analysis/partition.hpp>
+#include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/propagate.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/indexed.hpp>
@@ -28,6 +30,7 @@
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/partition.hpp>
 #include <regraft/transform/prune.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>

@@ -48,6 +48,18 @@ enum class refusal_kind : std::uint8_t {
   not_carried,
   unknown_callers,
   cannot_edit,
+  // Groups
+  path_between,
+  different_keys,
+  too_few_ops,
+  too_many_ops,
+  too_many_inputs,
+  too_many_outputs,
+  too_heavy,
+  constraint_blocked,
+  copied_instead,
+  listed_twice,
+  stale_plan,
   // Policies
   declined,
   too_many_copies,
@@ -120,6 +132,28 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "it is not a private function whose callers are all known";
     case cannot_edit:
       return "the IR does not allow that change to its operands, results or arguments";
+    case path_between:
+      return "a path leaves the group and comes back";
+    case different_keys:
+      return "the keys differ";
+    case too_few_ops:
+      return "the group would have too few ops";
+    case too_many_ops:
+      return "the group would have too many ops";
+    case too_many_inputs:
+      return "the group would have too many inputs";
+    case too_many_outputs:
+      return "the group would have too many outputs";
+    case too_heavy:
+      return "the group would weigh too much";
+    case constraint_blocked:
+      return "a constraint could not be pushed through the group";
+    case copied_instead:
+      return "it is a constant that groups copy";
+    case listed_twice:
+      return "it is listed twice";
+    case stale_plan:
+      return "a group names an op that is not under the plan's scope";
     case declined:
       return "the caller's policy declined it";
   }

@@ -1,0 +1,205 @@
+// regraft-partition: groups the listed ops, and makes a function or a wrapper of each group.
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <fstream>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/plan_printing.hpp>
+#include <regraft/ir/attributes.hpp>
+#include <regraft/transform/partition.hpp>
+
+#include "passes/constraint_rules.hpp"
+#include "passes/outline.hpp"
+#include "passes/pass.hpp"
+
+namespace regraft::passes {
+
+namespace detail {
+
+template <host Host>
+  requires outlinable_ir<ir_t<Host>>
+class partition_run {
+  using ir_type = ir_t<Host>;
+  using op = op_t<ir_type>;
+  using traits = ir_traits<ir_type>;
+
+ public:
+  partition_run(Host& tool, const settings& options) : tool_(tool), ir_(tool.ir()), options_(options) {}
+
+  void run() {
+    if (const auto cause = find_bad_option()) return tool_.error(std::nullopt, *cause);
+    if (!choose_call_op(tool_, options_)) return;
+    make_plan();
+    if (!options_.text("dot").empty() && (!is_sound(recheck(ir_, plan_)) || !write_dot())) return;
+    if (is_reporting(options_)) report_plan();
+    const auto report = regraft::apply(ir_, plan_);
+    if (report.groups.empty() && !is_sound(report.refusals)) return;
+    explain(tool_, options_, "not extracted", report.refusals);
+    for (const auto& made : report.groups) pass_key_on(plan_.groups[made.group], made.call);
+  }
+
+ private:
+  [[nodiscard]] std::size_t limit(std::string_view name) const {
+    return options_.number(name).value_or(unlimited);
+  }
+
+  [[nodiscard]] std::optional<std::string> find_bad_option() const {
+    if (limit("max-ops") == 0) return "option 'max-ops' must be at least 1";
+    if (limit("min-ops") > limit("max-ops")) return "option 'min-ops' must not be above 'max-ops'";
+    if (options_.text("name").empty()) return "option 'name' must not be empty";
+    if (options_.text("wrap-in").empty()) return std::nullopt;
+    if (!wrappable_ir<ir_type>) return "option 'wrap-in' does not apply to this IR";
+    for (const char* name : {"name", "clone-constants", "call-op", "callee-attr"}) {
+      if (options_.given(name))
+        return std::string{"option '"} + name + "' is for functions, so it excludes 'wrap-in'";
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] partition_options_t<ir_type> read_options() const {
+    partition_options_t<ir_type> how{
+        .min_ops = limit("min-ops"),
+        .max_ops = limit("max-ops"),
+        .max_inputs = limit("max-inputs"),
+        .max_outputs = limit("max-outputs"),
+        .merge_shared_inputs = options_.flag("shared-inputs"),
+        .merge_unrelated = options_.flag("unrelated"),
+        .target = {.wrap_in = options_.text("wrap-in"), .clone_constants = options_.flag("clone-constants")}};
+    if (const std::string& key = options_.text("key"); !key.empty()) {
+      how.key = [&ir = ir_, &key](op o) { return traits::attribute_text(ir, o, key).value_or(""); };
+    }
+    return how;
+  }
+
+  /// One plan for all roots, so that no new function is partitioned again.
+  void make_plan() {
+    const auto how = read_options();
+    const name_list names = options_.list("ops");
+    const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
+    const auto append = []<std::movable Item>(std::vector<Item>& all, std::vector<Item>& more) {
+      all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+    };
+    const bool by_constraints = options_.flag("constraints");
+    const auto rules = only_for(is_listed, constraint_rules(ir_));
+    plan_ = {.scopes = roots_of(tool_), .target = how.target};
+    for (const auto root : plan_.scopes) {
+      auto part = by_constraints ? plan_partition(ir_, root, std::cref(rules), how)
+                                 : plan_partition(ir_, root, is_listed, how);
+      append(plan_.groups, part.groups);
+      append(plan_.refusals, part.refusals);
+      append(plan_.refused_merges, part.refused_merges);
+    }
+    for (auto& group : plan_.groups) group.name = options_.text("name");
+  }
+
+  /// A fresh plan is refused only if the adapter gives two answers to one question.
+  bool is_sound(const std::vector<refusal_t<ir_type>>& refusals) {
+    for (const auto& refused : refusals)
+      tool_.error(refused.op, "cannot apply the plan: " + describe(ir_, refused));
+    return refusals.empty();
+  }
+
+  bool write_dot() {
+    const std::string& path = options_.text("dot");
+    const std::string picture = to_dot(ir_, plan_);
+    errno = 0;
+    std::ofstream file{path};
+    file << picture;
+    file.close();
+    if (file) return true;
+    const std::string cause = errno != 0 ? ": " + std::generic_category().message(errno) : "";
+    tool_.error(std::nullopt, "option 'dot': cannot write '" + path + "'" + cause);
+    return false;
+  }
+
+  void report_plan() {
+    for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
+      const auto& group = plan_.groups[i];
+      const std::string name = "group " + std::to_string(i);
+      tool_.remark(group.ops.front(),
+                   name + ": " + regraft::detail::summary_of(group) + constraints_of(group));
+      remark_each(tool_, options_, "in " + name, std::span{group.ops}.subspan(1));
+    }
+    std::erase_if(plan_.refusals, [](const auto& refused) { return refused.kind == refusal_kind::pinned; });
+    explain(tool_, options_, "left out", plan_.refusals);
+    regraft::detail::plan_survey<ir_type> survey{ir_, plan_};
+    survey.for_each_block([&](const auto& /*graph*/, std::span<const std::uint32_t> merges) {
+      for (const auto i : merges) {
+        const auto& refused = plan_.refused_merges[i];
+        tool_.remark(refused.second, "not merged: " + describe(ir_, refused) + names_on(survey.path(i)));
+      }
+    });
+  }
+
+  static std::string constraints_of(const op_group_t<ir_type>& group) {
+    std::string text;
+    for (std::size_t i = 0; i < group.constraints.size(); ++i) {
+      if (group.constraints[i] == constraint::none) continue;
+      text.append("; input #")
+          .append(std::to_string(i))
+          .append(" constrained to: ")
+          .append(to_string(group.constraints[i]));
+    }
+    return text;
+  }
+
+  std::string names_on(std::span<const op> path) {
+    std::string text;
+    for (const op step : path)
+      text.append(text.empty() ? ": '" : " -> '").append(traits::op_name(ir_, step)).append("'");
+    return text;
+  }
+
+  /// The call or wrapper takes the attribute that its members share.
+  void pass_key_on(const op_group_t<ir_type>& group, op call) {
+    if constexpr (attribute_ir<ir_type>) {
+      const std::string& key = options_.text("key");
+      if (!group.key.empty() && !ir_.declares_attribute(call, key) &&
+          !traits::function_named(ir_, call, key)) {
+        ir_.copy_attribute(group.ops.front(), call, key);
+      }
+    }
+  }
+
+  Host& tool_;
+  ir_type& ir_;
+  const settings& options_;
+  partition_plan_t<ir_type> plan_;
+};
+
+}  // namespace detail
+
+template <host Host>
+void add_partition_passes(pass_list<Host>& passes) {
+  using enum option_kind;
+  if constexpr (outlinable_ir<ir_t<Host>>) {
+    passes.push_back(
+        {"regraft-partition",
+         "Group ops, and turn each group into a function or a region op",
+         {{"ops", list, "", "The ops that may join a group; all, if none is listed"},
+          {"min-ops", number, "1", "Give up groups with fewer ops"},
+          {"max-ops", number, "", "The most ops in a group"},
+          {"max-inputs", number, "", "The most values that enter a group"},
+          {"max-outputs", number, "", "The most values that leave a group"},
+          {"key", text, "", "A string attribute that a group's ops must share, and that its call takes"},
+          {"constraints", flag, "false", "Group only what the rules of regraft-constraints can see through"},
+          {"shared-inputs", flag, "true", "Merge groups that use the same value"},
+          {"unrelated", flag, "false", "Merge groups that have no value in common"},
+          {"wrap-in", text, "", "The region op that takes each group, instead of a function"},
+          {"name", text, "outlined", "The name of the first function; later ones get a number"},
+          {"clone-constants", flag, "false", "Copy constants into each function that uses them"},
+          {"call-op", text, "", "The op that calls each function"},
+          {"callee-attr", text, "", "The attribute by which that op names the function"},
+          {"dot", text, "", "A file for a Graphviz picture of the plan"}},
+         [](Host& tool, const settings& options) { detail::partition_run<Host>{tool, options}.run(); }});
+  }
+}
+
+}  // namespace regraft::passes

@@ -1,0 +1,134 @@
+// The exact number of values that enter and leave each group, kept current as groups merge.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/handle_map.hpp>
+
+namespace regraft::detail {
+
+/// Which values each vertex of a block defines and uses. Values are numbered.
+struct value_table {
+  /// Set in `touch::uses` by the vertex that defines the value, and by one that brings its own copy.
+  static constexpr std::uint32_t defines = std::uint32_t{1} << 31U;
+
+  static constexpr std::uint32_t add(std::uint32_t a, std::uint32_t b) {
+    return ((a | b) & defines) | ((a + b) & ~defines);
+  }
+
+  struct touch {
+    std::uint32_t value;
+    std::uint32_t uses;
+  };
+  struct value_facts {
+    digraph::vertex producer = no_index;  ///< None unless it may join a group.
+    std::uint32_t uses = 0;               ///< In the whole program. Known only with a producer.
+  };
+
+  std::vector<value_facts> values;
+  std::vector<touch> touches;            ///< Vertex by vertex; a value at most once for each.
+  std::vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
+
+  [[nodiscard]] std::span<const touch> touches_of(digraph::vertex v) const {
+    return std::span{touches}.subspan(starts[v], starts[v + 1] - starts[v]);
+  }
+};
+
+/// A group sums up its members' touches. A value is an input if the group uses it without defining it, and an
+/// output if it defines it without holding all its uses. Trying a merge costs the smaller group's values.
+class boundary_counts {
+  using vertex = digraph::vertex;
+  using sums = handle_map<std::uint32_t, std::hash<std::uint32_t>, std::uint32_t>;
+
+ public:
+  struct totals {
+    std::uint32_t inputs = 0;
+    std::uint32_t outputs = 0;
+  };
+
+  void reset(const value_table& table) {
+    table_ = &table;
+    groups_.clear();
+    groups_.resize(table.starts.size() - 1);
+    for (vertex v = 0; v < groups_.size(); ++v) {
+      for (const auto& touch : table.touches_of(v)) account(groups_[v].total, touch.value, 0, touch.uses);
+    }
+  }
+
+  [[nodiscard]] totals of(vertex group) const { return groups_[group].total; }
+
+  totals of_union(vertex a, vertex b) {
+    if (value_count(a) < value_count(b)) std::swap(a, b);
+    const sums& large = sums_of(a);
+    totals total = groups_[a].total;
+    for_each_touch(b, [&](std::uint32_t value, std::uint32_t uses) {
+      const auto* found = large.find(value);
+      account(total, value, found != nullptr ? *found : 0, uses);
+    });
+    return total;
+  }
+
+  void merge(vertex group, vertex absorbed) {
+    const auto [a, b] =
+        value_count(group) < value_count(absorbed) ? std::pair{absorbed, group} : std::pair{group, absorbed};
+    sums& large = sums_of(a);
+    for_each_touch(b, [&, &total = groups_[a].total](std::uint32_t value, std::uint32_t uses) {
+      auto& sum = large[value];
+      account(total, value, sum, uses);
+      sum = value_table::add(sum, uses);
+    });
+    if (a != group) groups_[group] = std::move(groups_[a]);
+    groups_[absorbed].touches.reset();
+  }
+
+ private:
+  struct entry {
+    totals total;
+    std::unique_ptr<sums> touches;  // Made when first needed; until then the vertex's own row serves.
+  };
+
+  /// The group's sum for a value grows from `before` by `added`.
+  void account(totals& total, std::uint32_t value, std::uint32_t before, std::uint32_t added) const {
+    const auto is_input = [](std::uint32_t sum) { return sum > 0 && sum < value_table::defines ? 1U : 0U; };
+    const auto is_output = [&](std::uint32_t sum) {
+      return sum >= value_table::defines && sum - value_table::defines < table_->values[value].uses ? 1U : 0U;
+    };
+    const auto after = value_table::add(before, added);
+    total.inputs += is_input(after) - is_input(before);
+    total.outputs += is_output(after) - is_output(before);
+  }
+
+  [[nodiscard]] std::size_t value_count(vertex group) const {
+    return groups_[group].touches ? groups_[group].touches->size() : table_->touches_of(group).size();
+  }
+
+  template <std::invocable<std::uint32_t, std::uint32_t> Visit>
+  void for_each_touch(vertex group, Visit visit) const {
+    if (const auto& own = groups_[group].touches) {
+      for (std::uint32_t i = 0; i < own->size(); ++i) visit(own->keys()[i], own->at_index(i));
+    } else {
+      for (const auto& touch : table_->touches_of(group)) visit(touch.value, touch.uses);
+    }
+  }
+
+  sums& sums_of(vertex group) {
+    auto& own = groups_[group].touches;
+    if (!own) {
+      own = std::make_unique<sums>();
+      for (const auto& touch : table_->touches_of(group)) (*own)[touch.value] = touch.uses;
+    }
+    return *own;
+  }
+
+  const value_table* table_ = nullptr;
+  std::vector<entry> groups_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,205 @@
+// The two kinds of policy that choose the ops of a partition: a predicate, and a rule for constraints.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <queue>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/contraction.hpp>
+#include <regraft/analysis/partition_plan.hpp>
+#include <regraft/ir/navigation.hpp>
+
+namespace regraft {
+
+/// Either `policy(op)`, or a backward `flow_policy` on constraints, such as a `policy_set`. The latter
+/// accepts an op if it does so with no constraint on the op's results.
+template <class Policy, class Ir>
+concept partition_policy = op_predicate<Policy, Ir> || flow_policy<Policy, op_t<Ir>, constraint>;
+
+namespace detail {
+
+/// A predicate has nothing to say about merges.
+template <navigable_ir Ir, op_predicate<Ir> Policy>
+class predicate_rider {
+ public:
+  predicate_rider(Ir& /*ir*/, Policy& policy) : policy_(policy) {}
+
+  bool accepts(op_t<Ir> op) { return policy_(op); }
+  void start(std::span<const op_t<Ir>> /*ops*/, std::span<const std::uint32_t> /*keys*/) {}
+  void reset() {}
+  bool try_merge(contraction& /*groups*/, digraph::vertex /*a*/, digraph::vertex /*b*/) { return true; }
+  void undo() {}
+  void merge(digraph::vertex /*group*/, digraph::vertex /*absorbed*/) {}
+  void annotate(op_group_t<Ir>& /*group*/, std::span<const value_t<Ir>> /*inputs*/) {}
+
+ private:
+  Policy& policy_;
+};
+
+/// Pushes what a group's members need of their operands back through the members that define those.
+///
+/// Only a user in the same group constrains a result. So a merge starts from the uses between the two groups,
+/// which the smaller one finds, and visits only the ops whose results it raises.
+template <navigable_ir Ir, flow_policy<op_t<Ir>, constraint> Policy>
+class constraint_rider {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using vertex = digraph::vertex;
+
+ public:
+  constraint_rider(Ir& ir, Policy& policy) : ir_(ir), policy_(policy) {}
+
+  bool accepts(op o) { return ask(o, {}); }
+
+  /// `keys` has none for the ops that are left out, now or later.
+  void start(std::span<const op> ops, std::span<const std::uint32_t> keys) {
+    keys_ = keys;
+    ops_.clear();
+    starts_.assign(1, 0);
+    for (const op o : ops) {
+      ops_.insert(o);
+      starts_.push_back(starts_.back() + detail::count(ir_.operands(o)));
+      starts_.push_back(starts_.back() + detail::count(ir_.results(o)));
+    }
+  }
+
+  void reset() {
+    levels_.assign(starts_.back(), constraint::none);
+    sizes_.assign(ops_.size(), 1);
+    ring_.resize(ops_.size());
+    std::iota(ring_.begin(), ring_.end(), vertex{0});
+    for (vertex v = 0; v < ops_.size(); ++v) {
+      if (keys_[v] != no_index && ask(ops_[v], {}))
+        std::copy(derived_.begin(), derived_.end(), demands(v).begin());
+    }
+  }
+
+  bool try_merge(contraction& groups, vertex a, vertex b) {
+    if (sizes_[b] < sizes_[a]) std::swap(a, b);
+    const auto is_member = [&](vertex v) {
+      return v != no_index && (groups.find(v) == a || groups.find(v) == b);
+    };
+    trail_.clear();
+    for (vertex v = ring_[a], left = sizes_[a]; left > 0; v = ring_[v], --left) {
+      push_demands(v, is_member);
+      pull_demands(v, is_member);
+    }
+    while (!raised_.empty()) {  // Latest first, so each op is asked once, with all that its users need.
+      const vertex v = raised_.top();
+      while (!raised_.empty() && raised_.top() == v) raised_.pop();
+      if (!ask(ops_[v], needs(v))) {
+        raised_ = {};
+        undo();
+        return false;
+      }
+      for (std::size_t i = 0; i < derived_.size(); ++i) raise(demands(v)[i], derived_[i]);
+      push_demands(v, is_member);
+    }
+    return true;
+  }
+
+  void undo() {
+    for (auto step = trail_.rbegin(); step != trail_.rend(); ++step) *step->first = step->second;
+  }
+
+  void merge(vertex group, vertex absorbed) {
+    std::swap(ring_[group], ring_[absorbed]);
+    sizes_[group] += sizes_[absorbed];
+  }
+
+  void annotate(op_group_t<Ir>& group, std::span<const value> inputs) {
+    map_of<Ir, value, constraint> wanted;
+    for (const op member : group.ops) {
+      const auto own = demands(ops_.find(member));
+      detail::for_each_operand(ir_, member, [&](value v, const use_t<Ir>& site) {
+        if (own[site.index] != constraint::none) wanted[v] = std::max(wanted[v], own[site.index]);
+      });
+    }
+    for (const value input : inputs) {
+      const constraint* level = wanted.find(input);
+      group.constraints.push_back(level != nullptr ? *level : constraint::none);
+    }
+  }
+
+ private:
+  std::span<constraint> row(std::size_t index) {
+    return std::span{levels_}.subspan(starts_[index], starts_[index + 1] - starts_[index]);
+  }
+  std::span<constraint> demands(vertex v) { return row(2 * std::size_t{v}); }      // On its operands.
+  std::span<constraint> needs(vertex v) { return row((2 * std::size_t{v}) + 1); }  // On its results.
+
+  /// Leaves the operands' constraints in `derived_`.
+  bool ask(op o, std::span<const constraint> on_results) {
+    std::size_t known = detail::count(ir_.results(o));
+    for (const region_t<Ir> region : ir_.regions(o)) {
+      const auto entry = detail::entry_block(ir_, region);
+      if (entry && !ir_traits<Ir>::region_info(ir_, region).is_function)
+        known += detail::count(ir_.arguments(*entry));
+    }
+    known_.assign(on_results.begin(), on_results.end());
+    known_.resize(known);
+    derived_.assign(detail::count(ir_.operands(o)), constraint::none);
+    return policy_(o, std::span<const constraint>{known_}, std::span{derived_});
+  }
+
+  bool raise(constraint& level, constraint wanted) {
+    if (wanted <= level) return false;
+    trail_.emplace_back(&level, std::exchange(level, wanted));
+    return true;
+  }
+
+  template <std::predicate<vertex> IsMember>
+  void push_demands(vertex user, const IsMember& is_member) {
+    detail::for_each_operand(ir_, ops_[user], [&](value v, const use_t<Ir>& site) {
+      const constraint wanted = demands(user)[site.index];
+      const auto producer = wanted != constraint::none ? ir_.defining_op(v) : std::nullopt;
+      const vertex from = producer ? ops_.find(*producer) : no_index;
+      if (is_member(from) && raise(needs(from)[detail::index_of(ir_.results(*producer), v)], wanted)) {
+        raised_.push(from);
+      }
+    });
+  }
+
+  template <std::predicate<vertex> IsMember>
+  void pull_demands(vertex producer, const IsMember& is_member) {
+    auto level = needs(producer).begin();
+    for (const value result : ir_.results(ops_[producer])) {
+      for (const use_t<Ir> site : ir_.uses(result)) {
+        const vertex user = site.op ? ops_.find(*site.op) : no_index;
+        if (is_member(user) && raise(*level, demands(user)[site.index])) raised_.push(producer);
+      }
+      ++level;
+    }
+  }
+
+  Ir& ir_;
+  Policy& policy_;
+  set_of<Ir, op> ops_;
+  std::span<const std::uint32_t> keys_;
+  std::vector<std::size_t> starts_;  // Of two rows in `levels_` for each op.
+  std::vector<constraint> levels_;
+  std::vector<vertex> ring_;  // The next member of the same group.
+  std::vector<vertex> sizes_;
+  std::priority_queue<vertex> raised_;
+  std::vector<std::pair<constraint*, constraint>> trail_;  // What the merge in hand has overwritten.
+  std::vector<constraint> known_;
+  std::vector<constraint> derived_;
+};
+
+template <navigable_ir Ir, partition_policy<Ir> Policy>
+auto rider_for(Ir& ir, Policy& policy) {
+  if constexpr (op_predicate<Policy, Ir>) {
+    return predicate_rider<Ir, Policy>{ir, policy};
+  } else {
+    return constraint_rider<Ir, Policy>{ir, policy};
+  }
+}
+
+}  // namespace detail
+
+}  // namespace regraft

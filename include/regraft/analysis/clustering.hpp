@@ -1,0 +1,398 @@
+// Grows groups in the dependence graph of one block. It works on numbers, and knows no IR.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <range/v3/algorithm/reverse.hpp>
+#include <range/v3/algorithm/sort.hpp>
+#include <range/v3/algorithm/stable_sort.hpp>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/barriers.hpp>
+#include <regraft/analysis/boundary_counts.hpp>
+#include <regraft/analysis/contraction.hpp>
+#include <regraft/analysis/partition_plan.hpp>
+
+namespace regraft::detail {
+
+/// A block as clustering sees it, beside its graph.
+struct cluster_problem {
+  using vertex = digraph::vertex;
+
+  /// A value between the two cannot cross a boundary, so `victim` can be in a group only with `partner`.
+  struct tie {
+    vertex victim;
+    vertex partner;  ///< None if it is in another block.
+  };
+
+  std::vector<std::uint32_t> keys;  ///< Indices into `key_names`; none for a vertex that may join no group.
+  std::vector<std::string> key_names;
+  std::vector<std::uint64_t> weights;  ///< Empty if each is 1.
+  value_table values;
+  std::vector<tie> ties;
+};
+
+struct cluster_solution {
+  using vertex = digraph::vertex;
+
+  struct misfit {
+    vertex op;
+    refusal_kind kind;
+  };
+  struct refused_pair {
+    vertex first;
+    vertex second;
+    std::uint32_t time;  ///< How many merges there had been; none if no further merge can change the answer.
+    refusal_kind kind;
+  };
+
+  std::vector<vertex> groups;              ///< One vertex of each vertex's group; none if it is left out.
+  std::vector<std::uint32_t> broken_ties;  ///< Those whose victim was left out because of them.
+  std::vector<misfit> misfits;             ///< Left out with their whole group.
+  std::vector<refused_pair> refused;
+};
+
+/// State that travels with the groups, and may object to a merge. After `try_merge` has agreed, either
+/// `undo` or `merge` follows.
+template <class Rider>
+concept merge_rider = requires(Rider& rider, contraction& groups, digraph::vertex a, digraph::vertex b) {
+  rider.reset();
+  { rider.try_merge(groups, a, b) } -> std::convertible_to<bool>;
+  rider.undo();
+  rider.merge(a, b);
+};
+
+/// Merges until no permitted merge along a def-use edge is left.
+///
+/// Whether two groups may merge depends on nothing but the two and the paths between them, and a path can
+/// vanish only into one of its ends. So a refused merge is tried again exactly when either group has grown.
+///
+/// Leaving an op out splits its group, which merging cannot undo. So that starts a new round, which first
+/// repeats what it can of the last one's merges.
+template <handle Op, merge_rider Rider>
+class clustering {
+  using vertex = digraph::vertex;
+  using refused_pair = cluster_solution::refused_pair;
+
+ public:
+  clustering(const partition_options<Op>& options, Rider& rider)
+      : options_(options),
+        rider_(rider),
+        counts_matter_(options.max_inputs != unlimited || options.max_outputs != unlimited || options.admit) {
+  }
+
+  /// Takes the key from each vertex that it leaves out.
+  cluster_solution solve(const digraph& graph, cluster_problem& problem) {
+    graph_ = &graph;
+    problem_ = &problem;
+    solution_ = {};
+    history_.clear();
+    for (std::size_t round = 0;; ++round) {
+      const bool patient = round < patient_rounds;
+      drop_hopeless_ties(patient);
+      merge_all();
+      if (!drop_broken_ties() && !drop_misfits(patient)) break;
+    }
+    solution_.groups.resize(graph.size());
+    for (vertex v = 0; v < graph.size(); ++v) solution_.groups[v] = is_open(v) ? groups_.find(v) : no_index;
+    std::erase_if(solution_.refused,
+                  [&](const refused_pair& r) { return !is_open(r.first) || !is_open(r.second); });
+    return std::move(solution_);
+  }
+
+ private:
+  /// Each round is linear, so their number is bounded: after these, whatever is in doubt is left out.
+  static constexpr std::size_t patient_rounds = 8;
+  /// Two groups above this size are tried once a pass, and not for each edge between them.
+  static constexpr std::uint32_t small_group = 16;
+
+  struct group_state {
+    std::uint32_t size = 1;
+    std::uint32_t grown = 0;  // The time of its last merge.
+  };
+
+  [[nodiscard]] bool is_open(vertex v) const { return v != no_index && problem_->keys[v] != no_index; }
+  [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(history_.size()); }
+
+  // Leaving ops out
+
+  void break_tie(std::uint32_t index) {
+    problem_->keys[problem_->ties[index].victim] = no_index;
+    solution_.broken_ties.push_back(index);
+  }
+
+  /// Leaves out each op that is tied to one that is left out, and so on.
+  void drop_hopeless_ties(bool patient) {
+    const auto& ties = problem_->ties;
+    if (ties.empty()) return;
+    std::vector<digraph::edge> edges;
+    auto next = solution_.broken_ties.size();
+    for (std::uint32_t i = 0; i < ties.size(); ++i) {
+      if (!is_open(ties[i].victim)) continue;
+      if (patient && is_open(ties[i].partner)) {
+        edges.push_back({ties[i].partner, i});
+      } else {
+        break_tie(i);
+      }
+    }
+    const digraph ties_of{std::max<std::size_t>(graph_->size(), ties.size()), edges};
+    for (; next < solution_.broken_ties.size(); ++next) {
+      for (const std::uint32_t i : ties_of.successors(ties[solution_.broken_ties[next]].victim)) {
+        if (is_open(ties[i].victim)) break_tie(i);
+      }
+    }
+  }
+
+  bool drop_broken_ties() {
+    const auto before = solution_.broken_ties.size();
+    for (std::uint32_t i = 0; i < problem_->ties.size(); ++i) {
+      const auto [victim, partner] = problem_->ties[i];
+      if (is_open(victim) && groups_.find(victim) != groups_.find(partner)) break_tie(i);
+    }
+    return solution_.broken_ties.size() > before;
+  }
+
+  /// True if a group of several ops was given up. It may have stood between two others, so there is another
+  /// round, and lone ops wait for that.
+  bool drop_misfits(bool patient) {
+    bool dissolved = false;
+    for (vertex v = 0; v < graph_->size() && options_.min_ops > 2; ++v) {
+      const auto size = states_[groups_.find(v)].size;
+      if (!is_open(v) || size == 1 || size >= options_.min_ops) continue;
+      drop(v, refusal_kind::too_few_ops);
+      dissolved = true;
+    }
+    if (dissolved && patient) return true;
+    for (vertex v = 0; v < graph_->size(); ++v) {
+      if (!is_open(v) || states_[groups_.find(v)].size > 1) continue;
+      if (const auto kind = judge_lone_op(v)) drop(v, *kind);
+    }
+    return dissolved;
+  }
+
+  void drop(vertex v, refusal_kind kind) {
+    problem_->keys[v] = no_index;
+    solution_.misfits.push_back({v, kind});
+  }
+
+  std::optional<refusal_kind> judge_lone_op(vertex v) {
+    group_summary summary{.ops = 1, .weight = weight_of(v), .key = problem_->key_names[problem_->keys[v]]};
+    if (const auto kind = check_size(summary)) return kind;
+    if (counts_matter_) {
+      if (const auto kind = check_boundary(summary, counts_.of(v))) return kind;
+    }
+    if (options_.min_ops > 1) return refusal_kind::too_few_ops;
+    if (options_.admit && !options_.admit(summary)) return refusal_kind::declined;
+    return std::nullopt;
+  }
+
+  // The passes of one round
+
+  void merge_all() {
+    const auto earlier_merges = std::exchange(history_, {});
+    start_round();
+    for (const auto& [a, b] : earlier_merges) {
+      if (is_open(a) && is_open(b) && groups_.find(a) != groups_.find(b)) try_merge(a, b);
+    }
+    for (const auto& [victim, partner] : problem_->ties) {
+      if (is_open(victim)) offer(std::min(victim, partner), std::max(victim, partner));
+    }
+    merge_producers();
+    settle();
+    if (options_.merge_shared_inputs || options_.merge_unrelated) merge_neighbours();
+    solution_.refused.insert(solution_.refused.end(), waiting_.begin(), waiting_.end());
+    keep_distinct(solution_.refused);
+  }
+
+  void start_round() {
+    groups_.reset(*graph_);
+    barriers_.reset(
+        *graph_, [&](vertex a, vertex b) { return !is_open(a) || problem_->keys[a] != problem_->keys[b]; });
+    states_.assign(graph_->size(), {});
+    weights_ = problem_->weights;
+    if (counts_matter_) counts_.reset(problem_->values);
+    rider_.reset();
+    solution_.refused.clear();
+    waiting_.clear();
+  }
+
+  /// Each op is offered to its producers' groups, the latest first: an earlier one may reach it through that.
+  void merge_producers() {
+    for (vertex v = 0; v < graph_->size(); ++v) {
+      if (!is_open(v)) continue;
+      producers_.clear();
+      for (const auto& touch : problem_->values.touches_of(v)) {
+        const vertex producer = problem_->values.values[touch.value].producer;
+        if (producer != v && is_open(producer))
+          producers_.emplace_back(groups_.rank(groups_.find(producer)), producer);
+      }
+      ranges::sort(producers_, std::greater{});
+      for (std::size_t i = 0; i < producers_.size(); ++i) {
+        if (i == 0 || producers_[i].first != producers_[i - 1].first) offer(producers_[i].second, v);
+      }
+    }
+  }
+
+  /// Offers each op to the last one with its key that shares an input with it, and then to the last of all.
+  void merge_neighbours() {
+    std::vector<vertex> by_key;
+    for (vertex v = 0; v < graph_->size(); ++v) {
+      if (is_open(v)) by_key.push_back(v);
+    }
+    if (problem_->key_names.size() > 1)
+      ranges::stable_sort(by_key, {}, [&](vertex v) { return problem_->keys[v]; });
+    const auto follow = [&](vertex& last, vertex v) {
+      if (last != no_index && problem_->keys[last] == problem_->keys[v]) offer(last, v);
+      last = v;
+    };
+    if (options_.merge_shared_inputs) {
+      std::vector<vertex> last_users(problem_->values.values.size(), no_index);
+      for (const vertex v : by_key) {
+        for (const auto& touch : problem_->values.touches_of(v)) {
+          if (is_input(touch, v)) follow(last_users[touch.value], v);
+        }
+      }
+      settle();
+    }
+    if (options_.merge_unrelated) {
+      vertex last = no_index;
+      for (const vertex v : by_key) follow(last, v);
+      settle();
+    }
+  }
+
+  bool is_input(const value_table::touch& touch, vertex user) {
+    const vertex producer = problem_->values.values[touch.value].producer;
+    return touch.uses < value_table::defines &&
+           (producer == no_index || groups_.find(producer) != groups_.find(user));
+  }
+
+  /// Tries the waiting merges again until none succeeds. The passes alternate in direction, so a run of
+  /// merges that each enable the next takes few of them, whichever way it goes.
+  void settle() {
+    for (bool again = true; again;) {
+      const auto start = now();
+      keep_distinct(waiting_);
+      retry_waiting();
+      ranges::reverse(waiting_);
+      retry_waiting();
+      ranges::reverse(waiting_);
+      again = now() != start;
+    }
+  }
+
+  void retry_waiting() {
+    for (refused_pair& pair : waiting_) {
+      const vertex a = groups_.find(pair.first);
+      const vertex b = groups_.find(pair.second);
+      if (a == b || std::max(states_[a].grown, states_[b].grown) <= pair.time) continue;
+      if (const auto refused = try_merge(pair.first, pair.second)) pair = *refused;
+    }
+  }
+
+  /// Keeps the first entry for each pair of groups that are still apart.
+  void keep_distinct(std::vector<refused_pair>& pairs) {
+    handle_set<std::uint64_t, std::hash<std::uint64_t>> seen;
+    std::erase_if(pairs, [&](const refused_pair& pair) {
+      const std::uint64_t a = groups_.find(pair.first);
+      const std::uint64_t b = groups_.find(pair.second);
+      return a == b || !seen.insert((std::min(a, b) << 32U) | std::max(a, b)).second;
+    });
+  }
+
+  // One merge
+
+  void offer(vertex first, vertex second) {
+    const vertex a = groups_.find(first);
+    const vertex b = groups_.find(second);
+    if (a == b) return;
+    const bool are_large = std::min(states_[a].size, states_[b].size) > small_group;
+    const auto refused = are_large ? refused_pair{first, second, 0, {}} : try_merge(first, second);
+    if (!refused) return;
+    auto& list = refused->time == no_index ? solution_.refused : waiting_;
+    const bool repeats =
+        !list.empty() && groups_.find(list.back().first) == a && groups_.find(list.back().second) == b;
+    if (!repeats) list.push_back(*refused);
+  }
+
+  /// Merges the groups of two vertices, or says why not. The cheap questions come first.
+  std::optional<refused_pair> try_merge(vertex first, vertex second) {
+    const auto never = [&](refusal_kind kind) { return refused_pair{first, second, no_index, kind}; };
+    const auto not_yet = [&](refusal_kind kind) { return refused_pair{first, second, now(), kind}; };
+    const vertex a = groups_.find(first);
+    const vertex b = groups_.find(second);
+    if (problem_->keys[first] != problem_->keys[second]) return never(refusal_kind::different_keys);
+    if (barriers_.separate(a, b)) return never(refusal_kind::path_between);
+    const auto room = std::numeric_limits<std::uint64_t>::max() - weight_of(a);
+    group_summary summary{.ops = states_[a].size + states_[b].size,
+                          .weight = weight_of(a) + std::min(weight_of(b), room),
+                          .key = problem_->key_names[problem_->keys[first]]};
+    if (const auto kind = check_size(summary)) return never(*kind);
+    if (counts_matter_) {
+      if (const auto kind = check_boundary(summary, counts_.of_union(a, b))) return not_yet(*kind);
+    }
+    if (!groups_.can_merge(a, b)) return not_yet(refusal_kind::path_between);
+    if (!rider_.try_merge(groups_, a, b)) return not_yet(refusal_kind::constraint_blocked);
+    if (options_.admit && !options_.admit(summary)) {
+      rider_.undo();
+      return not_yet(refusal_kind::declined);
+    }
+    history_.push_back({first, second});
+    const vertex group = groups_.merge();
+    absorb(group, group == a ? b : a, summary);
+    return std::nullopt;
+  }
+
+  void absorb(vertex group, vertex absorbed, const group_summary& summary) {
+    states_[group] = {static_cast<std::uint32_t>(summary.ops), now()};
+    if (!weights_.empty()) weights_[group] = summary.weight;
+    barriers_.merge(group, absorbed);
+    if (counts_matter_) counts_.merge(group, absorbed);
+    rider_.merge(group, absorbed);
+  }
+
+  [[nodiscard]] std::uint64_t weight_of(vertex group) const {
+    return weights_.empty() ? states_[group].size : weights_[group];
+  }
+
+  [[nodiscard]] std::optional<refusal_kind> check_size(const group_summary& summary) const {
+    if (summary.ops > options_.max_ops) return refusal_kind::too_many_ops;
+    if (summary.weight > options_.max_weight) return refusal_kind::too_heavy;
+    return std::nullopt;
+  }
+
+  /// Also completes the summary.
+  std::optional<refusal_kind> check_boundary(group_summary& summary, boundary_counts::totals totals) const {
+    summary.inputs = totals.inputs;
+    summary.outputs = totals.outputs;
+    if (summary.inputs > options_.max_inputs) return refusal_kind::too_many_inputs;
+    if (summary.outputs > options_.max_outputs) return refusal_kind::too_many_outputs;
+    return std::nullopt;
+  }
+
+  const partition_options<Op>& options_;
+  Rider& rider_;
+  bool counts_matter_;
+  const digraph* graph_ = nullptr;
+  cluster_problem* problem_ = nullptr;
+  cluster_solution solution_;
+
+  contraction groups_;
+  barriers barriers_;
+  boundary_counts counts_;
+  std::vector<group_state> states_;
+  std::vector<std::uint64_t> weights_;
+  std::vector<digraph::edge> history_;  // This round's merges.
+  std::vector<refused_pair> waiting_;   // Refused, but not for good.
+  std::vector<std::pair<std::uint64_t, vertex>> producers_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,100 @@
+// An order for a block in which each group stands in one place, and few other ops have to move.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/analysis/stable_order.hpp>
+
+namespace regraft::detail {
+
+/// A group is named by its last member, and `leaders` gives that for each vertex. An op in no group, a
+/// bystander, is its own leader. Every edge of the graph must point forwards.
+///
+/// When a bystander needs a group that needs a later bystander, either the later one is pulled up or the
+/// earlier one is pushed down, each with all that is tied to it. Both orders are made, and in each stretch
+/// where they differ the one that moves fewer is taken. Nothing moves if nothing has to. Linear.
+class group_order {
+  using vertex = digraph::vertex;
+
+ public:
+  struct step {
+    vertex leader;
+    bool stays;  ///< A bystander that keeps its place; all else is put around those.
+  };
+
+  group_order(const digraph& graph, std::span<const vertex> leaders, const std::vector<bool>& is_member)
+      : is_member_(&is_member) {
+    std::vector<digraph::edge> edges;
+    for (vertex v = 0; v < graph.size(); ++v) {
+      for (const vertex to : graph.successors(v)) {
+        if (leaders[v] != leaders[to]) edges.push_back({leaders[v], leaders[to]});
+      }
+    }
+    vertex_order pulled = stable_order(digraph{graph.size(), edges});
+    cycle_ = std::move(pulled.cycle);
+    if (!cycle_.empty()) return;
+    choose(pulled.order, pushed_order(graph.size(), edges));
+    std::erase_if(steps_, [&](const step& each) { return leaders[each.leader] != each.leader; });
+  }
+
+  /// Leaders that depend on each other in a ring, each followed by one that needs it. There is no order then.
+  [[nodiscard]] std::span<const vertex> cycle() const { return cycle_; }
+  [[nodiscard]] std::span<const step> steps() const { return steps_; }
+
+ private:
+  /// Pulling up, in a mirror.
+  static std::vector<vertex> pushed_order(vertex size, std::vector<digraph::edge>& edges) {
+    const auto mirror = [&](vertex v) { return size - 1 - v; };
+    std::reverse(edges.begin(), edges.end());
+    for (auto& edge : edges) edge = {mirror(edge.to), mirror(edge.from)};
+    auto order = stable_order(digraph{size, edges}).order;
+    std::reverse(order.begin(), order.end());
+    for (vertex& v : order) v = mirror(v);
+    return order;
+  }
+
+  void choose(std::span<const vertex> pulled, std::span<const vertex> pushed) {
+    vertex start = 0;
+    vertex highest = 0;
+    for (vertex i = 0; i < pulled.size(); ++i) {
+      highest = std::max({highest, pulled[i], pushed[i]});
+      if (highest != i) continue;  // Otherwise both orders have now placed exactly the vertices up to i.
+      const auto length = i + 1 - start;
+      const auto kept_by_pulling = mark_stayers(pulled.subspan(start, length), true, pulling_);
+      const auto kept_by_pushing = mark_stayers(pushed.subspan(start, length), false, pushing_);
+      const auto& better = kept_by_pushing > kept_by_pulling ? pushing_ : pulling_;
+      steps_.insert(steps_.end(), better.begin(), better.end());
+      start = i + 1;
+    }
+  }
+
+  /// A pulled bystander stands before a lower one, and a pushed one after a higher. Counts the others.
+  std::size_t mark_stayers(std::span<const vertex> stretch, bool pulled, std::vector<step>& out) const {
+    out.resize(stretch.size());
+    std::size_t kept = 0;
+    vertex bound = 0;
+    for (std::size_t n = 0; n < stretch.size(); ++n) {
+      const std::size_t i = pulled ? stretch.size() - 1 - n : n;
+      const vertex v = stretch[i];
+      out[i] = {v, !(*is_member_)[v] && (kept == 0 || (pulled ? v < bound : v > bound))};
+      if (out[i].stays) {
+        bound = v;
+        ++kept;
+      }
+    }
+    return kept;
+  }
+
+  const std::vector<bool>* is_member_;
+  std::vector<vertex> cycle_;
+  std::vector<step> steps_;
+  std::vector<step> pulling_;
+  std::vector<step> pushing_;
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,186 @@
+// Plans a partition: which ops of each block go together, and why the others do not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <range/v3/algorithm/stable_sort.hpp>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/cluster_policies.hpp>
+#include <regraft/analysis/cluster_reader.hpp>
+#include <regraft/analysis/sorted_block.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+/// The graphs are built in one walk, inner blocks first. The blocks are planned in a second, outer ones
+/// first, since what is inside a member travels with it.
+template <navigable_ir Ir, partition_policy<Ir> Policy>
+class partition_planner {
+  using op = op_t<Ir>;
+  using block = block_t<Ir>;
+  using vertex = digraph::vertex;
+  using rider = decltype(detail::rider_for(std::declval<Ir&>(), std::declval<Policy&>()));
+
+ public:
+  partition_planner(Ir& ir, Policy& policy, const partition_options_t<Ir>& options)
+      : ir_(ir),
+        options_(options),
+        rules_(ir, options.target),
+        rider_(detail::rider_for(ir, policy)),
+        reader_(ir, options, rules_) {}
+
+  partition_plan_t<Ir> plan(region_t<Ir> scope) {
+    plan_ = {.scopes = {scope}, .target = options_.target};
+    const auto keep = [&](block b, dependence_graph_t<Ir>& graph) { graphs_[b] = std::move(graph); };
+    dependence_builder<Ir>{ir_}.build_all(scope, keep);
+
+    std::vector<block> open;
+    push_blocks(scope, open);
+    while (!open.empty()) {
+      const block b = open.back();
+      open.pop_back();
+      const std::vector<op> left = plan_block(b);
+      for (auto o = left.rbegin(); o != left.rend(); ++o) {
+        const auto regions = detail::to_vector<region_t<Ir>>(ir_.regions(*o));
+        for (auto region = regions.rbegin(); region != regions.rend(); ++region) push_blocks(*region, open);
+      }
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  using numbered_refusal = std::pair<vertex, refusal_t<Ir>>;
+
+  void push_blocks(region_t<Ir> region, std::vector<block>& open) {
+    const auto blocks = detail::to_vector<block>(ir_traits<Ir>::blocks(ir_, region));
+    open.insert(open.end(), blocks.rbegin(), blocks.rend());
+  }
+
+  /// Gives the ops with regions that are in no group.
+  std::vector<op> plan_block(block b) {
+    auto sorted = detail::sort_block(std::move(*graphs_.find(b)));
+    left_out_.clear();
+    cluster_problem problem = read(b, sorted);
+    cluster_solution solution;
+    if (left_out_.size() < sorted.ops.size()) {
+      rider_.start(sorted.ops, problem.keys);
+      solution = clustering{options_, rider_}.solve(sorted.graph, problem);
+    }
+    sorted.graph = {};
+    record_refusals(sorted.ops, problem, solution);
+    record_groups(sorted.ops, std::move(problem), solution);
+
+    std::vector<op> left;
+    for (const auto& [v, refused] : left_out_) {
+      if (!detail::is_empty(ir_.regions(*refused.op))) left.push_back(*refused.op);
+    }
+    return left;
+  }
+
+  cluster_problem read(block b, const sorted_block<op>& sorted) {
+    auto block_veto = rules_.check_block(b);
+    // Only code that never runs may use a value before its definition in an ordered region.
+    if (!sorted.was_sorted() && ir_traits<Ir>::region_info(ir_, ir_.parent_region(b)).ordered) {
+      block_veto = refusal_kind::cycle;
+    }
+    reader_.start(sorted.ops);
+    for (vertex v = 0; v < sorted.ops.size(); ++v) {
+      const op o = sorted.ops[v];
+      auto veto = check_op(o, block_veto);
+      if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
+      const std::optional<op> bound = veto ? std::nullopt : reader_.add();
+      if (!veto && !bound) continue;
+      left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), o, bound}});
+      reader_.skip();
+    }
+    return reader_.finish();
+  }
+
+  std::optional<refusal_kind> check_op(op o, std::optional<refusal_kind> block_veto) {
+    if (detail::is_pinned(ir_, o)) return refusal_kind::pinned;
+    if (!rider_.accepts(o)) return refusal_kind::declined;
+    if (block_veto) return block_veto;
+    if (!rules_.can_be_member(o)) return refusal_kind::cannot_outline;
+    if (rules_.is_kept_for_copying(o)) return refusal_kind::copied_instead;
+    return std::nullopt;
+  }
+
+  void record_refusals(std::span<const op> ops, const cluster_problem& problem, cluster_solution& solution) {
+    const auto in_order = left_out_.size();
+    for (const auto tie : solution.broken_ties) {
+      left_out_.emplace_back(problem.ties[tie].victim, reader_.refusal_of_tie(tie));
+    }
+    for (const auto& [v, kind] : solution.misfits) left_out_.push_back({v, {kind, ops[v]}});
+    if (left_out_.size() > in_order) ranges::stable_sort(left_out_, {}, &numbered_refusal::first);
+    for (const auto& [v, refused] : left_out_) {
+      if (!defines_function(*refused.op)) plan_.refusals.push_back(refused);
+    }
+    if (plan_.refused_merges.empty()) plan_.refused_merges.reserve(solution.refused.size());
+    for (const auto& pair : std::exchange(solution.refused, {})) {
+      plan_.refused_merges.push_back({pair.kind, ops[pair.first], ops[pair.second]});
+    }
+  }
+
+  bool defines_function(op o) {
+    auto&& regions = ir_.regions(o);
+    return !detail::is_empty(regions) && ir_traits<Ir>::region_info(ir_, *std::begin(regions)).is_function;
+  }
+
+  void record_groups(std::span<const op> ops, cluster_problem problem, const cluster_solution& solution) {
+    problem.values = {};
+    std::vector<std::uint32_t> sizes(solution.groups.size());
+    std::size_t total = 0;
+    for (const vertex name : solution.groups) {
+      if (name != no_index && sizes[name]++ == 0) ++total;
+    }
+    const auto first = plan_.groups.size();
+    if (first == 0) plan_.groups.reserve(total);
+    std::vector<std::uint32_t> places(solution.groups.size(), no_index);
+    for (vertex v = 0; v < solution.groups.size(); ++v) {
+      const vertex name = solution.groups[v];
+      if (name == no_index) continue;
+      if (places[name] == no_index) {
+        places[name] = static_cast<std::uint32_t>(plan_.groups.size());
+        plan_.groups.push_back({.key = problem.key_names[problem.keys[v]]});
+        plan_.groups.back().ops.reserve(sizes[name]);
+      }
+      plan_.groups[places[name]].ops.push_back(ops[v]);
+    }
+    for (auto& group : std::span{plan_.groups}.subspan(first))
+      rider_.annotate(group, rules_.read_boundary(group));
+  }
+
+  Ir& ir_;
+  const partition_options_t<Ir>& options_;
+  boundary_rules<Ir> rules_;
+  rider rider_;
+  cluster_reader<Ir> reader_;
+  map_of<Ir, block, dependence_graph_t<Ir>> graphs_;
+  std::vector<numbered_refusal> left_out_;  // Of the block in hand.
+  partition_plan_t<Ir> plan_;
+};
+
+}  // namespace detail
+
+/// Groups the ops that `policy` accepts, in every block under `scope`. It edits nothing: see `apply`.
+///
+/// The groups are acyclic together, through values at any depth and through effects, and each is within the
+/// budgets. No two groups that a value links could still be merged; merges by shared inputs, and of unrelated
+/// groups, are greedy. The ops inside a member travel with it, and those inside any other op are planned too.
+/// An op whose value or operand cannot cross the boundary is kept with the other end, or left out.
+///
+/// Close to linear in the ops and operands under `scope`. An accepted op with regions costs all that is
+/// inside it, even if a budget then leaves it out.
+template <readable_ir Ir, partition_policy<Ir> Policy>
+[[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, region_t<Ir> scope, Policy policy,
+                                                  const partition_options_t<Ir>& options = {}) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::partition_planner<detail::view_t<Ir>, Policy>{*view, policy, options}.plan(scope);
+}
+
+}  // namespace regraft

@@ -1,0 +1,122 @@
+// What a caller asks of a partition, and the plan that answers it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/analysis/constraints.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+/// A group as it would be after a merge.
+struct group_summary {
+  std::size_t ops = 0;  ///< An op with regions counts once, and a copied constant not at all.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  std::uint64_t weight = 0;
+  std::string_view key;
+};
+
+/// What a group turns into.
+struct group_target {
+  /// The kind of region op that takes each group. If empty, each becomes a function and a call.
+  std::string wrap_in{};
+  /// Give each function its own copy of the constants that it uses. One that cannot be passed is copied
+  /// anyway.
+  bool clone_constants = false;
+};
+
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+template <handle Op>
+struct partition_options {
+  /// Smaller groups are given up. A group is never merged past one of the maximums.
+  std::size_t min_ops = 1;
+  std::size_t max_ops = unlimited;
+  std::size_t max_inputs = unlimited;
+  std::size_t max_outputs = unlimited;
+  std::uint64_t max_weight = unlimited;
+  /// Every op weighs 1 if this is empty.
+  std::function<std::uint64_t(Op)> weight{};
+  /// What the members of a group must share: a device, say.
+  std::function<std::string(Op)> key{};
+  /// Asked last, about each legal merge and about each op that stays alone. It may be asked again, and must
+  /// then give the same answer.
+  std::function<bool(const group_summary&)> admit{};
+  /// Also merge groups that use the same value.
+  bool merge_shared_inputs = true;
+  /// Also merge groups that have nothing in common but their key.
+  bool merge_unrelated = false;
+  group_target target{};
+};
+
+/// One result of an op.
+template <handle Op>
+struct op_result {
+  Op op{};
+  std::size_t index = 0;
+
+  friend bool operator==(const op_result&, const op_result&) = default;
+};
+
+/// Ops of one block that become one call, or one wrapper.
+template <handle Op, handle Block>
+struct op_group {
+  /// In any order. This list alone decides what `apply` moves.
+  std::vector<Op> ops{};
+  /// The wish for the function's name; `outlined` if empty.
+  std::string name{};
+  std::string key{};
+  /// The first use of each value that comes in, in the order of the parameters.
+  std::vector<use<Op, Block>> inputs{};
+  /// The results that are used outside, in the order of the call's.
+  std::vector<op_result<Op>> outputs{};
+  /// What the members need to know of each input. Empty unless the plan was made by a constraint policy.
+  std::vector<constraint> constraints{};
+};
+
+/// Why the group that holds `first` and the one that holds `second` are not one.
+template <handle Op>
+struct refused_merge {
+  refusal_kind kind{};
+  Op first{};
+  Op second{};  ///< It uses a result of `first`, if any member of its group uses one of the other's.
+};
+
+/// It names ops and use sites, never values, since applying one group replaces values that the next one
+/// reads. Any field may be edited.
+template <handle Op, handle Block, handle Region>
+struct partition_plan {
+  std::vector<Region> scopes{};  ///< Every group lies under one of these.
+  group_target target{};
+  /// Outer blocks first, and within a block by first member.
+  std::vector<op_group<Op, Block>> groups{};
+  /// One for each op that is left out, other than those that travel inside a member and those that define a
+  /// function.
+  std::vector<refusal<Op>> refusals{};
+  /// One for each pair of groups whose merge was tried.
+  std::vector<refused_merge<Op>> refused_merges{};
+};
+
+template <detail::names_handles Ir>
+using partition_options_t = partition_options<op_t<Ir>>;
+template <detail::names_handles Ir>
+using op_group_t = op_group<op_t<Ir>, block_t<Ir>>;
+template <detail::names_handles Ir>
+using refused_merge_t = refused_merge<op_t<Ir>>;
+template <detail::names_handles Ir>
+using partition_plan_t = partition_plan<op_t<Ir>, block_t<Ir>, region_t<Ir>>;
+
+/// One line for a person: `'arith.muli': the keys differ ('arith.addi')`, with `second` named first.
+template <readable_ir Ir>
+std::string describe(Ir& ir, const refused_merge_t<Ir>& refused) {
+  return regraft::describe(ir, refusal_t<Ir>{refused.kind, refused.second, refused.first});
+}
+
+}  // namespace regraft

@@ -1,0 +1,297 @@
+// A partition plan as text, and as a Graphviz picture.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <range/v3/algorithm/contains.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/analysis/blocking_path.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+/// `3 ops, 2 inputs, 1 output, key "gpu"`.
+template <handle Op, handle Block>
+std::string summary_of(const op_group<Op, Block>& group) {
+  std::string text = counted(group.ops.size(), "op");
+  text.append(", ").append(counted(group.inputs.size(), "input"));
+  text.append(", ").append(counted(group.outputs.size(), "output"));
+  return group.key.empty() ? text : text.append(", key \"").append(group.key).append("\"");
+}
+
+/// What both forms need: a number for each op under the plan's scopes, and the path behind each refused
+/// merge. An op that a stale plan names is never handed to the adapter.
+template <navigable_ir Ir>
+class plan_survey {
+  using op = op_t<Ir>;
+
+ public:
+  plan_survey(Ir& ir, const partition_plan_t<Ir>& plan)
+      : ir_(ir), plan_(plan), groups_(plan.groups), paths_(plan.refused_merges.size()) {
+    for (const auto scope : plan.scopes) regraft::walk(ir, scope, [&](op o) { numbers_.insert(o); });
+    for (std::uint32_t i = 0; i < paths_.size(); ++i) {
+      const op first = plan.refused_merges[i].first;
+      if (numbers_.contains(first)) merges_[ir.parent_block(first)].push_back(i);
+    }
+  }
+
+  /// Calls `visit(graph, merges)` for each block, once the paths of its refused merges are known.
+  template <std::invocable<const dependence_graph_t<Ir>&, std::span<const std::uint32_t>> Visit>
+  void for_each_block(Visit visit) {
+    for (const auto scope : plan_.scopes) {
+      regraft::for_each_dependence_graph(ir_, scope, [&](block_t<Ir> b, const dependence_graph_t<Ir>& graph) {
+        const std::vector<std::uint32_t>& merges = merges_[b];
+        std::optional<path_finder<Ir>> finder;
+        for (const auto i : merges) {
+          const auto& refused = plan_.refused_merges[i];
+          if (refused.kind != refusal_kind::path_between) continue;
+          if (!finder) finder.emplace(graph, groups_);
+          paths_[i] = finder->between(refused.first, refused.second);
+        }
+        visit(graph, merges);
+      });
+    }
+  }
+
+  [[nodiscard]] std::span<const op> path(std::size_t merge) const { return paths_[merge]; }
+  [[nodiscard]] std::uint32_t group_of(op o) const { return groups_.of(o); }
+  [[nodiscard]] std::string number(op o) const { return std::to_string(numbers_.find(o)); }
+
+  /// `#4 arith.addi`.
+  [[nodiscard]] std::string label(op o) const {
+    if (!numbers_.contains(o)) return "an op that is gone";
+    const std::string_view name = ir_traits<Ir>::op_name(ir_, o);
+    return std::string{"#"}.append(number(o)).append(name.empty() ? "" : " ").append(name);
+  }
+
+ private:
+  Ir& ir_;
+  const partition_plan_t<Ir>& plan_;
+  group_index<Ir> groups_;
+  set_of<Ir, op> numbers_;
+  map_of<Ir, block_t<Ir>, std::vector<std::uint32_t>> merges_;
+  std::vector<std::vector<op>> paths_;
+};
+
+template <navigable_ir Ir>
+class plan_text_writer {
+  using op = op_t<Ir>;
+
+ public:
+  plan_text_writer(Ir& ir, const partition_plan_t<Ir>& plan) : plan_(plan), survey_(ir, plan) {}
+
+  std::string write() {
+    survey_.for_each_block(
+        [](const dependence_graph_t<Ir>& /*graph*/, std::span<const std::uint32_t> /*merges*/) {});
+    for (std::size_t i = 0; i < plan_.groups.size(); ++i) write_group(i);
+    for (const auto& refused : plan_.refusals) write_refusal(refused);
+    for (std::size_t i = 0; i < plan_.refused_merges.size(); ++i) write_merge(i);
+    return std::move(text_);
+  }
+
+ private:
+  void write_group(std::size_t number) {
+    const auto& group = plan_.groups[number];
+    text_.append("group ").append(std::to_string(number)).append(": ").append(summary_of(group)).append("\n");
+    for (const op member : group.ops) text_.append("  ").append(survey_.label(member)).append("\n");
+    for (std::size_t i = 0; i < group.inputs.size(); ++i) {
+      const auto& site = group.inputs[i];
+      text_.append(site.op ? "  input: operand " : "  input: output ").append(std::to_string(site.index));
+      text_.append(" of ").append(site.op ? survey_.label(*site.op) : "an inner block");
+      if (i < group.constraints.size() && group.constraints[i] != constraint::none) {
+        text_.append(", constrained to ").append(to_string(group.constraints[i]));
+      }
+      text_.append("\n");
+    }
+    for (const auto& [producer, index] : group.outputs) {
+      text_.append("  output: result ").append(std::to_string(index));
+      text_.append(" of ").append(survey_.label(producer)).append("\n");
+    }
+  }
+
+  void write_refusal(const refusal_t<Ir>& refused) {
+    if (!refused.op || survey_.group_of(*refused.op) != no_index) return;
+    text_.append("left out ").append(survey_.label(*refused.op)).append(": ").append(reason(refused.kind));
+    if (refused.witness && refused.witness != refused.op) {
+      text_.append(" (").append(survey_.label(*refused.witness)).append(")");
+    }
+    text_.append("\n");
+  }
+
+  void write_merge(std::size_t number) {
+    const auto& refused = plan_.refused_merges[number];
+    text_.append("kept apart ").append(survey_.label(refused.first));
+    text_.append(" and ").append(survey_.label(refused.second)).append(": ").append(reason(refused.kind));
+    std::string_view separator = ": #";
+    for (const op step : survey_.path(number)) {
+      text_.append(std::exchange(separator, " -> #")).append(survey_.number(step));
+    }
+    text_.append("\n");
+  }
+
+  const partition_plan_t<Ir>& plan_;
+  plan_survey<Ir> survey_;
+  std::string text_;
+};
+
+template <navigable_ir Ir>
+class plan_dot_writer {
+  using op = op_t<Ir>;
+  using vertex = digraph::vertex;
+  using graph_type = dependence_graph_t<Ir>;
+
+ public:
+  plan_dot_writer(Ir& ir, const partition_plan_t<Ir>& plan) : ir_(ir), plan_(plan), survey_(ir, plan) {
+    for (const auto& refused : plan.refusals) {
+      if (refused.op) reasons_[*refused.op] = refused.kind;
+    }
+  }
+
+  std::string write() {
+    text_ = R"(digraph plan {
+  graph [fontname="Helvetica", fontsize=11, labeljust=l, newrank=true];
+  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white];
+  edge [fontname="Helvetica", fontsize=9, color="#555555"];
+)";
+    survey_.for_each_block([&](const graph_type& graph, std::span<const std::uint32_t> merges) {
+      if (!is_worth_drawing(graph)) return;
+      write_nodes(graph);
+      write_edges(graph, merges);
+    });
+    return std::move(text_.append("}\n"));
+  }
+
+ private:
+  static constexpr std::array<std::string_view, 6> colours{"#cfe3f7", "#d5ecd0", "#fbe7b8",
+                                                           "#e4d7f2", "#c9ecea", "#f3dcc8"};
+
+  static std::string quoted(std::string_view text) {
+    std::string result = "\"";
+    for (const char c : text) {
+      if (c == '"' || c == '\\' || c == '\n') result += '\\';
+      result += c == '\n' ? 'n' : c;
+    }
+    return result.append("\"");
+  }
+
+  [[nodiscard]] std::string node(op o) const { return std::string{"n"}.append(survey_.number(o)); }
+
+  /// Not a block that travels inside a member, nor one that holds only functions or a terminator.
+  [[nodiscard]] bool is_worth_drawing(const graph_type& graph) const {
+    return std::any_of(graph.ops().begin(), graph.ops().end(), [&](op o) {
+      const refusal_kind* kind = reasons_.find(o);
+      return survey_.group_of(o) != no_index || (kind != nullptr && *kind != refusal_kind::pinned);
+    });
+  }
+
+  void write_nodes(const graph_type& graph) {
+    const auto holder = ir_.parent_op(detail::region_of_op(ir_, graph.op(0)));
+    text_.append("  subgraph cluster_block_")
+        .append(node(graph.op(0)))
+        .append(" {\n    color=\"#bbbbbb\"; label=");
+    text_.append(quoted(holder ? std::string{"in "}.append(survey_.label(*holder)) : "")).append(";\n");
+    handle_map<std::uint32_t, std::hash<std::uint32_t>, std::vector<op>> members;
+    for (const op o : graph.ops()) {
+      if (const auto group = survey_.group_of(o); group != no_index) {
+        members[group].push_back(o);
+      } else {
+        write_bystander(o);
+      }
+    }
+    for (const auto group : members.keys().keys()) write_group(group, *members.find(group));
+    text_.append("  }\n");
+  }
+
+  void write_bystander(op o) {
+    std::string label = survey_.label(o);
+    if (const auto* kind = reasons_.find(o); kind != nullptr && *kind != refusal_kind::pinned) {
+      label.append("\n").append(reason(*kind));
+    }
+    text_.append("    ").append(node(o)).append(" [fillcolor=\"#eeeeee\", color=\"#999999\", label=");
+    text_.append(quoted(label)).append("];\n");
+  }
+
+  void write_group(std::uint32_t group, std::span<const op> members) {
+    const std::string number = std::to_string(group);
+    text_.append("    subgraph cluster_group_").append(number).append("_").append(node(members.front()));
+    text_.append(" {\n      style=\"rounded,filled\"; fillcolor=")
+        .append(quoted(colours[group % colours.size()]));
+    text_.append("; label=")
+        .append(quoted("group " + number + ": " + summary_of(plan_.groups[group])))
+        .append(";\n");
+    for (const op o : members) {
+      text_.append("      ")
+          .append(node(o))
+          .append(" [label=")
+          .append(quoted(survey_.label(o)))
+          .append("];\n");
+    }
+    text_.append("    }\n");
+  }
+
+  /// Solid for a value and dashed for an effect; red along a blocking path. A merge that was refused for
+  /// another reason gets a dotted line with that reason.
+  void write_edges(const graph_type& graph, std::span<const std::uint32_t> merges) {
+    map_of<Ir, op, std::vector<op>> blocked;  // The ops before each one on a path.
+    for (const auto i : merges) {
+      const auto path = survey_.path(i);
+      for (std::size_t step = 1; step < path.size(); ++step) blocked[path[step]].push_back(path[step - 1]);
+    }
+    for (vertex v = 0; v < graph.size(); ++v) {
+      std::size_t index = 0;
+      for (const vertex from : graph.predecessors(v)) {
+        text_.append("  ").append(node(graph.op(from))).append(" -> ").append(node(graph.op(v)));
+        text_.append(index++ < graph.producers(v).size() ? " [style=solid" : " [style=dashed");
+        const auto* before = blocked.find(graph.op(v));
+        if (before != nullptr && ranges::contains(*before, graph.op(from)))
+          text_.append(", color=\"#d62728\", penwidth=2");
+        text_.append("];\n");
+      }
+    }
+    for (const auto i : merges) {
+      const auto& refused = plan_.refused_merges[i];
+      if (refused.kind == refusal_kind::path_between || survey_.group_of(refused.second) == no_index)
+        continue;
+      text_.append("  ").append(node(refused.first)).append(" -> ").append(node(refused.second));
+      text_.append(" [style=dotted, dir=none, color=\"#b35900\", fontcolor=\"#b35900\", label=");
+      text_.append(quoted(reason(refused.kind))).append("];\n");
+    }
+  }
+
+  Ir& ir_;
+  const partition_plan_t<Ir>& plan_;
+  plan_survey<Ir> survey_;
+  map_of<Ir, op, refusal_kind> reasons_;
+  std::string text_;
+};
+
+}  // namespace detail
+
+/// The groups with their boundaries, the ops left out, and the merges refused, a line each. Ops are numbered
+/// in source order under the plan's scopes. Each blocking path costs a search of its block.
+template <readable_ir Ir>
+[[nodiscard]] std::string to_text(Ir& ir, const partition_plan_t<Ir>& plan) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::plan_text_writer<detail::view_t<Ir>>{*view, plan}.write();
+}
+
+/// The same for Graphviz's `dot`: each planned block's dependences, with the groups boxed and coloured and
+/// the blocking paths in red.
+template <readable_ir Ir>
+[[nodiscard]] std::string to_dot(Ir& ir, const partition_plan_t<Ir>& plan) {
+  detail::scoped_view<Ir> view{ir};
+  return detail::plan_dot_writer<detail::view_t<Ir>>{*view, plan}.write();
+}
+
+}  // namespace regraft

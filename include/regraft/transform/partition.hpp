@@ -1,0 +1,103 @@
+// Outlines or wraps groups of ops: those of a plan, or any one set.
+//
+// Members move and keep their handles, and their results' uses outside get the call's results. Other ops move
+// only where a call could not otherwise come after all that it needs and before all that needs it.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/partition.hpp>
+#include <regraft/transform/group_extractor.hpp>
+#include <regraft/transform/outline.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+template <extractable_ir Ir>
+bool check_scopes(view_t<Ir>& ir, const partition_plan_t<Ir>& plan, group_extractor<Ir>& extractor) {
+  dependence_builder<view_t<Ir>> builder{ir};
+  const auto check = [&](block_t<Ir> block, dependence_graph_t<Ir>& graph) {
+    extractor.check_block(block, graph);
+  };
+  for (const region_t<Ir> scope : plan.scopes) builder.build_all(scope, check);
+  return extractor.finish_check();
+}
+
+struct apply_function {
+  template <extractable_ir Ir>
+  partition_report<Ir> operator()(Ir& ir, const partition_plan_t<Ir>& plan) const {
+    scoped_view<Ir> view{ir};
+    group_extractor<Ir> extractor{*view, plan.groups, plan.target};
+    if (detail::check_scopes<Ir>(*view, plan, extractor)) extractor.extract();
+    return extractor.take_report();
+  }
+};
+
+template <extractable_ir Ir>
+partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const group_target& target) {
+  if (group.ops.empty()) return {};
+  scoped_view<Ir> view{ir};
+  group_extractor<Ir> extractor{*view, {&group, 1}, target};
+  const block_t<Ir> home = (*view).parent_block(group.ops.front());
+  for (const op_t<Ir> op : group.ops) {
+    if ((*view).parent_block(op) != home)
+      return {{}, {{refusal_kind::different_blocks, group.ops.front(), op}}, {}};
+  }
+  extractor.check_block(home, regraft::dependences(*view, home));
+  if (extractor.finish_check()) extractor.extract();
+  return extractor.take_report();
+}
+
+}  // namespace detail
+
+/// `apply(ir, plan)` turns each group into a function and a call, or into a wrapper.
+///
+/// The plan may have been edited, or the IR changed since, so all of it is checked first; if anything is
+/// refused, nothing is edited. Only legality is checked, not the budgets. A refusal with no op has the
+/// group's number as its index. Constants that copying leaves unused are erased, so read the plan's own
+/// refusals first. Linear in the ops and operands under the plan's scopes.
+///
+/// It is an object so that argument-dependent lookup never finds `std::apply` instead.
+inline constexpr detail::apply_function apply{};
+
+/// What `apply` would refuse. If that is nothing, it also puts each group's ops in order and brings its
+/// boundary up to date; a group whose inputs changed loses its constraints.
+template <detail::extractable_ir Ir>
+[[nodiscard]] std::vector<refusal_t<Ir>> recheck(Ir& ir, partition_plan_t<Ir>& plan) {
+  detail::scoped_view<Ir> view{ir};
+  detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};
+  if (!detail::check_scopes<Ir>(*view, plan, extractor)) return extractor.take_report().refusals;
+  detail::boundary_rules<detail::view_t<Ir>> rules{*view, plan.target};
+  for (std::size_t i = 0; i < plan.groups.size(); ++i) {
+    auto& group = plan.groups[i];
+    const auto old_inputs = group.inputs;
+    group.ops = extractor.members(i);
+    rules.read_boundary(group);
+    if (group.inputs != old_inputs) group.constraints.clear();
+  }
+  return {};
+}
+
+/// Moves any ops of one block, in any order and adjacent or not, into one function.
+///
+/// A set that cannot stand in one place is refused, with the path that leaves it and comes back. Linear in
+/// the ops and operands under the block: for many sets, put them in a plan.
+template <outlinable_ir Ir>
+partition_report<Ir> outline_ops(Ir& ir, std::vector<op_t<Ir>> ops, const outline_options& options = {}) {
+  return detail::extract_one(ir, {.ops = std::move(ops), .name = options.name},
+                             {.clone_constants = options.clone_constants});
+}
+
+/// The same, into a region op of this kind, such as `tf_device.cluster`. It yields each escaping result once.
+template <wrappable_ir Ir>
+partition_report<Ir> wrap_ops(Ir& ir, std::vector<op_t<Ir>> ops, std::string kind) {
+  if (kind.empty() && !ops.empty()) return {{}, {{refusal_kind::cannot_outline, ops.front()}}, {}};
+  return detail::extract_one(ir, {.ops = std::move(ops)}, {.wrap_in = std::move(kind)});
+}
+
+}  // namespace regraft
