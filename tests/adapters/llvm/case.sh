@@ -3,7 +3,7 @@
 #
 #   case.sh LLVM_BINDIR PLUGIN FILE.ll
 #
-# A line `; PASSES NAME: PIPELINE` runs that pipeline, and FileCheck matches the output against the `NAME` lines.
+# A line `; PASSES(NAME): PIPELINE` runs that pipeline, and FileCheck matches the output against the `NAME` lines.
 # Then the file must verify after every pipeline of pipelines.sh. With a line `; EXITS: N` it must also exit
 # with N, before and after each.
 set -euo pipefail
@@ -38,8 +38,9 @@ transform() {
 while read -r name pipeline; do
   transform "$pipeline" || continue
   "$bin/FileCheck" --check-prefix="$name" "$file" <"$work/out.ll" || fault "$pipeline does not match $name"
-done < <(sed -n 's/^; PASSES \([A-Z0-9]*\): /\1 /p' "$file")
+done < <(sed -n 's/^; PASSES(\([A-Z]*\)): /\1 /p' "$file")
 
+if ! grep -q '^; PASSES([A-Z]*): ' "$file"; then fault "it names no pipeline"; fi
 for pipeline in verify "${pipelines[@]}" 'regraft-schedule<order=random;seed='{2,3,4}'>'; do
   transform "$pipeline" || continue
 done

@@ -1,6 +1,6 @@
 ; Outlined code keeps its lines under a subprogram of its own; variables stay with the caller.
-; PASSES PART: regraft-partition
-; PASSES PRUNE: regraft-prune
+; PASSES(PART): regraft-partition
+; PASSES(PRUNE): regraft-prune
 
 ; PART: define internal i32 @f
 ; PART: #dbg_assign(

@@ -1,8 +1,8 @@
 ; Landing pads stay first, an invoke's result exists only on its normal edge, and funclets take no new calls.
-; PASSES SINK: regraft-sink
-; PASSES HOIST: regraft-hoist
-; PASSES PART: regraft-partition
-; PASSES PRUNE: regraft-prune
+; PASSES(SINK): regraft-sink
+; PASSES(HOIST): regraft-hoist
+; PASSES(PART): regraft-partition
+; PASSES(PRUNE): regraft-prune
 
 declare i32 @__gxx_personality_v0(...)
 declare i32 @__CxxFrameHandler3(...)

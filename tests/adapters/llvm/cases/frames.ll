@@ -1,6 +1,6 @@
 ; What reads or marks its frame, and what a wrapper would hide, is not outlined.
-; PASSES PART: regraft-partition
-; PASSES MOVE: regraft-sink<clone>
+; PASSES(PART): regraft-partition
+; PASSES(MOVE): regraft-sink<clone>
 target triple = "i686-unknown-linux-gnu"
 
 declare void @use(ptr)

@@ -1,6 +1,6 @@
 ; Nothing moves in a function that setjmp re-enters, that a collector scans, or that will be split.
-; PASSES MOVE: regraft-sink,regraft-hoist,regraft-schedule<order=random;seed=1>
-; PASSES PART: regraft-partition
+; PASSES(MOVE): regraft-sink,regraft-hoist,regraft-schedule<order=random;seed=1>
+; PASSES(PART): regraft-partition
 
 declare i32 @setjmp(ptr) returns_twice
 

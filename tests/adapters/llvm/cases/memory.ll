@@ -1,7 +1,7 @@
 ; A read crosses a write only if alias analysis parts them, and never crosses an ordered access.
-; PASSES HOIST: regraft-hoist
-; PASSES SINK: regraft-sink
-; PASSES PRUNE: regraft-prune
+; PASSES(HOIST): regraft-hoist
+; PASSES(SINK): regraft-sink
+; PASSES(PRUNE): regraft-prune
 
 @a = global i32 0
 @b = global i32 0

@@ -1,7 +1,7 @@
 ; A phi uses its input at the end of the predecessor, and unreachable code may use itself.
 ; EXITS: 12
-; PASSES SINK: regraft-sink
-; PASSES PRUNE: regraft-prune
+; PASSES(SINK): regraft-sink
+; PASSES(PRUNE): regraft-prune
 
 ; SINK-LABEL: define i32 @edge
 ; SINK: left:

@@ -1,6 +1,6 @@
 ; Several results travel in a struct, constants are never parameters, and the target's attributes follow.
 ; EXITS: 47
-; PASSES PART: regraft-partition
+; PASSES(PART): regraft-partition
 
 @table = global { i32, i32 } { i32 1, i32 5 }
 

@@ -1,6 +1,6 @@
 ; Dead parameters and results go with their attributes, unless something unseen depends on the signature.
 ; EXITS: 7
-; PASSES PRUNE: regraft-prune
+; PASSES(PRUNE): regraft-prune
 
 @out = global i32 0
 @pointer = global ptr @address_taken

@@ -1,5 +1,5 @@
 ; What may be undefined stays under its guard; what leaves a guard loses the metadata that rested on it.
-; PASSES HOIST: regraft-hoist
+; PASSES(HOIST): regraft-hoist
 
 @g = global i32 0
 declare void @use(i32, i32, i32, i32, i32) nounwind willreturn memory(inaccessiblemem: write)

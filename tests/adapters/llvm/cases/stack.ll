@@ -1,7 +1,7 @@
 ; Stack cells, their lifetime markers and the stack pointer stay in their function, and in order.
 ; EXITS: 23
-; PASSES PART: regraft-partition
-; PASSES MOVE: regraft-hoist,regraft-sink<clone>
+; PASSES(PART): regraft-partition
+; PASSES(MOVE): regraft-hoist,regraft-sink<clone>
 
 ; PART-LABEL: define i32 @scoped
 ; PART: %cell = alloca i32

@@ -1,6 +1,6 @@
 ; Code that needs a processor feature or strict floating point keeps it; values with no place in a call stay.
-; PASSES PART: regraft-partition
-; PASSES ORDER: regraft-schedule<order=random;seed=5>,regraft-prune
+; PASSES(PART): regraft-partition
+; PASSES(ORDER): regraft-schedule<order=random;seed=5>,regraft-prune
 target triple = "x86_64-unknown-linux-gnu"
 
 ; PART-LABEL: define <8 x i32> @shuffle

@@ -1,6 +1,6 @@
 ; Twins merge, with their callers. Flags, metadata, case values, callees and a visible address tell them apart.
 ; EXITS: 0
-; PASSES MERGE: regraft-deduplicate
+; PASSES(MERGE): regraft-deduplicate
 ; MERGE-NOT: _twin
 
 @cell = global i32 3

@@ -1,0 +1,277 @@
+// The LLVM adapter as a library user sees it. The files in cases/ test it through the passes.
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <doctest/doctest.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <regraft/adapters/llvm/adapter.hpp>
+#include <regraft/ir/attributes.hpp>
+#include <regraft/testing/conformance.hpp>
+#include <regraft/transform/hoist.hpp>
+#include <regraft/transform/move_before.hpp>
+
+namespace {
+
+using regraft::llvm_adapter;
+using site = regraft::use_t<llvm_adapter>;
+using slot = regraft::slot_t<llvm_adapter>;
+using values = std::vector<llvm::Value*>;
+
+static_assert(regraft::navigable_ir<llvm_adapter>);
+static_assert(regraft::outlinable_ir<llvm_adapter>);
+static_assert(regraft::flow_ir<llvm_adapter>);
+static_assert(regraft::signature_ir<llvm_adapter>);
+static_assert(regraft::mergeable_ir<llvm_adapter>);
+// An instruction has neither regions nor named attributes.
+static_assert(!regraft::wrappable_ir<llvm_adapter>);
+static_assert(!regraft::isolatable_ir<llvm_adapter>);
+static_assert(!regraft::attribute_ir<llvm_adapter>);
+
+struct program {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+
+  explicit program(std::string_view text) {
+    llvm::SMDiagnostic error;
+    module = llvm::parseAssemblyString(text, error, context);
+    REQUIRE_MESSAGE(module.get() != nullptr, error.getMessage().str());
+    REQUIRE(faults() == "");
+  }
+
+  [[nodiscard]] llvm::Function* f() const { return module->getFunction("f"); }
+  [[nodiscard]] llvm::Value* value(llvm::StringRef name) const {
+    return f()->getValueSymbolTable()->lookup(name);
+  }
+  [[nodiscard]] llvm::Instruction* op(llvm::StringRef name) const {
+    return llvm::cast<llvm::Instruction>(value(name));
+  }
+  [[nodiscard]] llvm::BasicBlock* block(llvm::StringRef name) const {
+    return llvm::cast<llvm::BasicBlock>(value(name));
+  }
+
+  [[nodiscard]] std::string faults() const {
+    std::string found;
+    llvm::raw_string_ostream out{found};
+    llvm::verifyModule(*module, &out);
+    return found;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string printed;
+    llvm::raw_string_ostream out{printed};
+    for (const llvm::Function& function : *module) out << function;
+    return printed;
+  }
+
+  void check_is(std::string_view expected) const {
+    CHECK(faults() == "");
+    CHECK(text() == program{expected}.text());
+  }
+};
+
+constexpr std::string_view sample = R"(
+  declare i32 @personality(...)
+  declare i32 @throws(i32)
+  define i32 @f(i32 %x, ptr %p, ptr %callee) personality ptr @personality {
+  entry:
+    %cell = alloca i32
+    %a = add i32 %x, 1
+    %b = mul i32 %a, %a
+    %direct = call i32 @throws(i32 %b)
+    store i32 %direct, ptr %cell
+    switch i32 %a, label %calls [ i32 1, label %join
+                                  i32 2, label %join ]
+  calls:
+    %k = phi i32 [ %b, %entry ]
+    %r = invoke i32 %callee(i32 %k) to label %join unwind label %failed
+  join:
+    %m = phi i32 [ %a, %entry ], [ %a, %entry ], [ %r, %calls ]
+    %n = phi i32 [ 7, %entry ], [ 7, %entry ], [ %k, %calls ]
+    %v = load i32, ptr %p
+    %less = icmp slt i32 %m, %v
+    %chosen = select i1 %less, i32 %m, i32 %n
+    ret i32 %chosen
+  failed:
+    %pad = landingpad { ptr, i32 } cleanup
+    resume { ptr, i32 } %pad
+  })";
+
+}  // namespace
+
+TEST_CASE("the LLVM adapter keeps the laws of the conformance kit") {
+  const program input{sample};
+  llvm_adapter ir{*input.module};
+  const auto report = regraft::testing::check_adapter(ir);
+  CHECK(report.message() == "");
+  using enum regraft::testing::law;
+  for (const auto law : {uses_agree, cursor_agrees, move_moves, set_use_sets, erase_erases, function_fits}) {
+    CHECK(report.has_checked(law));
+  }
+  CHECK(input.faults() == "");
+}
+
+TEST_CASE(
+    "a phi is an argument, and its input is one output of the predecessor however many edges carry it") {
+  const program input{sample};
+  using regraft::detail::to_vector;
+  llvm::BasicBlock* entry = input.block("entry");
+  CHECK(to_vector<llvm::Value*>(llvm_adapter::arguments(input.block("join"))) ==
+        values{input.value("m"), input.value("n")});
+  CHECK(llvm_adapter::first_op(input.block("join")) == input.op("v"));
+  CHECK(!llvm_adapter::defining_op(input.value("m")));
+  CHECK(llvm_adapter::outputs(entry).size() == 3);
+  const auto uses = to_vector<site>(llvm_adapter::uses(input.value("a")));
+  CHECK(uses.size() == 4);
+  CHECK(llvm::count(uses, site::output(entry, 1)) == 1);
+
+  llvm_adapter::set_output(entry, 1, input.value("b"));
+  CHECK(input.text().find("%m = phi i32 [ %b, %entry ], [ %b, %entry ], [ %r, %calls ]") !=
+        std::string::npos);
+}
+
+TEST_CASE("successors and a direct callee are not operands, but an indirect callee is") {
+  const program input{sample};
+  const auto operands = [](llvm::Instruction* op) {
+    return regraft::detail::to_vector<llvm::Value*>(llvm_adapter::operands(op));
+  };
+  CHECK(operands(input.op("direct")) == values{input.value("b")});
+  CHECK(operands(input.op("r")) == values{input.value("k"), input.value("callee")});
+  CHECK(operands(input.block("entry")->getTerminator()) == values{input.value("a")});
+  llvm_adapter::set_operand(input.op("r"), 1, input.value("p"));
+  CHECK(llvm::cast<llvm::CallBase>(input.op("r"))->getCalledOperand() == input.value("p"));
+}
+
+TEST_CASE("a read leaves a loop that writes elsewhere only when there is alias analysis") {
+  constexpr std::string_view before = R"(
+    define void @f(ptr noalias %in, ptr noalias %out) {
+    entry:
+      br label %loop
+    loop:
+      %v = load i32, ptr %in
+      store i32 %v, ptr %out
+      br label %loop
+    })";
+  const program input{before};
+  llvm_adapter blind{*input.module};
+  const auto report = regraft::hoist(blind, input.f());
+  REQUIRE(report.refusals.size() == 1);
+  CHECK(report.refusals[0].witness == input.op("v")->getNextNode());
+  input.check_is(before);
+
+  const llvm::TargetLibraryInfoImpl known_functions{input.module->getTargetTriple()};
+  const llvm::TargetLibraryInfo library{known_functions};
+  llvm::AssumptionCache assumptions{*input.f()};
+  llvm::BasicAAResult basic{input.module->getDataLayout(), *input.f(), library, assumptions};
+  llvm::AAResults aliases{library};
+  aliases.addAAResult(basic);
+  llvm_adapter ir{*input.module, [&](llvm::Function&) -> llvm::AAResults& { return aliases; }};
+  regraft::hoist(ir, input.f());
+  input.check_is(R"(
+    define void @f(ptr noalias %in, ptr noalias %out) {
+    entry:
+      %v = load i32, ptr %in
+      br label %loop
+    loop:
+      store i32 %v, ptr %out
+      br label %loop
+    })");
+}
+
+TEST_CASE("only what is defined for every input moves above a call that may not return") {
+  const program input{R"(
+    declare i32 @checks(i32) memory(none)
+    define void @f(i32 %x, ptr dereferenceable(4) align 4 %p) {
+      %check = call i32 @checks(i32 %x)
+      %wrapping = add nsw i32 %x, 1
+      %readable = load i32, ptr %p
+      %quotient = udiv i32 1, %x
+      %promised = load i32, ptr %p, !noundef !{}
+      ret void
+    })"};
+  llvm_adapter ir{*input.module};
+  for (const char* name : {"wrapping", "readable", "quotient", "promised"}) {
+    regraft::move_before(ir, input.op(name), input.op("check"));
+  }
+  input.check_is(R"(
+    declare i32 @checks(i32) memory(none)
+    define void @f(i32 %x, ptr dereferenceable(4) align 4 %p) {
+      %wrapping = add nsw i32 %x, 1
+      %readable = load i32, ptr %p
+      %check = call i32 @checks(i32 %x)
+      %quotient = udiv i32 1, %x
+      %promised = load i32, ptr %p, !noundef !{}
+      ret void
+    })");
+}
+
+TEST_CASE("a signature, its returns and its calls can be edited in any order") {
+  const program input{R"(
+    define internal void @g(i8 zeroext %a, i32 %unused, ptr nonnull %p) {
+      store i8 %a, ptr %p
+      ret void
+    }
+    define void @f(ptr %p, i64 %extra) {
+      tail call void @g(i8 zeroext 1, i32 2, ptr nonnull %p)
+      ret void
+    })"};
+  llvm_adapter ir{*input.module};
+  llvm::Function* g = input.module->getFunction("g");
+  llvm::Instruction* call = &input.f()->front().front();
+  const std::array parameters{slot::kept(2), slot::added(input.value("extra")), slot::kept(0)};
+  const std::array results{slot::added(g->getArg(0))};
+  const std::array two_results{results[0], results[0]};
+  CHECK(!ir.can_edit_signature(g, parameters, two_results));
+  REQUIRE(ir.can_edit_signature(g, parameters, results));
+
+  const auto edit_call = [&] {
+    const std::array same_type{slot::added(call->getOperand(0))};
+    ir.edit_operands(ir.edit_results(call, same_type), parameters);
+  };
+  const auto edit_function = [&] {
+    ir.edit_operands(g->front().getTerminator(), results);
+    ir.edit_signature(g, parameters, results);
+  };
+  SUBCASE("the call first") {
+    edit_call();
+    edit_function();
+  }
+  SUBCASE("the function first") {
+    edit_function();
+    edit_call();
+  }
+  input.check_is(R"(
+    define internal i8 @g(ptr nonnull %p, i64 %0, i8 zeroext %a) {
+      store i8 %a, ptr %p
+      ret i8 %a
+    }
+    define void @f(ptr %p, i64 %extra) {
+      %1 = call i8 @g(ptr nonnull %p, i64 %extra, i8 zeroext 1)
+      ret void
+    })");
+}
+
+TEST_CASE("an adapter of one function has one root and takes nothing for private") {
+  const program input{R"(
+    declare void @declared()
+    define internal void @f() { ret void }
+    define void @g() {
+      call void @f()
+      ret void
+    })"};
+  const llvm_adapter whole{*input.module};
+  const llvm_adapter part{*input.f()};
+  CHECK(regraft::detail::count(whole.roots()) == 2);
+  CHECK(whole.is_private(input.f()));
+  CHECK(regraft::detail::to_vector<llvm::Function*>(part.roots()) == std::vector{input.f()});
+  CHECK(!part.is_private(input.f()));
+}
