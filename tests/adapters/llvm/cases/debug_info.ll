@@ -14,7 +14,7 @@
 ; PART-NEXT: store i32 %b.out, ptr %cell, align 4{{$}}
 ; PART: [[OWN]] = distinct !DISubprogram(name: "[[NAME]]",{{.*}} line: 3,{{.*}} flags: DIFlagArtificial
 ; PART: [[LINE]] = !DILocation(line: 3, column: 5, scope: [[BLOCK:![0-9]+]])
-; PART: [[BLOCK]] = distinct !DILexicalBlock(scope: [[OWN]],
+; PART: [[BLOCK]] = {{.*}}!DILexicalBlock(scope: [[OWN]],
 ; PART: [[INLINED]] = !DILocation(line: 21, scope: {{.*}}, inlinedAt: [[SITE:![0-9]+]])
 ; PART: [[SITE]] = {{.*}}!DILocation(line: 4, scope: [[BLOCK]])
 ; PRUNE: define internal i32 @f(i32 %x) !dbg

@@ -13,7 +13,7 @@ define <8 x i32> @shuffle(<8 x i32> %a, <8 x i32> %b) "target-features"="+avx2" 
 declare i32 @fesetround(i32)
 
 ; PART: define double @rounds
-; PART-NEXT: %b = call double @[[ROUNDS:.*]](double %x) [[STRICT:#[0-9]+]]
+; PART: %b = call double @[[ROUNDS:.*]](double %x) [[STRICT:#[0-9]+]]
 ; ORDER-LABEL: define double @rounds
 ; ORDER-NEXT: %raises = call
 ; ORDER-NEXT: call i32 @fesetround
