@@ -49,9 +49,10 @@ class digraph {
       ++in[e.to];
     }
     std::partial_sum(out, lists, out);  // Each list's end, which filling backwards turns into its start.
-    for (auto e = edges.rbegin(); e != edges.rend(); ++e) {
-      data_[--out[e->from]] = e->to;
-      data_[--in[e->to]] = e->from;
+    for (auto i = edges.size(); i > 0; --i) {
+      const auto [from, to] = edges[i - 1];
+      data_[--out[from]] = to;
+      data_[--in[to]] = from;
     }
   }
 
