@@ -97,3 +97,35 @@ failed:
   %pad = landingpad { ptr, i32 } cleanup
   ret void
 }
+
+; An invoke writes like any call, on both of its edges.
+; SINK-LABEL: define i32 @reads_first
+; SINK: %old = load
+; SINK-NEXT: invoke
+define i32 @reads_first(ptr %p) personality ptr @__gxx_personality_v0 {
+entry:
+  %old = load i32, ptr %p
+  %r = invoke i32 @throws(i32 0) to label %done unwind label %failed
+done:
+  ret i32 %old
+failed:
+  %pad = landingpad { ptr, i32 } cleanup
+  ret i32 0
+}
+
+; HOIST-LABEL: define void @reads_after
+; HOIST: loop:
+; HOIST: %new = load
+define void @reads_after(ptr dereferenceable(4) align 4 %p) personality ptr @__gxx_personality_v0 {
+entry:
+  %r = invoke i32 @throws(i32 0) to label %loop unwind label %failed
+loop:
+  %new = load i32, ptr %p
+  %again = icmp eq i32 %new, 0
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+failed:
+  %pad = landingpad { ptr, i32 } cleanup
+  ret void
+}
