@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -88,8 +89,7 @@ class onnx_adapter {
   static std::string_view op_name(op o) { return o->name; }
   static region_facts region_info(block b) { return detail::onnx_ir::facts_of(*b); }
   static bool is_ambient(value v) { return v == nullptr; }
-  static bool is_constant(op o) { return o->name == "Constant" && !is_frame_bound(o); }
-  static bool is_frame_bound(op o) { return detail::onnx_ir::refers_to_caller(*o); }
+  static bool is_constant(op o) { return o->name == "Constant" && !detail::onnx_ir::refers_to_caller(*o); }
 
   static bool has_rank(value v) { return type_of(v) != nullptr && type_of(v)->tensor_type().has_shape(); }
   static bool has_static_shape(value v) {
@@ -152,7 +152,12 @@ class onnx_adapter {
 
   // Outlining
 
-  static bool can_outline(op o) { return o->name != detail::onnx_ir::gradient; }
+  [[nodiscard]] bool is_frame_bound(op o) const {
+    return detail::onnx_ir::refers_to_caller(*o) || detail::onnx_ir::is_forgiven_constant(tables_, *o);
+  }
+  [[nodiscard]] bool can_outline(op o) const {
+    return o->name != detail::onnx_ir::gradient && !detail::onnx_ir::is_forgiven_constant(tables_, *o);
+  }
   static bool can_pass(value /*v*/, crossing /*way*/) { return true; }
   /// A subgraph is an attribute, which a call cannot inherit.
   static bool can_become_call(op /*o*/) { return false; }
@@ -230,6 +235,13 @@ class onnx_adapter {
   block edit_signature(block function, slots parameters, slots /*returned*/) {
     edit_arguments(function, parameters);
     return function;
+  }
+
+  /// Erases those initializers of a graph that are not inputs and that the caller knows to be unused, and
+  /// gives their number. No transform calls it: an initializer is an argument that nothing flows into.
+  template <std::predicate<value> Unused>
+  std::size_t erase_initializers(block b, Unused unused) {
+    return detail::onnx_ir::erase_initializers(tables_, *b, unused);
   }
 
   // Equivalence

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -123,6 +124,29 @@ inline void edit_arguments(tables& in, graph& body, slot_span slots) {
   });
   body.input_count = body.arguments.size() - initializers;
   in.touch(&body);
+}
+
+/// Gives how many went. Training graphs and quantization annotations name initializers, so with those none
+/// do.
+template <std::predicate<value*> Unused>
+std::size_t erase_initializers(tables& in, graph& body, Unused unused) {
+  if (in.model->training_info_size() > 0 || body.proto == nullptr ||
+      body.proto->quantization_annotation_size() > 0)
+    return 0;
+  std::unordered_set<const pb::TensorProto*> gone;
+  for (value* stored : std::span{body.arguments}.subspan(body.input_count)) {
+    if (unused(stored)) gone.insert(stored->initializer);
+  }
+  if (gone.empty()) return 0;
+  const auto goes = [&](const value* argument) { return gone.contains(argument->initializer); };
+  std::erase_if(body.arguments, goes);
+  std::erase_if(body.nominal_inputs, goes);
+  erase_messages(*body.proto->mutable_initializer(),
+                 [&](const auto& dense) { return gone.contains(&dense); });
+  erase_messages(*body.proto->mutable_sparse_initializer(),
+                 [&](const auto& sparse) { return gone.contains(&sparse.values()); });
+  in.touch(&body);
+  return gone.size();
 }
 
 inline void edit_outputs(tables& in, graph& body, slot_span slots) {

@@ -71,6 +71,26 @@ inline bool refers_to_caller(const node& op) {
   return std::any_of(all.begin(), all.end(), [](const auto& each) { return !each.ref_attr_name().empty(); });
 }
 
+/// Before opset 9 a Constant may only hold floats. Exporters broke that rule, and runtimes forgive it
+/// anywhere but in a function.
+inline bool is_forgiven_constant(const tables& in, const node& op) {
+  if (op.name != "Constant" || default_opset(in, op) >= 9) return false;
+  const auto* dense = find_attribute(op, "value");
+  const int type = dense != nullptr ? dense->t().data_type() : 0;
+  return type != pb::TensorProto::FLOAT && type != pb::TensorProto::FLOAT16 &&
+         type != pb::TensorProto::DOUBLE;
+}
+
+/// In a function, ONNX infers this one operator by expanding its definition without its default attribute.
+inline void spell_out_defaults(const tables& in, node& op) {
+  if (op.name != "MeanVarianceNormalization" || default_opset(in, op) < 9) return;
+  if (find_attribute(op, "axes") != nullptr) return;
+  pb::AttributeProto& axes = *op.proto->add_attribute();
+  axes.set_name("axes");
+  axes.set_type(pb::AttributeProto::INTS);
+  for (const int axis : {0, 2, 3}) axes.add_ints(axis);
+}
+
 /// If, Loop, Scan or SequenceMap, with all its subgraphs in sight.
 inline bool is_control_flow(const node& op) {
   if (op.name == "If") return op.regions.size() == 2;
@@ -175,7 +195,7 @@ inline region_facts facts_of(const graph& body) {
   if (!is_control_flow(holder)) return {.ordered = body.sorted};
   frequency runs = is_sure_to_run(holder) ? frequency::at_least_once : frequency::repeatedly;
   if (holder.name == "If") runs = frequency::at_most_once;
-  return {.runs = runs, .ordered = body.sorted, .takes_ops = true};
+  return {.runs = runs, .ordered = body.sorted, .takes_ops = true, .runs_first = true};
 }
 
 /// Its result may be a sequence, a map or an optional that the node's opset has no Identity for.

@@ -224,7 +224,7 @@ class reader {
     const auto keep = [&](const std::string& name) {
       tables_.value_names.keep(name);
       value* named = scopes_.find(name);
-      if (named == nullptr || named->producer == nullptr) return;
+      if (named == nullptr) return;
       main.outputs.push_back(named);
       main.ports.emplace_back().declared.set_name(name);
     };

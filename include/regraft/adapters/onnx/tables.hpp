@@ -118,6 +118,16 @@ inline std::vector<pb::GraphProto*> subgraphs(pb::NodeProto& proto) {
   return found;
 }
 
+/// Like `std::erase_if`, but the messages that stay keep their addresses.
+template <std::derived_from<google::protobuf::MessageLite> Message, std::predicate<const Message&> Goes>
+void erase_messages(google::protobuf::RepeatedPtrField<Message>& list, Goes goes) {
+  int kept = 0;
+  for (int i = 0; i < list.size(); ++i) {
+    if (!goes(list.Get(i))) list.SwapElements(kept++, i);
+  }
+  list.DeleteSubrange(kept, list.size() - kept);
+}
+
 /// Visits a nest in source order. `enter` may fill in the graph's nodes and their regions.
 template <std::invocable<graph&> Enter, std::invocable<graph&> Leave>
 void for_each_graph(graph& top, Enter enter, Leave leave) {

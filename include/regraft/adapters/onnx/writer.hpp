@@ -107,18 +107,16 @@ class root_writer {
     for (const value* each : values) *names.Add() = each != nullptr ? each->name : std::string{};
   }
 
-  static void drop_trailing_blanks(google::protobuf::RepeatedPtrField<std::string>& names) {
-    while (names.size() > 1 && names.rbegin()->empty()) names.RemoveLast();
-  }
-
   void write_node(graph& body, node& op) {
     spell(*op.proto->mutable_input(), op.operands);
     spell(*op.proto->mutable_output(), op.results);
     if (op.callee != nullptr) {
       import_opset(op.proto->domain(), 1);
-      drop_trailing_blanks(*op.proto->mutable_input());
-      drop_trailing_blanks(*op.proto->mutable_output());
+      // Absent outputs stay spelled out: onnxruntime 1.24 crashes on a call that has fewer than its function.
+      auto& inputs = *op.proto->mutable_input();
+      while (!inputs.empty() && inputs.rbegin()->empty()) inputs.RemoveLast();
     }
+    if (root_.function != nullptr && op.origin != &root_) spell_out_defaults(tables_, op);
     op.origin = &root_;
     op.adopted = true;
     append(body, op.proto);
@@ -200,12 +198,8 @@ inline void remove_dropped_functions(tables& from) {
   if (from.dropped.empty()) return;
   std::unordered_set<const pb::FunctionProto*> gone;
   for (graph* body : std::exchange(from.dropped, {})) gone.insert(std::exchange(body->function, nullptr));
-  auto& functions = *from.model->mutable_functions();
-  int kept = 0;
-  for (int i = 0; i < functions.size(); ++i) {
-    if (!gone.contains(&functions.Get(i))) functions.SwapElements(kept++, i);
-  }
-  functions.DeleteSubrange(kept, functions.size() - kept);
+  erase_messages(*from.model->mutable_functions(),
+                 [&](const auto& function) { return gone.contains(&function); });
 }
 
 /// Writes each root that holds an edit. Edits inside a node that no graph lists wait until one does.
