@@ -1,0 +1,14 @@
+# A library, so that the tests can run every command in one process.
+onnx_commands_dep = declare_dependency(
+  link_with: static_library(
+    'onnx_commands',
+    'commands.cpp',
+    'model_file.cpp',
+    include_directories: examples_inc,
+    dependencies: [regraft_dep, onnx_dep],
+  ),
+  include_directories: examples_inc,
+  dependencies: [regraft_dep, onnx_dep],
+)
+
+regraft_onnx = executable('regraft-onnx', 'main.cpp', dependencies: onnx_commands_dep, install: true)

@@ -1,0 +1,150 @@
+// The host side of the shared passes for ONNX.
+#include "onnx-tool/commands.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/analysis/live_values.hpp>
+#include <regraft/ir/indexed.hpp>
+
+#include "onnx-tool/value_sizes.hpp"
+#include "passes/all.hpp"
+
+namespace regraft::onnx_tool {
+namespace {
+
+class onnx_host {
+ public:
+  using ir_type = indexed<onnx_adapter>;
+
+  onnx_host(onnx_adapter& adapter, size_table sizes, outcome& result)
+      : view_(adapter), sizes_(std::move(sizes)), result_(result) {}
+
+  ir_type& ir() { return view_; }
+
+  void remark(std::optional<ir_type::op> at, const std::string& text) {
+    result_.remarks.push_back(locate(at) + text);
+  }
+
+  void error(std::optional<ir_type::op> at, const std::string& text) {
+    if (!result_.error) result_.error = locate(at) + text;
+  }
+
+  [[nodiscard]] std::size_t size_of(ir_type::value value) const {
+    const auto found = sizes_.find(value);
+    return found != sizes_.end() ? found->second : 0;
+  }
+
+  std::size_t peak() {
+    return peak_memory(view_, view_.base().main_graph(),
+                       [&](ir_type::value value) { return size_of(value); });
+  }
+
+  /// What `prune` leaves behind when it erases their last users.
+  std::size_t erase_unused_initializers() {
+    const auto is_unused = [&](ir_type::value value) {
+      return view_.uses(value).begin() == view_.uses(value).end();
+    };
+    std::size_t count = 0;
+    for (auto open = passes::roots_of(*this); !open.empty();) {
+      const ir_type::block graph = open.back();
+      open.pop_back();
+      count += view_.base().erase_initializers(graph, is_unused);
+      for (const ir_type::op node : view_.ops(graph)) {
+        for (const ir_type::block inner : view_.regions(node)) open.push_back(inner);
+      }
+    }
+    return count;
+  }
+
+  /// By its first result, since nodes need have no names.
+  static std::string locate(std::optional<ir_type::op> at) {
+    if (!at) return {};
+    std::string place;
+    for (const ir_type::value result : onnx_adapter::results(*at)) {
+      if (place.empty()) place = onnx_adapter::name_of(result);
+    }
+    return place.append(place.empty() ? "" : " = ").append(onnx_adapter::op_name(*at)).append(": ");
+  }
+
+ private:
+  ir_type view_;
+  size_table sizes_;
+  outcome& result_;
+};
+
+constexpr std::string_view pass_prefix = "regraft-";
+
+/// The passes that have work to do on ONNX, and those of their options that have none.
+constexpr auto offered = std::to_array<std::string_view>(
+    {"partition", "sink-constants", "sink", "hoist", "schedule", "prune", "deduplicate"});
+constexpr auto foreign_options =
+    std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr", "constraints"});
+
+std::optional<passes::pass<onnx_host>> find_pass(std::string_view name) {
+  for (const auto& pass : passes::all_passes<onnx_host>()) {
+    if (pass.name.substr(pass_prefix.size()) == name) return pass;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<command> commands() {
+  std::vector<command> list;
+  for (const std::string_view name : offered) {
+    if (const auto pass = find_pass(name)) list.push_back({name, pass->summary, pass->options});
+  }
+  return list;
+}
+
+std::optional<command> find_command(std::string_view name) {
+  for (const command& each : commands()) {
+    if (each.name == name) return each;
+  }
+  return std::nullopt;
+}
+
+bool applies_to_onnx(std::string_view option) {
+  return std::find(foreign_options.begin(), foreign_options.end(), option) == foreign_options.end();
+}
+
+std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted) {
+  onnx_adapter adapter{model};
+  if (adapter.error()) return adapter.error();
+  indexed<onnx_adapter> view{adapter};
+  was_sorted = true;
+  for (const onnx_adapter::block root : adapter.roots()) {
+    const auto report = schedule(view, root, topological_order{});
+    was_sorted = was_sorted && report.reordered.empty();
+    if (!report.cycles.empty())
+      return onnx_host::locate(report.cycles.front().front()) + "it is part of a dependence cycle";
+  }
+  return std::nullopt;
+}
+
+outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model) {
+  outcome result;
+  onnx_adapter adapter{model};
+  if (adapter.error()) return {{}, "invalid model: " + *adapter.error()};
+  const bool schedules = which.name == "schedule";
+  const bool reports_peak = schedules && passes::is_reporting(options);
+  const bool needs_sizes = reports_peak || (schedules && options.text("order") == "memory");
+  onnx_host tool{adapter, needs_sizes ? infer_sizes(adapter, model, result.remarks) : size_table{}, result};
+  const std::size_t before = reports_peak ? tool.peak() : 0;
+  find_pass(which.name)->run(tool, options);
+  if (which.name == "prune") {
+    const std::size_t count = tool.erase_unused_initializers();
+    if (passes::is_reporting(options))
+      tool.remark(std::nullopt, "pruned initializers: " + std::to_string(count));
+  }
+  if (reports_peak && !result.error) {
+    tool.remark(std::nullopt, "peak memory of the main graph: " + std::to_string(before) + " bytes before, " +
+                                  std::to_string(tool.peak()) + " after");
+  }
+  return result;
+}
+
+}  // namespace regraft::onnx_tool

@@ -1,0 +1,40 @@
+// The shared passes as commands on an ONNX model in memory.
+#pragma once
+
+#include <onnx/onnx_pb.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "passes/settings.hpp"
+
+namespace regraft::onnx_tool {
+
+struct command {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<passes::option> options;
+};
+
+struct outcome {
+  std::vector<std::string> remarks;
+  std::optional<std::string> error;
+};
+
+std::vector<command> commands();
+
+std::optional<command> find_command(std::string_view name);
+
+/// False for an option of a shared pass that means nothing for ONNX.
+bool applies_to_onnx(std::string_view option);
+
+/// Puts the nodes of every graph in topological order. Gives the cause if there is none, or if a name does
+/// not resolve.
+std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted);
+
+/// `options` holds the options of `which`. Under `dry-run` the model is edited all the same.
+outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model);
+
+}  // namespace regraft::onnx_tool

@@ -1,0 +1,152 @@
+// regraft-onnx: runs one command on a model file.
+#include <algorithm>
+#include <csignal>
+#include <cstddef>
+#include <iomanip>
+#include <iostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "onnx-tool/commands.hpp"
+#include "onnx-tool/model_file.hpp"
+
+namespace regraft::onnx_tool {
+namespace {
+
+constexpr int usage_error = 2;
+
+struct request {
+  passes::settings options;
+  std::string input{};
+  std::string output{};
+};
+
+void print_row(const std::string& name, std::string_view text) {
+  std::cout << "  " << std::left << std::setw(22) << name << text;
+}
+
+void print_help() {
+  std::cout << "Usage: regraft-onnx COMMAND [OPTIONS] IN.onnx -o OUT.onnx\n\nCommands:\n";
+  for (const command& each : commands()) {
+    print_row(std::string{each.name}, each.summary);
+    std::cout << '\n';
+  }
+  std::cout << "\nregraft-onnx COMMAND --help lists a command's options.\n";
+}
+
+std::string_view placeholder(const passes::option& option) {
+  using enum passes::option_kind;
+  if (option.kind == flag) return "";
+  if (option.kind == list) return " A,B";
+  if (option.kind == number) return " N";
+  return option.name == "dot" ? " FILE" : " TEXT";
+}
+
+void print_help(const command& which) {
+  std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx -o OUT.onnx\n\n"
+            << which.summary << ".\n\nOptions:\n";
+  print_row("-o FILE", "Where the result goes; not needed with --dry-run\n");
+  for (const passes::option& option : which.options) {
+    if (!applies_to_onnx(option.name)) continue;
+    print_row(std::string{"--"}.append(option.name).append(placeholder(option)), option.help);
+    if (!option.fallback.empty() && option.fallback != "false")
+      std::cout << " (default: " << option.fallback << ')';
+    std::cout << '\n';
+  }
+}
+
+/// Takes `--name`, `--name=value` or `--name value` off the front of `rest`.
+failure parse_option(const command& which, std::span<const std::string>& rest, request& wish) {
+  const std::string& word = rest.front();
+  rest = rest.subspan(1);
+  const std::size_t equals = word.find('=');
+  const std::string spelling = word.substr(0, equals);
+  const bool is_output = spelling == "-o" || spelling == "--output";
+  const auto option =
+      std::find_if(which.options.begin(), which.options.end(), [&](const passes::option& each) {
+        return spelling == std::string{"--"}.append(each.name) && applies_to_onnx(each.name);
+      });
+  if (!is_output && option == which.options.end()) return "unknown option '" + spelling + "'";
+
+  std::string value = equals != std::string::npos ? word.substr(equals + 1) : "";
+  if (is_output || option->kind != passes::option_kind::flag) {
+    if (equals == std::string::npos && !rest.empty() && !rest.front().starts_with("--")) {
+      value = rest.front();
+      rest = rest.subspan(1);
+    }
+    if (value.empty()) return "option '" + spelling + "' needs a value";
+  }
+  if (!is_output) return wish.options.set(option->name, value);
+  wish.output = value;
+  return std::nullopt;
+}
+
+failure parse_arguments(const command& which, std::span<const std::string> rest, request& wish) {
+  while (!rest.empty()) {
+    if (rest.front().starts_with('-')) {
+      if (failure fault = parse_option(which, rest, wish)) return fault;
+      continue;
+    }
+    if (!wish.input.empty()) return "more than one input: '" + wish.input + "' and '" + rest.front() + "'";
+    wish.input = rest.front();
+    rest = rest.subspan(1);
+  }
+  if (wish.input.empty()) return "no input file";
+  if (wish.output.empty() && !wish.options.flag("dry-run")) return "no output file; name one with -o";
+  return std::nullopt;
+}
+
+/// Runtimes accept nodes in any order and the checker does not, so `schedule` mends that fault first.
+failure validate(const command& which, const request& wish, onnx::ModelProto& model) {
+  bool was_sorted = true;
+  failure fault = sort_nodes(model, was_sorted);
+  if (!fault) fault = check_model(model, wish.input);
+  if (!fault && !was_sorted && which.name != "schedule") {
+    fault = "its nodes are not in topological order; 'regraft-onnx schedule' sorts them";
+  }
+  return fault ? "invalid model: " + *fault : fault;
+}
+
+failure transform(const command& which, const request& wish) {
+  onnx::ModelProto model;
+  if (failure fault = read_model(wish.input, model)) return fault;
+  if (failure fault = validate(which, wish, model)) return fault;
+  const outcome result = run(which, wish.options, model);
+  for (const std::string& remark : result.remarks) std::cerr << wish.input << ": remark: " << remark << '\n';
+  if (result.error || wish.options.flag("dry-run")) return result.error;
+  if (const failure fault = check_model(model, wish.input)) {
+    return "the result fails ONNX's checker, which is a fault in regraft: " + *fault;
+  }
+  return write_model(model, wish.input, wish.output);
+}
+
+int refuse(const std::string& cause) {
+  std::cerr << "regraft-onnx: error: " << cause << "\nTry 'regraft-onnx --help'.\n";
+  return usage_error;
+}
+
+int run_tool(std::span<const std::string> words) {
+  if (words.empty()) return refuse("no command");
+  const auto which = find_command(words.front());
+  if (std::any_of(words.begin(), words.end(),
+                  [](const auto& word) { return word == "--help" || word == "-h"; })) {
+    which ? print_help(*which) : print_help();
+    return 0;
+  }
+  if (!which) return refuse("unknown command '" + words.front() + "'");
+  request wish{passes::settings{which->options}};
+  if (const failure fault = parse_arguments(*which, words.subspan(1), wish)) return refuse(*fault);
+  const failure fault = transform(*which, wish);
+  if (fault) std::cerr << wish.input << ": error: " << *fault << '\n';
+  return fault ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace regraft::onnx_tool
+
+int main(int count, char** words) {
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past a size limit fails, and is cleaned up.
+  return regraft::onnx_tool::run_tool(std::vector<std::string>(words + 1, words + count));
+}
