@@ -1,0 +1,27 @@
+onnx_test_dep = declare_dependency(
+  link_with: static_library(
+    'onnx_test_support',
+    'models.cpp',
+    'runtime.cpp',
+    cpp_args: onnxruntime_dep.found() ? ['-DREGRAFT_HAS_ONNXRUNTIME'] : [],
+    dependencies: [test_headers_dep, onnx_commands_dep, onnxruntime_dep],
+  ),
+  dependencies: [onnx_commands_dep, onnxruntime_dep],
+)
+
+onnx_networks = meson.project_source_root() / '../shared/corpus/onnx'
+
+host_tests += {
+  'onnx': [files('adapter.cpp', 'commands.cpp'), onnx_test_dep],
+  'onnx_models': [
+    files('comparison.cpp'),
+    [onnx_test_dep, declare_dependency(compile_args: '-DREGRAFT_ONNX_NETWORKS="@0@"'.format(onnx_networks))],
+  ],
+}
+
+test(
+  'onnx_tool',
+  find_program('tool.sh'),
+  args: [regraft_onnx, executable('onnx_from_text', 'from_text.cpp', dependencies: onnx_dep)],
+  timeout: 600,
+)
