@@ -38,6 +38,11 @@ void partition(toy::program& code) {
   regraft::apply(ir, plan);
 }
 
+void outline(toy::program& code) {
+  toy::adapter ir{{{{code}}}};
+  regraft::outline_ops_if(ir, code.functions.front(), [&](int op) { return ir.op_name(op) == "choose"; });
+}
+
 bool conforms() {
   toy::program scratch = toy::sample();
   toy::adapter ir{{{{scratch}}}};
@@ -65,6 +70,6 @@ int main() {
     return behaves_like_the_sample(code);
   };
   const bool sound = step("1. Read", read) && step("2. Move", move) && step("3. Rewrite", rewrite) &&
-                     step("4. Partition", partition) && conforms();
+                     step("4. Partition", partition) && step("5. Outline", outline) && conforms();
   return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

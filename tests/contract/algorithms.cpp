@@ -7,7 +7,7 @@
 #include <regraft/regraft.hpp>
 #include <regraft/testing/conformance.hpp>
 
-#include "contract/archetypes.hpp"
+#include "archetypes.hpp"
 
 namespace archetype {
 

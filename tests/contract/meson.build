@@ -1,18 +1,17 @@
-# These pass by compiling. Nothing links them, since the archetypes' members have no definitions.
-static_library(
-  'archetypes',
-  'algorithms.cpp',
-  'missing_member.cpp',
-  'models.cpp',
-  dependencies: test_headers_dep,
-)
+compiler = cpp.cmd_array() + ['-std=c++20', '-I' + meson.project_source_root() / 'include']
 
-test(
-  'missing-member',
-  find_program('missing_member.sh'),
-  args: cpp.cmd_array() + ['-std=c++20', '-I' + meson.project_source_root() / 'include'],
-  timeout: 600,
+# These two pass by compiling. The first makes no code, which would double its time.
+custom_target(
+  input: 'algorithms.cpp',
+  output: 'algorithms.checked',
+  depfile: 'algorithms.d',
+  command: compiler + ['-fsyntax-only', '-MD', '-MT', '@OUTPUT@', '-MF', '@DEPFILE@', '@INPUT@'],
+  capture: true,
+  build_by_default: true,
 )
+static_library('models', 'models.cpp', dependencies: test_headers_dep)
+
+test('missing-member', find_program('missing_member.sh'), args: compiler, timeout: 600)
 
 test('tutorial', find_program('tutorial.sh'), args: tutorial)
 

@@ -1,7 +1,7 @@
 // A user's call of a transform. It compiles until missing_member.sh takes a member out of the adapter.
 #include <regraft/transform/outline.hpp>
 
-#include "contract/archetypes.hpp"
+#include "archetypes.hpp"
 
 void transform(archetype::outlinable<archetype::readable>& adapter, archetype::op target) {
   regraft::outline_op(adapter, target);

@@ -7,7 +7,6 @@ here=$(cd "$(dirname "$0")" && pwd)
 compiler=("$@")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/contract"
 
 # Quoted source lines would name every member of a concept, missing or not.
 if "${compiler[@]}" --version | grep clang >/dev/null; then
@@ -18,9 +17,9 @@ fi
 
 # Compiles the call against the archetypes as edited by a sed script.
 compile_with() {
-  sed -E "$1" "$here/archetypes.hpp" >"$scratch/contract/archetypes.hpp"
+  sed -E "$1" "$here/archetypes.hpp" >"$scratch/archetypes.hpp"
   cp "$here/missing_member.cpp" "$scratch"
-  "${compiler[@]}" -fsyntax-only -I"$scratch" "$scratch/missing_member.cpp" 2>"$scratch/errors"
+  "${compiler[@]}" -fsyntax-only "$scratch/missing_member.cpp" 2>"$scratch/errors"
 }
 
 # expect_named PATTERN SED_SCRIPT

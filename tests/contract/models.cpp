@@ -3,7 +3,7 @@
 
 #include <regraft/ir/indexed.hpp>
 
-#include "contract/archetypes.hpp"
+#include "archetypes.hpp"
 #include "support/both_ways.hpp"
 #include "tutorial/adapter.hpp"
 
