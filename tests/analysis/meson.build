@@ -1,1 +1,3 @@
 unit_tests += {'dependences': files('dependences.cpp')}
+unit_tests += {'constraints': files('constraints.cpp')}
+unit_tests += {'propagate': files('propagate.cpp')}

@@ -10,6 +10,7 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 
+#include <regraft/analysis/visibility.hpp>
 #include <regraft/ir/exits.hpp>
 #include <regraft/transform/edit_lists.hpp>
 
@@ -32,7 +33,11 @@ class carried_lists {
       is_loop_ = is_loop_ && entry && is_loop(traits::region_info(ir, region).runs);
       if (entry) entries_.push_back(*entry);
       for (const block_t<Ir> block : traits::blocks(ir, region)) {
-        if (const auto exit = detail::exit_of(ir, block)) exits_.push_back({*exit, entries_.size() - 1});
+        if (!detail::is_empty(traits::successors(ir, block))) continue;
+        // Not only yields: a loop's test passes values on too.
+        const auto last = ir.last_op(block);
+        const bool has_terminator = last && traits::is_terminator(ir, *last);
+        exits_.push_back({has_terminator ? use::operand(*last, 0) : use::output(block, 0), entries_.size() - 1});
       }
     }
   }
@@ -41,7 +46,7 @@ class carried_lists {
 
   std::optional<refusal_t<Ir>> add(value init, std::vector<value>& added) {
     if (!is_loop_ || entries_.empty()) return refusal_t<Ir>{refusal_kind::not_a_loop, op_};
-    if (!detail::is_in_scope(ir_, init, {ir_.parent_block(op_), op_})) {
+    if (!visibility<Ir>{ir_}.holds(init, {ir_.parent_block(op_), op_})) {
       return refusal_t<Ir>{refusal_kind::not_visible, op_};
     }
     const auto results = detail::to_vector<value>(ir_.results(op_));
@@ -177,7 +182,7 @@ class carried_lists {
 }  // namespace detail
 
 /// Makes the loop carry one more value, which starts as `init` and is passed on unchanged until the caller
-/// sets a yield's operand. `init` must dominate the loop.
+/// sets a yield's operand. Refused unless `init` dominates the loop.
 ///
 /// `added` is the new argument of each region, and then the new result.
 template <list_editable_ir Ir>

@@ -275,29 +275,6 @@ class edit_set {
   map_of<Ir, block_t<Ir>, std::vector<bool>> kept_outputs_;
 };
 
-/// Whether the value may be used by the op, or with none at the end of the block, as far as nesting and the
-/// order within a block tell. Dominance between the blocks of one region is not examined.
-template <navigable_ir Ir>
-bool is_in_scope(Ir& ir, value_t<Ir> value, position_t<Ir> where) {
-  if (ir_traits<Ir>::is_ambient(ir, value)) return true;
-  const block_t<Ir> home = ir.defining_block(value);
-  while (!(ir.parent_region(where.block) == ir.parent_region(home))) {
-    const region_t<Ir> region = ir.parent_region(where.block);
-    where.before = ir.parent_op(region);
-    if (!where.before || ir_traits<Ir>::region_info(ir, region).isolated) return false;
-    where.block = ir.parent_block(*where.before);
-  }
-  const auto producer = ir.defining_op(value);
-  if (!producer || !where.before || !(where.block == home)) return true;
-  if (!ir_traits<Ir>::region_info(ir, ir.parent_region(home)).ordered) return true;
-  // From both ends at once, so that a value which is near, or early, costs little.
-  auto up = ir.previous_op(*where.before);
-  for (auto down = ir.first_op(home); up && up != producer && down != producer; down = ir.next_op(*down)) {
-    up = ir.previous_op(*up);
-  }
-  return up.has_value();
-}
-
 }  // namespace detail
 
 }  // namespace regraft
