@@ -175,7 +175,9 @@ TEST_CASE("an argument that an unknown branch feeds stays") {
                   pruned());
 }
 
-TEST_CASE("a carried value goes with its control tokens and list entries, unless a token is in use") {
+TEST_CASE(
+    "a carried value goes with its control tokens and list entries, but an argument whose token is used "
+    "stays") {
   const auto loop = [](const std::string& tokens, const std::string& type) {
     return function("f", "(i32, i1) -> ()",
                     R"(
@@ -204,7 +206,18 @@ TEST_CASE("a carried value goes with its control tokens and list entries, unless
         }) {body_arg_attrs = [{b.n = 1}], res_attrs = [{r.n = 1}]} : (i1) -> i1
         "func.return"() : () -> ())"),
              pruned());
-  check_untouched(loop(", %tb", ", !tf_type.control"), pruned());
+  check_edit(loop(", %tb", ", !tf_type.control"), function("f", "(i32, i1) -> ()", R"(
+      ^bb0(%x: i32, %c: i1):
+        %r:2 = "tfg.WhileRegion"(%c) ({
+        ^bb0(%go: i1, %tgo: !tf_type.control):
+          %next = "test.effect"(%go) : (i1) -> i1
+          "tfg.condition"(%go, %x, %next) : (i1, i32, i1) -> ()
+        }, {
+        ^bb0(%b: i32, %on: i1, %tb: !tf_type.control, %ton: !tf_type.control):
+          "tfg.yield"(%on, %tb) : (i1, !tf_type.control) -> ()
+        }) {body_arg_attrs = [{b.n = 0}, {b.n = 1}], res_attrs = [{r.n = 0}, {r.n = 1}]} : (i1) -> (i32, i1)
+        "func.return"() : () -> ())"),
+             pruned());
 }
 
 std::string counting_down(bool is_private) {

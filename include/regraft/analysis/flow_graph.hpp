@@ -1,6 +1,7 @@
 // The ops, values, uses and links of a scope as dense numbers, for the analyses that run to a fixed point.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>

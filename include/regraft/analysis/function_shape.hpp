@@ -1,6 +1,7 @@
 // The body of a function, flattened so that two can be compared in one pass.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>

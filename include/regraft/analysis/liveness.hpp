@@ -1,6 +1,7 @@
 // Which values a program needs, as a backward propagation.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include <range/v3/algorithm/contains.hpp>

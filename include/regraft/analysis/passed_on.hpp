@@ -1,6 +1,7 @@
 // Finds the values that a loop only passes on, and what each of them therefore is.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <utility>

@@ -1,6 +1,7 @@
 // Strips an op's attributes, and forwards them to another op.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <string>

@@ -37,7 +37,8 @@ class carried_lists {
         // Not only yields: a loop's test passes values on too.
         const auto last = ir.last_op(block);
         const bool has_terminator = last && traits::is_terminator(ir, *last);
-        exits_.push_back({has_terminator ? use::operand(*last, 0) : use::output(block, 0), entries_.size() - 1});
+        exits_.push_back(
+            {has_terminator ? use::operand(*last, 0) : use::output(block, 0), entries_.size() - 1});
       }
     }
   }

@@ -1,6 +1,7 @@
 // Erases the ops, arguments, results and carried values that a program does not need.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <optional>
