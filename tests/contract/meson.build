@@ -5,7 +5,7 @@ custom_target(
   input: 'algorithms.cpp',
   output: 'algorithms.checked',
   depfile: 'algorithms.d',
-  command: compiler + ['-fsyntax-only', '-MD', '-MT', '@OUTPUT@', '-MF', '@DEPFILE@', '@INPUT@'],
+  command: compiler + ['-fsyntax-only', '-MD', '-MT', 'tests/contract/algorithms.checked', '-MF', '@DEPFILE@', '@INPUT@'],
   capture: true,
   build_by_default: true,
 )
