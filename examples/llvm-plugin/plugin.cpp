@@ -70,7 +70,7 @@ llvm_adapter::alias_source aliases_from(llvm::FunctionAnalysisManager& analyses)
 }
 
 /// One element of a pipeline, such as `regraft-schedule<order=random;seed=3>`.
-class plugin_pass : public llvm::PassInfoMixin<plugin_pass> {
+class plugin_pass {
  public:
   explicit plugin_pass(llvm::StringRef text)
       : text_(text),
