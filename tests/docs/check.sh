@@ -56,5 +56,5 @@ done
 while IFS=: read -r page link; do
   link=${link#](}
   [[ -e $(dirname "$page")/$link ]] || fail "$page: the link to '$link' is broken"
-done < <(grep -oE '\]\([^)#:]+[)#]' README.md docs/*.md | sed 's/.$//')
+done < <(grep -oE '\]\([^)#: ]+[)#]' README.md docs/*.md | sed 's/.$//')
 exit "$status"
