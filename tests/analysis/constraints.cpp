@@ -211,6 +211,32 @@ TEST_CASE("from roots, propagation enters only the ops that the filter lets in")
   });
 }
 
+TEST_CASE("a caller's own rule and start value constrain an input, and why leads back to the start") {
+  auto program = parsed(through_a_and_b("value"));
+  reference::adapter ir{program};
+  auto* const body = body_of(program, "f");
+  auto* const input = op_named(program, "test.OpA")->operands[0];
+  auto* const size = op_named(program, "test.OpA")->results[0];
+  const auto is_shape_of = [](op* each) { return each->name == "test.OpA"; };
+
+  policy_set<op*, constraint> rules;
+  rules.add(only_for(is_shape_of, [](op* /*op*/, auto results, auto operands) {
+    if (results[0] == constraint::value) operands[0] = constraint::shape;
+    return true;
+  }));
+
+  constraint_map_t<reference::adapter> known;
+  known.set(size, constraint::value);
+  const auto report = propagate_backward(ir, body, constraint_lattice{}, rules, known, {.keep_causes = true});
+  const auto chain = report.why(input);  // The input's shape, then the size's value.
+
+  REQUIRE(chain.size() == 2);
+  CHECK(chain[0].fact == constraint::shape);
+  CHECK(chain[0].through == op_named(program, "test.OpA"));
+  CHECK(chain[1].value == size);
+  CHECK(!chain[1].through);
+}
+
 TEST_CASE("a failed propagation leaves the caller's constraints as they were") {
   auto program = parsed(through_a_and_b("value"));
   reference::adapter ir{program};

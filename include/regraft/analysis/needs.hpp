@@ -78,7 +78,8 @@ class needs {
     site_state& state = sites_[s];
     const op_effects effects = traits::effects(ir, *op);
     state.acts = !is_skippable(effects) || (effects.includes_regions && state.acts_inside);
-    state.is_named = state.is_named || !traits::can_erase(ir, *op);
+    const bool pinned = detail::is_pinned(ir, *op);
+    state.is_named = state.is_named || (!pinned && !traits::can_erase(ir, *op));
     // With no results, only an op that just runs its regions is known to mean nothing more than its effects.
     bool only_runs_regions = !detail::is_empty(ir.regions(*op));
     for (const region_t<Ir> region : ir.regions(*op)) {
@@ -86,8 +87,7 @@ class needs {
       state.is_named = state.is_named || facts.is_function;
       only_runs_regions = only_runs_regions && facts.runs > frequency::unknown;
     }
-    return state.acts || state.is_named || (g_.sites[s].results == 0 && !only_runs_regions) ||
-           detail::is_pinned(ir, *op);
+    return state.acts || state.is_named || (g_.sites[s].results == 0 && !only_runs_regions) || pinned;
   }
 
   void insist(task kind, id subject) {

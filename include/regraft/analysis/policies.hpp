@@ -57,7 +57,8 @@ bool offer(const Policy& policy, Op op, std::span<const Fact> known, std::span<F
 /// Policies fixed at compile time. The first that accepts an op wins.
 template <std::copy_constructible... Policies>
 auto first_of(Policies... policies) {
-  return [=]<handle Op, std::regular Fact>(Op op, std::span<const Fact> known, std::span<Fact> derived) {
+  return [... policies = std::move(policies)]<handle Op, std::regular Fact>(
+             Op op, std::span<const Fact> known, std::span<Fact> derived) {
     return (detail::offer(policies, op, known, derived) || ...);
   };
 }
@@ -65,7 +66,8 @@ auto first_of(Policies... policies) {
 /// A policy that is asked only about the ops that `picks`.
 template <std::copy_constructible Predicate, std::copy_constructible Policy>
 auto only_for(Predicate picks, Policy policy) {
-  return [=]<handle Op, std::regular Fact>(Op op, std::span<const Fact> known, std::span<Fact> derived) {
+  return [picks = std::move(picks), policy = std::move(policy)]<handle Op, std::regular Fact>(
+             Op op, std::span<const Fact> known, std::span<Fact> derived) {
     return picks(op) && policy(op, known, derived);
   };
 }
