@@ -42,6 +42,7 @@ constexpr std::string_view sample = R"(
 
 constexpr regraft::testing::conformance_options with_wrappers{.wrapper_kind = "tf_device.cluster"};
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): an adapter's members are found by name.
 /// Gets the member of the given name wrong, in a way that an adapter's author might.
 class broken_adapter : public reference::adapter {
   using use = regraft::use<op, block>;
@@ -171,6 +172,7 @@ class broken_adapter : public reference::adapter {
   std::string_view fault_;
   regraft::resource_set calls_ = 0;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 constexpr auto law_count = static_cast<std::size_t>(law::inputs_are_added) + 1;
 
