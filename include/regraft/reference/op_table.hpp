@@ -226,9 +226,9 @@ inline void add_upstream_rows(row_list& list) {
                 "mpi.*",     "ptr.*",    "quant.*",     "scf.*",      "shape.*",   "tensor.*",
                 "ub.*",      "vector.*", "x86vector.*", "xegpu.*"});
   list.add({.bound_in_place = true},
-           {"acc.*",   "arm_sme.*",       "async.*", "emitc.*", "irdl.*",       "linalg.index", "llvm.*",
-            "nvgpu.*", "nvvm.*",          "omp.*",   "pdl.*",   "pdl_interp.*", "rocdl.*",      "shard.*",
-            "smt.*",   "sparse_tensor.*", "spirv.*", "tosa.*",  "transform.*",  "wasmssa.*",    "xevm.*"});
+           {"acc.*",           "arm_sme.*", "async.*", "emitc.*",      "irdl.*",    "llvm.*",  "nvgpu.*",
+            "nvvm.*",          "omp.*",     "pdl.*",   "pdl_interp.*", "rocdl.*",   "shard.*", "smt.*",
+            "sparse_tensor.*", "spirv.*",   "tosa.*",  "transform.*",  "wasmssa.*", "xevm.*"});
 }
 
 }  // namespace detail

@@ -214,7 +214,7 @@ class reading_adapter {
       all.insert(all.end(), subject->attributes.begin(), subject->attributes.end());
       std::erase_if(all,
                     [&](const attribute& entry) { return std::ranges::count(ignored, entry.name) != 0; });
-      std::ranges::stable_sort(all, {}, &attribute::name);
+      std::ranges::sort(all, {}, [](const attribute& entry) { return std::pair(entry.name, entry.value); });
       return all;
     };
     const auto same_entry = [&](const attribute& x, const attribute& y) {
