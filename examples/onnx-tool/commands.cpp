@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include <regraft/adapters/onnx/adapter.hpp>
-#include <regraft/analysis/live_values.hpp>
+#include <regraft/analysis/peak_memory.hpp>
 #include <regraft/ir/indexed.hpp>
 
 #include "onnx-tool/value_sizes.hpp"

@@ -10,6 +10,7 @@ test_support = static_library(
   'generator.cpp',
   'main.cpp',
   'programs.cpp',
+  'shorthand.cpp',
   'statements.cpp',
   dependencies: test_headers_dep,
 )

@@ -6,3 +6,4 @@ unit_tests += {'prune': files('prune.cpp')}
 unit_tests += {'deduplicate': files('deduplicate.cpp')}
 unit_tests += {'edit_lists': files('edit_lists.cpp')}
 unit_tests += {'edit_signatures': files('edit_signatures.cpp')}
+unit_tests += {'motion': files('hoist.cpp', 'schedule.cpp', 'sink.cpp')}

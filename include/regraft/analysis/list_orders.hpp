@@ -11,8 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/algorithm/sort.hpp>
+
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/live_values.hpp>
+#include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/stable_order.hpp>
 
 namespace regraft::detail {
@@ -99,7 +101,7 @@ class freeing_first {
   using vertex = digraph::vertex;
 
  public:
-  freeing_first(const live_values& values, std::span<const vertex> guide, bool eager)
+  freeing_first(const lifetimes& values, std::span<const vertex> guide, bool eager)
       : values_(&values),
         guide_(guide),
         eager_(eager),
@@ -147,7 +149,7 @@ class freeing_first {
     }
   }
 
-  const live_values* values_;
+  const lifetimes* values_;
   std::span<const vertex> guide_;
   bool eager_;
   std::vector<op_state> ops_;
@@ -158,7 +160,7 @@ class freeing_first {
 /// Makes each op just before its first user, and of an op's inputs first the one that needs the most room
 /// beyond what it leaves behind. That is the rule of Sethi and Ullman, with sizes. `legal` is any legal
 /// order.
-inline vertex_list demand_order(const digraph& graph, const live_values& values, const vertex_list& legal) {
+inline vertex_list demand_order(const digraph& graph, const lifetimes& values, const vertex_list& legal) {
   using vertex = digraph::vertex;
   std::vector<std::size_t> need(graph.size());
   std::vector<vertex> rank(graph.size());
@@ -168,7 +170,7 @@ inline vertex_list demand_order(const digraph& graph, const live_values& values,
     const vertex v = legal[i];
     rank[v] = i;
     inputs.assign(graph.predecessors(v).begin(), graph.predecessors(v).end());
-    std::sort(inputs.begin(), inputs.end(), [&](vertex a, vertex b) {
+    ranges::sort(inputs, [&](vertex a, vertex b) {
       return std::pair{need[a] - values.kept(a), rank[b]} > std::pair{need[b] - values.kept(b), rank[a]};
     });
     std::size_t held = 0;
@@ -189,7 +191,7 @@ inline vertex_list demand_order(const digraph& graph, const live_values& values,
 /// The best order is NP-hard to find. This tries three rules, again from each gain, and keeps `best` unless
 /// one is strictly better. So its own result stays as it is.
 inline vertex_list low_memory_order(const digraph& graph, digraph::vertex first, digraph::vertex end,
-                                    const live_values& values, vertex_list best) {
+                                    const lifetimes& values, vertex_list best) {
   constexpr int most_rounds = 32;
   std::size_t lowest = values.peak(best);
   for (int round = 0; round < most_rounds; ++round) {

@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include <range/v3/algorithm/any_of.hpp>
+
 #include <regraft/analysis/jump_tree.hpp>
 #include <regraft/analysis/region_flow.hpp>
 #include <regraft/ir/handle_map.hpp>
@@ -291,7 +293,7 @@ class loop_survey {
       const auto strays = [&](vertex v) {
         return flow.loops.position(v) <= at || flow.loops.position(v) > last;
       };
-      if (successors.empty() || std::any_of(successors.begin(), successors.end(), strays)) return false;
+      if (successors.empty() || ranges::any_of(successors, strays)) return false;
     }
     return true;
   }

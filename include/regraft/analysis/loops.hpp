@@ -152,8 +152,8 @@ class loop_forest {
     order_.resize(tree.size());
     std::vector<vertex> next_free(facts_.size());
     vertex next_outermost = 0;
-    for (auto number = tree.postorder.rbegin(); number != tree.postorder.rend(); ++number) {
-      const vertex v = tree.vertex_at[*number];
+    for (auto i = tree.postorder.size(); i > 0; --i) {
+      const vertex v = tree.vertex_at[tree.postorder[i - 1]];
       vertex_facts& facts = facts_[v];
       vertex& next = facts.enclosing == digraph::null_vertex() ? next_outermost : next_free[facts.enclosing];
       facts.position = next;

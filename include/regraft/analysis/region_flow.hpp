@@ -27,7 +27,9 @@ template <readable_ir Ir>
 bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);
   auto at = std::begin(blocks);
-  return at != std::end(blocks) && ++at != std::end(blocks);
+  if (!(at != std::end(blocks))) return false;
+  ++at;
+  return at != std::end(blocks);
 }
 
 /// Whether the region starts before any other of its op can have run.

@@ -48,9 +48,9 @@ class up_mover {
       if (!policy(each.self)) return refused(refusal_kind::declined, each.self);
     }
     move_report<op> report;
-    for (auto each = taken_.rbegin(); each != taken_.rend(); ++each) {
-      ir_.move(each->self, position_t<Ir>{block, anchor_});
-      report.moved.push_back(each->self);
+    for (; !taken_.empty(); taken_.pop_back()) {
+      ir_.move(taken_.back().self, position_t<Ir>{block, anchor_});
+      report.moved.push_back(taken_.back().self);
     }
     return report;
   }
@@ -104,12 +104,14 @@ class up_mover {
     if (with_effects_.empty()) return std::nullopt;
     const op_effects effects = effects_.of(o);
     if (!interfere(effects, all_effects_)) return std::nullopt;
-    for (auto index = with_effects_.rbegin(); index != with_effects_.rend(); ++index) {
-      const member& later = taken_[*index];
+    // The nearest first, which most often settles it.
+    for (auto i = with_effects_.size(); i > 0; --i) {
+      const std::uint32_t index = with_effects_[i - 1];
+      const member& later = taken_[index];
       const auto clash = footprint{effects}.clash(footprint{later.effects});
       // The adapter can tell cells apart, but an exit guards whatever follows it.
       if ((clash & footprint::running) != 0 || (clash != 0 && ir_traits<Ir>::conflicts(ir_, o, later.self))) {
-        return {{*index, refusal_kind::effect_dependence}};
+        return {{index, refusal_kind::effect_dependence}};
       }
     }
     return std::nullopt;
@@ -145,8 +147,8 @@ class up_mover {
 /// Makes `op` come before `anchor`, an op of the same block. The ops between them that it depends on, by
 /// value or by effect, go along. All move or none does, and `policy` is asked about each.
 ///
-/// Linear in the ops and operands from the anchor to the op, plus a question to the adapter for each pair of
-/// a moving and a staying op whose resource classes clash.
+/// Linear in the ops and operands from the anchor to the op, plus a comparison for each pair of a moving op
+/// that has effects and an op whose effects clash with some of the moving ones'.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
 move_report<op_t<Ir>> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};

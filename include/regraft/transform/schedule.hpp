@@ -13,7 +13,7 @@
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/list_orders.hpp>
-#include <regraft/analysis/live_values.hpp>
+#include <regraft/analysis/peak_memory.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -118,10 +118,10 @@ class scheduler {
 
   void reorder(block b, const graph& dependences) {
     if (only_sorts && dependences.is_sorted()) return;
-    vertex_order stable = stable_order(dependences);
+    const vertex_order stable = stable_order(dependences);
     if (!stable.cycle.empty()) return report_cycle(b, dependences, stable.cycle);
     if (!keeps_pinned_ops(dependences, stable.order)) return;
-    const vertex_list order = choose(b, dependences, std::move(stable.order));
+    const vertex_list order = choose(b, dependences, stable.order);
     if (std::is_sorted(order.begin(), order.end())) return;
     ops_.clear();
     for (const vertex v : order) ops_.push_back(dependences.op(v));
@@ -152,7 +152,7 @@ class scheduler {
     return true;
   }
 
-  vertex_list choose(block b, const graph& dependences, vertex_list stable) {
+  vertex_list choose(block b, const graph& dependences, const vertex_list& stable) {
     const vertex first = dependences.first_movable();
     const vertex end = dependences.end_movable();
     if constexpr (only_sorts) {
@@ -160,8 +160,8 @@ class scheduler {
     } else if constexpr (std::same_as<Order, random_order>) {
       return list_order(dependences, first, end, at_random{order_.seed});
     } else if constexpr (orders_by_memory<Order, Ir>) {
-      const live_values values = locator_.values_of(b, dependences.ops(), order_.size_of);
-      return low_memory_order(dependences, first, end, values, std::move(stable));
+      const lifetimes values = locator_.values_of(b, dependences.ops(), order_.size_of);
+      return low_memory_order(dependences, first, end, values, stable);
     } else {
       std::vector<std::remove_cvref_t<decltype(order_.priority(op{}))>> priorities;
       priorities.reserve(dependences.size());

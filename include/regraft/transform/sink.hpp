@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/algorithm/sort.hpp>
+
 #include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/place_tree.hpp>
 #include <regraft/analysis/write_chain.hpp>
@@ -233,8 +235,7 @@ class sinker {
     const auto uses = shares_[index].uses;
     const place fork = common_place(uses);
     const auto branch_of = [&](const placed_use& use) { return places_.child_towards(fork, use.at); };
-    std::sort(uses.begin(), uses.end(),
-              [&](const auto& a, const auto& b) { return branch_of(a) < branch_of(b); });
+    ranges::sort(uses, ranges::less{}, branch_of);
     std::vector<share> parts;
     for (auto first = uses.begin(); first != uses.end();) {
       const auto end = std::find_if(first, uses.end(),

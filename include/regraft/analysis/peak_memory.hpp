@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <range/v3/algorithm/sort.hpp>
+
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/view.hpp>
@@ -30,11 +32,11 @@ constexpr std::size_t saturating_add(std::size_t a, std::size_t b) {
 }
 
 /// The results of one block's ops, and the ops that keep each alive.
-class live_values {
+class lifetimes {
  public:
   using vertex = digraph::vertex;
 
-  explicit live_values(std::size_t op_count) : made_(op_count), unused_(op_count) {}
+  explicit lifetimes(std::size_t op_count) : made_(op_count), unused_(op_count) {}
 
   /// `users` is sorted and distinct. A value that `escapes` lives to the end.
   void add(vertex producer, std::size_t size, std::span<const vertex> users, bool escapes) {
@@ -105,11 +107,11 @@ class use_locator {
 
   /// The block has been walked, and `ops` are its ops.
   template <value_measure<Ir> SizeOf>
-  live_values values_of(block b, std::span<const op> ops, SizeOf& size_of) {
+  lifetimes values_of(block b, std::span<const op> ops, SizeOf& size_of) {
     starts_.clear();
     for (const op o : ops) starts_.push_back(*numbers_.find(o));
     starts_.push_back(*ends_.find(b));
-    live_values values{ops.size()};
+    lifetimes values{ops.size()};
     for (vertex producer = 0; producer < ops.size(); ++producer) {
       for (const value_t<Ir> result : ir_.results(ops[producer])) {
         const std::size_t size = size_of(result);
@@ -132,7 +134,7 @@ class use_locator {
       const auto after = std::upper_bound(starts_.begin(), starts_.end(), *number);
       users_.push_back(static_cast<vertex>(after - starts_.begin() - 1));
     }
-    std::sort(users_.begin(), users_.end());
+    ranges::sort(users_);
     users_.erase(std::unique(users_.begin(), users_.end()), users_.end());
     return true;
   }
