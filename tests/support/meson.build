@@ -3,6 +3,7 @@ test_headers_dep = declare_dependency(
   dependencies: [regraft_dep, dependency('doctest', modules: 'doctest::doctest', include_type: 'system')],
 )
 
+# Optimised, since most of the tests' time goes into parsing, verifying and running generated programs.
 test_support = static_library(
   'test_support',
   'control_flow.cpp',
@@ -13,6 +14,7 @@ test_support = static_library(
   'shorthand.cpp',
   'statements.cpp',
   dependencies: test_headers_dep,
+  override_options: ['optimization=1'],
 )
 
 test_dep = declare_dependency(link_with: test_support, dependencies: test_headers_dep)
