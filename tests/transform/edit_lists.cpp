@@ -44,11 +44,12 @@ TEST_CASE("stripping leaves the names that start with an underscore, and those t
              });
 }
 
-auto forward(const std::string& source, const std::string& target, on_conflict rule, const names& conflicts) {
+auto forward(std::string_view source, std::string_view target, on_conflict rule,
+             std::string_view conflict = "") {
   return [=](auto& ir, reference::module& program) {
     const auto report = forward_attributes(ir, op_named(program, source), op_named(program, target), rule);
-    CHECK(report.conflicts == conflicts);
-    const bool refused = rule == on_conflict::refuse && !conflicts.empty();
+    CHECK(report.conflicts == (conflict.empty() ? names{} : names{std::string{conflict}}));
+    const bool refused = rule == on_conflict::refuse && !conflict.empty();
     CHECK((refusal_of(report) == refusal_kind::attribute_clash) == refused);
   };
 }
@@ -58,26 +59,26 @@ TEST_CASE("forwarding copies what the source does not declare, which for an unkn
                                  "test.from"() {note = 5, value = 6} : () -> ())";
   const std::string before = sources + R"("test.to"() : () -> ())";
   check_text(before, sources + R"("test.to"() {note = 4} : () -> ())",
-             forward("arith.constant", "test.to", on_conflict::refuse, {}));
+             forward("arith.constant", "test.to", on_conflict::refuse));
   check_text(before, sources + R"("test.to"() {note = 5, value = 6} : () -> ())",
-             forward("test.from", "test.to", on_conflict::refuse, {}));
+             forward("test.from", "test.to", on_conflict::refuse));
 }
 
 TEST_CASE("a name on both ops is refused with nothing copied, kept, or overwritten, and never doubled") {
   const auto with = [](const std::string& attributes) {
     return R"("test.from"() {a = 1, b = 1} : () -> () "test.to"() {)" + attributes + "} : () -> ()";
   };
-  check_text(with("b = 2"), with("b = 2"), forward("test.from", "test.to", on_conflict::refuse, {"b"}));
+  check_text(with("b = 2"), with("b = 2"), forward("test.from", "test.to", on_conflict::refuse, "b"));
   check_text(with("b = 2"), with("b = 2, a = 1"),
-             forward("test.from", "test.to", on_conflict::keep_target, {"b"}));
+             forward("test.from", "test.to", on_conflict::keep_target, "b"));
   check_text(with("b = 2"), with("b = 1, a = 1"),
-             forward("test.from", "test.to", on_conflict::overwrite, {"b"}));
+             forward("test.from", "test.to", on_conflict::overwrite, "b"));
 }
 
 TEST_CASE("a name that the target declares conflicts even while it is absent") {
   const std::string text = R"(%x = "test.from"() {overflowFlags = 1} : () -> i32
                               %y = "arith.addi"(%x, %x) : (i32, i32) -> i32)";
-  check_text(text, text, forward("test.from", "arith.addi", on_conflict::keep_target, {"overflowFlags"}));
+  check_text(text, text, forward("test.from", "arith.addi", on_conflict::keep_target, "overflowFlags"));
 }
 
 /// A loop whose first region has these arguments, and whose second is empty.

@@ -1,10 +1,12 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <regraft/transform/prune.hpp>
 
 #include "support/both_ways.hpp"
+#include "support/small_stack.hpp"
 #include "support/snippets.hpp"
 
 namespace regraft::test {
@@ -13,7 +15,7 @@ namespace {
 constexpr std::size_t any_number = ~std::size_t{0};
 
 /// Prunes the program, or one function, and checks that a second run finds nothing more.
-auto pruned(std::size_t refusals = 0, const std::string& only = "") {
+auto pruned(std::size_t refusals = 0, std::string_view only = "") {
   return [=](auto& ir, reference::module& program) {
     const auto scope = only.empty() ? std::nullopt : std::optional{body_of(program, only)};
     const auto report = prune(ir, scope);
@@ -296,12 +298,14 @@ TEST_CASE("in a graph region a dead op may follow its user, and a dead cycle sta
 /// Like ONNX, it wants no op without a result; and it never changes a function's parameters.
 struct choosy_adapter : reference::adapter {
   using adapter::adapter;
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the library calls an adapter by its own type.
   bool can_edit_results(op subject, slots_t<adapter> slots) {
     return !slots.empty() && adapter::can_edit_results(subject, slots);
   }
   static bool can_edit_signature(region function, slots_t<adapter> parameters, slots_t<adapter> /*results*/) {
     return parameters.size() == function->blocks.front()->arguments.size();
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 const auto pruned_choosily = [](reference::module& program) {
@@ -347,6 +351,24 @@ TEST_CASE("a chain of calls that hands a dead value all the way down is pruned i
   reference::adapter ir{program};
   CHECK(prune(ir).erased == prune_counts{.parameters = depth - 1});
   CHECK(faults_of(program).empty());
+}
+
+TEST_CASE("a value passed on through a deep nest of loops is found without recursion") {
+  constexpr std::size_t depth = 10000;
+  std::string opening = "%a0 = \"test.effect\"() : () -> i32\n";
+  std::string closing;
+  for (std::size_t i = 0; i < depth; ++i) {
+    const std::string inner = std::to_string(i + 1);
+    opening.append("%r").append(inner).append(R"( = "scf.for"(%lo, %hi, %by, %a)").append(std::to_string(i));
+    opening.append(") ({ ^bb0(%i").append(inner).append(": index, %a").append(inner).append(": i32):\n");
+    closing.append(R"("scf.yield"()")
+        .append(i == 0 ? "%a" + std::to_string(depth) : "%r" + std::to_string(depth - i + 1));
+    closing.append(") : (i32) -> () }) : (index, index, index, i32) -> i32\n");
+  }
+  auto program = parsed_unverified(with_inputs(opening + closing + R"("func.return"(%r1) : (i32) -> ())"));
+  reference::adapter ir{program};
+  on_small_stack([&] { CHECK(prune(ir).erased == prune_counts{.ops = 1, .bypassed_uses = 1}); });
+  CHECK(op_named(program, "func.return")->operands == op_named(program, "test.effect")->results);
 }
 
 TEST_CASE("generated programs behave the same after pruning") {

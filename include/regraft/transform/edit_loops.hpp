@@ -141,6 +141,7 @@ class carried_lists {
   void gather(value first) {
     values_.insert(first);
     std::vector<value> held;
+    held.reserve(links_.size());
     for (const auto& link : links_) held.push_back(detail::values_at(ir_, link.from)[link.from.index]);
     for (std::uint32_t next = 0; next < values_.size(); ++next) {
       for (std::size_t i = 0; i < links_.size(); ++i) {
