@@ -174,6 +174,7 @@ TEST_CASE("a graph with no vertices has no dominators and no loops") {
 TEST_CASE("200,000 nested loops, each with a side entry, need no deep stack") {
   constexpr vertex depth = 200'000;
   std::vector<digraph::edge> edges;
+  edges.reserve(std::size_t{3} * depth);
   for (vertex v = 0; v < depth; ++v) edges.push_back({v, v + 1});
   for (vertex v = 1; v <= depth; ++v) edges.insert(edges.end(), {{depth, v}, {0, v}});
   const digraph graph{depth + 1, edges};

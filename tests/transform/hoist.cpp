@@ -15,7 +15,7 @@ using policy = std::function<bool(reference::op*, reference::block*)>;
 
 /// Also checks that a second run finds nothing.
 auto hoisting(report& last, const policy& accept = always_profitable{}) {
-  return [&last, accept](auto& ir, reference::module& program) {
+  return [&last, &accept](auto& ir, reference::module& program) {
     describe_test_ops(ir);
     last = hoist(ir, top_of(program), accept);
     CHECK(hoist(ir, top_of(program), accept).moved.empty());

@@ -17,7 +17,7 @@ constexpr sink_options cloning{.clone = true};
 
 /// Also checks that a second run finds nothing.
 auto sinking(report& last, const sink_options& options = {}, const policy& accept = always_profitable{}) {
-  return [&last, options, accept](auto& ir, reference::module& program) {
+  return [&last, options, &accept](auto& ir, reference::module& program) {
     describe_test_ops(ir);
     last = sink(ir, top_of(program), accept, options);
     const report again = sink(ir, top_of(program), accept, options);
