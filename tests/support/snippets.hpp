@@ -15,7 +15,8 @@ inline std::string function(std::string_view name, std::string_view type, std::s
   return text.append(body).append("\n}) : () -> ()\n");
 }
 
-inline std::string private_function(std::string_view name, std::string_view type, std::string_view body = "") {
+inline std::string private_function(std::string_view name, std::string_view type,
+                                    std::string_view body = "") {
   return function(name, type, body, true);
 }
 
