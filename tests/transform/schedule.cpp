@@ -87,6 +87,13 @@ TEST_CASE("the topological order pulls up only what is needed, for uses at any d
         "test.graph { %c = const 1; test.region { print %c }; test.end }", is_clean);
 }
 
+TEST_CASE("the topological order tells far producers from late ones") {
+  const std::string filler = repeated(40, "%u# = addi %x %x;");
+  const std::string valid = "%a = const 1;" + filler + "print %a";
+  sorts(valid, valid, is_clean);
+  sorts(filler + "print %u0 %a; %a = const 1", filler + "%a = const 1; print %u0 %a", is_clean);
+}
+
 TEST_CASE("a cycle is reported with its members, and is a refusal only in an ordered region") {
   const std::string cycle = "%a = addi %c %x; %u = xori %x %x; %b = muli %a %x; %c = subi %b %x";
   const auto expect = [](const kinds& refusals) {
@@ -98,6 +105,11 @@ TEST_CASE("a cycle is reported with its members, and is a refusal only in an ord
   };
   sorts(cycle, cycle, expect({refusal_kind::cycle}));
   sorts("test.graph {" + cycle + "; test.end }", "test.graph {" + cycle + "; test.end }", expect({}));
+}
+
+TEST_CASE("an op that uses its own result inside itself is a cycle") {
+  const char* const text = "test.graph { %a = scope { yield %a }; test.end }";
+  sorts(text, text, [](const report& done) { CHECK(done.cycles.size() == 1); });
 }
 
 TEST_CASE("a terminator stays last even if another op needs it") {

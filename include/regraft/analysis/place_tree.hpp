@@ -56,11 +56,20 @@ class place_tree {
 
   explicit place_tree(Ir& ir) : ir_(ir) { places_.emplace_back(); }
 
+  /// Keeps the memory.
+  void clear() {
+    tree_.clear();
+    blocks_.clear();
+    places_.resize(1);
+    regions_.clear();
+    recent_ = none;
+  }
+
   /// The new places are numbered on from `last()`, each after its dominators. `home` is the holder's place.
-  void add_region(region_t<Ir> region, std::optional<op> holder, node home, bool holder_moved) {
+  void add_region(region_t<Ir> region, const region_facts& facts, std::optional<op> holder, node home,
+                  bool holder_moved) {
     const auto entry = detail::entry_block(ir_, region);
     if (!entry) return;
-    const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
     // What a prologue uses must be ready before its block starts.
     const bool early = holder && ir_traits<Ir>::is_prologue(ir_, *holder);
     const node up = early ? tree_.parent(home) : home;

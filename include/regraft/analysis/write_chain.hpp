@@ -70,6 +70,14 @@ class write_chain {
   write_chain(Ir& ir, const place_tree<Ir>& places, nest_effects<Ir>& effects)
       : ir_(ir), places_(places), effects_(effects) {}
 
+  /// To be called when the places are cleared.
+  void clear() {
+    tree_.clear();
+    links_.resize(1);
+    spans_.resize(1);
+    before_.clear();
+  }
+
   /// The first conflicting write between the reader, which has not moved yet, and a place below its own.
   std::optional<barrier> first_conflict(op reader, resource_set reads, place target) {
     while (spans_.size() <= places_.last()) add_place(static_cast<place>(spans_.size()));

@@ -13,6 +13,7 @@
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/list_orders.hpp>
+#include <regraft/analysis/order_check.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/transform/motion.hpp>
 
@@ -88,6 +89,7 @@ class scheduler {
   scheduler(Ir& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
 
   schedule_report_t<Ir> run_nest(region_t<Ir> scope) {
+    if (only_sorts && order_check<Ir>{ir_}.is_sorted(scope)) return {};
     if constexpr (orders_by_memory<Order, Ir>) walker<Ir>{ir_}.walk_region(scope, locator_);
     const auto visit = [&](block b, const graph& dependences) {
       if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);

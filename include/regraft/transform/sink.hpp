@@ -46,11 +46,10 @@ class sinker {
         writes_(ir, places_, effects_) {}
 
   motion_report_t<Ir> run(region_t<Ir> scope) {
-    open(scope, std::nullopt, none, false);
-    while (!pending_.empty()) {
-      const cursor next = pending_.back();
-      pending_.pop_back();
-      resume(next);
+    for (scopes_.push_back(scope); !scopes_.empty();) {
+      const region_t<Ir> next = scopes_.back();
+      scopes_.pop_back();
+      sink_within(next);
     }
     return std::move(report_);
   }
@@ -76,9 +75,24 @@ class sinker {
     place at;
   };
 
+  void sink_within(region_t<Ir> scope) {
+    places_.clear();
+    writes_.clear();
+    passed_.clear();
+    open(scope, std::nullopt, none, false);
+    while (!pending_.empty()) {
+      const cursor next = pending_.back();
+      pending_.pop_back();
+      resume(next);
+    }
+  }
+
   void open(region_t<Ir> region, std::optional<op> holder, place home, bool holder_moved) {
+    const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
+    // Nothing passes its border, so it gets its own turn, and the tables stay small enough for the cache.
+    if (holder && facts.isolated) return scopes_.push_back(region);
     place v = places_.last();
-    places_.add_region(region, holder, home, holder_moved);
+    places_.add_region(region, facts, holder, home, holder_moved);
     while (v++ < places_.last()) {
       if (const auto last = ir_.last_op(places_.block_at(v))) pending_.push_back({v, *last});
     }
@@ -263,6 +277,7 @@ class sinker {
   place_tree<Ir> places_;
   nest_effects<Ir> effects_;
   write_chain<Ir> writes_;
+  std::vector<region_t<Ir>> scopes_;
   std::vector<cursor> pending_;
   set_of<Ir, op> passed_;  // The producers of unordered blocks that the walk has left behind.
   std::vector<placed_use> uses_;
