@@ -170,11 +170,11 @@ shape deep_nest(holder kind, int ops, int depth) {
     const Value constant = write.constant(1);
     const Value top = write.add(carried, carried);
     for (int level = 0; level < depth; ++level) {
-      // Only the next level reads this, so it can sink there.
-      const Value prepared = write.add(kind == holder::conditional ? carried : top, constant);
+      // Only the next level reads this: it can sink there, and what is computed from it can be hoisted.
+      const Value prepared = write.add(carried, constant);
       carried = write.arithmetic(region_size, write.open(kind, carried).front(), prepared, constant);
       for (int left = (ops / depth) - unit_size; left > 1; left -= region_size) {
-        carried = write.arithmetic(std::min(left, region_size), carried, top, constant);
+        carried = write.arithmetic(std::min(left, region_size), carried, carried, top);
       }
     }
     for (int level = 0; level < depth; ++level) carried = write.close(carried).front();

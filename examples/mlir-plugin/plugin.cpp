@@ -58,11 +58,12 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
   void runOnOperation() override {
     passes::settings options{definition_.options};
     std::optional<std::string> cause = read_options(options);
-    if (!cause) cause = why_not_here(options);
+    
 
     const mlir::OwningOpRef<mlir::Operation*> copy =
         options.flag("dry-run") ? getOperation()->clone() : nullptr;
     host tool{copy ? copy.get() : getOperation()};
+    if (!cause) cause = why_not_here(tool, options);
     if (cause) {
       tool.error(std::nullopt, *cause);
     } else {
@@ -102,11 +103,14 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
     return std::nullopt;
   }
 
-  /// Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
-  std::optional<std::string> why_not_here(const passes::settings& options) {
+  std::optional<std::string> why_not_here(host& tool, const passes::settings& options) {
     const llvm::StringRef name = getName();
-    const bool edits_table = name == "regraft-outline" || name == "regraft-deduplicate" ||
-                             (name == "regraft-partition" && options.text("wrap-in").empty());
+    if (const std::string wrapper = name == "regraft-partition" ? options.text("wrap-in") : ""; !wrapper.empty()) {
+      if (tool.ir().is_wrapper(wrapper)) return std::nullopt;
+      return "wrap-in '" + wrapper + "' is not an op that can wrap others, or needs --allow-unregistered-dialect";
+    }
+    // Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
+    const bool edits_table = llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name);
     if (!edits_table || getOperation()->hasTrait<mlir::OpTrait::SymbolTable>()) return std::nullopt;
     return (name + " adds or removes functions, so it must run on a module and not on '" +
             getOperation()->getName().getStringRef() + "'")

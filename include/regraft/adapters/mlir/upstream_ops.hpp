@@ -153,7 +153,7 @@ inline void describe_upstream_places(mlir_op_kind& kind) {
                       kind.is_any({"linalg.index", "tensor.parallel_insert_slice", "spirv.Variable",
                                    "llvm.module_flags", "llvm.linker_options", "llvm.mlir.global_*"});
   kind.needs_constants =
-      kind.is_any({"linalg.pack", "linalg.unpack", "tosa.*", "spirv.*", "sparse_tensor.*", "nvvm.*",
+      kind.is_any({"tosa.*", "spirv.*", "sparse_tensor.*", "nvvm.*",
                    "nvgpu.*", "rocdl.*", "amdgpu.*", "xegpu.*", "xevm.*", "amx.*", "arm_*", "shard.*",
                    "omp.*", "acc.*", "emitc.*", "llvm.call_intrinsic"});
 }

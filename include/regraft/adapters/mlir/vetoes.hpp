@@ -83,10 +83,16 @@ class mlir_vetoes : public mlir_affine_rules {
                          [&](mlir::StringAttr name) { return inherited.contains(name); });
   }
 
+  /// Whether ops of this name can be made, and are known to hold any code.
+  bool is_wrapper(std::string_view wrapper) {
+    const mlir::OperationName name{wrapper, scope_->getContext()};
+    return can_create(name) && !kinds_[name].yield_op.empty();
+  }
+
   bool can_wrap(op o, std::string_view wrapper) {
     const mlir::OperationName name{wrapper, scope_->getContext()};
     const block home = o->getBlock();
-    if (kinds_[name].yield_op.empty() || !can_create(name) || is_fixed(o) || is_closed(home)) return false;
+    if (!is_wrapper(wrapper) || is_fixed(o) || is_closed(home)) return false;
     if (kind_of(home->getParentOp()).is_symbol_table || !can_leave_top_level(o)) return false;
     if (name.hasTrait<mlir::OpTrait::AutomaticAllocationScope>() &&
         any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
