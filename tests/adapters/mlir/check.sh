@@ -41,7 +41,7 @@ matches() { "$bin/FileCheck" --check-prefix="$1" "$file" <"$2"; }
 returns_the_same() {
   local entry wanted got
   has RETURNS || return 0
-  "${opt[@]}" --pass-pipeline="builtin.module($to_llvm)" "$work/reread" -o "$work/lowered" || return
+  "${opt[@]}" --pass-pipeline="builtin.module($to_llvm)" "$work/output" --mlir-print-op-generic -o "$work/lowered" || return
   while read -r entry wanted; do
     got=$("$bin/mlir-runner" -e "$entry" --entry-point-result=i32 "$work/lowered" </dev/null) || return
     [[ $got == "$wanted" ]] || { echo "$entry gave $got, not $wanted" && return 1; }
@@ -65,7 +65,8 @@ holds() {
   elif [[ -n $2 ]]; then
     matches "$2" "$work/reread" || return
   fi
-  returns_the_same
+  # Stock MLIR cannot lower TensorFlow's ops.
+  [[ $1 == *tf_device* ]] || returns_the_same
 }
 
 mapfile -t lines < <(directives PIPELINE)

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
+#include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
@@ -98,6 +99,10 @@ class mlir_effects : public mlir_structure {
       definition.includes_regions = false;
       return definition;
     }
+    if (kind.is_declarative) {
+      const bool is_query = o->getNumResults() != 0 && o->getNumRegions() == 0 && mlir::isMemoryEffectFree(o);
+      return is_query ? op_effects{.reads = all_resources, .may_trap = true} : unknown_effects;
+    }
     op_effects found{.convergent = kind.convergent};
     if (auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o)) {
       effect_list list;
@@ -176,9 +181,21 @@ class mlir_effects : public mlir_structure {
     if (storage == tensor_storage::values) return;
     found.reads = all_resources;
     found.may_trap = true;
-    if (storage == tensor_storage::written_in_place && llvm::any_of(o->getResults(), is_tensor)) {
+    auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(o);
+    if (storage == tensor_storage::written_in_place && writer && !llvm::all_of(writer.getDpsInits(), is_own_tensor)) {
       found.writes = all_resources;
     }
+  }
+
+  /// Whether the tensor was built, through any number of destinations, on an empty one.
+  static bool is_own_tensor(value v) {
+    for (int step = 0; step < view_limit; ++step) {
+      auto writer = v.getDefiningOp<mlir::DestinationStyleOpInterface>();
+      if (!writer) break;
+      v = writer.getTiedOpOperand(llvm::cast<mlir::OpResult>(v))->get();
+    }
+    const op maker = v.getDefiningOp();
+    return maker != nullptr && maker->getName().getStringRef() == "tensor.empty";
   }
 
   /// Empty unless every effect of the op is on a memref that it names.

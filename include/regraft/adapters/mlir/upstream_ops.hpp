@@ -43,6 +43,8 @@ struct mlir_op_kind : mlir_op_facts {
   bool needs_terminator = true;
   bool may_have_graph_regions = false;
   bool convergent = false;
+  /// It describes something, such as a rewrite or a clause, and its declared effects leave out that order matters.
+  bool is_declarative = false;
   /// Its regions run as its control-flow interfaces say, and the values that those name pass unchanged.
   bool trusts_control_flow = false;
   /// None of its declared attributes can hold a symbol.
@@ -138,14 +140,15 @@ inline void describe_upstream_places(mlir_op_kind& kind) {
   // The verifiers of these dialects look at parents, producers and users, and no trait says how.
   if (kind.is_any({"omp.*", "acc.*", "emitc.*", "pdl.*", "pdl_interp.*", "irdl.*", "transform.*", "smt.*",
                    "wasmssa.*", "arm_sme.*"})) {
-    kind.effects = unknown_effects;
+    kind.effects.reset();
+    kind.is_declarative = true;
     kind.is_constant = false;
     kind.needs_ancestor = true;
   }
   if (kind.is_any({"llvm.intr.lifetime.*", "llvm.intr.stack*", "llvm.intr.vastart", "llvm.intr.dbg.*",
                    "llvm.intr.coro.*", "llvm.intr.eh.*", "llvm.intr.experimental.noalias.*",
                    "llvm.call_intrinsic", "llvm.landingpad", "llvm.resume", "llvm.invoke", "llvm.blocktag",
-                   "llvm.indirectbr", "async.coro.*", "async.runtime.*", "sparse_tensor.extract_*",
+                   "llvm.indirectbr", "spirv.Return*", "async.coro.*", "async.runtime.*", "sparse_tensor.extract_*",
                    "sparse_tensor.expand", "sparse_tensor.compress", "bufferization.dealloc_tensor"})) {
     kind.needs_ancestor = true;
   }

@@ -30,7 +30,7 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   bool can_clone(op o) { return !is_fixed(o); }
-  bool can_erase(op o) { return !is_fixed(o) || kind_of(o).name == "linalg.index"; }
+  bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
   bool can_outline(op o) { return !is_fixed(o); }
 
   bool is_frame_bound(op o) {
@@ -94,6 +94,8 @@ class mlir_vetoes : public mlir_affine_rules {
     const block home = o->getBlock();
     if (!is_wrapper(wrapper) || is_fixed(o) || is_closed(home)) return false;
     if (kind_of(home->getParentOp()).is_symbol_table || !can_leave_top_level(o)) return false;
+    // A SPIR-V function holds no op of another dialect.
+    if (const op holder = around(home).holder; holder != nullptr && kind_of(holder).name.starts_with("spirv.")) return false;
     if (name.hasTrait<mlir::OpTrait::AutomaticAllocationScope>() &&
         any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
       return false;

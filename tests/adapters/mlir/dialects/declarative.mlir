@@ -1,4 +1,4 @@
-// Dialects that describe rewrites, types or C source have rules for every op, so none of those ops moves.
+// Dialects that describe rewrites, types or C source have rules for every op, so those ops only go when unused.
 // EVERY-PASS: yes
 // PIPELINE: regraft-prune,regraft-partition,regraft-schedule{order=random seed=3}
 
@@ -6,7 +6,7 @@
 // CHECK-NEXT:    type
 // CHECK-NEXT:    operand
 // CHECK-NEXT:    operation
-// CHECK-NEXT:    result
+// CHECK-NEXT:    rewrite
 pdl.pattern @forward : benefit(1) {
   %type = pdl.type
   %input = pdl.operand

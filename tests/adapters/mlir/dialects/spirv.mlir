@@ -1,6 +1,6 @@
 // A spirv.func gains no calls, its structured regions keep their shape, and struct indices stay constant.
 // EVERY-PASS: yes
-// PIPELINE: regraft-partition{ops=spirv.AccessChain}
+// PIPELINE: regraft-partition{ops=spirv.AccessChain,spirv.mlir.selection}
 
 // CHECK-LABEL: spirv.func @count
 // CHECK-NOT:     call
@@ -36,6 +36,8 @@ spirv.module Logical GLSL450 {
   }
 }
 
+// CHECK-LABEL: func.func @early
+// CHECK-NEXT:    spirv.mlir.selection
 // CHECK-LABEL: func.func private @outlined(%arg0: !spirv.ptr<{{.*}}>) ->
 // CHECK-NEXT:    spirv.Constant 1
 func.func @field(%pair: !spirv.ptr<!spirv.struct<(i32, f32)>, Function>) -> f32 {
