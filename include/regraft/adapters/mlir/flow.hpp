@@ -134,11 +134,11 @@ class mlir_flow : public mlir_attributes {
   /// all.
   static bool link_loop(mlir::LoopLikeOpInterface loop, link_list& links) {
     const auto yielded = loop.getYieldedValuesMutable();
-    const auto results = loop.getLoopResults();
-    if (!yielded || !results) return false;
+    if (!yielded) return false;
+    const mlir::ResultRange results = loop.getLoopResults().value_or(loop->getResults());
     for (const llvm::MutableArrayRef<mlir::OpOperand> list : {loop.getInitsMutable(), *yielded}) {
       const mlir::OperandRange senders{list.data(), static_cast<std::ptrdiff_t>(list.size())};
-      if (!link_all(senders, loop.getRegionIterArgs(), links) || !link_all(senders, *results, links))
+      if (!link_all(senders, loop.getRegionIterArgs(), links) || !link_all(senders, results, links))
         return false;
     }
     return true;

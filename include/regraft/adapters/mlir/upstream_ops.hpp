@@ -47,6 +47,8 @@ struct mlir_op_kind : mlir_op_facts {
   bool is_declarative = false;
   /// Its regions run as its control-flow interfaces say, and the values that those name pass unchanged.
   bool trusts_control_flow = false;
+  /// A tensor that it gives may share the memory of one that it takes, or that its regions yield.
+  bool may_view_tensors = false;
   /// None of its declared attributes can hold a symbol.
   bool has_plain_attributes = false;
 
@@ -174,6 +176,7 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
   }
   // These declare the trait, yet hand over something else than what their parent gives.
   if (kind.is_any({"spirv.mlir.merge", "async.return", "async.yield"})) kind.is_yield = false;
+  kind.may_view_tensors = kind.trusts_control_flow || kind.is_any({"tensor.*", "func.call", "arith.select", "tosa.reshape", "tosa.slice", "tosa.identity", "tosa.cond_if"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
 }
 

@@ -44,8 +44,11 @@ class mlir_vetoes : public mlir_affine_rules {
     const mlir::Type type = v.getType();
     if (llvm::isa<mlir::IntegerType>(type) && type.isSignlessInteger()) return true;
     if (may_have_llvm_ops_ && !mlir::LLVM::isCompatibleType(type) && is_in_llvm_function(v)) return false;
-    // A copy at the boundary would cut the tie to the memory.
-    if (is_tensor(v)) return storage_in(v.getParentBlock()) != tensor_storage::written_in_place;
+    if (is_tensor(v)) {
+      // A copy at the boundary would cut the tie to the memory.
+      if (storage_in(v.getParentBlock()) == tensor_storage::written_in_place) return false;
+      return way == crossing::in || !may_be_read_only(v);
+    }
     if (!is_reference(v)) return true;
     return !is_token(type) && (way == crossing::in || role_of_maker(viewed(v)) != mlir_role::stack_cell);
   }
@@ -169,6 +172,29 @@ class mlir_vetoes : public mlir_affine_rules {
     const auto [entry, is_new] = tokens_.try_emplace(type.getTypeID());
     if (is_new) entry->second = is_upstream_token(type.getAbstractType().getName());
     return entry->second;
+  }
+
+  /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call for
+  /// writable, so returning such a tensor makes a program that faults.
+  bool may_be_read_only(value tensor) {
+    llvm::SmallSetVector<value, 8> sources;
+    sources.insert(tensor);
+    const auto add_operands = [&](op o) { sources.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor)); };
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      if (next == view_limit) return true;
+      const op maker = sources[next].getDefiningOp();
+      if (maker == nullptr || llvm::isa<mlir::DestinationStyleOpInterface>(maker)) continue;
+      const mlir_op_kind& kind = kind_of(maker);
+      if ((kind.is_constant && kind.is_registered) || kind.role == mlir_role::tensor_bridge) return true;
+      if (!kind.may_view_tensors) continue;
+      add_operands(maker);
+      for (mlir::Region& r : maker->getRegions()) {
+        for (mlir::Block& b : r) {
+          if (!b.empty()) add_operands(&b.back());
+        }
+      }
+    }
+    return false;
   }
 
   /// Whether the cell may be reached by other means than its views, which `can_pass` keeps in the function.
