@@ -58,7 +58,6 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
   void runOnOperation() override {
     passes::settings options{definition_.options};
     std::optional<std::string> cause = read_options(options);
-    
 
     const mlir::OwningOpRef<mlir::Operation*> copy =
         options.flag("dry-run") ? getOperation()->clone() : nullptr;
@@ -105,12 +104,15 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
 
   std::optional<std::string> why_not_here(host& tool, const passes::settings& options) {
     const llvm::StringRef name = getName();
-    if (const std::string wrapper = name == "regraft-partition" ? options.text("wrap-in") : ""; !wrapper.empty()) {
+    if (const std::string wrapper = name == "regraft-partition" ? options.text("wrap-in") : "";
+        !wrapper.empty()) {
       if (tool.ir().is_wrapper(wrapper)) return std::nullopt;
-      return "wrap-in '" + wrapper + "' is not an op that can wrap others, or needs --allow-unregistered-dialect";
+      return "wrap-in '" + wrapper +
+             "' is not an op that can wrap others, or needs --allow-unregistered-dialect";
     }
     // Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
-    const bool edits_table = llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name);
+    const bool edits_table =
+        llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name);
     if (!edits_table || getOperation()->hasTrait<mlir::OpTrait::SymbolTable>()) return std::nullopt;
     return (name + " adds or removes functions, so it must run on a module and not on '" +
             getOperation()->getName().getStringRef() + "'")

@@ -1,0 +1,45 @@
+host_tests += {'mlir': [files('adapter.cpp', 'edits.cpp'), mlir_dep]}
+
+check_with_plugin = find_program('check.sh')
+foreach name : [
+  'cases/deduplicate-imports',
+  'cases/effects-between-members',
+  'cases/graph-region-late-constant',
+  'cases/hoist-from-empty-loop',
+  'cases/partition-nested-use',
+  'cases/position-affine-symbol',
+  'cases/position-loop-wrapper',
+  'cases/position-parallel-terminator',
+  'cases/prune-uncalled',
+  'cases/sink-past-inner-loop',
+  'cases/tf-constraints-stuck',
+  'cases/tf-constraints',
+  'cases/tf-defer-asserts',
+  'cases/tf-outline',
+  'cases/tf-sink-constants',
+  'dialects/affine',
+  'dialects/constant-tensors',
+  'dialects/declarative',
+  'dialects/directives',
+  'dialects/gpu',
+  'dialects/in-place-tensors',
+  'dialects/llvm-frames',
+  'dialects/llvm',
+  'dialects/prune',
+  'dialects/regions',
+  'dialects/spirv',
+  'dialects/stack',
+  'dialects/symbols',
+  'dialects/traps',
+  'plugin/errors',
+  'plugin/options',
+  'plugin/tensorflow-regions',
+  'plugin/tensorflow-route',
+]
+  test(
+    'mlir/' + name,
+    check_with_plugin,
+    args: [llvm_bindir, mlir_plugin, files(name + '.mlir')],
+    timeout: 600,
+  )
+endforeach

@@ -182,7 +182,8 @@ class mlir_effects : public mlir_structure {
     found.reads = all_resources;
     found.may_trap = true;
     auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(o);
-    if (storage == tensor_storage::written_in_place && writer && !llvm::all_of(writer.getDpsInits(), is_own_tensor)) {
+    if (storage == tensor_storage::written_in_place && writer &&
+        !llvm::all_of(writer.getDpsInits(), is_own_tensor)) {
       found.writes = all_resources;
     }
   }

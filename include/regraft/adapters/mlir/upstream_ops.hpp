@@ -43,7 +43,8 @@ struct mlir_op_kind : mlir_op_facts {
   bool needs_terminator = true;
   bool may_have_graph_regions = false;
   bool convergent = false;
-  /// It describes something, such as a rewrite or a clause, and its declared effects leave out that order matters.
+  /// It describes something, such as a rewrite or a clause, and its declared effects leave out that order
+  /// matters.
   bool is_declarative = false;
   /// Its regions run as its control-flow interfaces say, and the values that those name pass unchanged.
   bool trusts_control_flow = false;
@@ -147,20 +148,34 @@ inline void describe_upstream_places(mlir_op_kind& kind) {
     kind.is_constant = false;
     kind.needs_ancestor = true;
   }
-  if (kind.is_any({"llvm.intr.lifetime.*", "llvm.intr.stack*", "llvm.intr.vastart", "llvm.intr.dbg.*",
-                   "llvm.intr.coro.*", "llvm.intr.eh.*", "llvm.intr.experimental.noalias.*",
-                   "llvm.call_intrinsic", "llvm.landingpad", "llvm.resume", "llvm.invoke", "llvm.blocktag",
-                   "llvm.indirectbr", "spirv.Return*", "async.coro.*", "async.runtime.*", "sparse_tensor.extract_*",
-                   "sparse_tensor.expand", "sparse_tensor.compress", "bufferization.dealloc_tensor"})) {
+  if (kind.is_any({"llvm.intr.lifetime.*",
+                   "llvm.intr.stack*",
+                   "llvm.intr.vastart",
+                   "llvm.intr.dbg.*",
+                   "llvm.intr.coro.*",
+                   "llvm.intr.eh.*",
+                   "llvm.intr.experimental.noalias.*",
+                   "llvm.call_intrinsic",
+                   "llvm.landingpad",
+                   "llvm.resume",
+                   "llvm.invoke",
+                   "llvm.blocktag",
+                   "llvm.indirectbr",
+                   "spirv.Return*",
+                   "async.coro.*",
+                   "async.runtime.*",
+                   "sparse_tensor.extract_*",
+                   "sparse_tensor.expand",
+                   "sparse_tensor.compress",
+                   "bufferization.dealloc_tensor"})) {
     kind.needs_ancestor = true;
   }
   kind.needs_parent = kind.needs_ancestor || kind.is_symbol ||
                       kind.is_any({"linalg.index", "tensor.parallel_insert_slice", "spirv.Variable",
                                    "llvm.module_flags", "llvm.linker_options", "llvm.mlir.global_*"});
-  kind.needs_constants =
-      kind.is_any({"tosa.*", "spirv.*", "sparse_tensor.*", "nvvm.*",
-                   "nvgpu.*", "rocdl.*", "amdgpu.*", "xegpu.*", "xevm.*", "amx.*", "arm_*", "shard.*",
-                   "omp.*", "acc.*", "emitc.*", "llvm.call_intrinsic"});
+  kind.needs_constants = kind.is_any({"tosa.*", "spirv.*", "sparse_tensor.*", "nvvm.*", "nvgpu.*", "rocdl.*",
+                                      "amdgpu.*", "xegpu.*", "xevm.*", "amx.*", "arm_*", "shard.*", "omp.*",
+                                      "acc.*", "emitc.*", "llvm.call_intrinsic"});
 }
 
 inline void describe_upstream_op(mlir_op_kind& kind) {
@@ -176,7 +191,9 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
   }
   // These declare the trait, yet hand over something else than what their parent gives.
   if (kind.is_any({"spirv.mlir.merge", "async.return", "async.yield"})) kind.is_yield = false;
-  kind.may_view_tensors = kind.trusts_control_flow || kind.is_any({"tensor.*", "func.call", "arith.select", "tosa.reshape", "tosa.slice", "tosa.identity", "tosa.cond_if"});
+  kind.may_view_tensors =
+      kind.trusts_control_flow || kind.is_any({"tensor.*", "func.call", "arith.select", "tosa.reshape",
+                                               "tosa.slice", "tosa.identity", "tosa.cond_if"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
 }
 

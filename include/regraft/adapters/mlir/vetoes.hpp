@@ -98,7 +98,9 @@ class mlir_vetoes : public mlir_affine_rules {
     if (!is_wrapper(wrapper) || is_fixed(o) || is_closed(home)) return false;
     if (kind_of(home->getParentOp()).is_symbol_table || !can_leave_top_level(o)) return false;
     // A SPIR-V function holds no op of another dialect.
-    if (const op holder = around(home).holder; holder != nullptr && kind_of(holder).name.starts_with("spirv.")) return false;
+    if (const op holder = around(home).holder;
+        holder != nullptr && kind_of(holder).name.starts_with("spirv."))
+      return false;
     if (name.hasTrait<mlir::OpTrait::AutomaticAllocationScope>() &&
         any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
       return false;
@@ -174,12 +176,14 @@ class mlir_vetoes : public mlir_affine_rules {
     return entry->second;
   }
 
-  /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call for
-  /// writable, so returning such a tensor makes a program that faults.
+  /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call
+  /// for writable, so returning such a tensor makes a program that faults.
   bool may_be_read_only(value tensor) {
     llvm::SmallSetVector<value, 8> sources;
     sources.insert(tensor);
-    const auto add_operands = [&](op o) { sources.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor)); };
+    const auto add_operands = [&](op o) {
+      sources.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
+    };
     for (std::size_t next = 0; next < sources.size(); ++next) {
       if (next == view_limit) return true;
       const op maker = sources[next].getDefiningOp();

@@ -1,0 +1,251 @@
+// The MLIR adapter's own promises: the concepts, the laws, rewriters, hooks and scopes.
+
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+#include <regraft/testing/conformance.hpp>
+#include <regraft/transform/hoist.hpp>
+#include <regraft/transform/outline.hpp>
+#include <regraft/transform/prune.hpp>
+#include <regraft/transform/sink_constants.hpp>
+
+#include "program.hpp"
+
+namespace {
+
+using regraft::mlir_adapter;
+using regraft::test::mlir_program;
+
+static_assert(regraft::navigable_ir<mlir_adapter> && regraft::outlinable_ir<mlir_adapter> &&
+              regraft::wrappable_ir<mlir_adapter> && regraft::isolatable_ir<mlir_adapter>);
+static_assert(regraft::flow_ir<mlir_adapter> && regraft::signature_ir<mlir_adapter> &&
+              regraft::mergeable_ir<mlir_adapter> && regraft::attribute_ir<mlir_adapter>);
+static_assert(regraft::detail::has_move_block<mlir_adapter>);
+// Blocks end in terminators, and the host keeps its own order of ops.
+static_assert(!regraft::detail::has_outputs<mlir_adapter> && !regraft::detail::has_set_ops<mlir_adapter>);
+
+constexpr std::string_view sample = R"(
+  func.func @f(%x: i32, %go: i1, %n: index, %cell: memref<i32>) -> i32 {
+    %two = arith.constant 2 : i32
+    %r:2 = scf.for %i = %n to %n step %n iter_args(%sum = %x, %dead = %x) -> (i32, i32) {
+      %square = arith.muli %x, %two : i32
+      %next = arith.addi %sum, %square : i32
+      memref.store %next, %cell[] : memref<i32>
+      scf.yield %next, %next : i32, i32
+    }
+    %s = scf.execute_region -> i32 {
+      cf.cond_br %go, ^left, ^right(%two : i32)
+    ^left:
+      scf.yield %r#0 : i32
+    ^right(%v: i32):
+      scf.yield %v : i32
+    }
+    "t.cluster"() ({
+      "t.use"(%s) : (i32) -> ()
+      "t.end"() : () -> ()
+    }) : () -> ()
+    return %s : i32
+  })";
+
+TEST_CASE("the MLIR adapter keeps the laws, with and without a rewriter") {
+  mlir_program program{sample};
+  mlir::IRRewriter rewriter{&program.context};
+  for (const bool through_rewriter : {false, true}) {
+    auto ir = through_rewriter ? mlir_adapter{program.module, rewriter} : mlir_adapter{program.module};
+    const auto report = regraft::testing::check_adapter(ir, {.wrapper_kind = "scf.execute_region"});
+    CHECK(report.message() == "");
+    CHECK(report.has_checked(regraft::testing::law::function_fits));
+  }
+}
+
+/// Follows the IR by notifications alone.
+struct mirror final : mlir::RewriterBase::Listener {
+  struct entry {
+    mlir::Block* block;
+    std::vector<mlir::Value> operands;
+    bool operator==(const entry&) const = default;
+  };
+  std::map<mlir::Operation*, entry> ops;
+
+  explicit mirror(mlir::Operation* top) {
+    top->walk([&](mlir::Operation* op) { notifyOperationModified(op); });
+  }
+  void notifyOperationInserted(mlir::Operation* op, mlir::OpBuilder::InsertPoint /*from*/) override {
+    ops.try_emplace(op, entry{nullptr, {op->operand_begin(), op->operand_end()}}).first->second.block =
+        op->getBlock();
+  }
+  void notifyOperationModified(mlir::Operation* op) override {
+    ops.try_emplace(op, entry{op->getBlock(), {}})
+        .first->second.operands.assign(op->operand_begin(), op->operand_end());
+  }
+  void notifyOperationErased(mlir::Operation* op) override { CHECK(ops.erase(op) == 1); }
+};
+
+TEST_CASE("a listener hears of every op that is made, moved, changed or erased") {
+  mlir_program program{sample};
+  mirror heard{program.module};
+  mlir::IRRewriter rewriter{&program.context, &heard};
+  mlir_adapter ir{program.module, rewriter};
+  auto step = [&, before = program.text()]() mutable {
+    CHECK(std::exchange(before, program.text()) != program.text());
+    CHECK(mlir::succeeded(mlir::verify(program.module)));
+    CHECK((heard.ops == mirror{program.module}.ops));
+  };
+  regraft::sink_constants(ir, program.body());
+  step();
+  regraft::hoist(ir, program.body());
+  step();
+  regraft::prune(ir);
+  step();
+  regraft::outline_region(ir, &program.op("scf.execute_region")->getRegion(0));
+  step();
+  regraft::outline_op(ir, program.op("scf.for"));
+  step();
+}
+
+struct outline_scopes : mlir::RewritePattern {
+  explicit outline_scopes(mlir::MLIRContext* context) : RewritePattern("scf.execute_region", 1, context) {}
+
+  mlir::LogicalResult matchAndRewrite(mlir::Operation* op, mlir::PatternRewriter& rewriter) const override {
+    regraft::mlir_adapter ir{op->getParentOfType<mlir::ModuleOp>(), rewriter};
+    return mlir::success(
+        !regraft::outline_region(ir, &op->getRegion(0), {.clone_constants = true}).functions.empty());
+  }
+};
+
+TEST_CASE("inside a pattern, the greedy driver goes on with the ops that the adapter made") {
+  mlir_program program{R"(
+    func.func @f(%x: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %r = scf.execute_region -> i32 {
+        %s = scf.execute_region -> i32 {
+          %y = arith.muli %x, %x : i32
+          %z = arith.addi %y, %zero : i32
+          scf.yield %z : i32
+        }
+        scf.yield %s : i32
+      }
+      return %r : i32
+    })"};
+  mlir::RewritePatternSet patterns{&program.context};
+  patterns.add<outline_scopes>(&program.context);
+  // From the top down, so the addition is folded only after it has moved twice.
+  const auto config = mlir::GreedyRewriteConfig{}.setUseTopDownTraversal();
+  CHECK(mlir::succeeded(mlir::applyPatternsGreedily(program.module, std::move(patterns), config)));
+  program.check_is(R"(
+    func.func @f(%x: i32) -> i32 {
+      %r = call @outlined(%x) : (i32) -> i32
+      return %r : i32
+    }
+    func.func private @outlined(%x: i32) -> i32 {
+      %s = call @outlined_0(%x) : (i32) -> i32
+      return %s : i32
+    }
+    func.func private @outlined_0(%x: i32) -> i32 {
+      %y = arith.muli %x, %x : i32
+      return %y : i32
+    })");
+}
+
+void describe_my_ops(mlir::OperationName name, regraft::mlir_op_facts& facts) {
+  if (name.getStringRef() == "my.scale") facts.effects = regraft::op_effects{};
+  if (name.getStringRef() == "my.repeat") {
+    facts.effects = regraft::op_effects{};
+    facts.regions = {.runs = regraft::frequency::repeatedly, .ordered = true, .takes_ops = true};
+  }
+  if (name.getStringRef() == "func.func") facts.outlines_to = {"my.kernel", "my.done", "my.launch", "kernel"};
+}
+
+constexpr std::string_view my_program = R"(
+  func.func @f(%x: i32) {
+    "my.repeat"() ({
+      %y = "my.scale"(%x) : (i32) -> i32
+      "my.end"(%y) : (i32) -> ()
+    }) : () -> ()
+    return
+  })";
+
+TEST_CASE("unknown ops stay where they are until a hook describes them") {
+  mlir_program program{my_program};
+  mlir_adapter plain{program.module};
+  regraft::hoist(plain, program.body());
+  program.check_is(my_program);
+
+  regraft::mlir_adapter ir{program.module, describe_my_ops};
+  regraft::hoist(ir, program.body());
+  program.check_is(R"(
+    func.func @f(%x: i32) {
+      %y = "my.scale"(%x) : (i32) -> i32
+      "my.repeat"() ({ "my.end"(%y) : (i32) -> () }) : () -> ()
+      return
+    })");
+}
+
+TEST_CASE("a hook chooses the function, return and call ops") {
+  mlir_program program{R"(
+    func.func @f(%x: i32) -> i32 {
+      %y = arith.muli %x, %x : i32
+      return %y : i32
+    })"};
+  mlir_adapter ir{program.module, describe_my_ops};
+  regraft::outline_op(ir, program.op("arith.muli"));
+  program.check_is(R"(
+    func.func @f(%x: i32) -> i32 {
+      %y = "my.launch"(%x) {kernel = @outlined} : (i32) -> i32
+      return %y : i32
+    }
+    "my.kernel"() ({
+    ^entry(%x: i32):
+      %y = arith.muli %x, %x : i32
+      "my.done"(%y) : (i32) -> ()
+    }) {function_type = (i32) -> i32, sym_name = "outlined", sym_visibility = "private"} : () -> ())");
+}
+
+TEST_CASE("an adapter on one function makes no function beside it") {
+  mlir_program program{sample};
+  mlir_adapter ir{program.op("func.func")};
+  const auto report = regraft::outline_op(ir, program.op("scf.for"));
+  REQUIRE(report.refusals.size() == 1);
+  CHECK(report.refusals[0].kind == regraft::refusal_kind::cannot_call);
+  program.check_is(sample);
+}
+
+TEST_CASE("after refresh, an adapter avoids the names that others have added") {
+  mlir_program program{sample};
+  mlir_adapter ir{program.module};
+  mlir_adapter other{program.module};
+  regraft::outline_op(ir, program.op("arith.muli"));
+  regraft::outline_op(other, program.op("arith.addi"));
+  ir.refresh();
+  const auto report = regraft::outline_op(ir, program.op("memref.store"));
+  REQUIRE(report.functions.size() == 1);
+  CHECK(ir.attribute_text(report.functions[0].body->getParentOp(), "sym_name") == "outlined_1");
+  CHECK(mlir::succeeded(mlir::verify(program.module)));
+}
+
+TEST_CASE("fresh cells overlap nothing but their own views") {
+  mlir_program program{R"(
+    func.func @f(%p: memref<2xi32>, %q: memref<2xi32>, %x: i32, %i: index) {
+      %own = memref.alloc() : memref<2xi32>
+      %view = memref.cast %own : memref<2xi32> to memref<?xi32>
+      memref.store %x, %p[%i] : memref<2xi32>
+      memref.store %x, %q[%i] : memref<2xi32>
+      memref.store %x, %own[%i] : memref<2xi32>
+      memref.store %x, %view[%i] : memref<?xi32>
+      return
+    })"};
+  mlir_adapter ir{program.module};
+  const auto conflict = [&](int a, int b) {
+    return ir.conflicts(program.op("memref.store", a), program.op("memref.store", b));
+  };
+  CHECK(conflict(0, 1));
+  CHECK(conflict(2, 3));
+  CHECK_FALSE(conflict(0, 2));
+  CHECK_FALSE(conflict(3, 1));
+}
+
+}  // namespace
