@@ -3,6 +3,7 @@ executable(
   'regraft-bench',
   files(
     'boundary_rows.cpp',
+    'flow_rows.cpp',
     'main.cpp',
     'mlir_sides.cpp',
     'motion_rows.cpp',

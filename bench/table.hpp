@@ -50,5 +50,6 @@ double cpu_seconds(Work work) {
 // Each is in a file of its own, and main.cpp calls them in this order.
 void add_boundary_rows(row_list& rows);
 void add_motion_rows(row_list& rows);
+void add_flow_rows(row_list& rows);
 
 }  // namespace regraft::bench
