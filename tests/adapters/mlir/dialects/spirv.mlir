@@ -4,6 +4,7 @@
 
 // CHECK-LABEL: spirv.func @count
 // CHECK-NOT:     call
+// CHECK-LABEL: func.func @field
 spirv.module Logical GLSL450 {
   spirv.func @count(%n: i32, %go: i1) -> i32 "None" {
     %zero = spirv.Constant 0 : i32
