@@ -3,9 +3,13 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <fstream>
+#include <functional>
 #include <iterator>
 #include <optional>
+#include <range/v3/algorithm/contains.hpp>
+#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -38,6 +42,7 @@ class partition_run {
     if (!choose_call_op(tool_, options_)) return;
     make_plan();
     if (!options_.text("dot").empty() && (!is_sound(recheck(ir_, plan_)) || !write_dot())) return;
+    doubt_wrapper();
     if (is_reporting(options_)) report_plan();
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
@@ -97,6 +102,16 @@ class partition_run {
       append(plan_.refused_merges, part.refused_merges);
     }
     for (auto& group : plan_.groups) group.name = options_.text("name");
+  }
+
+  /// An adapter answers for each op, so a kind of op that can wrap nothing looks like ops that cannot be
+  /// wrapped.
+  void doubt_wrapper() {
+    const std::string& kind = plan_.target.wrap_in;
+    if (kind.empty() || !plan_.groups.empty()) return;
+    if (ranges::contains(plan_.refusals, refusal_kind::cannot_outline, &refusal_t<ir_type>::kind)) {
+      tool_.remark(std::nullopt, "option 'wrap-in': no op could be put in a '" + kind + "'");
+    }
   }
 
   /// A fresh plan is refused only if the adapter gives two answers to one question.

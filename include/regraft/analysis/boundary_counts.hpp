@@ -26,6 +26,7 @@ struct value_table {
   struct touch {
     std::uint32_t value;
     std::uint32_t uses;
+    std::uint32_t site;  ///< The reader's note of where the value first occurs.
   };
   struct value_facts {
     digraph::vertex producer = no_index;  ///< None unless it may join a group.
@@ -36,13 +37,19 @@ struct value_table {
   std::vector<touch> touches;            ///< Vertex by vertex; a value at most once for each.
   std::vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
 
+  /// What a group's summed touches make of a value: it is used but not defined, or defined and not all its
+  /// uses are there.
+  static constexpr bool is_input(std::uint32_t sum) { return sum > 0 && sum < defines; }
+  [[nodiscard]] bool is_output(std::uint32_t value, std::uint32_t sum) const {
+    return sum >= defines && sum - defines < values[value].uses;
+  }
+
   [[nodiscard]] std::span<const touch> touches_of(digraph::vertex v) const {
     return std::span{touches}.subspan(starts[v], starts[v + 1] - starts[v]);
   }
 };
 
-/// A group sums up its members' touches. A value is an input if the group uses it without defining it, and an
-/// output if it defines it without holding all its uses. Trying a merge costs the smaller group's values.
+/// A group sums up its members' touches. Trying a merge costs the smaller group's values.
 class boundary_counts {
   using vertex = digraph::vertex;
   using sums = handle_map<std::uint32_t, std::hash<std::uint32_t>, std::uint32_t>;
@@ -96,10 +103,8 @@ class boundary_counts {
 
   /// The group's sum for a value grows from `before` by `added`.
   void account(totals& total, std::uint32_t value, std::uint32_t before, std::uint32_t added) const {
-    const auto is_input = [](std::uint32_t sum) { return sum > 0 && sum < value_table::defines ? 1U : 0U; };
-    const auto is_output = [&](std::uint32_t sum) {
-      return sum >= value_table::defines && sum - value_table::defines < table_->values[value].uses ? 1U : 0U;
-    };
+    const auto is_input = [](std::uint32_t sum) { return value_table::is_input(sum) ? 1U : 0U; };
+    const auto is_output = [&](std::uint32_t sum) { return table_->is_output(value, sum) ? 1U : 0U; };
     const auto after = value_table::add(before, added);
     total.inputs += is_input(after) - is_input(before);
     total.outputs += is_output(after) - is_output(before);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <queue>
 #include <span>
 #include <utility>
@@ -35,7 +36,7 @@ class predicate_rider {
   bool try_merge(contraction& /*groups*/, digraph::vertex /*a*/, digraph::vertex /*b*/) { return true; }
   void undo() {}
   void merge(digraph::vertex /*group*/, digraph::vertex /*absorbed*/) {}
-  void annotate(op_group_t<Ir>& /*group*/, std::span<const value_t<Ir>> /*inputs*/) {}
+  void annotate(op_group_t<Ir>& /*group*/) {}
 
  private:
   Policy& policy_;
@@ -104,7 +105,7 @@ class constraint_rider {
   }
 
   void undo() {
-    for (auto step = trail_.rbegin(); step != trail_.rend(); ++step) *step->first = step->second;
+    for (; !trail_.empty(); trail_.pop_back()) *trail_.back().first = trail_.back().second;
   }
 
   void merge(vertex group, vertex absorbed) {
@@ -112,7 +113,7 @@ class constraint_rider {
     sizes_[group] += sizes_[absorbed];
   }
 
-  void annotate(op_group_t<Ir>& group, std::span<const value> inputs) {
+  void annotate(op_group_t<Ir>& group) {
     map_of<Ir, value, constraint> wanted;
     for (const op member : group.ops) {
       const auto own = demands(ops_.find(member));
@@ -120,8 +121,16 @@ class constraint_rider {
         if (own[site.index] != constraint::none) wanted[v] = std::max(wanted[v], own[site.index]);
       });
     }
-    for (const value input : inputs) {
-      const constraint* level = wanted.find(input);
+    std::optional<op> user;
+    std::vector<value> used;
+    for (const use_t<Ir>& site : group.inputs) {
+      if (!site.op) {
+        detail::assign(used, ir_traits<Ir>::outputs(ir_, site.block));
+      } else if (site.op != user) {
+        detail::assign(used, ir_.operands(*site.op));
+      }
+      user = site.op;
+      const constraint* level = wanted.find(used[site.index]);
       group.constraints.push_back(level != nullptr ? *level : constraint::none);
     }
   }

@@ -1,4 +1,4 @@
-// Turns a block into the numbers that clustering works on.
+// Turns a block into the numbers that clustering works on, and a group of those into its boundary.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <regraft/analysis/boundary_rules.hpp>
+#include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/clustering.hpp>
 
 namespace regraft::detail {
@@ -33,8 +34,11 @@ class cluster_reader {
     problem_ = {};
     problem_.keys.reserve(ops.size());
     problem_.values.starts.reserve(ops.size() + 1);
-    numbers_.clear();
+    problem_.values.values.reserve(ops.size() + (ops.size() / 8));
+    problem_.values.touches.reserve(3 * ops.size());
     numbers_.reserve(ops.size());
+    nested_sites_.clear();
+    tallies_.clear();
     key_numbers_.clear();
     if (!options_.key) problem_.key_names.emplace_back();
     tie_refusals_.clear();
@@ -72,7 +76,53 @@ class cluster_reader {
     return tie_refusals_[index];
   }
 
+  /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group.
+  void read_boundary(const value_table& table, std::span<const vertex> members, op_group_t<Ir>& group) {
+    const vertex name = members.front();
+    tallies_.resize(table.values.size());
+    for (const vertex v : members) {
+      for (const auto& each : table.touches_of(v)) {
+        tally& sum = tallies_[each.value];
+        sum = {name, sum.group == name ? value_table::add(sum.uses, each.uses) : each.uses};
+      }
+    }
+    inputs_.clear();
+    outputs_.clear();
+    for (const vertex v : members) {
+      for (const auto& each : table.touches_of(v)) {
+        tally& sum = tallies_[each.value];
+        if (std::exchange(sum.group, no_index) != name) continue;
+        if (table.is_output(each.value, sum.uses)) outputs_.push_back({ops_[v], each.site});
+        if (!value_table::is_input(sum.uses)) continue;
+        inputs_.push_back(each.site < nested ? use_t<Ir>::operand(ops_[v], each.site)
+                                             : nested_sites_[each.site - nested]);
+      }
+    }
+    group.inputs = inputs_;
+    group.outputs = outputs_;
+  }
+
+  /// The same for a legal group on its own, whose ops are in order.
+  void read_boundary(op_group_t<Ir>& group) {
+    start(group.ops);
+    std::vector<vertex> members;
+    while (current() < ops_.size()) {
+      members.push_back(current());
+      if (add()) skip();
+    }
+    read_boundary(finish().values, members, group);
+  }
+
  private:
+  /// A touch's site is the index of an operand or result, or this plus an index into `nested_sites_`.
+  static constexpr std::uint32_t nested = std::uint32_t{1} << 31U;
+
+  /// A group's touches of one value, summed.
+  struct tally {
+    vertex group = no_index;
+    std::uint32_t uses = 0;
+  };
+
   /// The uses of a result that cannot take it from a call.
   struct fixed_use {
     std::uint32_t unseen = 0;  // How many are not yet known to be under an op that was added.
@@ -110,7 +160,7 @@ class cluster_reader {
   }
 
   /// Adds to the current op's touch of the value, and gives the value's number.
-  std::uint32_t touch(value v, std::uint32_t uses) {
+  std::uint32_t touch(value v, std::uint32_t uses, const use_t<Ir>& site) {
     auto& table = problem_.values;
     const auto number = numbers_.intern(v);
     auto& last_touch = numbers_.at_index(number);
@@ -121,14 +171,20 @@ class cluster_reader {
       return number;
     }
     last_touch = static_cast<std::uint32_t>(table.touches.size());
-    table.touches.push_back({number, uses});
+    if (site.op == ops_[current()]) {
+      table.touches.push_back({number, uses, static_cast<std::uint32_t>(site.index)});
+    } else {
+      table.touches.push_back({number, uses, nested + static_cast<std::uint32_t>(nested_sites_.size())});
+      nested_sites_.push_back(site);
+    }
     return number;
   }
 
   void add_use(value v, const use_t<Ir>& site) {
-    const bool copies = rules_.copies(v, site);
-    const auto number = touch(v, copies ? value_table::defines : 1);
-    if (!copies && !rules_.passes(v, site, crossing::in)) {
+    const bool passes = rules_.passes(v, site, crossing::in);
+    const bool copies = (!passes || options_.target.clone_constants) && rules_.can_copy(v);
+    const auto number = touch(v, copies ? value_table::defines : 1, site);
+    if (!passes && !copies) {
       problem_.ties.push_back({current(), problem_.values.values[number].producer});
       tie_refusals_.push_back({refusal_kind::cannot_pass_in, ops_[current()], site.op, site.index});
     }
@@ -140,12 +196,13 @@ class cluster_reader {
   }
 
   void add_result(value result, std::uint32_t index) {
-    const auto number = touch(result, value_table::defines);
+    const auto number = touch(result, value_table::defines, use_t<Ir>::operand(ops_[current()], index));
+    const bool can_leave = rules_.can_pass(result, crossing::out);
     auto& facts = problem_.values.values[number];
     facts.producer = current();
     for (const use_t<Ir> site : ir_.uses(result)) {
       ++facts.uses;
-      if (rules_.passes(result, site, crossing::out)) continue;
+      if (can_leave && rules_.accepts_passed(site, crossing::out)) continue;
       fixed_use& fixed = fixed_uses_[number];
       fixed = {fixed.unseen + 1, index};
     }
@@ -170,6 +227,10 @@ class cluster_reader {
   std::unordered_map<std::string, std::uint32_t> key_numbers_;
   std::vector<refusal_t<Ir>> tie_refusals_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
+  std::vector<use_t<Ir>> nested_sites_;
+  std::vector<tally> tallies_;
+  std::vector<use_t<Ir>> inputs_;
+  std::vector<op_result<op>> outputs_;
 };
 
 }  // namespace regraft::detail

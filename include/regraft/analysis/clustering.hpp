@@ -198,6 +198,7 @@ class clustering {
 
   void merge_all() {
     const auto earlier_merges = std::exchange(history_, {});
+    history_.reserve(graph_->size());
     start_round();
     for (const auto& [a, b] : earlier_merges) {
       if (is_open(a) && is_open(b) && groups_.find(a) != groups_.find(b)) try_merge(a, b);
@@ -231,10 +232,11 @@ class clustering {
       producers_.clear();
       for (const auto& touch : problem_->values.touches_of(v)) {
         const vertex producer = problem_->values.values[touch.value].producer;
-        if (producer != v && is_open(producer))
-          producers_.emplace_back(groups_.rank(groups_.find(producer)), producer);
+        if (producer == v || !is_open(producer)) continue;
+        const auto rank = groups_.rank(groups_.find(producer));
+        if (producers_.empty() || producers_.back().first != rank) producers_.emplace_back(rank, producer);
       }
-      ranges::sort(producers_, std::greater{});
+      if (producers_.size() > 1) ranges::sort(producers_, std::greater{});
       for (std::size_t i = 0; i < producers_.size(); ++i) {
         if (i == 0 || producers_[i].first != producers_[i - 1].first) offer(producers_[i].second, v);
       }

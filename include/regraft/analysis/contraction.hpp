@@ -35,8 +35,8 @@ class contraction {
     marks_.assign(size, {});
     clock_ = 0;
     for (vertex v = 0; v < size; ++v) sets().make_set(v);
-    sides_[forwards].load(graph, &digraph::successors);
-    sides_[backwards].load(graph, &digraph::predecessors);
+    sides_[forwards].load(graph, forwards);
+    sides_[backwards].load(graph, backwards);
   }
 
   vertex find(vertex v) { return sets().find_set(v); }
@@ -47,6 +47,7 @@ class contraction {
   bool can_merge(vertex a, vertex b) {
     if (rank(b) < rank(a)) std::swap(a, b);
     start_search(a, b);
+    if (order_.are_adjacent(a, b)) return true;
     for (way_ = backwards;; way_ = opposite(way_)) {
       const progress made = step();
       if (made != progress::going) return made == progress::exhausted;
@@ -94,24 +95,26 @@ class contraction {
     std::uint32_t current = 0;        // The visit whose ring is being read.
     std::uint32_t cursor = no_index;  // The link before the next one to read; none once the ring is done.
 
-    void load(const digraph& graph, std::span<const vertex> (digraph::*neighbours)(vertex) const) {
-      links.clear();
-      links.reserve(graph.edge_count());
+    void load(const digraph& graph, std::size_t way) {
+      links.resize(graph.edge_count());
       last.assign(graph.size(), no_index);
-      for (vertex v = 0; v < graph.size(); ++v) {
-        const auto first = static_cast<std::uint32_t>(links.size());
-        for (const vertex target : (graph.*neighbours)(v)) {
-          last[v] = static_cast<std::uint32_t>(links.size());
-          links.push_back({target, last[v] + 1});
+      for (std::uint32_t v = 0, at = 0; v < graph.size(); ++v) {
+        const auto first = at;
+        for (const vertex target : way == forwards ? graph.successors(v) : graph.predecessors(v)) {
+          links[at] = {target, at + 1};
+          ++at;
         }
-        if (last[v] != no_index) links.back().next = first;
+        if (at == first) continue;
+        links[at - 1].next = first;
+        last[v] = at - 1;
       }
     }
 
     [[nodiscard]] vertex origin() const { return visits.front().group; }
 
     void start(vertex group) {
-      visits.assign(1, {group, no_index});
+      visits.clear();
+      visits.push_back({group, no_index});
       current = 0;
       cursor = last[group];
     }

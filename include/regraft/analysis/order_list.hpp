@@ -30,6 +30,8 @@ class order_list {
   /// Smaller for an earlier vertex. Good until the next move.
   [[nodiscard]] std::uint64_t rank(vertex v) const { return distance(head_, v); }
 
+  [[nodiscard]] bool are_adjacent(vertex first, vertex second) const { return nodes_[first].next == second; }
+
   void remove(vertex v) {
     nodes_[nodes_[v].previous].next = nodes_[v].next;
     nodes_[nodes_[v].next].previous = nodes_[v].previous;

@@ -73,7 +73,7 @@ class partition_planner {
     }
     sorted.graph = {};
     record_refusals(sorted.ops, problem, solution);
-    record_groups(sorted.ops, std::move(problem), solution);
+    record_groups(sorted.ops, problem, solution);
 
     std::vector<op> left;
     for (const auto& [v, refused] : left_out_) {
@@ -131,28 +131,30 @@ class partition_planner {
     return !detail::is_empty(regions) && ir_traits<Ir>::region_info(ir_, *std::begin(regions)).is_function;
   }
 
-  void record_groups(std::span<const op> ops, cluster_problem problem, const cluster_solution& solution) {
-    problem.values = {};
-    std::vector<std::uint32_t> sizes(solution.groups.size());
+  void record_groups(std::span<const op> ops, const cluster_problem& problem,
+                     const cluster_solution& solution) {
+    // Each group's members are chained in order, and its name leads to the first.
+    std::vector<vertex> firsts(solution.groups.size(), no_index);
+    std::vector<vertex> nexts(solution.groups.size());
     std::size_t total = 0;
-    for (const vertex name : solution.groups) {
-      if (name != no_index && sizes[name]++ == 0) ++total;
+    for (auto v = static_cast<vertex>(solution.groups.size()); v-- > 0;) {
+      if (solution.groups[v] == no_index) continue;
+      nexts[v] = std::exchange(firsts[solution.groups[v]], v);
+      if (nexts[v] == no_index) ++total;
     }
-    const auto first = plan_.groups.size();
-    if (first == 0) plan_.groups.reserve(total);
-    std::vector<std::uint32_t> places(solution.groups.size(), no_index);
+    if (plan_.groups.empty()) plan_.groups.reserve(total);
+    std::vector<vertex> members;
     for (vertex v = 0; v < solution.groups.size(); ++v) {
-      const vertex name = solution.groups[v];
-      if (name == no_index) continue;
-      if (places[name] == no_index) {
-        places[name] = static_cast<std::uint32_t>(plan_.groups.size());
-        plan_.groups.push_back({.key = problem.key_names[problem.keys[v]]});
-        plan_.groups.back().ops.reserve(sizes[name]);
-      }
-      plan_.groups[places[name]].ops.push_back(ops[v]);
+      if (solution.groups[v] == no_index || firsts[solution.groups[v]] != v) continue;
+      members.clear();
+      for (vertex member = v; member != no_index; member = nexts[member]) members.push_back(member);
+      auto& group = plan_.groups.emplace_back();
+      group.key = problem.key_names[problem.keys[v]];
+      group.ops.reserve(members.size());
+      for (const vertex member : members) group.ops.push_back(ops[member]);
+      reader_.read_boundary(problem.values, members, group);
+      rider_.annotate(group);
     }
-    for (auto& group : std::span{plan_.groups}.subspan(first))
-      rider_.annotate(group, rules_.read_boundary(group));
   }
 
   Ir& ir_;

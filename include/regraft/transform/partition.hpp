@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -73,11 +74,13 @@ template <detail::extractable_ir Ir>
   detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};
   if (!detail::check_scopes<Ir>(*view, plan, extractor)) return extractor.take_report().refusals;
   detail::boundary_rules<detail::view_t<Ir>> rules{*view, plan.target};
+  const partition_options_t<Ir> options{.target = plan.target};
+  detail::cluster_reader<detail::view_t<Ir>> reader{*view, options, rules};
   for (std::size_t i = 0; i < plan.groups.size(); ++i) {
     auto& group = plan.groups[i];
     const auto old_inputs = group.inputs;
     group.ops = extractor.members(i);
-    rules.read_boundary(group);
+    reader.read_boundary(group);
     if (group.inputs != old_inputs) group.constraints.clear();
   }
   return {};
@@ -95,9 +98,9 @@ partition_report<Ir> outline_ops(Ir& ir, std::vector<op_t<Ir>> ops, const outlin
 
 /// The same, into a region op of this kind, such as `tf_device.cluster`. It yields each escaping result once.
 template <wrappable_ir Ir>
-partition_report<Ir> wrap_ops(Ir& ir, std::vector<op_t<Ir>> ops, std::string kind) {
+partition_report<Ir> wrap_ops(Ir& ir, std::vector<op_t<Ir>> ops, std::string_view kind) {
   if (kind.empty() && !ops.empty()) return {{}, {{refusal_kind::cannot_outline, ops.front()}}, {}};
-  return detail::extract_one(ir, {.ops = std::move(ops)}, {.wrap_in = std::move(kind)});
+  return detail::extract_one(ir, {.ops = std::move(ops)}, {.wrap_in = std::string{kind}});
 }
 
 }  // namespace regraft
