@@ -7,3 +7,5 @@ unit_tests += {'deduplicate': files('deduplicate.cpp')}
 unit_tests += {'edit_lists': files('edit_lists.cpp')}
 unit_tests += {'edit_signatures': files('edit_signatures.cpp')}
 unit_tests += {'motion': files('hoist.cpp', 'schedule.cpp', 'sink.cpp')}
+unit_tests += {'partition': files('partition.cpp')}
+unit_tests += {'clustering': files('clustering.cpp')}

@@ -1,0 +1,283 @@
+// Plans for random and for large programs. The worked examples are in transform/partition.cpp.
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <numeric>
+#include <random>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <regraft/transform/partition.hpp>
+
+#include "support/both_ways.hpp"
+#include "support/heap_meter.hpp"
+#include "support/plan_checker.hpp"
+#include "support/snippets.hpp"
+
+namespace regraft::test {
+namespace {
+
+using op = reference::op*;
+
+/// A number that depends only on where the op stands in the text, so that every copy of a program agrees.
+std::uint32_t lot(op subject, std::uint32_t salt) {
+  return static_cast<std::uint32_t>((((subject->source.line * 131ULL) + salt) * 0x9E3779B97F4A7C15ULL) >>
+                                    40U);
+}
+
+/// One block of arithmetic, loads, stores and conditionals, with uses both near and far.
+std::string random_graph(std::uint32_t seed, std::uint32_t size) {
+  std::mt19937 random{seed};
+  const auto below = [&](std::uint32_t bound) { return static_cast<std::uint32_t>(random() % bound); };
+  const std::uint32_t reach = 2 + below(size);
+  const std::uint32_t effect_odds = 6 + below(40);
+  std::string text = R"(^bb0(%v0: i32, %v1: i32, %v2: i32):
+    %cell = "memref.alloc"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
+    "memref.store"(%v0, %cell) : (i32, memref<i32>) -> ()
+    %go = "arith.cmpi"(%v1, %v2) <{predicate = 2 : i64}> : (i32, i32) -> i1
+  )";
+  for (std::uint32_t i = 3; i < size; ++i) {
+    const auto earlier = [&] {
+      return "%v" + std::to_string(i - 1 - below(std::min(i, below(8) == 0 ? i : reach)));
+    };
+    const std::string a = earlier();
+    const std::string b = earlier();
+    const std::uint32_t kind = below(effect_odds);
+    if (kind == 0) text.append("\"memref.store\"(").append(a).append(", %cell) : (i32, memref<i32>) -> ()\n");
+    text.append("%v").append(std::to_string(i));
+    if (kind == 1) {
+      text.append(" = \"memref.load\"(%cell) : (memref<i32>) -> i32\n");
+    } else if (kind == 2) {
+      text.append(" = \"scf.if\"(%go) ({\n%n = \"arith.muli\"(").append(a).append(", ").append(a);
+      text.append(") : (i32, i32) -> i32\n\"scf.yield\"(%n) : (i32) -> ()\n}, {\n\"scf.yield\"(").append(b);
+      text.append(") : (i32) -> ()\n}) : (i1) -> i32\n");
+    } else if (kind == 3) {
+      text.append(" = \"arith.constant\"() <{value = 7 : i32}> : () -> i32\n");
+    } else {
+      text.append(" = \"arith.subi\"(").append(a).append(", ").append(b).append(") : (i32, i32) -> i32\n");
+    }
+  }
+  text += "\"func.return\"(%v" + std::to_string(size - 1) + ", %v" + std::to_string(size - 2) +
+          ") : (i32, i32) -> ()";
+  return function("main", "(i32, i32, i32) -> (i32, i32)", text);
+}
+
+reference_options random_options(std::mt19937& random) {
+  const auto sometimes = [&] { return random() % 4 == 0; };
+  reference_options options;
+  if (sometimes()) options.min_ops = 2 + (random() % 3);
+  if (sometimes()) options.max_ops = 4 + (random() % 30);
+  if (sometimes()) options.max_inputs = 1 + (random() % 6);
+  if (sometimes()) options.max_outputs = 1 + (random() % 4);
+  if (sometimes()) options.key = [](op each) { return lot(each, 1) % 4 == 0 ? "gpu" : "cpu"; };
+  if (sometimes()) {
+    options.weight = [](op each) { return lot(each, 2) % 12; };
+    options.max_weight = 10 + (random() % 40);
+  }
+  if (sometimes())
+    options.admit = [](const group_summary& group) { return (group.inputs + group.outputs) % 5 != 4; };
+  options.merge_shared_inputs = !sometimes();
+  options.merge_unrelated = sometimes();
+  options.target.clone_constants = sometimes();
+  return options;
+}
+
+/// Some ops ask something of their first operand, some cannot give a value, and the rest pass a need on.
+reference_policy random_policy(std::uint32_t rejected_one_in, bool constrains) {
+  return reference_policy{}.add(
+      [=](op each, std::span<const constraint> results, std::span<constraint> operands) {
+        const constraint wanted = results.empty() ? constraint::none : *std::ranges::max_element(results);
+        if (lot(each, 3) % rejected_one_in == 0 || (wanted == constraint::value && lot(each, 4) % 3 == 0))
+          return false;
+        std::ranges::fill(operands, wanted);
+        if (constrains && !operands.empty() && lot(each, 5) % 4 == 0) {
+          operands[0] = std::max(wanted, static_cast<constraint>(1 + (lot(each, 6) % 3)));
+        }
+        return true;
+      });
+}
+
+/// Plans by options drawn from the program's size, has the plan judged, and applies it.
+auto checked_partition(std::map<refusal_kind, int>& seen) {
+  return [&seen](auto& ir, reference::module& program) {
+    std::mt19937 random{static_cast<std::uint32_t>(text_of(program).size())};
+    const reference_options options = random_options(random);
+    const std::uint32_t rejected_one_in = 3 + (random() % 30);
+    const reference_policy policy = random_policy(rejected_one_in, random() % 3 == 0);
+    const reference_plan plan = plan_partition(ir, top_of(program), policy, options);
+    plan_checker{program, plan, options, policy}.check(
+        [&](op a, op b) { return blocking_path(ir, plan, a, b); });
+    for (const auto& refused : plan.refused_merges) ++seen[refused.kind];
+
+    const auto report = regraft::apply(ir, plan);
+    REQUIRE(report.refusals.empty());
+    REQUIRE(report.groups.size() == plan.groups.size());
+    for (const auto& made : report.groups) {
+      CHECK(made.call->operands.size() == plan.groups[made.group].inputs.size());
+      CHECK(made.call->results.size() == plan.groups[made.group].outputs.size());
+    }
+  };
+}
+
+TEST_CASE("on random graphs the groups are acyclic, within budget and maximal, and each reason is real") {
+  std::map<refusal_kind, int> seen;
+  const auto transforms = both_ways(checked_partition(seen));
+  for (std::uint32_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    REQUIRE(
+        !check_behaviour(random_graph(seed, 12 + (seed % 6 == 0 ? seed : seed % 40)), transforms).empty());
+  }
+  using enum refusal_kind;
+  for (const auto kind : {path_between, different_keys, too_many_ops, too_many_inputs, too_many_outputs,
+                          too_heavy, constraint_blocked, declined}) {
+    CHECK_MESSAGE(seen[kind] > 10, reason(kind));
+  }
+}
+
+TEST_CASE("so they are in generated programs, with loops, branches, calls, cells and asserts") {
+  std::map<refusal_kind, int> seen;
+  CHECK(check_generated({.programs = 40}, checked_partition(seen)) > 0.9);
+}
+
+TEST_CASE("wrapping the groups of generated programs keeps what they do") {
+  const auto wrap = [](auto& ir, reference::module& program) {
+    const auto accepts = [](op each) { return lot(each, 0) % 5 != 0; };
+    const auto plan =
+        plan_partition(ir, top_of(program), accepts, {.target = {.wrap_in = "tf_device.cluster"}});
+    CHECK(regraft::apply(ir, plan).refusals.empty());
+  };
+  CHECK(check_generated({.programs = 20}, wrap) > 0.9);
+}
+
+TEST_CASE("a random set of ops is outlined, or refused with a path that leaves it and comes back") {
+  int outlined = 0;
+  int refused = 0;
+  const auto transforms = both_ways([&](auto& ir, reference::module& program) {
+    op_list set;
+    for (op each = body_of(program, "main")->blocks[0]->first; each->next != nullptr; each = each->next) {
+      if (lot(each, static_cast<std::uint32_t>(program.op_id_bound())) % 5 == 0)
+        set.insert(set.begin(), each);
+    }
+    const std::string before = text_of(program);
+    const auto report = outline_ops(ir, set);
+    outlined += static_cast<int>(report.groups.size());
+    if (report.refusals.empty()) return;
+    ++refused;
+    CHECK(text_of(program) == before);
+    REQUIRE(report.path.size() >= 3);
+    for (const op& step : report.path) {
+      CHECK(std::ranges::count(set, step) ==
+            (&step == &report.path.front() || &step == &report.path.back() ? 1 : 0));
+    }
+  });
+  for (std::uint32_t seed = 0; seed < 60; ++seed)
+    CHECK(!check_behaviour(random_graph(seed, 8 + (seed / 3)), transforms).empty());
+  CHECK(outlined > 20);
+  CHECK(refused > 20);
+}
+
+TEST_CASE("an order list agrees with a vector when every move goes to the same few places") {
+  constexpr std::uint32_t size = 300;
+  detail::order_list list;
+  list.reset(size);
+  std::vector<std::uint32_t> expected(size);
+  std::iota(expected.begin(), expected.end(), 0U);
+  for (std::uint32_t step = 0; step < 6000; ++step) {
+    const std::uint32_t moved = 2 + ((step * 7) % (size - 2));
+    const std::uint32_t anchor = (step / 500) % 2;
+    const bool after = (step / 1000) % 2 == 0;
+    std::erase(expected, moved);
+    expected.insert(std::ranges::find(expected, anchor) + (after ? 1 : 0), moved);
+    after ? list.move_after(moved, anchor) : list.move_before(moved, anchor);
+    REQUIRE(std::ranges::adjacent_find(
+                expected, [&](auto a, auto b) { return list.rank(a) >= list.rank(b); }) == expected.end());
+  }
+}
+
+// Large blocks. A planner that was quadratic on one of these would not end in the test's time.
+
+/// By default just past a power of two, where the tables are at their emptiest. A multiple of 100.
+std::uint32_t large_size() {
+  const char* const given = std::getenv("REGRAFT_OPS");
+  return given != nullptr ? static_cast<std::uint32_t>(std::stoul(given)) : 33'000U;
+}
+
+/// `operands(i)` gives the two earlier ops that op `i` uses.
+template <class Operands>
+reference::module large_block(std::string_view name, Operands operands) {
+  const std::uint32_t large = large_size();
+  auto program = parsed(function("f", "(i32) -> ()", R"(^bb0(%x: i32): "func.return"() : () -> ())"));
+  reference::block* const home = body_of(program, "f")->blocks[0];
+  std::vector<reference::value*> values{home->arguments[0]};
+  for (std::uint32_t i = 1; i <= large; ++i) {
+    const op made = program.create_op(name);
+    for (const std::uint32_t from : operands(i)) reference::module::add_operand(made, values[from]);
+    values.push_back(program.add_result(made, "i32"));
+    reference::module::move(made, home, home->last);
+  }
+  return program;
+}
+
+using pair = std::array<std::uint32_t, 2>;
+pair chain(std::uint32_t i) { return {i - 1, i - 1}; }
+pair fan(std::uint32_t i) { return {std::min(i - 1, 1U), 0}; }
+pair diamonds(std::uint32_t i) { return i % 3 == 0 ? pair{i - 1, i - 2} : pair{i - (i % 3), i - (i % 3)}; }
+pair far_uses(std::uint32_t i) { return {i - 1, static_cast<std::uint32_t>((i * 2654435761ULL >> 8U) % i)}; }
+
+TEST_CASE("planning a large block takes under 250 bytes an op") {
+  const std::uint32_t large = large_size();
+  struct shape {
+    std::string_view op_name;
+    pair (*operands)(std::uint32_t);
+    reference_options options;
+    std::size_t groups;  // Zero if it is not known.
+  };
+  const std::array<shape, 7> shapes{{{"arith.addi", chain, {}, large / 100},
+                                     {"arith.addi", fan, {}, 1},
+                                     {"arith.addi", diamonds, {}, 0},
+                                     {"test.effect", fan, {}, large / 100},
+                                     {"arith.addi", far_uses, {}, large / 100},
+                                     {"arith.addi", chain, {.max_ops = 9}, 11 * large / 100},
+                                     {"arith.addi", diamonds, {.max_inputs = 4, .max_outputs = 4}, 0}}};
+  for (const shape& each : shapes) {
+    CAPTURE(&each - shapes.data());
+    auto program = large_block(each.op_name, each.operands);
+    reference::adapter ir{program};
+    reference::region* const body = body_of(program, "f");
+    const auto first = body->blocks[0]->first->id;
+    const heap_meter meter;
+    const auto plan =
+        plan_partition(ir, body, [&](op o) { return (o->id - first) % 100 != 99; }, each.options);
+    CHECK(meter.peak() / large < 250);
+    CHECK(meter.peak() / large > 50);
+    CHECK(plan.refusals.size() == (large / 100) + 1);
+    CHECK((each.groups == 0 || plan.groups.size() == each.groups));
+  }
+}
+
+TEST_CASE("each block of a deep nest is planned, and its group outlined") {
+  constexpr std::size_t depth = 10'000;
+  std::string text = "^bb0(%x: i32):\n";
+  for (std::size_t i = 0; i < depth; ++i) {
+    text.append("%v")
+        .append(std::to_string(i))
+        .append(" = \"arith.addi\"(%x, %x) : (i32, i32) -> i32\n\"scf.execute_region\"() ({\n");
+  }
+  // The cell is tied to the function, and so is every op around it.
+  text += R"(%cell = "memref.alloca"() : () -> memref<i32>
+             "test.keep"(%cell) : (memref<i32>) -> ())";
+  for (std::size_t i = 0; i < depth; ++i) text += "\"scf.yield\"() : () -> ()\n}) : () -> ()\n";
+  auto program = parsed_unverified(function("f", "(i32) -> ()", text + "\"func.return\"() : () -> ()"));
+  reference::adapter ir{program};
+  const auto plan = plan_partition(ir, top_of(program), named("arith.*,scf.*"));
+  CHECK(plan.groups.size() == depth);
+  CHECK(regraft::apply(ir, plan).groups.size() == depth);
+}
+
+}  // namespace
+}  // namespace regraft::test
