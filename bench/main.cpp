@@ -109,6 +109,7 @@ int main(int argc, char** argv) {
   add_boundary_rows(rows);
   add_motion_rows(rows);
   add_flow_rows(rows);
+  add_partition_rows(rows);
   for (const row& each : rows) {
     benchmark::RegisterBenchmark(name_of(each).c_str(), measure, each)->Iterations(runs)->UseManualTime();
   }

@@ -7,6 +7,7 @@ executable(
     'main.cpp',
     'mlir_sides.cpp',
     'motion_rows.cpp',
+    'partition_rows.cpp',
     'shapes.cpp',
   ),
   cpp_args: '-DNDEBUG',

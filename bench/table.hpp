@@ -51,5 +51,6 @@ double cpu_seconds(Work work) {
 void add_boundary_rows(row_list& rows);
 void add_motion_rows(row_list& rows);
 void add_flow_rows(row_list& rows);
+void add_partition_rows(row_list& rows);
 
 }  // namespace regraft::bench
