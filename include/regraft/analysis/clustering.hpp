@@ -105,6 +105,8 @@ class clustering {
     for (vertex v = 0; v < graph.size(); ++v) solution_.groups[v] = is_open(v) ? groups_.find(v) : no_index;
     std::erase_if(solution_.refused,
                   [&](const refused_pair& r) { return !is_open(r.first) || !is_open(r.second); });
+    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
+    keep_distinct(solution_.refused, [&](vertex v) { return solution_.groups[v]; });
     return std::move(solution_);
   }
 
@@ -210,7 +212,6 @@ class clustering {
     settle();
     if (options_.merge_shared_inputs || options_.merge_unrelated) merge_neighbours();
     solution_.refused.insert(solution_.refused.end(), waiting_.begin(), waiting_.end());
-    keep_distinct(solution_.refused);
   }
 
   void start_round() {
@@ -282,7 +283,7 @@ class clustering {
   void settle() {
     for (bool again = true; again;) {
       const auto start = now();
-      keep_distinct(waiting_);
+      keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
       retry_waiting();
       ranges::reverse(waiting_);
       retry_waiting();
@@ -301,11 +302,12 @@ class clustering {
   }
 
   /// Keeps the first entry for each pair of groups that are still apart.
-  void keep_distinct(std::vector<refused_pair>& pairs) {
+  template <std::invocable<vertex> GroupOf>
+  static void keep_distinct(std::vector<refused_pair>& pairs, GroupOf group_of) {
     handle_set<std::uint64_t, std::hash<std::uint64_t>> seen;
     std::erase_if(pairs, [&](const refused_pair& pair) {
-      const std::uint64_t a = groups_.find(pair.first);
-      const std::uint64_t b = groups_.find(pair.second);
+      const std::uint64_t a = group_of(pair.first);
+      const std::uint64_t b = group_of(pair.second);
       return a == b || !seen.insert((std::min(a, b) << 32U) | std::max(a, b)).second;
     });
   }
