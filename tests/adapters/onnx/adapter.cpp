@@ -1,9 +1,9 @@
 // The ONNX adapter itself: the concepts that it models, how it reads a model, and how it writes single edits.
 #include <doctest/doctest.h>
 
-#include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <regraft/adapters/onnx/adapter.hpp>
@@ -12,6 +12,7 @@
 #include <regraft/transform/edit_loops.hpp>
 #include <regraft/transform/edit_signatures.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/partition.hpp>
 
 #include "adapters/onnx/model_generator.hpp"
 #include "adapters/onnx/models.hpp"
@@ -212,6 +213,20 @@ TEST_CASE("permuting parameters spells out an operand that a call had left out")
   CHECK(permute_parameters(ir, ir.roots()[1], std::vector<std::size_t>{1, 0}).refusals.empty());
   CHECK(sketch(model) == "(x) => (y) { y = local.f(_, x) } f (low, v) => (r) { r = Clip(v, low) }");
   check_equivalent(before, model);
+}
+
+TEST_CASE("the manual's example partitions a model") {
+  onnx::ModelProto model = model_from("g (float[2] x) => (float[2] y) { a = Relu(x)  y = Neg(a) }");
+  const auto partition = [&]() -> std::optional<std::string> {
+    regraft::onnx_adapter ir{model, "my.npu"};
+    if (ir.error()) return ir.error();
+    const auto supported = [&](auto op) { return ir.op_name(op) == "Conv" || ir.op_name(op) == "Relu"; };
+    regraft::apply(ir, regraft::plan_partition(ir, ir.main_graph(), supported));
+    return std::nullopt;
+  };
+  CHECK_FALSE(partition());
+  CHECK(sketch(model) ==
+        "(x) => (y) { a = my.npu.outlined(x) y = Neg(a) } outlined (x) => (a) { a = Relu(x) }");
 }
 
 TEST_CASE("a model on an arena is edited in place, into the domain that the caller names") {

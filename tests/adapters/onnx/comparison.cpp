@@ -97,8 +97,14 @@ class tally {
   std::map<std::string, counts> counts_;
 };
 
+/// onnxruntime has no way to be given an empty sequence, so one gets an element.
 feed sequence_feed(const onnx::SequenceProto& sequence) {
-  return {{sequence.tensor_values().begin(), sequence.tensor_values().end()}, true};
+  feed input{{sequence.tensor_values().begin(), sequence.tensor_values().end()}, true};
+  if (input.tensors.empty()) {
+    input.tensors.emplace_back().set_data_type(onnx::TensorProto::FLOAT);
+    input.tensors.front().add_float_data(1);
+  }
+  return input;
 }
 
 /// The files are numbered by the inputs that have no initializer.
@@ -117,7 +123,9 @@ feeds recorded_inputs(const onnx::ModelProto& model, const fs::path& folder) {
       if (optional.has_tensor_value()) inputs[input.name()].tensors = {optional.tensor_value()};
       if (optional.has_sequence_value()) inputs[input.name()] = sequence_feed(optional.sequence_value());
     } else {
-      inputs[input.name()].tensors = {read_message<onnx::TensorProto>(file)};
+      auto tensor = read_message<onnx::TensorProto>(file);
+      tensor.set_data_type(input.type().tensor_type().elem_type());  // bfloat16 is recorded as uint16.
+      inputs[input.name()].tensors = {tensor};
     }
   }
   return inputs;
@@ -225,12 +233,13 @@ TEST_CASE("ONNX's test data keeps its validity and its outputs under every comma
     std::vector<model_run> expected;
     const model_run run = run_model(model, inputs);
     if (run.loaded) ++loaded;
-    if (run.loaded && run.error) std::cout << "onnxruntime cannot run " << file << ": " << *run.error << '\n';
+    if (run.loaded && run.error) std::cout << "loaded, but fails to run as it is: " << file << '\n';
     if (!run.error && !draws_unseeded_numbers(model)) expected = {run};
     if (!expected.empty()) ++runnable;
     for (const std::string& pipeline : pipelines()) {
       const auto after = results.compare(pipeline, model, {&inputs, 1}, expected);
       if (pipeline == "partition" && after.functions_size() > model.functions_size()) ++with_function;
+      if (run.loaded && expected.empty()) CHECK(run_model(after, inputs).loaded);
     }
   }
   std::cout << "test data: " << files.size() << " models, " << loaded << " loaded, " << runnable
