@@ -148,6 +148,28 @@ TEST_CASE("a stack cell never leaves its frame, and is apart from other allocati
   CHECK(ir.conflicts(stores[0], stores[3]));
 }
 
+TEST_CASE("a constant tensor, or a view of one, is never returned") {
+  module program = test::parsed(function(R"(
+    %k = "arith.constant"() <{value = dense<0> : tensor<4xi8>}> : () -> tensor<4xi8>
+    %view = "tensor.cast"(%k) : (tensor<4xi8>) -> tensor<?xi8>
+    %arm = "scf.execute_region"() ({ "scf.yield"(%view) : (tensor<?xi8>) -> () }) : () -> tensor<?xi8>
+    %fresh = "arith.addi"(%k, %k) : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>)"));
+  adapter ir{program};
+  for (const char* const name : {"arith.constant", "tensor.cast", "scf.execute_region"}) {
+    CHECK_FALSE(ir.can_pass(op_named(program, name)->results[0], crossing::out));
+    CHECK(ir.can_pass(op_named(program, name)->results[0], crossing::in));
+  }
+  CHECK(ir.can_pass(op_named(program, "arith.addi")->results[0], crossing::out));
+}
+
+TEST_CASE("a tensor that writes to a memref crosses no call") {
+  module program = test::parsed(function(R"(
+    %m = "memref.alloc"() : () -> memref<4xi8>
+    %t = "bufferization.to_tensor"(%m) <{restrict, writable}> : (memref<4xi8>) -> tensor<4xi8>)"));
+  CHECK_FALSE(
+      adapter{program}.can_pass(op_named(program, "bufferization.to_tensor")->results[0], crossing::in));
+}
+
 TEST_CASE("an op that may check its ancestors or producers keeps them") {
   module program = test::parsed(function(R"("omp.flush"(%x) : (i8) -> ()  "t.flush"(%x) : (i8) -> ())"));
   adapter ir{program};

@@ -113,7 +113,10 @@ class editing_adapter : public reading_adapter {
   }
 
   bool can_pass(value passed, crossing way) {
+    // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
+    if (has_writable_tensors_ && is_tensor(passed)) return false;
     if (way == crossing::in || passed->producer == nullptr) return true;
+    if (may_be_read_only(passed)) return false;
     if (row(passed->producer).memory == memory_role::stack_cell) return false;
     return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
   }
@@ -250,6 +253,42 @@ class editing_adapter : public reading_adapter {
 
   bool results_feed_affine_op(op subject) {
     return std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
+  }
+
+  bool is_tensor(value subject) const { return program_->resolve(subject->type).starts_with("tensor"); }
+
+  /// Whether this may be a constant tensor or a view of one. MLIR's bufferization writes in place to what a
+  /// call returns, and a constant lies in read-only memory.
+  bool may_be_read_only(value start) const {
+    constexpr std::size_t most_values = 64;
+    std::vector<value> sources;
+    const auto reach = [&](std::span<const value> values) {
+      for (value next : values) {
+        if (sources.size() <= most_values && is_tensor(next) &&
+            std::ranges::find(sources, next) == sources.end())
+          sources.push_back(next);
+      }
+    };
+    reach({&start, 1});
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      op producer = sources[i]->producer;
+      if (producer == nullptr) continue;
+      if (producer->name == "arith.constant" || producer->name == "bufferization.to_tensor") return true;
+      if (!may_view_tensors(producer->name)) continue;
+      reach(producer->operands);
+      for (region body : producer->regions) {
+        for (block each : body->blocks) {
+          if (each->last != nullptr) reach(each->last->operands);
+        }
+      }
+    }
+    return sources.size() > most_values;
+  }
+
+  static bool may_view_tensors(std::string_view name) {
+    if (name.starts_with("tensor.")) return !name.starts_with("tensor.insert");
+    return name.starts_with("scf.") || name.starts_with("affine.") || name == "arith.select" ||
+           name == "func.call";
   }
 
   /// Whether the user may hold on to the cell that it is given. A store's first operand is the value stored.

@@ -55,6 +55,8 @@ class reading_adapter {
     for (op each : ops_under(*program.root)) {
       if (is_terminator(each)) mark_terminator(each);
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
+      has_writable_tensors_ = has_writable_tensors_ || (each->name == "bufferization.to_tensor" &&
+                                                        find_attribute(*each, "writable") != nullptr);
     }
     terminators_.resize(program.op_id_bound());
     terminators_known_ = true;
@@ -229,6 +231,7 @@ class reading_adapter {
   row_cache rows_;
   scope_cache scopes_;
   bool has_affine_ops_ = false;
+  bool has_writable_tensors_ = false;
 
  private:
   std::optional<std::int64_t> integer_in(value subject) {
