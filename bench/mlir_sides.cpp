@@ -54,6 +54,8 @@ class digester {
 
  private:
   void visit(mlir::Operation* op) {
+    // `remove-dead-values` leaves these behind.
+    if (op->use_empty() && op->getName().getStringRef() == "ub.poison") return;
     llvm::hash_code hash = llvm::hash_combine(op->getName().getStringRef(), op->getNumResults());
     for (const mlir::NamedAttribute each : op->getAttrs()) {
       // MLIR's outliner leaves its functions public.

@@ -21,7 +21,7 @@ class mlir_edits : public mlir_vetoes {
     if (where.before == o) return;
     const auto before = where.before ? (*where.before)->getIterator() : where.block->end();
     const block from = o->getBlock();
-    if (from != where.block) ancestry_.forget(o);
+    if (o->getNumRegions() != 0 && from != where.block) ancestry_.forget(o);
     if (from == nullptr) {
       where.block->getOperations().insert(before, o);
       if (rewriter_ != nullptr) announce(o);
@@ -83,11 +83,10 @@ class mlir_edits : public mlir_vetoes {
   /// A listener first hears of an op when it is placed, so changes before that are not reported.
   template <std::invocable Change>
   void modify(op o, Change change) {
-    if (rewriter_ != nullptr && o->getBlock() != nullptr) {
-      rewriter_->modifyOpInPlace(o, change);
-    } else {
-      change();
-    }
+    const bool is_heard = rewriter_ != nullptr && o->getBlock() != nullptr;
+    if (is_heard) rewriter_->startOpModification(o);
+    change();
+    if (is_heard) rewriter_->finalizeOpModification(o);
   }
 
   void replace_uses(value old, value replacement) {

@@ -1,6 +1,7 @@
 // The facts of each op name, worked out once: from traits, then the upstream table, then the user's hook.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -23,12 +24,22 @@ class mlir_op_catalog {
 
   /// The reference lives as long as the catalog.
   const mlir_op_kind& operator[](mlir::OperationName name) {
-    const auto found = kinds_.find(name.getAsOpaquePointer());
-    return found != kinds_.end() ? *found->second : add(name);
+    const void* const key = name.getAsOpaquePointer();
+    recent& slot = recent_[llvm::DenseMapInfo<const void*>::getHashValue(key) % recent_.size()];
+    if (slot.key != key) slot = {key, &find(name)};
+    return *slot.kind;
   }
 
  private:
-  [[gnu::noinline]] const mlir_op_kind& add(mlir::OperationName name) {
+  struct recent {
+    const void* key = nullptr;
+    const mlir_op_kind* kind = nullptr;
+  };
+
+  /// Out of line, so that the few instructions of a hit are inlined into every question about an op.
+  [[gnu::noinline]] const mlir_op_kind& find(mlir::OperationName name) {
+    if (const auto found = kinds_.find(name.getAsOpaquePointer()); found != kinds_.end())
+      return *found->second;
     auto kind = std::make_unique<mlir_op_kind>();
     kind->name = name.getStringRef();
     if (name.isRegistered()) {
@@ -71,6 +82,7 @@ class mlir_op_catalog {
   }
 
   mlir_op_hook hook_;
+  std::array<recent, 128> recent_{};
   llvm::DenseMap<const void*, std::unique_ptr<mlir_op_kind>> kinds_;
 };
 

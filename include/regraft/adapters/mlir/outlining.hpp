@@ -32,7 +32,9 @@ class mlir_outlining : public mlir_edits {
 
     auto* const entry = new mlir::Block;
     function->getRegion(0).push_back(entry);
-    for (const value input : edge.inputs) entry->addArgument(input.getType(), input.getLoc());
+    llvm::SmallVector<mlir::Location> places;
+    for (const value input : edge.inputs) places.push_back(input.getLoc());
+    entry->addArguments(as_range(edge.inputs), places);
 
     position<op, block> where{&here.table->getRegion(0).front(), std::nullopt};
     if (kind_of(here.table).needs_terminator) where.before = &where.block->back();

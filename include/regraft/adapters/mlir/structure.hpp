@@ -76,8 +76,15 @@ class mlir_structure {
     return b->empty() ? mlir::SuccessorRange{} : b->back().getSuccessors();
   }
 
-  static std::optional<op> defining_op(value v) { return unless_null(v.getDefiningOp()); }
-  static block defining_block(value v) { return v.getParentBlock(); }
+  // `Value`'s own versions of these two are out of line, and they are asked for every operand.
+  static std::optional<op> defining_op(value v) {
+    const auto result = llvm::dyn_cast<mlir::OpResult>(v);
+    return result ? std::optional{result.getOwner()} : std::nullopt;
+  }
+  static block defining_block(value v) {
+    const auto maker = defining_op(v);
+    return maker ? (*maker)->getBlock() : llvm::cast<mlir::BlockArgument>(v).getOwner();
+  }
   static auto uses(value v) { return llvm::map_range(v.getUses(), use_of); }
   static block parent_block(op o) { return o->getBlock(); }
   static region parent_region(block b) { return b->getParent(); }
@@ -177,8 +184,6 @@ class mlir_structure {
   mlir_symbols symbols_;
 
  private:
-  static std::optional<op> unless_null(op o) { return o != nullptr ? std::optional{o} : std::nullopt; }
-
   frequency frequency_of(region r, const mlir_op_kind& kind) {
     const op owner = r->getParentOp();
     if (kind.role == mlir_role::general_loop) {
