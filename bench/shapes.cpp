@@ -196,7 +196,8 @@ shape flat_chain(int ops, bool reversed) {
 
 shape with_dead_values(int ops) {
   return in_functions(ops / unit_size, [](writer& write, int number, Value parameter, Value carried) {
-    const Value constant = write.constant(number);
+    // Not 0 or 1: `remove-dead-values` would also fold those, and the results would differ.
+    const Value constant = write.constant(number + 2);
     const auto inside =
         write.open(number % 2 == 0 ? holder::conditional : holder::loop, {carried, parameter});
     const Value live = write.arithmetic(region_size - 4, inside[0], carried, constant);
