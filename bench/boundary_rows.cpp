@@ -85,6 +85,7 @@ void add_boundary_rows(row_list& rows) {
   outlining.add_typical(2.2, small_regions(holder::scope, 100'000));
   outlining.add("one region, many captures", 1.2, many_captures(holder::scope, 100'000));
   outlining.add("shared constant", 20, shared_constant(holder::scope, 10'000));
+  outlining.add("constant used twice a region", 0, lightly_shared_constant(holder::scope, 10'000));
   outlining.add("depth 100", 10, deep_nest(holder::scope, 40'000, 100));
 
   const comparison sinking{rows, "sink constants", sink_constants_ours, "visitUsedValuesDefinedAbove",
@@ -95,6 +96,7 @@ void add_boundary_rows(row_list& rows) {
   const comparison isolating{rows, "isolate", isolate_ours, "makeRegionIsolatedFromAbove", isolate_peer};
   isolating.add_typical(1.2, small_regions(holder::cluster, 100'000));
   isolating.add("shared constant", 10, shared_constant(holder::cluster, 10'000));
+  isolating.add("constant used twice a region", 0, lightly_shared_constant(holder::cluster, 10'000));
 }
 
 }  // namespace regraft::bench

@@ -145,6 +145,20 @@ shape shared_constant(holder kind, int ops) {
     writer write{builder};
     Value carried = write.begin_function("f");
     const Value constant = write.constant(1);
+    for (int i = 0; i < ops / (region_size + 1); ++i) {
+      Value sum = write.open(kind, carried).front();
+      for (int step = 1; step < region_size; ++step) sum = write.add(sum, constant);
+      carried = write.close(sum).front();
+    }
+    write.end_function(carried);
+  };
+}
+
+shape lightly_shared_constant(holder kind, int ops) {
+  return [=](mlir::OpBuilder& builder) {
+    writer write{builder};
+    Value carried = write.begin_function("f");
+    const Value constant = write.constant(1);
     for (int i = 0; i < ops / (unit_size - 1); ++i) {
       carried = write.small_region(kind, carried, write.add(carried, carried), constant);
     }

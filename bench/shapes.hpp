@@ -19,8 +19,10 @@ enum class holder : std::uint8_t {
 /// constant of its own, and a value computed for it alone; half of its ops depend on those last two only.
 shape small_regions(holder kind, int ops);
 
-/// One function of such regions, all of which read the same constant.
+/// One function of such regions, in which every op reads the same constant.
 shape shared_constant(holder kind, int ops);
+/// The same, but only two ops of each region use the constant.
+shape lightly_shared_constant(holder kind, int ops);
 
 /// One region, each op of which reads another value from above.
 shape many_captures(holder kind, int ops);
