@@ -97,9 +97,8 @@ class settings {
 
   static std::optional<std::uint64_t> parse_number(std::string_view text) {
     std::uint64_t number = 0;
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    return error == std::errc{} && stop == end ? std::optional{number} : std::nullopt;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && stop == text.data() + text.size() ? std::optional{number} : std::nullopt;
   }
 
   std::map<std::string, entry, std::less<>> values_;

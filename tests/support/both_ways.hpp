@@ -42,7 +42,7 @@ class bare_adapter : public reference::adapter {
 };
 
 template <class Edit>
-std::vector<module_transform> both_ways(Edit edit) {
+std::vector<module_transform> both_ways(const Edit& edit) {
   return {[edit](reference::module& program) {
             reference::adapter ir{program};
             edit(ir, program);
@@ -55,20 +55,20 @@ std::vector<module_transform> both_ways(Edit edit) {
 
 /// Checks that `edit` turns `before` into `after` both ways, and that the program still behaves as it did.
 template <class Edit>
-void check_edit(std::string_view before, std::string_view after, Edit edit, tolerance allowed = {}) {
+void check_edit(std::string_view before, std::string_view after, const Edit& edit, tolerance allowed = {}) {
   const std::string result = check_behaviour(before, both_ways(edit), allowed);
   if (!result.empty()) CHECK("\n" + result == "\n" + normalized(after));
 }
 
 /// Checks that `edit` leaves the program as it is, both ways: for analyses and refusals.
 template <class Edit>
-void check_untouched(std::string_view text, Edit edit) {
+void check_untouched(std::string_view text, const Edit& edit) {
   check_edit(text, text, edit);
 }
 
 /// `check_campaign` both ways. Gives the share of programs that changed.
 template <class Edit>
-[[nodiscard]] double check_generated(const campaign& plan, Edit edit) {
+[[nodiscard]] double check_generated(const campaign& plan, const Edit& edit) {
   return check_campaign(plan, both_ways(edit));
 }
 

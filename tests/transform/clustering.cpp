@@ -166,17 +166,19 @@ TEST_CASE("the ops in a member travel with it, and those in any other op are gro
   check_plan(text, "arith.*,scf.*", {.max_inputs = 1}, {"addi", {}, {too_many_inputs, too_many_inputs}});
 }
 
-const std::string token_pair = opaque(R"(
+std::string token_pair() {
+  return opaque(R"(
     %t = "t.start"(%x) : (f32) -> !t.token
     %m = "t.middle"(%t) : (!t.token) -> f32
     %e = "t.end"(%t, %m) : (!t.token, f32) -> f32
     %f = "t.after"(%e) : (f32) -> f32)");
+}
 
 TEST_CASE("a value that cannot cross is kept with its users, or they are all left out") {
-  check_plan(token_pair, "t.*", {.max_ops = 3}, {"start middle end | after", {too_many_ops}});
-  check_plan(token_pair, "t.*", {.max_ops = 2},
+  check_plan(token_pair(), "t.*", {.max_ops = 3}, {"start middle end | after", {too_many_ops}});
+  check_plan(token_pair(), "t.*", {.max_ops = 2},
              {"after", {}, {cannot_pass_out, cannot_pass_in, cannot_pass_in}});
-  check_plan(token_pair, "t.start,t.end,t.after", {}, {"after", {}, {cannot_pass_out, cannot_pass_in}});
+  check_plan(token_pair(), "t.start,t.end,t.after", {}, {"after", {}, {cannot_pass_out, cannot_pass_in}});
 }
 
 TEST_CASE("leaving out a member splits the group that it stood in the middle of") {
@@ -322,38 +324,40 @@ TEST_CASE("a constraint is pushed back through a group, comes out on its input, 
   });
 }
 
-const std::string printing = main_of(R"(
+std::string printing() {
+  return main_of(R"(
     %a = "arith.addi"(%x, %y) : (i32, i32) -> i32
     %b = "test.effect"(%a) : (i32) -> i32
     %r = "arith.muli"(%a, %b) : (i32, i32) -> i32)");
+}
 
 TEST_CASE("with no options the pass takes every op, effects too, and leaves its new functions alone") {
-  const auto result = run_pass(printing, "regraft-partition", {});
+  const auto result = run_pass(printing(), "regraft-partition", {});
   CHECK(result.messages == "");
   CHECK(ops_named(parsed(result.text), "func.call").size() == 1);
   CHECK(result.text.find("test.effect") > result.text.find("private"));
 }
 
 TEST_CASE("the pass explains each group, each op left out, and each blocking path") {
-  const auto result = run_pass(printing, "regraft-partition", {{"ops", "arith.*"}, {"explain", ""}});
+  const auto result = run_pass(printing(), "regraft-partition", {{"ops", "arith.*"}, {"explain", ""}});
   CHECK(contains(result.messages, "group 1: 1 op, 2 inputs, 1 output"));
   CHECK(contains(result.messages, "left out: 'test.effect': the caller's policy declined it"));
   CHECK(contains(result.messages, "'arith.addi' -> 'test.effect' -> 'arith.muli'"));
 }
 
 TEST_CASE("the pass says so when the op to wrap in can take nothing") {
-  const auto result = run_pass(printing, "regraft-partition", {{"wrap-in", "arith.addi"}});
+  const auto result = run_pass(printing(), "regraft-partition", {{"wrap-in", "arith.addi"}});
   CHECK(contains(result.messages, "no op could be put in a 'arith.addi'"));
-  CHECK(result.text == normalized(printing));
+  CHECK(result.text == normalized(printing()));
 }
 
 TEST_CASE("a bad option or a picture that cannot be written is an error, with no edit and no file") {
   const auto path =
       (std::filesystem::temp_directory_path() / ("plan-" + std::to_string(std::random_device{}()))).string();
   const auto fails = [](option_list options, std::string_view cause) {
-    const auto result = run_pass(printing, "regraft-partition", options);
+    const auto result = run_pass(printing(), "regraft-partition", options);
     CHECK_MESSAGE(contains(result.messages, cause), result.messages);
-    CHECK(result.text == normalized(printing));
+    CHECK(result.text == normalized(printing()));
   };
   fails({{"max-ops", "0"}, {"dot", path}}, "'max-ops' must be at least 1");
   fails({{"min-ops", "3"}, {"max-ops", "2"}, {"dot", path}}, "'min-ops' must not be above 'max-ops'");
@@ -361,7 +365,7 @@ TEST_CASE("a bad option or a picture that cannot be written is an error, with no
   fails({{"dot", path + "/plan.dot"}}, "cannot write '" + path + "/plan.dot'");
   CHECK(!std::filesystem::exists(path));
 
-  CHECK(run_pass(printing, "regraft-partition", {{"dot", path}}).messages == "");
+  CHECK(run_pass(printing(), "regraft-partition", {{"dot", path}}).messages == "");
   std::ifstream file{path};
   CHECK(contains({std::istreambuf_iterator<char>{file}, {}}, "group 0: 3 ops"));
   std::filesystem::remove(path);

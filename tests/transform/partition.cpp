@@ -16,7 +16,8 @@ namespace {
 using enum refusal_kind;
 
 /// Outlines the ops of one name as a set, given backwards.
-auto outline_all(std::string name, std::vector<refusal_kind> refusals = {}, outline_options options = {}) {
+auto outline_all(const std::string& name, const std::vector<refusal_kind>& refusals = {},
+                 const outline_options& options = {}) {
   return [=](auto& ir, reference::module& program) {
     auto set = ops_named(program, name);
     std::reverse(set.begin(), set.end());
@@ -71,14 +72,16 @@ TEST_CASE("when users and producers stand the wrong way round, the fewer of them
     %r = "arith.muli"(%producer, %x) : (i32, i32) -> i32)") == "addi call subi subi ori");
 }
 
-const std::string nested_use = main_of(R"(
+std::string nested_use() {
+  return main_of(R"(
     %go = "arith.cmpi"(%x, %y) <{predicate = 2 : i64}> : (i32, i32) -> i1
     %a = "arith.muli"(%x, %x) : (i32, i32) -> i32
     %b = "scf.if"(%go) ({ "scf.yield"(%a) : (i32) -> () }, { "scf.yield"(%x) : (i32) -> () }) : (i1) -> i32
     %r = "arith.muli"(%a, %b) : (i32, i32) -> i32)");
+}
 
 TEST_CASE("a set with a path through a body that only yields is refused, with that path") {
-  check_untouched(nested_use, [](auto& ir, reference::module& program) {
+  check_untouched(nested_use(), [](auto& ir, reference::module& program) {
     const auto set = ops_named(program, "arith.muli");
     const auto report = outline_ops(ir, set);
     REQUIRE(report.refusals.size() == 1);
@@ -88,20 +91,22 @@ TEST_CASE("a set with a path through a body that only yields is refused, with th
   });
 }
 
-const std::string stores_and_loads = main_of(R"(
+std::string stores_and_loads() {
+  return main_of(R"(
     %cell = "memref.alloca"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
     "memref.store"(%x, %cell) : (i32, memref<i32>) -> ()
     %old = "memref.load"(%cell) : (memref<i32>) -> i32
     "memref.store"(%y, %cell) : (i32, memref<i32>) -> ()
     %new = "memref.load"(%cell) : (memref<i32>) -> i32
     %r = "arith.subi"(%new, %old) : (i32, i32) -> i32)");
+}
 
 TEST_CASE("a set is refused for an effect between its members, a terminator, two blocks or a stack cell") {
-  check_untouched(stores_and_loads, outline_all("memref.load", {path_between}));
-  check_untouched(stores_and_loads, outline_all("func.return", {pinned}));
-  check_untouched(stores_and_loads, outline_all("memref.alloca", {cannot_pass_out}));
-  check_untouched(nested_use, outline_all("scf.yield", {different_blocks}));
-  check_untouched(nested_use, outline_all("no.such_op"));
+  check_untouched(stores_and_loads(), outline_all("memref.load", {path_between}));
+  check_untouched(stores_and_loads(), outline_all("func.return", {pinned}));
+  check_untouched(stores_and_loads(), outline_all("memref.alloca", {cannot_pass_out}));
+  check_untouched(nested_use(), outline_all("scf.yield", {different_blocks}));
+  check_untouched(nested_use(), outline_all("no.such_op"));
 }
 
 TEST_CASE("a group with effects and no results is still called, and may copy its constants") {
@@ -165,17 +170,19 @@ void check_refused(const std::string& text, const std::string& names,
   }
 }
 
-const std::string two_chains = main_of(R"(
+std::string two_chains() {
+  return main_of(R"(
     %a = "arith.addi"(%x, %x) : (i32, i32) -> i32
     %c = "arith.muli"(%y, %y) : (i32, i32) -> i32
     %b = "arith.subi"(%a, %x) : (i32, i32) -> i32
     %r = "arith.xori"(%c, %y) : (i32, i32) -> i32)");
+}
 
 TEST_CASE("groups that are each fine alone, but need each other, are refused") {
   const auto cross = [](reference_plan& plan, auto& /*program*/) {
     std::swap(plan.groups[0].ops[1], plan.groups[1].ops[1]);
   };
-  check_refused(two_chains, "arith.*", cross, {path_between});
+  check_refused(two_chains(), "arith.*", cross, {path_between});
 }
 
 TEST_CASE("an edited plan with one bad group is refused whole") {
@@ -184,25 +191,25 @@ TEST_CASE("an edited plan with one bad group is refused whole") {
       plan.groups.back().ops.push_back(op_named(program, name));
     };
   };
-  check_refused(two_chains, "arith.*", add("arith.addi"), {listed_twice});
-  check_refused(two_chains, "arith.*", add("arith.muli"), {listed_twice});
-  check_refused(two_chains, "arith.*", add("func.return"), {pinned});
-  check_refused(stores_and_loads, "memref.load",
+  check_refused(two_chains(), "arith.*", add("arith.addi"), {listed_twice});
+  check_refused(two_chains(), "arith.*", add("arith.muli"), {listed_twice});
+  check_refused(two_chains(), "arith.*", add("func.return"), {pinned});
+  check_refused(stores_and_loads(), "memref.load",
                 [](reference_plan& plan, auto& program) {
                   plan.groups.push_back({.ops = ops_named(program, "memref.alloca")});
                 },
                 {cannot_pass_out});
-  check_refused(two_chains, "arith.*",
+  check_refused(two_chains(), "arith.*",
                 [](reference_plan& plan, auto& /*program*/) { plan.groups.emplace_back(); }, {too_few_ops});
-  check_refused(nested_use, "arith.muli", add("scf.yield"), {pinned, different_blocks});
+  check_refused(nested_use(), "arith.muli", add("scf.yield"), {pinned, different_blocks});
 }
 
 TEST_CASE("a plan is refused once one of its ops is gone, or a new use has closed a cycle") {
   check_refused(
-      two_chains, "arith.*",
+      two_chains(), "arith.*",
       [](auto& /*plan*/, reference::module& program) { program.erase(op_named(program, "arith.subi")); },
       {stale_plan});
-  check_refused(two_chains, "arith.addi,arith.xori,arith.subi",
+  check_refused(two_chains(), "arith.addi,arith.xori,arith.subi",
                 [](auto& /*plan*/, reference::module& program) {
                   auto* const between = op_named(program, "arith.muli");
                   reference::module::set_operand(between, 0, op_named(program, "arith.addi")->results[0]);
@@ -224,7 +231,7 @@ TEST_CASE("a constant cannot be both copied into one group and moved into anothe
 }
 
 TEST_CASE("a legal edit is applied, and checking it again brings its boundary up to date") {
-  check_edit(two_chains,
+  check_edit(two_chains(),
              main_of(R"(
     %a = "arith.addi"(%x, %x) : (i32, i32) -> i32
     %r = "func.call"(%y, %a, %x) <{callee = @kernel}> : (i32, i32, i32) -> i32)") +
@@ -247,7 +254,7 @@ TEST_CASE("a legal edit is applied, and checking it again brings its boundary up
 // Printing a plan
 
 TEST_CASE("a plan prints as text, with the effect that keeps two loads apart") {
-  check_untouched(stores_and_loads, [](auto& ir, reference::module& program) {
+  check_untouched(stores_and_loads(), [](auto& ir, reference::module& program) {
     const auto plan = plan_partition(ir, body_of(program, "main"), named("memref.load,arith.subi"));
     CHECK("\n" + to_text(ir, plan) == R"(
 group 0: 1 op, 1 input, 1 output
@@ -270,7 +277,7 @@ kept apart #2 memref.load and #5 arith.subi: a path leaves the group and comes b
 }
 
 TEST_CASE("a plan prints as DOT, with a box for each group, the blocking path in red, and keys escaped") {
-  check_untouched(stores_and_loads, [](auto& ir, reference::module& program) {
+  check_untouched(stores_and_loads(), [](auto& ir, reference::module& program) {
     const auto plan = plan_partition(ir, body_of(program, "main"), named("memref.load,arith.subi"),
                                      {.key = [](reference::op* /*op*/) { return "a\\b"; }});
     const std::string dot = to_dot(ir, plan);

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <regraft/transform/extract.hpp>
@@ -89,7 +90,7 @@ outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick, const o
 template <outlinable_ir Ir, op_predicate<Ir> Pick>
 outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick,
                                   const outline_options& options = {}) {
-  return regraft::outline_ops_if(ir, scope, pick, options, detail::same_name{options.name});
+  return regraft::outline_ops_if(ir, scope, std::move(pick), options, detail::same_name{options.name});
 }
 
 /// Moves the blocks of `region` into a function, in which each exit becomes a return.
@@ -148,7 +149,7 @@ outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick, con
 template <outlinable_ir Ir, op_predicate<Ir> Pick>
 outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick,
                                       const outline_options& options = {}) {
-  return regraft::outline_regions_if(ir, scope, pick, options, detail::same_name{options.name});
+  return regraft::outline_regions_if(ir, scope, std::move(pick), options, detail::same_name{options.name});
 }
 
 }  // namespace regraft

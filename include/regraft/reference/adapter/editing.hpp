@@ -270,8 +270,8 @@ class editing_adapter : public reading_adapter {
       }
     };
     reach({&start, 1});
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      op producer = sources[i]->producer;
+    for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
+      op producer = sources[next++]->producer;
       if (producer == nullptr) continue;
       if (producer->name == "arith.constant" || producer->name == "bufferization.to_tensor") return true;
       if (!may_view_tensors(producer->name)) continue;
