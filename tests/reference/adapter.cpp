@@ -190,6 +190,21 @@ TEST_CASE("a new function gets a free name in the anchor's own table") {
   CHECK(made.where.block == reference::parent_op(*anchor)->parent);
 }
 
+TEST_CASE("a call is not wrapped in an op that would hide its callee from MLIR") {
+  module program = test::parsed(R"(
+    "func.func"() <{function_type = () -> (), sym_name = "g"}> ({
+      "scf.execute_region"() ({
+        "func.call"() <{callee = @g}> : () -> ()
+        "scf.yield"() : () -> ()
+      }) : () -> ()
+      "func.return"() : () -> ()
+    }) : () -> ())");
+  adapter ir{program};
+  CHECK_FALSE(ir.can_wrap(op_named(program, "func.call"), "tf_device.cluster"));
+  CHECK_FALSE(ir.can_wrap(op_named(program, "scf.execute_region"), "t.wrapper"));
+  CHECK(ir.can_wrap(op_named(program, "func.call"), "scf.execute_region"));
+}
+
 TEST_CASE("a call op that contradicts the table is refused") {
   module program = test::parsed("");
   adapter ir{program};

@@ -11,6 +11,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include <range/v3/view/reverse.hpp>
+
 #include <regraft/adapters/onnx/tables.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/region_facts.hpp>
@@ -169,8 +171,7 @@ inline std::optional<std::int64_t> constant_scalar(const value& v) {
   const std::string& bytes = tensor->raw_data();
   if (bytes.size() != (is_bool ? 1 : sizeof(std::int64_t))) return std::nullopt;
   std::uint64_t bits = 0;
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
-    bits = bits << 8U | static_cast<std::uint8_t>(*byte);
+  for (const char byte : ranges::views::reverse(bytes)) bits = bits << 8U | static_cast<std::uint8_t>(byte);
   return static_cast<std::int64_t>(bits);
 }
 

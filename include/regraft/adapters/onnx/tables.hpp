@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onnx/onnx_pb.h>
+#include <range/v3/view/reverse.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -141,10 +142,8 @@ void for_each_graph(graph& top, Enter enter, Leave leave) {
     }
     open.back().second = true;
     enter(*current);
-    for (auto op = current->nodes.rbegin(); op != current->nodes.rend(); ++op) {
-      for (auto inner = (*op)->regions.rbegin(); inner != (*op)->regions.rend(); ++inner) {
-        open.emplace_back(*inner, false);
-      }
+    for (auto* const op : ranges::views::reverse(current->nodes)) {
+      for (auto* const inner : ranges::views::reverse(op->regions)) open.emplace_back(inner, false);
     }
   }
 }

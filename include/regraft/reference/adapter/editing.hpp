@@ -180,6 +180,14 @@ class editing_adapter : public reading_adapter {
     const bool runs_once =
         wrapper.shape == op_shape::scope && wrapper.regions.runs == frequency::exactly_once;
     if (!runs_once && (wrapper.shape != op_shape::unknown || wrapper.fixed_operands)) return false;
+    // MLIR resolves no symbol from inside a one-region op of a dialect that it does not know.
+    const auto is_stock = [](std::string_view name) {
+      return name.starts_with("func.") || name.starts_with("scf.") || name.starts_with("memref.");
+    };
+    const auto names_symbol = [&](op inner) {
+      return is_stock(inner->name) && !row(inner).symbols[0].empty();
+    };
+    if (!is_stock(kind) && std::ranges::any_of(ops_under(*subject), names_symbol)) return false;
     return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
            !results_feed_affine_op(subject);
   }
