@@ -77,6 +77,8 @@ onnxruntime_library = cpp.find_library(
 if onnxruntime_library.found()
   onnxruntime_dep = declare_dependency(
     compile_args: '-isystem' + get_option('onnxruntime_prefix') / 'include/onnxruntime/core/session',
+    # It needs the newer libstdc++ that lies beside it, which the loader finds and the linker does not.
+    link_args: '-Wl,--allow-shlib-undefined',
     dependencies: onnxruntime_library,
   )
 endif

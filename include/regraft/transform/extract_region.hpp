@@ -239,9 +239,9 @@ class region_outliner {
   /// Leaves the old entry block with nothing but the exit that is kept, if one is.
   void move_body(block entry, region_t<Ir> body) {
     const block old_entry = blocks_.front();
-    const auto stays =
-        !exits_.empty() && exits_.front().from == old_entry ? exits_.front().yield : std::nullopt;
-    for (auto o = ir_.first_op(old_entry); o != stays; o = ir_.first_op(old_entry)) {
+    const bool yields = !exits_.empty() && exits_.front().from == old_entry && exits_.front().yield;
+    for (auto o = ir_.first_op(old_entry); o && !(yields && *o == *exits_.front().yield);
+         o = ir_.first_op(old_entry)) {
       ir_.move(*o, position_t<Ir>{entry, std::nullopt});
     }
     if constexpr (has_move_block<Ir>) {
@@ -250,7 +250,7 @@ class region_outliner {
     for (const exit& way_out : exits_) {
       read_yielded(way_out, values_);
       const position_t<Ir> end{way_out.from == old_entry ? entry : way_out.from, std::nullopt};
-      if (way_out.yield && way_out.yield != stays) {
+      if (way_out.yield && way_out.from != old_entry) {
         if (route_ == route::keep_holder && &way_out == exits_.data()) {
           ir_.move(*way_out.yield, position_t<Ir>{old_entry, std::nullopt});
         } else {
