@@ -3,6 +3,7 @@ mlir_plugin = shared_module(
   'plugin.cpp',
   include_directories: examples_inc,
   dependencies: [regraft_dep, mlir_dep],
-  gnu_symbol_visibility: 'inlineshidden',
+  # Only inline functions are hidden: the entry point and the statics behind MLIR's type ids must be shared.
+  cpp_args: '-fvisibility-inlines-hidden',
   install: true,
 )

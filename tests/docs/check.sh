@@ -5,6 +5,7 @@
 # from white space, in a file that is compiled or run.
 set -euo pipefail
 
+(($# == 0)) || set -- "$1" "$(realpath "$2")"
 cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -102,9 +102,9 @@ TEST_CASE("a new parameter takes a value from each call, and a new result one fr
                              return call->operands[0];
                            }).added;
         REQUIRE(added == std::vector{parameter(program, "g", 3)});
-        CHECK(add_function_result(ir, g, added[0], [&](block* /*exit*/) { return added[0]; }).added ==
-              std::vector{op_named(program, "func.call", 0)->results[2],
-                          op_named(program, "func.call", 1)->results[2]});
+        const auto report = add_function_result(ir, g, added[0], [&](block* /*exit*/) { return added[0]; });
+        CHECK(report.added == std::vector{op_named(program, "func.call", 0)->results[2],
+                                          op_named(program, "func.call", 1)->results[2]});
       });
 }
 
