@@ -20,7 +20,7 @@ template <host Host>
 class constraint_run {
   using ir_type = ir_t<Host>;
   using value = value_t<ir_type>;
-  using report = propagation_report_t<ir_type, constraint>;
+  using report = propagation_report<ir_type, constraint>;
 
  public:
   constraint_run(Host& tool, const settings& options) : tool_(tool), ir_(tool.ir()), options_(options) {}

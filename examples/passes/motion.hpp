@@ -20,7 +20,7 @@ std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
 
 template <host Host>
 void report_motion(Host& tool, const settings& options, const std::string& verb,
-                   const motion_report_t<ir_t<Host>>& report) {
+                   const motion_report<ir_t<Host>>& report) {
   if (!is_reporting(options)) return;
   for (const auto& each : report.moved) tool.remark(each.op, verb + " " + quoted_name(tool, each.op));
   for (const auto& each : report.copies)
@@ -32,19 +32,18 @@ template <host Host>
 void run_sink(Host& tool, const settings& options) {
   const sink_options wanted{.clone = options.flag("clone"),
                             .max_copies = static_cast<std::size_t>(options.number("max-copies").value_or(0))};
-  for (const auto root : roots_of(tool)) report_motion(tool, options, "sunk", sink(tool.ir(), root, wanted));
+  report_motion(tool, options, "sunk", sink(tool.ir(), whole_program, wanted));
 }
 
 template <host Host>
 void run_hoist(Host& tool, const settings& options) {
-  for (const auto root : roots_of(tool)) report_motion(tool, options, "hoisted", hoist(tool.ir(), root));
+  report_motion(tool, options, "hoisted", hoist(tool.ir()));
 }
 
 template <host Host, block_order<ir_t<Host>> Order>
-void schedule_roots(Host& tool, const settings& options, const Order& order) {
-  for (const auto root : roots_of(tool)) {
-    const auto report = schedule(tool.ir(), root, order);
-    if (!is_reporting(options)) continue;
+void schedule_by(Host& tool, const settings& options, const Order& order) {
+    const auto report = schedule(tool.ir(), whole_program, order);
+    if (!is_reporting(options)) return;
     for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
     for (const auto& cycle : report.cycles) {
       std::string text = "dependence cycle: ";
@@ -52,21 +51,20 @@ void schedule_roots(Host& tool, const settings& options, const Order& order) {
       tool.remark(cycle.front(), text + quoted_name(tool, cycle.front()));
     }
     explain(tool, options, "not reordered", report.refusals);
-  }
 }
 
 template <host Host>
 void run_schedule(Host& tool, const settings& options) {
   const std::string& order = options.text("order");
   if (order == "topological") {
-    schedule_roots(tool, options, topological_order{});
+    schedule_by(tool, options, topological_order{});
   } else if (order == "random") {
-    schedule_roots(tool, options, random_order{options.number("seed").value_or(0)});
+    schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
   } else if (order != "memory") {
     tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
   } else if constexpr (requires(value_t<ir_t<Host>> value) { tool.size_of(value); }) {
-    schedule_roots(tool, options,
-                   memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
+    schedule_by(tool, options,
+                   low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
   } else {
     tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
   }

@@ -42,14 +42,12 @@ void run_outline(Host& tool, const settings& options) {
                             .clone_constants = options.flag("clone-constants"),
                             .keep_op = options.flag("keep-op")};
   const auto pick = named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
-  for (const auto root : roots_of(tool)) {
-    const auto report = whole_ops ? outline_ops_if(tool.ir(), root, pick, how)
-                                  : outline_regions_if(tool.ir(), root, pick, how);
+    const auto report = whole_ops ? outline_ops_if(tool.ir(), whole_program, pick, how)
+                                  : outline_regions_if(tool.ir(), whole_program, pick, how);
     if (is_reporting(options)) {
       for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
     }
     explain(tool, options, "not outlined", report.refusals);
-  }
 }
 
 template <host Host>
@@ -59,11 +57,9 @@ void run_isolate(Host& tool, const settings& options) {
   const auto clone = [&, constants = options.flag("clone-constants")](op_t<ir_t<Host>> op) {
     return (constants && ir_traits<ir_t<Host>>::is_constant(tool.ir(), op)) || is_listed(op);
   };
-  for (const auto root : roots_of(tool)) {
-    const auto report = isolate_if(tool.ir(), root, named_in(tool, options.list("ops")), clone);
+    const auto report = isolate_if(tool.ir(), whole_program, named_in(tool, options.list("ops")), clone);
     remark_each(tool, options, "isolated", report.isolated);
     explain(tool, options, "not isolated", report.refusals);
-  }
 }
 
 template <host Host>
@@ -77,11 +73,9 @@ void run_sink_constants(Host& tool, const settings& options) {
       return;
     }
   }
-  for (const auto root : roots_of(tool)) {
-    const auto report = sink_constants(tool.ir(), root);
+    const auto report = sink_constants(tool.ir());
     remark_each(tool, options, "constant copied into a region", report.copies);
     explain(tool, options, "constant not copied", report.refusals);
-  }
 }
 
 template <host Host>

@@ -83,24 +83,13 @@ class partition_run {
     return how;
   }
 
-  /// One plan for all roots, so that no new function is partitioned again.
   void make_plan() {
     const auto how = read_options();
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
-    const auto append = []<std::movable Item>(std::vector<Item>& all, std::vector<Item>& more) {
-      all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-    };
-    const bool by_constraints = options_.flag("constraints");
     const auto rules = only_for(is_listed, constraint_rules(ir_));
-    plan_ = {.scopes = roots_of(tool_), .target = how.target};
-    for (const auto root : plan_.scopes) {
-      auto part = by_constraints ? plan_partition(ir_, root, std::cref(rules), how)
-                                 : plan_partition(ir_, root, is_listed, how);
-      append(plan_.groups, part.groups);
-      append(plan_.refusals, part.refusals);
-      append(plan_.refused_merges, part.refused_merges);
-    }
+    plan_ = options_.flag("constraints") ? plan_partition(ir_, whole_program, std::cref(rules), how)
+ : plan_partition(ir_, whole_program, is_listed, how);
     for (auto& group : plan_.groups) group.name = options_.text("name");
   }
 

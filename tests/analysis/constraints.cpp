@@ -244,8 +244,8 @@ TEST_CASE("a failed propagation leaves the caller's constraints as they were") {
   REQUIRE(!constrain_returns(ir, body_of(program, "f"), "tf.constraint", known));
   const auto only_b =
       only_for([](op* each) { return each->name == "test.OpB"; }, demanding(constraint::shape));
-  CHECK(accepts(ir, only_b, op_named(program, "test.OpB"), known));
-  CHECK_FALSE(accepts(ir, only_b, op_named(program, "test.OpA"), known));
+  CHECK(accepts(ir, op_named(program, "test.OpB"), only_b, known));
+  CHECK_FALSE(accepts(ir, op_named(program, "test.OpA"), only_b, known));
   const auto report = propagate_backward(ir, whole_program, constraint_lattice{}, only_b, known);
   REQUIRE(report.error);
   CHECK(report.error->op == op_named(program, "test.OpA"));

@@ -164,7 +164,7 @@ TEST_CASE("a random set of ops is outlined, or refused with a path that leaves i
         set.insert(set.begin(), each);
     }
     const std::string before = text_of(program);
-    const auto report = outline_ops(ir, set);
+    const auto report = outline_group(ir, set);
     outlined += static_cast<int>(report.groups.size());
     if (report.refusals.empty()) return;
     ++refused;

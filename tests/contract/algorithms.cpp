@@ -49,7 +49,7 @@ void propagate(Ir& ir, op o, region r) {
   (void)regraft::propagate_backward(ir, r, order, &rule, constraints);
   (void)regraft::propagate_from(ir, std::span{&o, 1}, picks, order, &rule, constraints);
   (void)regraft::propagate_forward(ir, r, flags{}, &flag_rule, any<regraft::fact_map_t<Ir, bool>>());
-  regraft::accepts(ir, &rule, o, constraints);
+  regraft::accepts(ir, o, &rule, constraints);
 }
 
 template <class Ir>
@@ -66,10 +66,10 @@ void move(Ir& ir, op o, block b, region r) {
   regraft::defer(ir, b, picks);
   regraft::defer_asserts(ir, r, picks);
   regraft::hoist(ir, r, profits);
-  regraft::sink(ir, r, profits);
+  regraft::sink(ir, r, {}, profits);
   regraft::move_before(ir, o, o);
   regraft::schedule(ir, r);
-  regraft::schedule_block(ir, b, regraft::memory_order{size_of});
+  regraft::schedule_block(ir, b, regraft::low_memory_order{size_of});
   regraft::schedule_block(ir, b, regraft::priority_order{picks});
   regraft::schedule_block(ir, b, regraft::random_order{});
 }
@@ -80,7 +80,7 @@ void outline(Ir& ir, op o, region r) {
   regraft::outline_ops_if(ir, r, picks);
   regraft::outline_region(ir, r);
   regraft::outline_regions_if(ir, r, picks);
-  regraft::outline_ops(ir, {o});
+  regraft::outline_group(ir, {o});
   (void)regraft::recheck(ir, any<regraft::partition_plan_t<Ir>>());
   regraft::apply(ir, any<regraft::partition_plan_t<Ir>>());
   regraft::testing::check_adapter(ir);
@@ -116,7 +116,7 @@ void instantiate(op o, value v, block b, region r) {
   regraft::sink_constants(any<rewritable<Base>>(), r);
   regraft::prune(any<rewritable<Base>>());
   archetype::outline(any<outlinable<Base>>(), o, r);
-  regraft::wrap_ops(any<wrappable<Base>>(), {o}, "kind");
+  regraft::wrap_group(any<wrappable<Base>>(), {o}, "kind");
   regraft::isolate(any<isolatable<Base>>(), o, picks);
   regraft::isolate_if(any<isolatable<Base>>(), r, picks, picks);
   archetype::edit_lists(any<list_editable<Base>>(), o, v, b);

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/indexed.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>

@@ -10,14 +10,14 @@ namespace {
 
 using enum refusal_kind;
 using kinds = std::vector<refusal_kind>;
-using report = motion_report<reference::op*, reference::block*>;
+using report = motion_report<reference::adapter>;
 using policy = std::function<bool(reference::op*, reference::block*)>;
 
 /// Also checks that a second run finds nothing.
 auto hoisting(report& last, const policy& accept = always_profitable{}) {
   return [&last, &accept](auto& ir, reference::module& program) {
     describe_test_ops(ir);
-    last = hoist(ir, top_of(program), accept);
+    last = as_reference(hoist(ir, top_of(program), accept));
     CHECK(hoist(ir, top_of(program), accept).moved.empty());
   };
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/ir/refusal.hpp>
+#include <regraft/transform/motion.hpp>
 
 #include "support/both_ways.hpp"
 #include "support/shorthand.hpp"
@@ -52,6 +52,15 @@ inline std::vector<refusal_kind> kinds_of(const std::vector<refusal<reference::o
   kinds.reserve(refusals.size());
   for (const auto& each : refusals) kinds.push_back(each.kind);
   return kinds;
+}
+
+/// One type for the reports of the navigable adapter and of the bare one.
+template <class Ir>
+motion_report<reference::adapter> as_reference(const motion_report<Ir>& report) {
+  motion_report<reference::adapter> same{.moved = {}, .copies = {}, .refusals = report.refusals};
+  for (const auto& [op, from, to] : report.moved) same.moved.push_back({op, from, to});
+  for (const auto& [op, from, to] : report.copies) same.copies.push_back({op, from, to});
+  return same;
 }
 
 }  // namespace regraft::test

@@ -21,7 +21,7 @@ auto outline_all(const std::string& name, const std::vector<refusal_kind>& refus
   return [=](auto& ir, reference::module& program) {
     auto set = ops_named(program, name);
     std::reverse(set.begin(), set.end());
-    CHECK(kinds_of(outline_ops(ir, set, options).refusals) == refusals);
+    CHECK(kinds_of(outline_group(ir, set, options).refusals) == refusals);
   };
 }
 
@@ -83,7 +83,7 @@ std::string nested_use() {
 TEST_CASE("a set with a path through a body that only yields is refused, with that path") {
   check_untouched(nested_use(), [](auto& ir, reference::module& program) {
     const auto set = ops_named(program, "arith.muli");
-    const auto report = outline_ops(ir, set);
+    const auto report = outline_group(ir, set);
     REQUIRE(report.refusals.size() == 1);
     CHECK(describe(ir, report.refusals[0]) ==
           "'arith.muli': a path leaves the group and comes back ('scf.if')");
@@ -142,7 +142,7 @@ TEST_CASE("a wrapper captures what its ops use, and yields each escaping result 
     }) : () -> i32
     %r = "arith.xori"(%w, %w) : (i32, i32) -> i32)"),
              [](auto& ir, reference::module& program) {
-               CHECK(wrap_ops(ir, ops_named(program, "arith.muli"), "tf_device.cluster").groups.size() == 1);
+               CHECK(wrap_group(ir, ops_named(program, "arith.muli"), "tf_device.cluster").groups.size() == 1);
              });
 }
 

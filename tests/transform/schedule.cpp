@@ -15,7 +15,7 @@ namespace {
 using enum refusal_kind;
 using reference::op;
 using kinds = std::vector<refusal_kind>;
-using report = schedule_report<op*, reference::block*>;
+using report = schedule_report<reference::adapter>;
 using names = std::vector<std::string_view>;
 
 // Stores to different cells may swap.
@@ -41,7 +41,8 @@ template <class Order>
 auto scheduling(report& last, Order order) {
   return [&last, order](auto& ir, reference::module& program) {
     describe_ops(ir);
-    last = schedule(ir, top_of(program), order);
+    const auto done = schedule(ir, top_of(program), order);
+    last = {done.reordered, done.cycles, done.refusals};
     if constexpr (!std::same_as<Order, random_order>)
       CHECK(schedule(ir, top_of(program), order).reordered.empty());
   };
@@ -69,7 +70,7 @@ std::pair<std::size_t, std::size_t> peaks(std::string_view text) {
   reference::block* const body = body_of(program, "f")->blocks.front();
   const std::size_t before = peak_memory(ir, body, size_of);
   report last;
-  scheduling(last, memory_order{size_of})(ir, program);
+  scheduling(last, low_memory_order{size_of})(ir, program);
   CHECK(faults_of(program) == "");
   return {before, peak_memory(ir, body, size_of)};
 }
@@ -135,7 +136,7 @@ TEST_CASE("the three transforms follow one another on one adapter") {
 
   regraft::sink(ir, body, {.clone = true});
   regraft::hoist(ir, body, [&](auto op, auto /*block*/) { return !ir.is_constant(op); });
-  regraft::schedule(ir, body, regraft::memory_order{size_of});
+  regraft::schedule(ir, body, regraft::low_memory_order{size_of});
 
   CHECK(peak_memory(ir, body->blocks.front(), size_of) == 1000);
 }
@@ -195,7 +196,7 @@ TEST_CASE("the memory order never makes the peak worse") {
     const auto size = [](reference::value* v) { return std::size_t{1} << (v->producer->id % 7); };
     reference::block* const body = body_of(program, "main")->blocks.front();
     const std::size_t before = peak_memory(ir, body, size);
-    const bool changed = !schedule_block(ir, body, memory_order{size}).reordered.empty();
+    const bool changed = !schedule_block(ir, body, low_memory_order{size}).reordered.empty();
     const std::size_t after = peak_memory(ir, body, size);
     CHECK((changed ? after < before : after == before));
     improved += changed ? 1 : 0;
@@ -225,7 +226,7 @@ TEST_CASE("every order keeps the behaviour of generated programs") {
   report last;
   CHECK(check_generated({.programs = 10}, scheduling(last, topological_order{})) == 0);
   CHECK(check_generated({.programs = 60}, scheduling(last, random_order{7})) > 0.9);
-  CHECK(check_generated({.programs = 20}, scheduling(last, memory_order{size_of})) > 0.5);
+  CHECK(check_generated({.programs = 20}, scheduling(last, low_memory_order{size_of})) > 0.5);
   CHECK(check_generated({.programs = 20}, scheduling(last, priority_order{multiplications_first})) > 0.3);
 }
 
@@ -241,7 +242,7 @@ TEST_CASE("schedule handles any length and depth") {
   CHECK(reordered(repeated(100'000, "scope {") + "print %a" + std::string(100'000, '}') + "%a = const 1",
                   topological_order{}) == 1);
   CHECK(reordered(repeated(5'000, "%a# = t.big %one;") + repeated(5'000, "print %a#;"),
-                  memory_order{size_of}) == 1);
+                  low_memory_order{size_of}) == 1);
 }
 
 /// Moves the multiplication before the subtraction.

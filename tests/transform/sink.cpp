@@ -10,7 +10,7 @@ namespace {
 
 using enum refusal_kind;
 using kinds = std::vector<refusal_kind>;
-using report = motion_report<reference::op*, reference::block*>;
+using report = motion_report<reference::adapter>;
 using policy = std::function<bool(reference::op*, reference::block*)>;
 
 constexpr sink_options cloning{.clone = true};
@@ -19,8 +19,8 @@ constexpr sink_options cloning{.clone = true};
 auto sinking(report& last, const sink_options& options = {}, const policy& accept = always_profitable{}) {
   return [&last, options, &accept](auto& ir, reference::module& program) {
     describe_test_ops(ir);
-    last = sink(ir, top_of(program), accept, options);
-    const report again = sink(ir, top_of(program), accept, options);
+    last = as_reference(sink(ir, top_of(program), options, accept));
+    const auto again = sink(ir, top_of(program), options, accept);
     CHECK(again.moved.size() + again.copies.size() == 0);
   };
 }

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <regraft/analysis/propagate.hpp>
-#include <regraft/ir/exits.hpp>
+#include <regraft/ir/detail/exits.hpp>
 
 namespace regraft {
 

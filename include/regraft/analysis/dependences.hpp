@@ -11,10 +11,10 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/effect_edges.hpp>
+#include <regraft/analysis/detail/effect_edges.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/analysis/stable_order.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
+#include <regraft/ir/detail/view.hpp>
 
 namespace regraft {
 
@@ -228,9 +228,10 @@ dependence_graph_t<Ir> dependences(Ir& ir, block_t<Ir> block) {
 ///
 /// On a navigable IR `visit` may edit that block and what is under it, but no other block.
 template <readable_ir Ir, std::invocable<block_t<Ir>, dependence_graph_t<Ir>&> Visit>
-void for_each_dependence_graph(Ir& ir, region_t<Ir> scope, Visit visit) {
+void for_each_dependence_graph(Ir& ir, scope_t<Ir> scope, Visit visit) {
   detail::scoped_view<Ir> view{ir};
-  detail::dependence_builder<detail::view_t<Ir>>{*view}.build_all(scope, visit);
+  detail::dependence_builder<detail::view_t<Ir>> builder{*view};
+  for (const region_t<Ir> region : detail::regions_of(ir, scope)) builder.build_all(region, visit);
 }
 
 }  // namespace regraft

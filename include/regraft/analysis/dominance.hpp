@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/jump_tree.hpp>
-#include <regraft/analysis/search_tree.hpp>
+#include <regraft/analysis/detail/jump_tree.hpp>
+#include <regraft/analysis/detail/search_tree.hpp>
 
 namespace regraft {
 

@@ -8,8 +8,8 @@
 
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/dominance.hpp>
-#include <regraft/analysis/jump_tree.hpp>
-#include <regraft/analysis/search_tree.hpp>
+#include <regraft/analysis/detail/jump_tree.hpp>
+#include <regraft/analysis/detail/search_tree.hpp>
 
 namespace regraft {
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/cluster_policies.hpp>
-#include <regraft/analysis/cluster_reader.hpp>
-#include <regraft/analysis/sorted_block.hpp>
+#include <regraft/analysis/detail/cluster_policies.hpp>
+#include <regraft/analysis/detail/cluster_reader.hpp>
+#include <regraft/analysis/detail/sorted_block.hpp>
 
 namespace regraft {
 
@@ -34,8 +34,17 @@ class partition_planner {
         rider_(detail::rider_for(ir, policy)),
         reader_(ir, options, rules_) {}
 
-  partition_plan_t<Ir> plan(region_t<Ir> scope) {
-    plan_ = {.scopes = {scope}, .target = options_.target};
+  partition_plan_t<Ir> plan(scope_t<Ir> scope) {
+    plan_ = {.scopes = detail::regions_of(ir_, scope), .target = options_.target};
+    for (const region_t<Ir> region : plan_.scopes) plan_nest(region);
+    return std::move(plan_);
+  }
+
+ private:
+  using numbered_refusal = std::pair<vertex, refusal_t<Ir>>;
+
+  void plan_nest(region_t<Ir> scope) {
+    graphs_.clear();
     const auto keep = [&](block b, dependence_graph_t<Ir>& graph) { graphs_[b] = std::move(graph); };
     dependence_builder<Ir>{ir_}.build_all(scope, keep);
 
@@ -50,11 +59,7 @@ class partition_planner {
         for (auto region = regions.rbegin(); region != regions.rend(); ++region) push_blocks(*region, open);
       }
     }
-    return std::move(plan_);
   }
-
- private:
-  using numbered_refusal = std::pair<vertex, refusal_t<Ir>>;
 
   void push_blocks(region_t<Ir> region, std::vector<block>& open) {
     const auto blocks = detail::to_vector<block>(ir_traits<Ir>::blocks(ir_, region));
@@ -179,7 +184,7 @@ class partition_planner {
 /// Close to linear in the ops and operands under `scope`. An accepted op with regions costs all that is
 /// inside it, even if a budget then leaves it out.
 template <readable_ir Ir, partition_policy<Ir> Policy>
-[[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, region_t<Ir> scope, Policy policy,
+[[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, scope_t<Ir> scope, Policy policy,
                                                   const partition_options_t<Ir>& options = {}) {
   detail::scoped_view<Ir> view{ir};
   return detail::partition_planner<detail::view_t<Ir>, Policy>{*view, policy, options}.plan(scope);

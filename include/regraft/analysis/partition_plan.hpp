@@ -14,6 +14,11 @@
 
 namespace regraft {
 
+/// Either `policy(op)`, or a backward `flow_policy` on constraints, such as a `policy_set`. The latter
+/// accepts an op if it does so with no constraint on the op's results.
+template <class Policy, class Ir>
+concept partition_policy = op_predicate<Policy, Ir> || flow_policy<Policy, op_t<Ir>, constraint>;
+
 /// A group as it would be after a merge.
 struct group_summary {
   std::size_t ops = 0;  ///< An op with regions counts once, and a copied constant not at all.

@@ -14,8 +14,8 @@
 #include <range/v3/algorithm/sort.hpp>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/handle_map.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/readable.hpp>
 
 namespace regraft {

@@ -8,9 +8,9 @@
 #include <cstddef>
 #include <span>
 
-#include <regraft/analysis/flow_reader.hpp>
-#include <regraft/analysis/solver.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/analysis/detail/flow_reader.hpp>
+#include <regraft/analysis/detail/solver.hpp>
+#include <regraft/ir/detail/view.hpp>
 
 namespace regraft {
 
@@ -19,7 +19,7 @@ namespace regraft {
 /// If the lattice has a `top`, it goes to the operands of each op that the policy declines, and to all that
 /// is handed to unknown code. If it has none, a declined op that makes a value above bottom is an error.
 template <readable_ir Ir, lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
-[[nodiscard]] propagation_report_t<Ir, fact_t<Lattice>> propagate_backward(
+[[nodiscard]] propagation_report<Ir, fact_t<Lattice>> propagate_backward(
     Ir& ir, scope_t<Ir> scope, const Lattice& order, const Policy& policy,
     fact_map_t<Ir, fact_t<Lattice>>& facts, const propagation_options& options = {}) {
   const auto graph = detail::read_flow(ir, scope);
@@ -32,7 +32,7 @@ template <readable_ir Ir, lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>
 /// `top` goes to what a declined op makes. It also goes to each value that may come from unknown code or from
 /// outside the scope, unless that has a start value. An operand that nothing has reached yet is bottom.
 template <readable_ir Ir, bounded_lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
-[[nodiscard]] propagation_report_t<Ir, fact_t<Lattice>> propagate_forward(
+[[nodiscard]] propagation_report<Ir, fact_t<Lattice>> propagate_forward(
     Ir& ir, scope_t<Ir> scope, const Lattice& order, const Policy& policy,
     fact_map_t<Ir, fact_t<Lattice>>& facts, const propagation_options& options = {}) {
   const auto graph = detail::read_flow(ir, scope);
@@ -46,7 +46,7 @@ template <readable_ir Ir, bounded_lattice Lattice, flow_policy<op_t<Ir>, fact_t<
 /// program order is quickest.
 template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
           flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
-[[nodiscard]] propagation_report_t<Ir, fact_t<Lattice>> propagate_from(
+[[nodiscard]] propagation_report<Ir, fact_t<Lattice>> propagate_from(
     Ir& ir, std::span<const op_t<Ir>> roots, Filter filter, const Lattice& order, const Policy& policy,
     fact_map_t<Ir, fact_t<Lattice>>& facts, const propagation_options& options = {}) {
   detail::scoped_view<Ir> view{ir};
@@ -69,7 +69,7 @@ template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
 
 /// Whether a backward policy accepts the op, given the facts that its results have so far.
 template <readable_ir Ir, std::regular Fact, flow_policy<op_t<Ir>, Fact> Policy>
-bool accepts(Ir& ir, const Policy& policy, op_t<Ir> op,
+bool accepts(Ir& ir, op_t<Ir> op, const Policy& policy,
              const fact_map<value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>& facts) {
   boost::container::vector<Fact> known;
   detail::for_each_made(ir, op, [&](value_t<Ir> v, bool /*is_result*/) { known.push_back(facts.at(v)); });

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 
 namespace regraft {
 
@@ -26,18 +26,6 @@ enum class propagation_fault : std::uint8_t {
   unsettled,  ///< The op's policy went on raising a fact.
 };
 
-template <handle Op, handle Value, std::regular Fact>
-struct propagation_error {
-  struct culprit {
-    Value value;
-    Fact fact;
-  };
-
-  propagation_fault fault{};
-  Op op{};
-  std::vector<culprit> values;
-};
-
 namespace detail {
 
 /// Every rise of a fact, each pointing at the earlier rise that led to it. So a chain has no cycle.
@@ -54,35 +42,55 @@ struct cause_log {
   handle_map<Value, Hash, std::uint32_t> latest;
 };
 
+/// The solver's way to a report's log.
+struct report_writer {
+  template <std::movable Report>
+  static auto& causes(Report& report) {
+    return report.causes_;
+  }
+};
+
 }  // namespace detail
 
-template <handle Op, handle Value, detail::hash_for<Value> Hash, std::regular Fact>
-struct propagation_report {
+template <detail::names_handles Ir, std::regular Fact>
+class propagation_report {
+  using cause_log = detail::cause_log<op_t<Ir>, value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>;
+
+ public:
+  struct culprit {
+    value_t<Ir> value;
+    Fact fact;
+  };
+  struct failure {
+    propagation_fault fault{};
+    op_t<Ir> op{};
+    std::vector<culprit> values;
+  };
   struct step {
-    Value value;
+    value_t<Ir> value;
     Fact fact;
     /// The op that derived or passed on the fact. Empty for a start value, and for a block's output.
-    std::optional<Op> through;
+    std::optional<op_t<Ir>> through;
   };
 
   /// If this is set, the caller's facts are as they were.
-  std::optional<propagation_error<Op, Value, Fact>> error;
-  detail::cause_log<Op, Value, Hash, Fact> causes;
+  std::optional<failure> error;
 
   /// From the value back to the source of its fact. Empty for bottom, and without `keep_causes`.
-  [[nodiscard]] std::vector<step> why(Value value) const {
+  [[nodiscard]] std::vector<step> why(value_t<Ir> value) const {
     std::vector<step> chain;
-    const auto* latest = causes.latest.find(value);
+    const auto* latest = causes_.latest.find(value);
     for (auto at = latest != nullptr ? *latest : detail::no_index; at != detail::no_index;) {
-      const auto& rise = causes.rises[at];
+      const auto& rise = causes_.rises[at];
       if (rise.value) chain.push_back({*rise.value, rise.fact, rise.through});
       at = rise.cause;
     }
     return chain;
   }
-};
 
-template <detail::names_handles Ir, std::regular Fact>
-using propagation_report_t = propagation_report<op_t<Ir>, value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>;
+ private:
+  friend struct detail::report_writer;
+  cause_log causes_;
+};
 
 }  // namespace regraft

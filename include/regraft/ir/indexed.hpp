@@ -12,7 +12,7 @@
 #include <regraft/ir/attributes.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
-#include <regraft/ir/index.hpp>
+#include <regraft/ir/detail/index.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <regraft/ir/scope.hpp>
 #include <regraft/ir/traits.hpp>
 
 namespace regraft {
@@ -40,6 +41,11 @@ class walker {
   void walk_region(region scope, Visitor& visitor) {
     stack_.push_back({.action = step::enter_region, .r = scope});
     run(visitor);
+  }
+
+  template <nest_visitor Visitor>
+  void walk_scope(scope_t<Ir> scope, Visitor& visitor) {
+    for (const region r : detail::regions_of(*ir_, scope)) walk_region(r, visitor);
   }
 
   template <nest_visitor Visitor>
@@ -162,7 +168,7 @@ class walker {
 
 /// Calls `visit` for every op under `scope`, each before the ops inside it. `visit` must not edit.
 template <readable_ir Ir, std::invocable<op_t<Ir>> Visit>
-void walk(Ir& ir, region_t<Ir> scope, Visit visit) {
+void walk(Ir& ir, scope_t<Ir> scope, Visit visit) {
   struct {
     Visit& visit;
     bool enter_op(op_t<Ir> op) {
@@ -170,22 +176,22 @@ void walk(Ir& ir, region_t<Ir> scope, Visit visit) {
       return true;
     }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 /// Calls `visit` for every op under `scope`, each after the ops inside it. `visit` must not edit.
 template <readable_ir Ir, std::invocable<op_t<Ir>> Visit>
-void walk_post_order(Ir& ir, region_t<Ir> scope, Visit visit) {
+void walk_post_order(Ir& ir, scope_t<Ir> scope, Visit visit) {
   struct {
     Visit& visit;
     void leave_op(op_t<Ir> op) { visit(op); }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 /// Calls `visit` for `scope` and every region under it, outer ones first. `visit` must not edit.
 template <readable_ir Ir, std::invocable<region_t<Ir>> Visit>
-void walk_regions(Ir& ir, region_t<Ir> scope, Visit visit) {
+void walk_regions(Ir& ir, scope_t<Ir> scope, Visit visit) {
   struct {
     Visit& visit;
     bool enter_region(region_t<Ir> region) {
@@ -193,14 +199,14 @@ void walk_regions(Ir& ir, region_t<Ir> scope, Visit visit) {
       return true;
     }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_region(scope, visitor);
+  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 namespace detail {
 
 /// The ops under `scope` that `pick` accepts, inner ones first. Edits cannot disturb such a list.
 template <readable_ir Ir, op_predicate<Ir> Pick>
-std::vector<op_t<Ir>> picked_inner_first(Ir& ir, region_t<Ir> scope, Pick& pick) {
+std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) {
   std::vector<op_t<Ir>> picked;
   regraft::walk_post_order(ir, scope, [&](op_t<Ir> op) {
     if (pick(op)) picked.push_back(op);

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
-#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/testing/laws.hpp>
 
 namespace regraft::testing::detail {

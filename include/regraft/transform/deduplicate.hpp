@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/twins.hpp>
+#include <regraft/analysis/detail/twins.hpp>
 #include <regraft/ir/refusal.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/view.hpp>
 
 namespace regraft {
 

@@ -91,7 +91,7 @@ class assert_picker {
 /// ops. Its branches are its regions, or the functions that `branches` names; a declaration keeps it in
 /// place. Linear in the ops and operands under `scope` and in those functions.
 template <movable_ir Ir, op_predicate<Ir> IsAssert, branch_attributes<Ir> Branches>
-defer_report<Ir> defer_asserts(Ir& ir, region_t<Ir> scope, IsAssert is_assert, const defer_options& options,
+defer_report<Ir> defer_asserts(Ir& ir, scope_t<Ir> scope, IsAssert is_assert, const defer_options& options,
                                Branches branches) {
   detail::scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
@@ -107,7 +107,7 @@ defer_report<Ir> defer_asserts(Ir& ir, region_t<Ir> scope, IsAssert is_assert, c
 }
 
 template <movable_ir Ir, op_predicate<Ir> IsAssert>
-defer_report<Ir> defer_asserts(Ir& ir, region_t<Ir> scope, IsAssert is_assert,
+defer_report<Ir> defer_asserts(Ir& ir, scope_t<Ir> scope, IsAssert is_assert,
                                const defer_options& options = {}) {
   return regraft::defer_asserts(ir, scope, is_assert, options,
                                 [](op_t<Ir> /*op*/) { return std::array<std::string_view, 0>{}; });

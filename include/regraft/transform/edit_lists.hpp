@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/view.hpp>
-#include <regraft/transform/list_edits.hpp>
+#include <regraft/ir/detail/view.hpp>
+#include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
 

@@ -10,8 +10,8 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 
-#include <regraft/analysis/visibility.hpp>
-#include <regraft/ir/exits.hpp>
+#include <regraft/analysis/detail/visibility.hpp>
+#include <regraft/ir/detail/exits.hpp>
 #include <regraft/transform/edit_lists.hpp>
 
 namespace regraft {

@@ -13,10 +13,10 @@
 #include <vector>
 
 #include <regraft/analysis/call_graph.hpp>
-#include <regraft/analysis/visibility.hpp>
-#include <regraft/ir/exits.hpp>
-#include <regraft/ir/view.hpp>
-#include <regraft/transform/list_edits.hpp>
+#include <regraft/analysis/detail/visibility.hpp>
+#include <regraft/ir/detail/exits.hpp>
+#include <regraft/ir/detail/view.hpp>
+#include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
 

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/loop_survey.hpp>
+#include <regraft/analysis/detail/loop_survey.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -19,23 +19,23 @@ namespace regraft {
 namespace detail {
 
 /// Takes ops with the flow, so an op's producers have all reached their last place before it is looked at.
-template <navigable_ir Ir, motion_policy<Ir> Policy>
+template <movable_ir Ir, motion_policy<Ir> Policy>
 class hoister {
-  using op = op_t<Ir>;
-  using survey = loop_survey<Ir>;
+  using view = view_t<Ir>;
+  using op = op_t<view>;
+  using survey = loop_survey<view>;
   using id = typename survey::id;
   using entry = typename survey::entry;
   static constexpr id none = survey::none;
 
  public:
-  hoister(Ir& ir, Policy& policy) : ir_(ir), policy_(policy), survey_(ir), effects_(ir) {}
+  hoister(view& ir, Policy& policy, motion_report<Ir>& report) : ir_(ir), policy_(policy), survey_(ir), effects_(ir), report_(report) {}
 
-  motion_report_t<Ir> run(region_t<Ir> scope) {
+  void run(region_t<view> scope) {
     survey_.run(scope, [&](std::span<const entry> entries) {
       captures_.resize(survey_.nest_count() + 1);
       for (const entry& each : entries) visit(each);
     });
-    return std::move(report_);
   }
 
  private:
@@ -45,7 +45,7 @@ class hoister {
   void visit(const entry& at) {
     const auto& home = survey_.block_at(at.home);
     if (!at.self) {
-      for (const value_t<Ir> v : ir_traits<Ir>::outputs(ir_, home.self))
+      for (const value_t<view> v : ir_traits<view>::outputs(ir_, home.self))
         capture(home.nest, depth_of(v, home));
       return;
     }
@@ -54,7 +54,7 @@ class hoister {
     while (!inner.empty() && inner.top() > home.depth) inner.pop();
     std::uint32_t ready = inner.empty() ? 0 : inner.top();
     depths_.clear();
-    for (const value_t<Ir> v : ir_.operands(*at.self)) {
+    for (const value_t<view> v : ir_.operands(*at.self)) {
       const auto depth = depth_of(v, home);
       ready = std::max(ready, depth);
       if (home.nest != none) {
@@ -69,9 +69,9 @@ class hoister {
     if (!inner.empty()) hand_over(inner, nest);
   }
 
-  std::uint32_t depth_of(value_t<Ir> v, const typename survey::block_facts& user) {
-    if (ir_traits<Ir>::is_ambient(ir_, v)) return 0;
-    const block_t<Ir> owner = ir_.defining_block(v);
+  std::uint32_t depth_of(value_t<view> v, const typename survey::block_facts& user) {
+    if (ir_traits<view>::is_ambient(ir_, v)) return 0;
+    const block_t<view> owner = ir_.defining_block(v);
     return owner == user.self ? user.depth : survey_.depth_of(owner);
   }
 
@@ -101,7 +101,7 @@ class hoister {
     const bool blocked = home.blocked_depth != 0 && home.blocked_depth >= ready;
     if ((!invariant && !blocked) || detail::is_pinned(ir_, o)) return at.home;
     const op_effects effects = effects_.of(o);
-    std::optional<refusal_t<Ir>> stopped;
+    std::optional<refusal_t<view>> stopped;
     id target = none;
     if (!may_leave_block(effects) || at.may_stall) {
       stopped = {refusal_kind::tied_by_effects, o};
@@ -118,8 +118,8 @@ class hoister {
 
   /// The outermost loop, up to `limit`, whose writes and exits let the op pass.
   id outermost_safe(const entry& at, const op_effects& effects, id limit,
-                    std::optional<refusal_t<Ir>>& stopped) {
-    const auto objection = [&](id loop) -> std::optional<refusal_t<Ir>> {
+                    std::optional<refusal_t<view>>& stopped) {
+    const auto objection = [&](id loop) -> std::optional<refusal_t<view>> {
       if (effects.may_trap && !is_sure_to_run(at, loop)) return {{refusal_kind::not_sure_to_run, at.self}};
       const auto writer =
           effects.reads == 0 ? std::nullopt : conflicting_writer(*at.self, effects.reads, loop);
@@ -147,16 +147,16 @@ class hoister {
     for (id write = survey_.last_write_to(reads, facts.last_write); write > facts.writes_before;
          write = survey_.last_write_to(reads, write - 1)) {
       const op writer = survey_.writer(write);
-      if (questions_left-- == 0 || ir_traits<Ir>::conflicts(ir_, reader, writer)) return writer;
+      if (questions_left-- == 0 || ir_traits<view>::conflicts(ir_, reader, writer)) return writer;
     }
     return std::nullopt;
   }
 
   /// The first loop from `loop` inwards that the adapter and the policy let the op stand before.
-  id outermost_accepted(op o, id innermost, id loop, std::optional<refusal_t<Ir>>& stopped) {
+  id outermost_accepted(op o, id innermost, id loop, std::optional<refusal_t<view>>& stopped) {
     const auto& tree = survey_.loop_tree();
     for (int offers = 0; loop != none && offers < places_offered; ++offers) {
-      const block_t<Ir> block = survey_.block_at(survey_.loop_at(loop).home).self;
+      const block_t<view> block = survey_.block_at(survey_.loop_at(loop).home).self;
       const bool legal = ir_.can_place(o, block);
       if (legal && policy_(o, block)) return loop;
       stopped = {legal ? refusal_kind::declined : refusal_kind::cannot_place, o};
@@ -167,20 +167,20 @@ class hoister {
 
   id put_before(const entry& at, id loop) {
     const auto& facts = survey_.loop_at(loop);
-    const block_t<Ir> block = survey_.block_at(facts.home).self;
-    ir_.move(*at.self, facts.holder ? position_t<Ir>{block, facts.holder} : detail::block_end(ir_, block));
-    if (!is_sure_to_run(at, loop)) ir_traits<Ir>::speculate(ir_, *at.self);
+    const block_t<view> block = survey_.block_at(facts.home).self;
+    ir_.move(*at.self, facts.holder ? position_t<view>{block, facts.holder} : detail::block_end(ir_, block));
+    if (!is_sure_to_run(at, loop)) ir_traits<view>::speculate(ir_, *at.self);
     report_.moved.push_back({*at.self, survey_.block_at(at.home).self, block});
     return facts.home;
   }
 
-  Ir& ir_;
+  view& ir_;
   Policy& policy_;
   survey survey_;
-  nest_effects<Ir> effects_;  // Asked about a nest only once its invariant ops have left.
+  nest_effects<view> effects_;  // Asked about a nest only once its invariant ops have left.
   std::vector<depth_heap> captures_;
   std::vector<std::uint32_t> depths_;
-  motion_report_t<Ir> report_;
+  motion_report<Ir>& report_;
 };
 
 }  // namespace detail
@@ -192,9 +192,13 @@ class hoister {
 /// to run, with no possible exit before it. Writes, exits, allocations and convergent ops stay.
 /// O((ops + operands + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
-motion_report_t<Ir> hoist(Ir& ir, region_t<Ir> scope, Policy policy = {}) {
+motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
-  return detail::hoister<detail::view_t<Ir>, Policy>{*view, policy}.run(scope);
+  motion_report<Ir> report;
+  for (const region_t<Ir> region : detail::regions_of(ir, scope)) {
+    detail::hoister<Ir, Policy>{*view, policy, report}.run(region);
+  }
+  return report;
 }
 
 }  // namespace regraft

@@ -13,7 +13,7 @@
 
 namespace regraft {
 
-template <readable_ir Ir>
+template <detail::names_handles Ir>
 struct isolate_report {
   /// The ops whose regions captured something, and no longer do.
   std::vector<op_t<Ir>> isolated;
@@ -21,6 +21,13 @@ struct isolate_report {
 };
 
 namespace detail {
+
+struct clone_nothing {
+  template <handle Op>
+  bool operator()(Op /*op*/) const {
+    return false;
+  }
+};
 
 template <isolatable_ir Ir, op_predicate<Ir> Clone>
 class isolator {
@@ -220,8 +227,8 @@ class isolator {
 /// producer's operands are captures in turn. Only effect-free ops without regions are copied, and originals
 /// left unused are erased. Every other capture becomes a last operand of `op`, and a last argument of each
 /// region, in order of first use. Linear in the ops and operands under `op` and in the copies.
-template <isolatable_ir Ir, op_predicate<Ir> Clone>
-isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone) {
+template <isolatable_ir Ir, op_predicate<Ir> Clone = detail::clone_nothing>
+isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
   detail::scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
   isolator.run(op);
@@ -230,8 +237,8 @@ isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone) {
 
 /// `isolate` for each op with regions under `scope` that `pick` accepts, inner ones first. Linear at any
 /// depth.
-template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone>
-isolate_report<Ir> isolate_if(Ir& ir, region_t<Ir> scope, Pick pick, Clone clone) {
+template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = detail::clone_nothing>
+isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
   detail::scoped_view<Ir> view{ir};
   const auto pick_holder = [&](op_t<Ir> op) { return !detail::is_empty((*view).regions(op)) && pick(op); };
   detail::isolator<Ir, Clone> isolator{*view, clone};

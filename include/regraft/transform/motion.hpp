@@ -22,26 +22,21 @@ struct always_profitable {
   }
 };
 
-template <handle Op, handle Block>
-struct moved_op {
-  Op op{};
-  Block from{};
-  Block to{};
-
-  friend bool operator==(const moved_op&, const moved_op&) = default;
-};
-
 /// No handle is invalidated.
-template <handle Op, handle Block>
-struct motion_report {
-  std::vector<moved_op<Op, Block>> moved;
-  std::vector<moved_op<Op, Block>> copies;  ///< New ops; `from` is where the original stood.
-  /// The ops that went less far than their uses or operands alone would allow.
-  std::vector<refusal<Op>> refusals;
-};
-
 template <detail::names_handles Ir>
-using motion_report_t = motion_report<op_t<Ir>, block_t<Ir>>;
+struct motion_report {
+  struct moved_op {
+    op_t<Ir> op{};
+    block_t<Ir> from{};
+    block_t<Ir> to{};
+    friend bool operator==(const moved_op&, const moved_op&) = default;
+  };
+
+  std::vector<moved_op> moved;
+  std::vector<moved_op> copies;  ///< New ops; `from` is where the original stood.
+  /// The ops that went less far than their uses or operands alone would allow.
+  std::vector<refusal_t<Ir>> refusals;
+};
 
 namespace detail {
 

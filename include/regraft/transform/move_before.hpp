@@ -6,34 +6,35 @@
 #include <vector>
 
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
 
 /// No handle is invalidated.
-template <handle Op>
+template <detail::names_handles Ir>
 struct move_report {
-  std::vector<Op> moved;  ///< In their order. Empty after a refusal, and if the op came first already.
-  std::vector<refusal<Op>> refusals;  ///< At most one.
+  std::vector<op_t<Ir>> moved;  ///< In their order. Empty after a refusal, and if the op came first already.
+  std::vector<refusal_t<Ir>> refusals;  ///< At most one.
   /// After a refusal for a dependence: the ops from the anchor to the op, each needed by the next.
-  std::vector<Op> path;
+  std::vector<op_t<Ir>> path;
 };
 
 namespace detail {
 
 /// Goes up from the op to the anchor, and takes along each op that one already taken depends on.
-template <navigable_ir Ir>
+template <movable_ir Ir>
 class up_mover {
-  using op = op_t<Ir>;
+  using view = view_t<Ir>;
+  using op = op_t<view>;
 
  public:
-  up_mover(Ir& ir, op subject, op anchor)
+  up_mover(view& ir, op subject, op anchor)
       : ir_(ir), subject_(subject), anchor_(anchor), effects_(ir), walker_(ir) {}
 
-  template <op_predicate<Ir> Policy>
-  move_report<op> run(Policy& policy) {
-    const block_t<Ir> block = ir_.parent_block(subject_);
+  template <op_predicate<view> Policy>
+  move_report<Ir> run(Policy& policy) {
+    const block_t<view> block = ir_.parent_block(subject_);
     if (block != ir_.parent_block(anchor_)) return refused(refusal_kind::different_blocks, anchor_);
     if (!follows_anchor()) return {};
     if (detail::is_pinned(ir_, subject_)) return refused(refusal_kind::pinned, subject_);
@@ -47,9 +48,9 @@ class up_mover {
     for (const member& each : taken_) {
       if (!policy(each.self)) return refused(refusal_kind::declined, each.self);
     }
-    move_report<op> report;
+    move_report<Ir> report;
     for (; !taken_.empty(); taken_.pop_back()) {
-      ir_.move(taken_.back().self, position_t<Ir>{block, anchor_});
+      ir_.move(taken_.back().self, position_t<view>{block, anchor_});
       report.moved.push_back(taken_.back().self);
     }
     return report;
@@ -57,11 +58,11 @@ class up_mover {
 
   // The walker's hooks: a use at any depth is a need of the op taken last.
   bool enter_op(op inner) {
-    detail::for_each_operand(ir_, inner, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
+    detail::for_each_operand(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
     return true;
   }
-  void leave_block(block_t<Ir> inner) {
-    detail::for_each_output(ir_, inner, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
+  void leave_block(block_t<view> inner) {
+    detail::for_each_output(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
   }
 
  private:
@@ -94,7 +95,7 @@ class up_mover {
     walker_.walk_op(o, *this);
   }
 
-  void note_use(value_t<Ir> v) {
+  void note_use(value_t<view> v) {
     if (const auto producer = ir_.defining_op(v))
       user_of_[*producer] = static_cast<std::uint32_t>(taken_.size() - 1);
   }
@@ -110,36 +111,36 @@ class up_mover {
       const member& later = taken_[index];
       const auto clash = footprint{effects}.clash(footprint{later.effects});
       // The adapter can tell cells apart, but an exit guards whatever follows it.
-      if ((clash & footprint::running) != 0 || (clash != 0 && ir_traits<Ir>::conflicts(ir_, o, later.self))) {
+      if ((clash & footprint::running) != 0 || (clash != 0 && ir_traits<view>::conflicts(ir_, o, later.self))) {
         return {{index, refusal_kind::effect_dependence}};
       }
     }
     return std::nullopt;
   }
 
-  move_report<op> refused(refusal_kind kind, op witness) {
-    move_report<op> report;
+  move_report<Ir> refused(refusal_kind kind, op witness) {
+    move_report<Ir> report;
     report.refusals.push_back({kind, subject_, witness});
     return report;
   }
 
-  move_report<op> refused_with_path(const dependent& first) {
-    move_report<op> report = refused(first.kind, anchor_);
+  move_report<Ir> refused_with_path(const dependent& first) {
+    move_report<Ir> report = refused(first.kind, anchor_);
     report.path.push_back(anchor_);
     for (auto at = first.taken; at != no_index; at = taken_[at].needed_by)
       report.path.push_back(taken_[at].self);
     return report;
   }
 
-  Ir& ir_;
+  view& ir_;
   op subject_;
   op anchor_;
-  nest_effects<Ir> effects_;
-  walker<Ir> walker_;
+  nest_effects<view> effects_;
+  walker<view> walker_;
   std::vector<member> taken_;  // Last op first.
   std::vector<std::uint32_t> with_effects_;
   op_effects all_effects_;
-  map_of<Ir, op, std::uint32_t> user_of_;
+  map_of<view, op, std::uint32_t> user_of_;
 };
 
 }  // namespace detail
@@ -150,9 +151,9 @@ class up_mover {
 /// Linear in the ops and operands from the anchor to the op, plus a comparison for each pair of a moving op
 /// that has effects and an op whose effects clash with some of the moving ones'.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
-move_report<op_t<Ir>> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
+move_report<Ir> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
-  return detail::up_mover<detail::view_t<Ir>>{*view, op, anchor}.run(policy);
+  return detail::up_mover<Ir>{*view, op, anchor}.run(policy);
 }
 
 }  // namespace regraft

@@ -12,8 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/transform/extract.hpp>
-#include <regraft/transform/extract_region.hpp>
+#include <regraft/transform/outline_report.hpp>
+#include <regraft/transform/detail/extract.hpp>
+#include <regraft/transform/detail/extract_region.hpp>
 
 namespace regraft {
 
@@ -24,13 +25,6 @@ struct outline_options {
   bool clone_constants = false;
   /// Never replace a region's op by the call; put the call inside the region.
   bool keep_op = false;
-};
-
-template <readable_ir Ir>
-struct outline_report {
-  /// In the order made.
-  std::vector<outlined_function_t<Ir>> functions;
-  std::vector<refusal_t<Ir>> refusals;
 };
 
 /// Gives the wish for the name of the function made from an op, or from its region.
@@ -81,14 +75,14 @@ outline_report<Ir> outline_op(Ir& ir, op_t<Ir> op, const outline_options& option
 
 /// `outline_op` for each op under `scope` that `pick` accepts, inner ones first. Linear at any depth.
 template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
-outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick, const outline_options& options,
+outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options,
                                   Namer namer) {
   detail::scoped_view<Ir> view{ir};
   return detail::outline_each<Ir>(*view, detail::picked_inner_first(*view, scope, pick), options, namer);
 }
 
 template <outlinable_ir Ir, op_predicate<Ir> Pick>
-outline_report<Ir> outline_ops_if(Ir& ir, region_t<Ir> scope, Pick pick,
+outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick,
                                   const outline_options& options = {}) {
   return regraft::outline_ops_if(ir, scope, std::move(pick), options, detail::same_name{options.name});
 }
@@ -121,7 +115,7 @@ outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_opt
 ///
 /// `pick` is asked only about ops with regions, and maybe more than once. Linear at any depth.
 template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
-outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick, const outline_options& options,
+outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options,
                                       Namer namer) {
   detail::scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
@@ -147,7 +141,7 @@ outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick, con
 }
 
 template <outlinable_ir Ir, op_predicate<Ir> Pick>
-outline_report<Ir> outline_regions_if(Ir& ir, region_t<Ir> scope, Pick pick,
+outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick,
                                       const outline_options& options = {}) {
   return regraft::outline_regions_if(ir, scope, std::move(pick), options, detail::same_name{options.name});
 }

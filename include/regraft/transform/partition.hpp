@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <regraft/analysis/partition.hpp>
-#include <regraft/transform/group_extractor.hpp>
+#include <regraft/transform/detail/group_extractor.hpp>
 #include <regraft/transform/outline.hpp>
 
 namespace regraft {
@@ -91,14 +91,14 @@ template <detail::extractable_ir Ir>
 /// A set that cannot stand in one place is refused, with the path that leaves it and comes back. Linear in
 /// the ops and operands under the block: for many sets, put them in a plan.
 template <outlinable_ir Ir>
-partition_report<Ir> outline_ops(Ir& ir, std::vector<op_t<Ir>> ops, const outline_options& options = {}) {
+partition_report<Ir> outline_group(Ir& ir, std::vector<op_t<Ir>> ops, const outline_options& options = {}) {
   return detail::extract_one(ir, {.ops = std::move(ops), .name = options.name},
                              {.clone_constants = options.clone_constants});
 }
 
 /// The same, into a region op of this kind, such as `tf_device.cluster`. It yields each escaping result once.
 template <wrappable_ir Ir>
-partition_report<Ir> wrap_ops(Ir& ir, std::vector<op_t<Ir>> ops, std::string_view kind) {
+partition_report<Ir> wrap_group(Ir& ir, std::vector<op_t<Ir>> ops, std::string_view kind) {
   if (kind.empty() && !ops.empty()) return {{}, {{refusal_kind::cannot_outline, ops.front()}}, {}};
   return detail::extract_one(ir, {.ops = std::move(ops)}, {.wrap_in = std::string{kind}});
 }

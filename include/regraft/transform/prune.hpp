@@ -11,11 +11,11 @@
 
 #include <range/v3/algorithm/all_of.hpp>
 
-#include <regraft/analysis/flow_reader.hpp>
-#include <regraft/analysis/needs.hpp>
-#include <regraft/analysis/stable_order.hpp>
-#include <regraft/ir/view.hpp>
-#include <regraft/transform/list_edits.hpp>
+#include <regraft/analysis/detail/flow_reader.hpp>
+#include <regraft/analysis/detail/needs.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
+#include <regraft/ir/detail/view.hpp>
+#include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
 

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include <regraft/analysis/dependences.hpp>
-#include <regraft/analysis/list_orders.hpp>
-#include <regraft/analysis/order_check.hpp>
+#include <regraft/analysis/detail/list_orders.hpp>
+#include <regraft/analysis/detail/order_check.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/transform/motion.hpp>
 
@@ -32,11 +32,11 @@ priority_order(Priority) -> priority_order<Priority>;
 
 /// Lowers `peak_memory`. A block that it cannot improve stays as it is.
 template <std::move_constructible SizeOf>
-struct memory_order {
+struct low_memory_order {
   SizeOf size_of;
 };
 template <std::move_constructible SizeOf>
-memory_order(SizeOf) -> memory_order<SizeOf>;
+low_memory_order(SizeOf) -> low_memory_order<SizeOf>;
 
 /// Any legal order may come out. One seed and input give one order, with every standard library.
 struct random_order {
@@ -64,56 +64,58 @@ template <class Policy, class Ir>
 concept schedule_policy = std::predicate<Policy&, block_t<Ir>, std::span<const op_t<Ir>>>;
 
 /// No handle is invalidated.
-template <handle Op, handle Block>
+template <detail::names_handles Ir>
 struct schedule_report {
-  std::vector<Block> reordered;
+  std::vector<block_t<Ir>> reordered;
   /// One cycle from each block that has any, each op followed by one that needs it. Such a block stays as it
   /// is. That is a refusal too, unless its region is unordered.
-  std::vector<std::vector<Op>> cycles;
-  std::vector<refusal<Op>> refusals;
+  std::vector<std::vector<op_t<Ir>>> cycles;
+  std::vector<refusal_t<Ir>> refusals;
 };
-
-template <detail::names_handles Ir>
-using schedule_report_t = schedule_report<op_t<Ir>, block_t<Ir>>;
 
 namespace detail {
 
-template <navigable_ir Ir, block_order<Ir> Order, schedule_policy<Ir> Policy>
+template <movable_ir Ir, block_order<Ir> Order, schedule_policy<Ir> Policy>
 class scheduler {
-  using op = op_t<Ir>;
-  using block = block_t<Ir>;
+  using view = view_t<Ir>;
+  using op = op_t<view>;
+  using block = block_t<view>;
   using vertex = digraph::vertex;
-  using graph = dependence_graph_t<Ir>;
+  using graph = dependence_graph_t<view>;
 
  public:
-  scheduler(Ir& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
+  scheduler(view& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
 
-  schedule_report_t<Ir> run_nest(region_t<Ir> scope) {
-    if (only_sorts && order_check<Ir>{ir_}.is_sorted(scope)) return {};
-    if constexpr (orders_by_memory<Order, Ir>) walker<Ir>{ir_}.walk_region(scope, locator_);
-    const auto visit = [&](block b, const graph& dependences) {
-      if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);
-    };
-    dependence_builder<Ir>{ir_}.build_all(scope, visit);
+  schedule_report<Ir> run_nest(scope_t<Ir> scope) {
+    for (const region_t<Ir> region : detail::regions_of(ir_, scope)) reorder_nest(region);
     return std::move(report_);
   }
 
-  schedule_report_t<Ir> run_block(block b) {
-    if constexpr (orders_by_memory<Order, Ir>) walker<Ir>{ir_}.walk_block(b, locator_);
-    reorder(b, dependence_builder<Ir>{ir_}.build(b));
+  schedule_report<Ir> run_block(block b) {
+    if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_block(b, locator_);
+    reorder(b, dependence_builder<view>{ir_}.build(b));
     return std::move(report_);
   }
 
  private:
   static constexpr bool only_sorts = std::same_as<Order, topological_order>;
 
+  void reorder_nest(region_t<view> scope) {
+    if (only_sorts && order_check<view>{ir_}.is_sorted(scope)) return;
+    if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_region(scope, locator_);
+    const auto visit = [&](block b, const graph& dependences) {
+      if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);
+    };
+    dependence_builder<view>{ir_}.build_all(scope, visit);
+  }
+
   /// An op that limits what its region holds may also read a meaning into the order. A block that is out of
   /// order is sorted all the same.
-  bool is_free_to_reorder(block b, const graph& dependences, region_t<Ir> scope) {
+  bool is_free_to_reorder(block b, const graph& dependences, region_t<view> scope) {
     if (only_sorts || !dependences.is_sorted()) return true;
     if (dependences.end_movable() - dependences.first_movable() < 2) return false;
-    const region_t<Ir> region = ir_.parent_region(b);
-    if (region == scope || ir_traits<Ir>::region_info(ir_, region).takes_ops) return true;
+    const region_t<view> region = ir_.parent_region(b);
+    if (region == scope || ir_traits<view>::region_info(ir_, region).takes_ops) return true;
     report_.refusals.push_back({refusal_kind::region_takes_no_ops, ir_.parent_op(region)});
     return false;
   }
@@ -133,7 +135,7 @@ class scheduler {
     }
     std::optional<op> follower;
     for (auto o = ops_.rbegin(); o != ops_.rend(); follower = *o++) {
-      if (ir_.next_op(*o) != follower) ir_.move(*o, position_t<Ir>{b, follower});
+      if (ir_.next_op(*o) != follower) ir_.move(*o, position_t<view>{b, follower});
     }
     report_.reordered.push_back(b);
   }
@@ -141,7 +143,7 @@ class scheduler {
   void report_cycle(block b, const graph& dependences, const vertex_list& cycle) {
     auto& members = report_.cycles.emplace_back();
     for (const vertex v : cycle) members.push_back(dependences.op(v));
-    if (!ir_traits<Ir>::region_info(ir_, ir_.parent_region(b)).ordered) return;
+    if (!ir_traits<view>::region_info(ir_, ir_.parent_region(b)).ordered) return;
     report_.refusals.push_back({refusal_kind::cycle, members.front(), members.back()});
   }
 
@@ -161,9 +163,9 @@ class scheduler {
       return stable;
     } else if constexpr (std::same_as<Order, random_order>) {
       return list_order(dependences, first, end, at_random{order_.seed});
-    } else if constexpr (orders_by_memory<Order, Ir>) {
+    } else if constexpr (orders_by_memory<Order, view>) {
       const lifetimes values = locator_.values_of(b, dependences.ops(), order_.size_of);
-      return low_memory_order(dependences, first, end, values, stable);
+      return order_for_memory(dependences, first, end, values, stable);
     } else {
       std::vector<std::remove_cvref_t<decltype(order_.priority(op{}))>> priorities;
       priorities.reserve(dependences.size());
@@ -172,12 +174,12 @@ class scheduler {
     }
   }
 
-  Ir& ir_;
+  view& ir_;
   Order& order_;
   Policy& policy_;
-  use_locator<Ir> locator_;
+  use_locator<view> locator_;
   std::vector<op> ops_;
-  schedule_report_t<Ir> report_;
+  schedule_report<Ir> report_;
 };
 
 }  // namespace detail
@@ -188,17 +190,17 @@ class scheduler {
 /// topological and random orders, and a logarithm more for the others, at any depth.
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
-schedule_report_t<Ir> schedule(Ir& ir, region_t<Ir> scope, Order order = {}, Policy policy = {}) {
+schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {}, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
-  return detail::scheduler<detail::view_t<Ir>, Order, Policy>{*view, order, policy}.run_nest(scope);
+  return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_nest(scope);
 }
 
 /// The same for one block, and not for the blocks inside its ops.
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
-schedule_report_t<Ir> schedule_block(Ir& ir, block_t<Ir> block, Order order = {}, Policy policy = {}) {
+schedule_report<Ir> schedule_block(Ir& ir, block_t<Ir> block, Order order = {}, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
-  return detail::scheduler<detail::view_t<Ir>, Order, Policy>{*view, order, policy}.run_block(block);
+  return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_block(block);
 }
 
 }  // namespace regraft

@@ -11,9 +11,9 @@
 #include <range/v3/algorithm/sort.hpp>
 
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/analysis/place_tree.hpp>
-#include <regraft/analysis/write_chain.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/analysis/detail/place_tree.hpp>
+#include <regraft/analysis/detail/write_chain.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -29,15 +29,16 @@ struct sink_options {
 namespace detail {
 
 /// Visits ops against the flow, so an op's users have all reached their last place before it is looked at.
-template <navigable_ir Ir, motion_policy<Ir> Policy>
+template <movable_ir Ir, motion_policy<Ir> Policy>
 class sinker {
-  using op = op_t<Ir>;
-  using value = value_t<Ir>;
-  using place = typename place_tree<Ir>::node;
-  static constexpr place none = place_tree<Ir>::none;
+  using view = view_t<Ir>;
+  using op = op_t<view>;
+  using value = value_t<view>;
+  using place = typename place_tree<view>::node;
+  static constexpr place none = place_tree<view>::none;
 
  public:
-  sinker(Ir& ir, Policy& policy, const sink_options& options)
+  sinker(view& ir, Policy& policy, const sink_options& options)
       : ir_(ir),
         policy_(policy),
         options_(options),
@@ -45,9 +46,10 @@ class sinker {
         effects_(ir),
         writes_(ir, places_, effects_) {}
 
-  motion_report_t<Ir> run(region_t<Ir> scope) {
-    for (scopes_.push_back(scope); !scopes_.empty();) {
-      const region_t<Ir> next = scopes_.back();
+  motion_report<Ir> run(scope_t<Ir> scope) {
+    scopes_ = detail::regions_of(ir_, scope);
+    for (std::reverse(scopes_.begin(), scopes_.end()); !scopes_.empty();) {
+      const region_t<view> next = scopes_.back();
       scopes_.pop_back();
       sink_within(next);
     }
@@ -65,7 +67,7 @@ class sinker {
     resource_set reads;
   };
   struct placed_use {
-    use_t<Ir> site;
+    use_t<view> site;
     value result;
     place at;
   };
@@ -75,7 +77,7 @@ class sinker {
     place at;
   };
 
-  void sink_within(region_t<Ir> scope) {
+  void sink_within(region_t<view> scope) {
     places_.clear();
     writes_.clear();
     passed_.clear();
@@ -87,8 +89,8 @@ class sinker {
     }
   }
 
-  void open(region_t<Ir> region, std::optional<op> holder, place home, bool holder_moved) {
-    const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
+  void open(region_t<view> region, std::optional<op> holder, place home, bool holder_moved) {
+    const region_facts facts = ir_traits<view>::region_info(ir_, region);
     // Nothing passes its border, so it gets its own turn, and the tables stay small enough for the cache.
     if (holder && facts.isolated) return scopes_.push_back(region);
     place v = places_.last();
@@ -100,7 +102,7 @@ class sinker {
 
   /// Goes up the block until an op has regions.
   void resume(const cursor& from) {
-    const block_t<Ir> block = places_.block_at(from.home);
+    const block_t<view> block = places_.block_at(from.home);
     const bool reachable = places_[from.home].reachable;
     const bool ordered = places_[from.home].ordered;
     for (std::optional<op> next = from.next; next;) {
@@ -111,23 +113,23 @@ class sinker {
       if (!ordered && !detail::is_empty(ir_.results(o))) passed_.insert(o);
       if (detail::is_empty(ir_.regions(o))) continue;
       if (next) pending_.push_back({from.home, *next});
-      for (const region_t<Ir> region : ir_.regions(o)) open(region, o, now, now != from.home);
+      for (const region_t<view> region : ir_.regions(o)) open(region, o, now, now != from.home);
       return;
     }
   }
 
   /// `none` for a use that comes before its value, as it may in an unordered region.
-  place place_of(const use_t<Ir>& site, block_t<Ir> user_block) {
+  place place_of(const use_t<view>& site, block_t<view> user_block) {
     const place at = places_.find(user_block);
-    return site.op && ir_traits<Ir>::is_prologue(ir_, *site.op) ? places_.parent(at) : at;
+    return site.op && ir_traits<view>::is_prologue(ir_, *site.op) ? places_.parent(at) : at;
   }
 
   /// The deepest place that dominates every use: `home` if the op must stay for them, and `none` if only
   /// copies could go further.
-  place place_of_uses(op o, block_t<Ir> block, place home) {
+  place place_of_uses(op o, block_t<view> block, place home) {
     place common = home;
     for (const value result : ir_.results(o)) {
-      for (const use_t<Ir> site : ir_.uses(result)) {
+      for (const use_t<view> site : ir_.uses(result)) {
         const auto user_block = detail::block_of_use(ir_, site);
         if (user_block == block) return home;
         const place at = place_of(site, user_block);
@@ -150,7 +152,7 @@ class sinker {
       return refuse({refusal_kind::closed_region, o}, home);
     }
     const mover moving{o, home, effects.reads};
-    std::optional<refusal_t<Ir>> stopped;
+    std::optional<refusal_t<view>> stopped;
     place target = deepest == none ? home : destination(moving, deepest, stopped);
     if (options_.clone) target = clone_into_arms(moving, target, stopped);
     if (stopped) report_.refusals.push_back(*stopped);
@@ -158,19 +160,19 @@ class sinker {
     return target;
   }
 
-  place refuse(const refusal_t<Ir>& why, place home) {
+  place refuse(const refusal_t<view>& why, place home) {
     report_.refusals.push_back(why);
     return home;
   }
 
   /// The start of the block keeps a chain in order, since its ops arrive last first.
-  moved_op<op, block_t<Ir>> put(op o, place home, place target) {
+  typename motion_report<Ir>::moved_op put(op o, place home, place target) {
     ir_.move(o, detail::block_start(ir_, places_.block_at(target)));
     return {o, places_.block_at(home), places_.block_at(target)};
   }
 
   /// The deepest place, from `deepest` up, that is legal and that the policy accepts.
-  place destination(const mover& moving, place deepest, std::optional<refusal_t<Ir>>& stopped) {
+  place destination(const mover& moving, place deepest, std::optional<refusal_t<view>>& stopped) {
     place at = places_.deepest_open(deepest, moving.home);
     if (at != deepest) stopped = {places_.obstacle(deepest, moving.home), moving.self};
     if (at != moving.home && moving.reads != 0) {
@@ -189,13 +191,13 @@ class sinker {
   }
 
   /// In an unordered block both ends of a backward use stay, so no op can sink into one that it needs.
-  bool uses_later_op(op o, block_t<Ir> block) {
+  bool uses_later_op(op o, block_t<view> block) {
     struct {
       sinker& self;
-      block_t<Ir> home;
+      block_t<view> home;
       bool found = false;
 
-      void operator()(value used, const use_t<Ir>& /*site*/) {
+      void operator()(value used, const use_t<view>& /*site*/) {
         const auto producer = self.ir_.defining_op(used);
         if (producer && self.ir_.parent_block(*producer) == home && self.passed_.contains(*producer))
           found = true;
@@ -204,17 +206,17 @@ class sinker {
         detail::for_each_operand(self.ir_, inner, *this);
         return true;
       }
-      void leave_block(block_t<Ir> inner) { detail::for_each_output(self.ir_, inner, *this); }
+      void leave_block(block_t<view> inner) { detail::for_each_output(self.ir_, inner, *this); }
     } search{*this, block};
-    walker<Ir>{ir_}.walk_op(o, search);
+    walker<view>{ir_}.walk_op(o, search);
     return search.found;
   }
 
   /// Gives the place for the original: `target` if no copy is made.
-  place clone_into_arms(const mover& moving, place target, std::optional<refusal_t<Ir>>& stopped) {
+  place clone_into_arms(const mover& moving, place target, std::optional<refusal_t<view>>& stopped) {
     uses_.clear();
     for (const value result : ir_.results(moving.self)) {
-      for (const use_t<Ir> site : ir_.uses(result)) {
+      for (const use_t<view> site : ir_.uses(result)) {
         uses_.push_back({site, result, place_of(site, detail::block_of_use(ir_, site))});
       }
     }
@@ -224,8 +226,8 @@ class sinker {
     }
     if (shares_.size() == 1) return target;
     stopped = {refusal_kind::cannot_clone, moving.self};
-    if constexpr (rewritable_ir<Ir>) {
-      if (!detail::is_empty(ir_.regions(moving.self)) || !ir_traits<Ir>::can_clone(ir_, moving.self))
+    if constexpr (rewritable_ir<view>) {
+      if (!detail::is_empty(ir_.regions(moving.self)) || !ir_traits<view>::can_clone(ir_, moving.self))
         return target;
       stopped = {refusal_kind::too_many_copies, moving.self};
       if (shares_.size() > options_.max_copies) return target;
@@ -254,7 +256,7 @@ class sinker {
     for (auto first = uses.begin(); first != uses.end();) {
       const auto end = std::find_if(first, uses.end(),
                                     [&](const auto& use) { return branch_of(use) != branch_of(*first); });
-      std::optional<refusal_t<Ir>> ignored;
+      std::optional<refusal_t<view>> ignored;
       const place at = first->at == fork ? fork : destination(moving, common_place({first, end}), ignored);
       if (places_[at].guards <= places_[fork].guards) return false;
       parts.push_back({{first, end}, at});
@@ -271,18 +273,18 @@ class sinker {
     return common;
   }
 
-  Ir& ir_;
+  view& ir_;
   Policy& policy_;
   sink_options options_;
-  place_tree<Ir> places_;
-  nest_effects<Ir> effects_;
-  write_chain<Ir> writes_;
-  std::vector<region_t<Ir>> scopes_;
+  place_tree<view> places_;
+  nest_effects<view> effects_;
+  write_chain<view> writes_;
+  std::vector<region_t<view>> scopes_;
   std::vector<cursor> pending_;
-  set_of<Ir, op> passed_;  // The producers of unordered blocks that the walk has left behind.
+  set_of<view, op> passed_;  // The producers of unordered blocks that the walk has left behind.
   std::vector<placed_use> uses_;
   std::vector<share> shares_;
-  motion_report_t<Ir> report_;
+  motion_report<Ir> report_;
 };
 
 }  // namespace detail
@@ -292,15 +294,10 @@ class sinker {
 ///
 /// A read stops before the first conflicting write on any path. Writes, exits, allocations, convergent ops
 /// and unused ops stay. O((ops + uses + edges) log blocks), at any depth.
-template <movable_ir Ir, motion_policy<Ir> Policy>
-motion_report_t<Ir> sink(Ir& ir, region_t<Ir> scope, Policy policy, const sink_options& options = {}) {
+template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
+motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {}, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
-  return detail::sinker<detail::view_t<Ir>, Policy>{*view, policy, options}.run(scope);
-}
-
-template <movable_ir Ir>
-motion_report_t<Ir> sink(Ir& ir, region_t<Ir> scope, const sink_options& options = {}) {
-  return regraft::sink(ir, scope, always_profitable{}, options);
+  return detail::sinker<Ir, Policy>{*view, policy, options}.run(scope);
 }
 
 }  // namespace regraft

@@ -7,14 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/ir/detail/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
 
-template <readable_ir Ir>
+template <detail::names_handles Ir>
 struct sink_constants_report {
   std::vector<op_t<Ir>> copies;
   /// How many originals were left unused, and erased.
@@ -38,8 +38,8 @@ class constant_sinker {
  public:
   explicit constant_sinker(view& ir) : ir_(ir) {}
 
-  sink_constants_report<Ir> run(region scope) {
-    walker<view>{ir_}.walk_region(scope, *this);
+  sink_constants_report<Ir> run(scope_t<Ir> scope) {
+    walker<view>{ir_}.walk_scope(scope, *this);
     // Not sooner: in an unordered region the original may be the op that the walk visits next.
     for (const op original : unused_) ir_.erase(original);
     report_.erased = unused_.size();
@@ -161,7 +161,7 @@ class constant_sinker {
 /// reported, and the nearest one around it that does gets the copy. Erases the originals that are left
 /// unused. Linear in the ops and operands under `scope`, at any depth.
 template <rewritable_ir Ir>
-sink_constants_report<Ir> sink_constants(Ir& ir, region_t<Ir> scope) {
+sink_constants_report<Ir> sink_constants(Ir& ir, scope_t<Ir> scope = whole_program) {
   detail::scoped_view<Ir> view{ir};
   return detail::constant_sinker<Ir>{*view}.run(scope);
 }

@@ -11,9 +11,9 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 
-#include <regraft/analysis/jump_tree.hpp>
-#include <regraft/analysis/region_flow.hpp>
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/analysis/detail/jump_tree.hpp>
+#include <regraft/analysis/detail/region_flow.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft::detail {

@@ -12,30 +12,11 @@
 #include <vector>
 
 #include <regraft/analysis/blocking_path.hpp>
-#include <regraft/analysis/group_order.hpp>
-#include <regraft/analysis/sorted_block.hpp>
-#include <regraft/transform/extract.hpp>
+#include <regraft/analysis/detail/group_order.hpp>
+#include <regraft/analysis/detail/sorted_block.hpp>
+#include <regraft/transform/detail/extract.hpp>
 
-namespace regraft {
-
-/// What became of one group.
-template <handle Op, handle Region>
-struct extracted_group {
-  std::size_t group;  ///< Its index in the plan.
-  Region body;        ///< The function's, or the wrapper's.
-  Op call;            ///< Or the wrapper.
-};
-
-template <readable_ir Ir>
-struct partition_report {
-  /// In the plan's order.
-  std::vector<extracted_group<op_t<Ir>, region_t<Ir>>> groups;
-  std::vector<refusal_t<Ir>> refusals;
-  /// For the first `path_between` among the refusals, as `blocking_path` would give it.
-  std::vector<op_t<Ir>> path;
-};
-
-namespace detail {
+namespace regraft::detail {
 
 template <class Ir>
 concept extractable_ir = outlinable_ir<Ir> || wrappable_ir<Ir>;
@@ -287,6 +268,4 @@ class group_extractor {
   partition_report<Ir> report_;
 };
 
-}  // namespace detail
-
-}  // namespace regraft
+}  // namespace regraft::detail

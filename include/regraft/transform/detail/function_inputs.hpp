@@ -7,22 +7,11 @@
 #include <span>
 #include <vector>
 
+#include <regraft/transform/outline_report.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/ir/refusal.hpp>
 
-namespace regraft {
-
-/// A function that outlining made, and its one call. The call's operands match the parameters.
-template <handle Op, handle Region>
-struct outlined_function {
-  Region body;
-  Op call;
-};
-
-template <detail::names_handles Ir>
-using outlined_function_t = outlined_function<op_t<Ir>, region_t<Ir>>;
-
-namespace detail {
+namespace regraft::detail {
 
 /// Serves one function after another: scan, `choose`, and if nothing was refused, `bind`.
 template <outlinable_ir Ir>
@@ -165,6 +154,4 @@ void move_all(Ir& ir, std::span<const op_t<Ir>> ops, const position_t<Ir>& where
   for (const op_t<Ir> op : ops) ir.move(op, where);
 }
 
-}  // namespace detail
-
-}  // namespace regraft
+}  // namespace regraft::detail

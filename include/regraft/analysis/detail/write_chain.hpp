@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/jump_tree.hpp>
+#include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/analysis/place_tree.hpp>
+#include <regraft/analysis/detail/place_tree.hpp>
 
 namespace regraft::detail {
 

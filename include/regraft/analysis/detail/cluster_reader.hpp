@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/boundary_rules.hpp>
+#include <regraft/analysis/detail/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
-#include <regraft/analysis/clustering.hpp>
+#include <regraft/analysis/detail/clustering.hpp>
 
 namespace regraft::detail {
 

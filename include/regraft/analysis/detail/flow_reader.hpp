@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/flow_graph.hpp>
+#include <regraft/analysis/detail/flow_graph.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {

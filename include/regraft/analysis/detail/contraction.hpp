@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/order_list.hpp>
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/analysis/detail/order_list.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 
 namespace regraft::detail {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/jump_tree.hpp>
-#include <regraft/analysis/region_flow.hpp>
-#include <regraft/ir/handle_map.hpp>
+#include <regraft/analysis/detail/jump_tree.hpp>
+#include <regraft/analysis/detail/region_flow.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft::detail {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/detail/navigation.hpp>
 
 namespace regraft::detail {
 

@@ -11,18 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/contraction.hpp>
+#include <regraft/analysis/detail/contraction.hpp>
 #include <regraft/analysis/partition_plan.hpp>
-#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/detail/navigation.hpp>
 
-namespace regraft {
-
-/// Either `policy(op)`, or a backward `flow_policy` on constraints, such as a `policy_set`. The latter
-/// accepts an op if it does so with no constraint on the op's results.
-template <class Policy, class Ir>
-concept partition_policy = op_predicate<Policy, Ir> || flow_policy<Policy, op_t<Ir>, constraint>;
-
-namespace detail {
+namespace regraft::detail {
 
 /// A predicate has nothing to say about merges.
 template <navigable_ir Ir, op_predicate<Ir> Policy>
@@ -209,6 +202,4 @@ auto rider_for(Ir& ir, Policy& policy) {
   }
 }
 
-}  // namespace detail
-
-}  // namespace regraft
+}  // namespace regraft::detail

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/flow_graph.hpp>
+#include <regraft/analysis/detail/flow_graph.hpp>
 #include <regraft/analysis/policies.hpp>
 #include <regraft/analysis/propagation_report.hpp>
 
@@ -28,7 +28,7 @@ template <direction Way, readable_ir Ir, lattice Lattice, flow_policy<op_t<Ir>, 
 class solver {
   using fact = fact_t<Lattice>;
   using facts = boost::container::vector<fact>;  // Facts may be `bool`, and policies take spans.
-  using report = propagation_report_t<Ir, fact>;
+  using report = propagation_report<Ir, fact>;
   static constexpr bool forward = Way == direction::forward;
 
  public:
@@ -196,7 +196,7 @@ class solver {
   }
 
   void log(id v, id through, id cause) {
-    auto& causes = report_.causes;
+    auto& causes = report_writer::causes(report_);
     const auto handle = g_.has_handle(v) ? std::optional{g_.handle_of(v)} : std::nullopt;
     states_[v].cause = static_cast<id>(causes.rises.size());
     if (handle) causes.latest[*handle] = states_[v].cause;

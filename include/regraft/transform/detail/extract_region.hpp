@@ -12,7 +12,7 @@
 #include <range/v3/algorithm/equal.hpp>
 
 #include <regraft/analysis/dependences.hpp>
-#include <regraft/transform/extract.hpp>
+#include <regraft/transform/detail/extract.hpp>
 
 namespace regraft::detail {
 

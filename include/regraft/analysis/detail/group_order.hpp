@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/stable_order.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
 
 namespace regraft::detail {
 

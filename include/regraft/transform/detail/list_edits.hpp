@@ -9,29 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
-#include <regraft/ir/navigation.hpp>
+#include <regraft/transform/edit_report.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/signatures.hpp>
 
-namespace regraft {
-
-/// What an edit of operands, results, arguments or a signature did.
-///
-/// A host may have to replace an op, or a function, to edit it. Then the handles of that op, of its results
-/// and of its regions, and those of the function, its parameters, its calls and its returns, are invalid.
-template <detail::names_handles Ir>
-struct edit_report {
-  /// The edited op or function as it is now, whichever was asked for.
-  std::optional<op_t<Ir>> op;
-  std::optional<region_t<Ir>> function;
-  /// The new values, as each edit describes them.
-  std::vector<value_t<Ir>> added;
-  /// At most one, and then the IR is untouched.
-  std::vector<refusal_t<Ir>> refusals;
-};
-
-namespace detail {
+namespace regraft::detail {
 
 template <names_handles Ir>
 using slot_list = std::vector<slot_t<Ir>>;
@@ -275,6 +259,4 @@ class edit_set {
   map_of<Ir, block_t<Ir>, std::vector<bool>> kept_outputs_;
 };
 
-}  // namespace detail
-
-}  // namespace regraft
+}  // namespace regraft::detail

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include <regraft/ir/handle_map.hpp>
-#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {

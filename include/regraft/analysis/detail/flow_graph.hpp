@@ -14,15 +14,7 @@
 #include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/digraph.hpp>
 
-namespace regraft {
-
-/// A region and all under it, or every root.
-template <detail::names_handles Ir>
-using scope_t = std::optional<region_t<Ir>>;
-
-inline constexpr std::nullopt_t whole_program = std::nullopt;
-
-namespace detail {
+namespace regraft::detail {
 
 using id = std::uint32_t;
 
@@ -188,6 +180,4 @@ struct flow_graph {
   }
 };
 
-}  // namespace detail
-
-}  // namespace regraft
+}  // namespace regraft::detail

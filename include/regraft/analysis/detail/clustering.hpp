@@ -16,9 +16,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/barriers.hpp>
-#include <regraft/analysis/boundary_counts.hpp>
-#include <regraft/analysis/contraction.hpp>
+#include <regraft/analysis/detail/barriers.hpp>
+#include <regraft/analysis/detail/boundary_counts.hpp>
+#include <regraft/analysis/detail/contraction.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/flow_graph.hpp>
-#include <regraft/analysis/passed_on.hpp>
+#include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/passed_on.hpp>
 
 namespace regraft::detail {
 

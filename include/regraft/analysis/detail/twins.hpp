@@ -13,7 +13,7 @@
 
 #include <range/v3/algorithm/stable_sort.hpp>
 
-#include <regraft/analysis/function_shape.hpp>
+#include <regraft/analysis/detail/function_shape.hpp>
 #include <regraft/ir/equivalence.hpp>
 
 namespace regraft::detail {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/transform/function_inputs.hpp>
+#include <regraft/transform/detail/function_inputs.hpp>
 
 namespace regraft::detail {
 

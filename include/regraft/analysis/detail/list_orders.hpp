@@ -15,7 +15,7 @@
 
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/peak_memory.hpp>
-#include <regraft/analysis/stable_order.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
 
 namespace regraft::detail {
 
@@ -190,7 +190,7 @@ inline vertex_list demand_order(const digraph& graph, const lifetimes& values, c
 
 /// The best order is NP-hard to find. This tries three rules, again from each gain, and keeps `best` unless
 /// one is strictly better. So its own result stays as it is.
-inline vertex_list low_memory_order(const digraph& graph, digraph::vertex first, digraph::vertex end,
+inline vertex_list order_for_memory(const digraph& graph, digraph::vertex first, digraph::vertex end,
                                     const lifetimes& values, vertex_list best) {
   constexpr int most_rounds = 32;
   std::size_t lowest = values.peak(best);

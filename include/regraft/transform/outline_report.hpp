@@ -1,0 +1,43 @@
+// What outlining and partitioning made.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+/// A function that outlining made, and its one call. The call's operands match the parameters.
+template <handle Op, handle Region>
+struct outlined_function {
+  Region body;
+  Op call;
+};
+
+template <detail::names_handles Ir>
+using outlined_function_t = outlined_function<op_t<Ir>, region_t<Ir>>;
+
+template <detail::names_handles Ir>
+struct outline_report {
+  /// In the order made.
+  std::vector<outlined_function_t<Ir>> functions;
+  std::vector<refusal_t<Ir>> refusals;
+};
+
+template <detail::names_handles Ir>
+struct partition_report {
+  struct extracted_group {
+    std::size_t group;  ///< Its index in the plan.
+    region_t<Ir> body;  ///< The function's, or the wrapper's.
+    op_t<Ir> call;      ///< Or the wrapper.
+  };
+
+  /// In the plan's order.
+  std::vector<extracted_group> groups;
+  std::vector<refusal_t<Ir>> refusals;
+  /// For the first `path_between` among the refusals, as `blocking_path` would give it.
+  std::vector<op_t<Ir>> path;
+};
+
+}  // namespace regraft
