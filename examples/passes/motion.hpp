@@ -42,15 +42,15 @@ void run_hoist(Host& tool, const settings& options) {
 
 template <host Host, block_order<ir_t<Host>> Order>
 void schedule_by(Host& tool, const settings& options, const Order& order) {
-    const auto report = schedule(tool.ir(), whole_program, order);
-    if (!is_reporting(options)) return;
-    for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
-    for (const auto& cycle : report.cycles) {
-      std::string text = "dependence cycle: ";
-      for (const auto member : cycle) text.append(quoted_name(tool, member)).append(" -> ");
-      tool.remark(cycle.front(), text + quoted_name(tool, cycle.front()));
-    }
-    explain(tool, options, "not reordered", report.refusals);
+  const auto report = schedule(tool.ir(), whole_program, order);
+  if (!is_reporting(options)) return;
+  for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
+  for (const auto& cycle : report.cycles) {
+    std::string text = "dependence cycle: ";
+    for (const auto member : cycle) text.append(quoted_name(tool, member)).append(" -> ");
+    tool.remark(cycle.front(), text + quoted_name(tool, cycle.front()));
+  }
+  explain(tool, options, "not reordered", report.refusals);
 }
 
 template <host Host>
@@ -64,7 +64,7 @@ void run_schedule(Host& tool, const settings& options) {
     tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
   } else if constexpr (requires(value_t<ir_t<Host>> value) { tool.size_of(value); }) {
     schedule_by(tool, options,
-                   low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
+                low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
   } else {
     tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
   }

@@ -42,12 +42,12 @@ void run_outline(Host& tool, const settings& options) {
                             .clone_constants = options.flag("clone-constants"),
                             .keep_op = options.flag("keep-op")};
   const auto pick = named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
-    const auto report = whole_ops ? outline_ops_if(tool.ir(), whole_program, pick, how)
-                                  : outline_regions_if(tool.ir(), whole_program, pick, how);
-    if (is_reporting(options)) {
-      for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
-    }
-    explain(tool, options, "not outlined", report.refusals);
+  const auto report = whole_ops ? outline_ops_if(tool.ir(), whole_program, pick, how)
+                                : outline_regions_if(tool.ir(), whole_program, pick, how);
+  if (is_reporting(options)) {
+    for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
+  }
+  explain(tool, options, "not outlined", report.refusals);
 }
 
 template <host Host>
@@ -57,9 +57,9 @@ void run_isolate(Host& tool, const settings& options) {
   const auto clone = [&, constants = options.flag("clone-constants")](op_t<ir_t<Host>> op) {
     return (constants && ir_traits<ir_t<Host>>::is_constant(tool.ir(), op)) || is_listed(op);
   };
-    const auto report = isolate_if(tool.ir(), whole_program, named_in(tool, options.list("ops")), clone);
-    remark_each(tool, options, "isolated", report.isolated);
-    explain(tool, options, "not isolated", report.refusals);
+  const auto report = isolate_if(tool.ir(), whole_program, named_in(tool, options.list("ops")), clone);
+  remark_each(tool, options, "isolated", report.isolated);
+  explain(tool, options, "not isolated", report.refusals);
 }
 
 template <host Host>
@@ -73,9 +73,9 @@ void run_sink_constants(Host& tool, const settings& options) {
       return;
     }
   }
-    const auto report = sink_constants(tool.ir());
-    remark_each(tool, options, "constant copied into a region", report.copies);
-    explain(tool, options, "constant not copied", report.refusals);
+  const auto report = sink_constants(tool.ir());
+  remark_each(tool, options, "constant copied into a region", report.copies);
+  explain(tool, options, "constant not copied", report.refusals);
 }
 
 template <host Host>

@@ -89,7 +89,7 @@ class partition_run {
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
     const auto rules = only_for(is_listed, constraint_rules(ir_));
     plan_ = options_.flag("constraints") ? plan_partition(ir_, whole_program, std::cref(rules), how)
- : plan_partition(ir_, whole_program, is_listed, how);
+                                         : plan_partition(ir_, whole_program, is_listed, how);
     for (auto& group : plan_.groups) group.name = options_.text("name");
   }
 

@@ -1,7 +1,7 @@
 #include <regraft/analysis/control_flow.hpp>
+#include <regraft/analysis/detail/write_chain.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
-#include <regraft/analysis/detail/write_chain.hpp>
 
 #include <boost/graph/graph_concepts.hpp>
 #include <boost/graph/strong_components.hpp>

@@ -128,12 +128,13 @@ TEST_CASE("a group with effects and no results is still called, and may copy its
 }
 
 TEST_CASE("a wrapper captures what its ops use, and yields each escaping result once") {
-  check_edit(main_of(R"(
+  check_edit(
+      main_of(R"(
     %a = "arith.muli"(%x, %x) : (i32, i32) -> i32
     %s = "arith.addi"(%x, %y) : (i32, i32) -> i32
     %b = "arith.muli"(%a, %s) : (i32, i32) -> i32
     %r = "arith.xori"(%b, %b) : (i32, i32) -> i32)"),
-             main_of(R"(
+      main_of(R"(
     %s = "arith.addi"(%x, %y) : (i32, i32) -> i32
     %w = "tf_device.cluster"() ({
       %a = "arith.muli"(%x, %x) : (i32, i32) -> i32
@@ -141,9 +142,9 @@ TEST_CASE("a wrapper captures what its ops use, and yields each escaping result 
       "tf_device.return"(%b) : (i32) -> ()
     }) : () -> i32
     %r = "arith.xori"(%w, %w) : (i32, i32) -> i32)"),
-             [](auto& ir, reference::module& program) {
-               CHECK(wrap_group(ir, ops_named(program, "arith.muli"), "tf_device.cluster").groups.size() == 1);
-             });
+      [](auto& ir, reference::module& program) {
+        CHECK(wrap_group(ir, ops_named(program, "arith.muli"), "tf_device.cluster").groups.size() == 1);
+      });
 }
 
 // Editing a plan

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/flow.hpp>
 #include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/flow.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {

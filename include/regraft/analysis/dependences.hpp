@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/detail/effect_edges.hpp>
-#include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/analysis/nest_effects.hpp>
 #include <regraft/ir/detail/view.hpp>
 
 namespace regraft {

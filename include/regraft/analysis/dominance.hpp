@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/search_tree.hpp>
+#include <regraft/analysis/digraph.hpp>
 
 namespace regraft {
 

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/search_tree.hpp>
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/analysis/dominance.hpp>
 
 namespace regraft {
 

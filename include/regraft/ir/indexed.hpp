@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <regraft/ir/attributes.hpp>
+#include <regraft/ir/detail/index.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
-#include <regraft/ir/detail/index.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <regraft/analysis/detail/twins.hpp>
-#include <regraft/ir/refusal.hpp>
 #include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/refusal.hpp>
 
 namespace regraft {
 

@@ -29,7 +29,8 @@ class hoister {
   static constexpr id none = survey::none;
 
  public:
-  hoister(view& ir, Policy& policy, motion_report<Ir>& report) : ir_(ir), policy_(policy), survey_(ir), effects_(ir), report_(report) {}
+  hoister(view& ir, Policy& policy, motion_report<Ir>& report)
+      : ir_(ir), policy_(policy), survey_(ir), effects_(ir), report_(report) {}
 
   void run(region_t<view> scope) {
     survey_.run(scope, [&](std::span<const entry> entries) {

@@ -111,7 +111,8 @@ class up_mover {
       const member& later = taken_[index];
       const auto clash = footprint{effects}.clash(footprint{later.effects});
       // The adapter can tell cells apart, but an exit guards whatever follows it.
-      if ((clash & footprint::running) != 0 || (clash != 0 && ir_traits<view>::conflicts(ir_, o, later.self))) {
+      if ((clash & footprint::running) != 0 ||
+          (clash != 0 && ir_traits<view>::conflicts(ir_, o, later.self))) {
         return {{index, refusal_kind::effect_dependence}};
       }
     }

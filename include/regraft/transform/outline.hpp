@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/transform/outline_report.hpp>
 #include <regraft/transform/detail/extract.hpp>
 #include <regraft/transform/detail/extract_region.hpp>
+#include <regraft/transform/outline_report.hpp>
 
 namespace regraft {
 
@@ -82,8 +82,7 @@ outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const ou
 }
 
 template <outlinable_ir Ir, op_predicate<Ir> Pick>
-outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick,
-                                  const outline_options& options = {}) {
+outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options = {}) {
   return regraft::outline_ops_if(ir, scope, std::move(pick), options, detail::same_name{options.name});
 }
 

@@ -190,7 +190,8 @@ class scheduler {
 /// topological and random orders, and a logarithm more for the others, at any depth.
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
-schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {}, Policy policy = {}) {
+schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {},
+                             Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
   return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_nest(scope);
 }

@@ -10,9 +10,9 @@
 
 #include <range/v3/algorithm/sort.hpp>
 
-#include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/detail/place_tree.hpp>
 #include <regraft/analysis/detail/write_chain.hpp>
+#include <regraft/analysis/nest_effects.hpp>
 #include <regraft/ir/detail/view.hpp>
 #include <regraft/transform/motion.hpp>
 
@@ -295,7 +295,8 @@ class sinker {
 /// A read stops before the first conflicting write on any path. Writes, exits, allocations, convergent ops
 /// and unused ops stay. O((ops + uses + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
-motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {}, Policy policy = {}) {
+motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {},
+                       Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};
   return detail::sinker<Ir, Policy>{*view, policy, options}.run(scope);
 }

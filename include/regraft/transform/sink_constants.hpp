@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/refusal.hpp>
 #include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/analysis/detail/boundary_rules.hpp>
 #include <regraft/analysis/detail/clustering.hpp>
 
 namespace regraft::detail {

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/detail/order_list.hpp>
+#include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/detail/handle_map.hpp>
 
 namespace regraft::detail {

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
+#include <regraft/analysis/digraph.hpp>
 
 namespace regraft::detail {
 

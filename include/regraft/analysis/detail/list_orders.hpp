@@ -13,9 +13,9 @@
 
 #include <range/v3/algorithm/sort.hpp>
 
+#include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/peak_memory.hpp>
-#include <regraft/analysis/detail/stable_order.hpp>
 
 namespace regraft::detail {
 

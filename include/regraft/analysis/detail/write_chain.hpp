@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <regraft/analysis/detail/jump_tree.hpp>
-#include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/detail/place_tree.hpp>
+#include <regraft/analysis/nest_effects.hpp>
 
 namespace regraft::detail {
 

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include <regraft/transform/outline_report.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/transform/outline_report.hpp>
 
 namespace regraft::detail {
 

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/transform/edit_report.hpp>
 #include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/signatures.hpp>
+#include <regraft/transform/edit_report.hpp>
 
 namespace regraft::detail {
 
