@@ -1,10 +1,11 @@
-// Runs each row as a Google Benchmark, and prints them as one table.
+// Runs each row as a Google Benchmark, and prints them as one table. With --curves, prints the plot's points.
 
 #include <algorithm>
 #include <cstdio>
 #include <limits>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -14,9 +15,8 @@
 namespace regraft::bench {
 namespace {
 
-constexpr int runs = 5;
 /// A side is not run again once it has taken this many seconds. Only the slowest peers do.
-constexpr double patience = 3;
+constexpr double patience = 2;
 
 /// The best run of one side so far.
 struct record {
@@ -24,44 +24,88 @@ struct record {
   double spent = 0;
 
   void run(const side& contender) {
-    if (spent > patience) return;
+    if (!contender || spent > patience) return;
     const sample now = contender();
     spent += now.seconds;
     if (now.seconds < best.seconds) best = now;
   }
-  [[nodiscard]] double ns_per_op() const { return 1e9 * best.seconds / static_cast<double>(best.ops); }
+
+  /// Nanoseconds an op, or else seconds.
+  [[nodiscard]] double cost() const {
+    return best.ops == 0 ? best.seconds : 1e9 * best.seconds / static_cast<double>(best.ops);
+  }
 };
 
 /// The sides take turns, so that a slow spell of the machine falls on both.
-void measure(benchmark::State& state, const row& measured) {
+void measure(benchmark::State& state, const row* measured) {
   record ours;
   record peer;
   while (state.KeepRunning()) {
-    ours.run(measured.ours);
-    peer.run(measured.peer);
+    ours.run(measured->ours);
+    peer.run(measured->peer);
     state.SetIterationTime(ours.best.seconds);
   }
   if (!ours.best.digest.empty() && !peer.best.digest.empty() && ours.best.digest != peer.best.digest) {
     state.SkipWithError(("the results differ: " + ours.best.digest + " and " + peer.best.digest).c_str());
   }
   state.counters["ops"] = static_cast<double>(ours.best.ops);
-  state.counters["regraft"] = ours.ns_per_op();
-  state.counters["peer"] = peer.ns_per_op();
+  state.counters["regraft"] = ours.cost();
+  state.counters["peer"] = peer.cost();
+  state.SetLabel(peer.best.note.empty() ? ours.best.note : ours.best.note + "; peer " + peer.best.note);
 }
 
-std::string name_of(const row& named) { return named.work + ": " + named.shape; }
+std::string name_of(const row& named) {
+  return named.work + ": " + named.shape + (named.plotted_at ? " " + std::to_string(*named.plotted_at) : "");
+}
 
-/// Prints Markdown.
-class table_reporter final : public benchmark::BenchmarkReporter {
+struct figures {
+  double ops;
+  double ours;
+  double peer;
+  std::string note;
+};
+
+void print_heading() {
+  std::printf("| %-18s | %-28s | %7s | %-30s | %13s | %10s | %8s | %-14s | %s |\n", "Work", "Shape", "Ops",
+              "Peer", "regraft ns/op", "Peer ns/op", "Ratio", "Target", "Note");
+  std::puts("|---|---|--:|---|--:|--:|--:|---|---|");
+}
+
+/// As Markdown.
+void print_row(const row& shown, const figures& found) {
+  const char* const unit = found.ops == 0 ? " s" : "";
+  const int shift = found.ops == 0 ? 2 : 0;
+  // A precision of zero prints nothing for a zero.
+  std::printf("| %-18s | %-28s | %7.0ld | %-30s | %*.1f%s | ", shown.work.c_str(), shown.shape.c_str(),
+              static_cast<long>(found.ops), shown.peer_name.c_str(), 13 - shift, found.ours, unit);
+  const double ratio = found.peer / found.ours;
+  if (shown.peer) {
+    std::printf("%*.1f%s | %7.*fx | ", 10 - shift, found.peer, unit, ratio < 0.4 ? 3 : 2, ratio);
+  } else {
+    std::printf("%10s | %8s | ", "", "");
+  }
+  if (shown.target == 0) {
+    std::printf("%-14s", "");
+  } else {
+    std::printf("%6.3gx %-6s", shown.target, ratio >= shown.target ? "met" : "missed");
+  }
+  std::printf(" | %s |\n", found.note.c_str());
+}
+
+/// Separated by tabs, with both times in milliseconds.
+void print_point(const row& shown, int at, const figures& found) {
+  std::printf("%s\t%s\t%s\t%d\t%g\t%g\n", shown.work.c_str(), shown.shape.c_str(), shown.peer_name.c_str(),
+              at, 1e-6 * found.ours * found.ops, 1e-6 * found.peer * found.ops);
+}
+
+class reporter final : public benchmark::BenchmarkReporter {
  public:
-  explicit table_reporter(const row_list& rows) {
+  reporter(const row_list& rows, bool curves) : curves_(curves) {
     for (const row& each : rows) rows_[name_of(each)] = &each;
   }
 
   bool ReportContext(const Context& /*context*/) override {
-    std::printf("| %-18s | %-28s | %7s | %-30s | %13s | %10s | %8s | %-14s |\n", "Work", "Shape", "Ops",
-                "Peer", "regraft ns/op", "Peer ns/op", "Ratio", "Target");
-    std::puts("|---|---|--:|---|--:|--:|--:|---|");
+    if (!curves_) print_heading();
     return true;
   }
 
@@ -76,24 +120,22 @@ class table_reporter final : public benchmark::BenchmarkReporter {
 
  private:
   void print(const row& shown, const Run& run) {
-    std::printf("| %-18s | %-28s | ", shown.work.c_str(), shown.shape.c_str());
     if (run.error_occurred) {
       failed_ = true;
-      std::printf("FAILED: %s\n", run.error_message.c_str());
+      std::fprintf(stderr, "FAILED %s: %s\n", name_of(shown).c_str(), run.error_message.c_str());
       return;
     }
-    const double ours = run.counters.at("regraft");
-    const double peer = run.counters.at("peer");
-    std::printf("%7.0f | %-30s | %13.1f | %10.1f | %7.2fx | ", run.counters.at("ops").value,
-                shown.peer_name.c_str(), ours, peer, peer / ours);
-    if (shown.target == 0) {
-      std::printf("%-14s |\n", "");
+    const figures found{run.counters.at("ops"), run.counters.at("regraft"), run.counters.at("peer"),
+                        run.report_label};
+    if (shown.plotted_at) {
+      print_point(shown, *shown.plotted_at, found);
     } else {
-      std::printf("%6gx %-6s |\n", shown.target, peer / ours >= shown.target ? "met" : "missed");
+      print_row(shown, found);
     }
   }
 
   std::map<std::string, const row*> rows_;
+  bool curves_;
   bool failed_ = false;
 };
 
@@ -103,18 +145,25 @@ class table_reporter final : public benchmark::BenchmarkReporter {
 int main(int argc, char** argv) {
   using namespace regraft::bench;
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  const bool curves = argc == 2 && std::string_view{argv[1]} == "--curves";
+  if (!curves && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+#ifndef __OPTIMIZE__
+  std::fputs("warning: this build is not optimised, and the peers are. Use bench/run.\n", stderr);
+#endif
 
   row_list rows;
   add_boundary_rows(rows);
   add_motion_rows(rows);
   add_flow_rows(rows);
   add_partition_rows(rows);
+  std::erase_if(rows, [&](const row& each) { return each.plotted_at.has_value() != curves; });
   for (const row& each : rows) {
-    benchmark::RegisterBenchmark(name_of(each).c_str(), measure, each)->Iterations(runs)->UseManualTime();
+    benchmark::RegisterBenchmark(name_of(each).c_str(), measure, &each)
+        ->Iterations(each.runs)
+        ->UseManualTime();
   }
-  table_reporter table{rows};
-  const bool ran = benchmark::RunSpecifiedBenchmarks(&table) > 0;
+  reporter output{rows, curves};
+  const bool ran = benchmark::RunSpecifiedBenchmarks(&output) > 0;
   benchmark::Shutdown();
-  return ran && !table.failed() ? 0 : 1;
+  return ran && !output.failed() ? 0 : 1;
 }

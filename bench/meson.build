@@ -1,4 +1,4 @@
-# MLIR's libraries are built with clang at -O2 and without assertions, so the same holds here.
+# The peers are built with clang at -O2 and without assertions. bench/run asks for the same compiler and level.
 executable(
   'regraft-bench',
   files(
@@ -12,5 +12,4 @@ executable(
   ),
   cpp_args: '-DNDEBUG',
   dependencies: [regraft_dep, mlir_dep, dependency('benchmark', include_type: 'system')],
-  override_options: ['optimization=2'],
 )

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <ctime>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,12 @@ namespace regraft::bench {
 /// One run of one side.
 struct sample {
   double seconds = 0;
-  /// In the input.
+  /// What the time is divided by. With none, the table shows seconds.
   std::size_t ops = 0;
   /// Stands for the result. The row fails if both sides give one and they differ.
   std::string digest;
+  /// For the last column: the work done, or the memory taken. The peer's follows regraft's.
+  std::string note{};
 };
 
 /// Builds a fresh input, and times the work on it alone.
@@ -29,7 +32,12 @@ struct row {
   /// The ratio to reach, of the peer's time to regraft's. Zero for a row that only informs.
   double target = 0;
   side ours;
+  /// May be empty, and the row then has no ratio.
   side peer;
+  int runs = 5;
+  /// If set, the row is no part of the table: it is the point at this size or depth on the plot that `work`
+  /// and `shape` name.
+  std::optional<int> plotted_at{};
 };
 
 using row_list = std::vector<row>;
