@@ -264,6 +264,33 @@ TEST_CASE("each call has its own values, at any depth") {
   CHECK(run(body, 0, 50000) == returned(1249975000));
 }
 
+TEST_CASE("an endless recursion ends at the limit on depth, however many steps it has") {
+  const auto program = parsed(R"(
+    "func.func"() <{function_type = () -> (), sym_name = "main"}> ({
+      "func.call"() <{callee = @main}> : () -> ()
+      "func.return"() : () -> ()
+    }) : () -> ())");
+  CHECK(to_string(regraft::reference::interpret(program, "main", {}, SIZE_MAX)) ==
+        "gave up: more than 1000000 open calls and regions");
+}
+
+TEST_CASE("large allocations and copies use up steps, so that the steps bound time and memory") {
+  const char* body = R"(
+    %cell = "memref.alloc"(%i) <{operandSegmentSizes = array<i32: 1, 0>}> : (index) -> memref<?xi32>
+    "scf.if"(%less) ({
+      "memref.copy"(%cell, %cell) : (memref<?xi32>, memref<?xi32>) -> ()
+      "scf.yield"() : () -> ()
+    }, {}) : (i1) -> ()
+    "func.return"(%x) : (i32) -> ())";
+  const auto run_briefly = [&](std::int64_t x, std::int64_t y) {
+    return to_string(regraft::reference::interpret(parsed(function(body)), "main", std::vector{x, y}, 100));
+  };
+  CHECK(run_briefly(1000, 0) == returned(1000));
+  CHECK(run_briefly(1'000'000, 0) == "gave up: more than 100 steps");
+  CHECK(run_briefly(1, 2) == "store(0, 0, 0); returned (1)");
+  CHECK(run_briefly(1000, 2000) == "gave up: more than 100 steps");
+}
+
 TEST_CASE("what cannot run is an outcome that names the cause") {
   const auto outcome_of = [](std::string_view body) {
     return run_of(parsed_unverified(function(body)), "main", {1, 2});

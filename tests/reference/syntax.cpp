@@ -7,9 +7,9 @@
 
 #include <doctest/doctest.h>
 
+#include <regraft/reference/detail/shapes.hpp>
 #include <regraft/reference/parser.hpp>
 #include <regraft/reference/printer.hpp>
-#include <regraft/reference/shapes.hpp>
 
 namespace {
 
@@ -109,6 +109,13 @@ TEST_CASE("bad text gets its place and its cause") {
       {R"(%x = "t.a"(%x) : (i8) -> i1)", "1:12: error: '%x' is used as 'i8' but has the type 'i1'"},
       {R"(%x = "t.a"(%x#1) : (i1) -> i1)", "1:12: error: '%x' has no value #1"},
       {R"(%x:2 = "t.a"() : () -> i1)", "1:8: error: the op has 2 result(s) but 1 result type(s)"},
+      {R"(%x:4000000000 = "t.a"() : () -> i1)",
+       "1:4: error: '4000000000' is more than the limit of 2147483647 values"},
+      {R"(%x:2147483647 = "t.a"() : () -> i1)",
+       "1:17: error: the op has 2147483647 result(s) but 1 result type(s)"},
+      {R"("t.a"(%x#99999999999999999999) : (i1) -> ())",
+       "1:10: error: '99999999999999999999' is more than the limit of 2147483647 values"},
+      {R"(%x:-1 = "t.a"() : () -> i1)", "1:4: error: expected a number, but found '-1'"},
       {R"("t.a"() : (i1) -> ())", "1:1: error: the op has 0 operand(s) but 1 operand type(s)"},
       {R"("t.a"()[^b] : () -> ())", "1:9: error: the block '^b' is not defined in this region"},
       {R"("t.a"() ({ ^b: ^b: }) : () -> ())", "1:16: error: a block of this name is defined already"},
@@ -158,6 +165,22 @@ TEST_CASE("the limits on size and nesting end in an error that states them") {
         "f.mlir:1:12: error: regions are nested deeper than the limit of 1");
   CHECK(reread(nested, {.max_bytes = 9}) ==
         "f.mlir:1:1: error: the input is larger than the limit of 9 bytes");
+}
+
+TEST_CASE("brackets may nest 100,000 deep, and more than the limit is an error") {
+  const auto nested = [](std::size_t depth) {
+    return "\"t.a\"() {a = " + std::string(depth, '[') + std::string(depth, ']') + "} : () -> ()";
+  };
+  CHECK(reread(nested(100'000)).find(nested(100'000)) != std::string::npos);
+  CHECK(reread(nested(1'000'001)) ==
+        "f.mlir:1:1000014: error: brackets are nested deeper than the limit of 1000000");
+  CHECK(reread(R"("t.a"() : () -> tuple<tuple<i1>>)", {.max_bracket_depth = 1}) ==
+        "f.mlir:1:28: error: brackets are nested deeper than the limit of 1");
+}
+
+TEST_CASE("a message does not repeat the whole of a huge name") {
+  CHECK(reread("\"t.a\"(%" + std::string(100'000, 'x') + ") : (i1) -> ()") ==
+        "f.mlir:1:7: error: the value '%" + std::string(199, 'x') + "...' is not defined");
 }
 
 TEST_CASE("aliases that double at each level are not expanded without end") {

@@ -7,7 +7,7 @@
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/signatures.hpp>
-#include <regraft/reference/adapter/lists.hpp>
+#include <regraft/reference/detail/list_adapter.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
 

@@ -16,7 +16,7 @@ enum class outcome : std::uint8_t {
   returned,
   failed_assert,  ///< Defined behaviour, which a transform must keep.
   trapped,        ///< Undefined behaviour: a division by zero, an access out of bounds or to a dead cell.
-  out_of_steps,   ///< The step limit, or the limit on memory, was reached.
+  out_of_steps,   ///< The limit on steps, depth or memory was reached.
   cannot_run,     ///< The program is malformed, or uses something that the interpreter does not know.
 };
 

@@ -21,6 +21,10 @@ struct block;
 struct region;
 class module;
 
+namespace detail {
+class verifier;
+}
+
 /// An entry of a dictionary. The name has no quotes; the value is MLIR text, and empty for a unit attribute.
 struct attribute {
   std::string_view name;
@@ -69,6 +73,11 @@ struct op {
   std::vector<block*> successors;
   std::vector<attribute> properties;
   std::vector<attribute> attributes;
+
+ private:
+  friend class module;
+  friend class detail::verifier;
+
   std::vector<std::uint32_t> use_slots;   ///< Where each operand is in its value's `uses`.
   std::vector<std::uint32_t> edge_slots;  ///< Where each successor edge is in its block's `predecessors`.
 };
@@ -298,13 +307,6 @@ class module {
     user->operands.clear();
     user->use_slots.clear();
     for (value* const used : operands) add_operand(user, used);
-  }
-
-  static void replace_uses(value* old_value, value* new_value) {
-    while (old_value != new_value && !old_value->uses.empty()) {
-      const use last = old_value->uses.back();
-      set_operand(last.user, last.index, new_value);
-    }
   }
 
   static void add_successor(op* branch, block* target) {

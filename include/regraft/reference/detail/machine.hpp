@@ -14,10 +14,10 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/reference/arithmetic.hpp>
+#include <regraft/reference/detail/arithmetic.hpp>
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/execution.hpp>
 #include <regraft/reference/ir.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 
@@ -58,7 +58,7 @@ class machine {
     std::vector<std::size_t> stack_cells;
   };
 
-  explicit machine(const module& program) : program_(&program) {}
+  machine(const module& program, std::size_t max_steps) : program_(&program), max_steps_(max_steps) {}
 
   [[nodiscard]] bool running() const { return run_.end == outcome::returned; }
 
@@ -67,6 +67,16 @@ class machine {
     run_.end = end;
     run_.where = at.source;
     run_.cause = std::move(cause);
+  }
+
+  /// Stops the run unless that many steps are left.
+  bool spend(const op& at, std::size_t steps) {
+    if (steps > max_steps_ - run_.steps) {
+      stop(outcome::out_of_steps, at, "more than " + std::to_string(max_steps_) + " steps");
+      return false;
+    }
+    run_.steps += steps;
+    return true;
   }
 
   void reject(const op& at, std::string_view fault) {
@@ -173,6 +183,7 @@ class machine {
 
  private:
   static constexpr std::int64_t max_live_elements = std::int64_t{1} << 24U;
+  static constexpr std::int64_t elements_zeroed_in_a_step = 1024;
 
   struct cell {
     numbers shape;
@@ -236,6 +247,7 @@ class machine {
       const cell* const source = live_cell(at, inputs[0]);
       if (source == nullptr) return;
       if (source->shape != target->shape) return stop(outcome::trapped, at, "copy between unequal shapes");
+      if (!spend(at, source->elements.size())) return;
       for (std::size_t i = 0; i < source->elements.size(); ++i) store(*target, i, source->elements[i]);
     } else if (const auto element = offset(at, target->shape, indices)) {
       if (name == "store") return store(*target, *element, inputs[0]);
@@ -264,6 +276,7 @@ class machine {
       return stop(outcome::out_of_steps, at,
                   "more than " + std::to_string(max_live_elements) + " live elements");
     }
+    if (!spend(at, static_cast<std::size_t>(count / elements_zeroed_in_a_step))) return;
     live_elements_ += count;
     made.elements.resize(static_cast<std::size_t>(count));
     if (on_stack) frames_.back().stack_cells.push_back(cells_.size());
@@ -313,6 +326,7 @@ class machine {
         {event_kind::store, "store", {label(target), static_cast<std::int64_t>(element), number}});
   }
 
+  std::size_t max_steps_;
   std::vector<cell> cells_;
   std::int64_t live_elements_ = 0;
   std::int64_t labels_ = 0;

@@ -9,9 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/reference/detail/row_cache.hpp>
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 

@@ -17,11 +17,12 @@
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/handles.hpp>
 #include <regraft/ir/region_facts.hpp>
+#include <regraft/reference/detail/row_cache.hpp>
+#include <regraft/reference/detail/scopes.hpp>
+#include <regraft/reference/detail/shapes.hpp>
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
-#include <regraft/reference/scopes.hpp>
-#include <regraft/reference/shapes.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 

@@ -155,6 +155,12 @@ inline std::string escape(std::string_view bytes) {
   return text;
 }
 
+/// For a message: in single quotes, and cut off before it fills the screen.
+inline std::string quoted(std::string_view text) {
+  constexpr std::size_t most = 200;
+  return std::string("'").append(text.substr(0, most)).append(text.size() > most ? "...'" : "'");
+}
+
 /// The bytes that a string literal stands for. Empty for other text.
 inline std::optional<std::string> string_contents(std::string_view text) {
   const std::size_t end = text.starts_with('"') ? string_end(text, 0) : std::string_view::npos;
@@ -311,7 +317,6 @@ inline bool same_text(const module& program, std::string_view a, std::string_vie
 struct symbol_reference {
   std::vector<std::string_view> path;
   std::string_view spelling;
-  bool through_alias = false;
 };
 
 /// The reference whose `@` is at `at`.
@@ -341,7 +346,6 @@ inline std::vector<symbol_reference> symbol_references(const module& program, st
         at = string_end(current, at);
       } else if (current[at] == '@') {
         found.push_back(read_symbol_reference(current, at));
-        found.back().through_alias = i > 0;
         at += found.back().spelling.size();
       } else if (current[at] == '#' || current[at] == '!') {
         const std::string_view name = current.substr(at, sigil_name_end(current, at) - at);

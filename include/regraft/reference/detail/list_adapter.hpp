@@ -11,11 +11,11 @@
 #include <vector>
 
 #include <regraft/ir/signatures.hpp>
-#include <regraft/reference/adapter/flow.hpp>
+#include <regraft/reference/detail/flow_adapter.hpp>
+#include <regraft/reference/detail/text.hpp>
+#include <regraft/reference/detail/wiring.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
-#include <regraft/reference/text.hpp>
-#include <regraft/reference/wiring.hpp>
 
 namespace regraft::reference::detail {
 

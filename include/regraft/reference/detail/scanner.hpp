@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/diagnostic.hpp>
 #include <regraft/reference/ir.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 
@@ -32,7 +32,8 @@ inline bool is_builtin_type_name(std::string_view word) {
 /// with single spaces, but the body of a dialect's own type or attribute is opaque and stays as written.
 class scanner {
  public:
-  scanner(std::string_view text, module& program) : text_(text), program_(&program) {}
+  scanner(std::string_view text, module& program, std::size_t max_bracket_depth)
+      : text_(text), program_(&program), max_bracket_depth_(max_bracket_depth) {}
 
   bool failed() const { return error_.has_value(); }
   const std::optional<diagnostic>& error() const { return error_; }
@@ -108,16 +109,20 @@ class scanner {
     return {};
   }
 
-  std::size_t count(std::string_view wanted) {
+  /// Nothing is allocated by such a count, so the limit only keeps sums of them from wrapping.
+  std::size_t count() {
     std::size_t end = offset();
     while (end < text_.size() && is_digit(text_[end])) ++end;
     const auto number = integer_of(text_.substr(at_, end - at_));
-    if (!number || *number > INT32_MAX) {
-      fail_expecting(wanted);
-      return 0;
+    if (end == at_) {
+      fail_expecting("a number");
+    } else if (!number || *number > INT32_MAX) {
+      fail_at(at_, describe(at_) + " is more than the limit of " + std::to_string(INT32_MAX) + " values");
+    } else {
+      at_ = end;
+      return static_cast<std::size_t>(*number);
     }
-    at_ = end;
-    return static_cast<std::size_t>(*number);
+    return 0;
   }
 
   std::string_view type() {
@@ -178,7 +183,7 @@ class scanner {
 
   void check_alias(std::size_t at) {
     const std::string_view name = text_.substr(at, sigil_name_end(text_, at) - at);
-    if (program_->resolve(name) == name) fail_at(at, "the alias '" + std::string(name) + "' is not defined");
+    if (program_->resolve(name) == name) fail_at(at, "the alias " + quoted(name) + " is not defined");
   }
 
   /// Copies `#name` or `!name`, and says whether a dialect's body follows.
@@ -217,6 +222,8 @@ class scanner {
         if (copy_sigil_name()) opaque_depth = brackets.depth() + 1;
       } else if (!brackets.step(text_, at_)) {
         fail_expecting(std::string{'\'', brackets.expected(), '\''});
+      } else if (brackets.depth() > max_bracket_depth_) {
+        fail_at(at_, "brackets are nested deeper than the limit of " + std::to_string(max_bracket_depth_));
       } else {
         copy_opaque_character();
         if (brackets.empty()) return;
@@ -317,6 +324,7 @@ class scanner {
 
   std::string_view text_;
   module* program_;
+  std::size_t max_bracket_depth_;
   std::size_t at_ = 0;
   std::optional<diagnostic> error_;
   std::string buffer_;

@@ -10,12 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/reference/detail/row_cache.hpp>
+#include <regraft/reference/detail/scopes.hpp>
+#include <regraft/reference/detail/text.hpp>
+#include <regraft/reference/detail/wiring.hpp>
 #include <regraft/reference/diagnostic.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
-#include <regraft/reference/scopes.hpp>
-#include <regraft/reference/text.hpp>
-#include <regraft/reference/wiring.hpp>
 
 namespace regraft::reference::detail {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/ir.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 

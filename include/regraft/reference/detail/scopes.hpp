@@ -8,9 +8,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include <regraft/reference/detail/row_cache.hpp>
+#include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
-#include <regraft/reference/text.hpp>
 
 namespace regraft::reference::detail {
 

@@ -1,0 +1,45 @@
+// Finds the row of an op in constant time.
+#pragma once
+
+#include <unordered_map>
+#include <utility>
+
+#include <regraft/reference/ir.hpp>
+#include <regraft/reference/op_table.hpp>
+
+namespace regraft::reference::detail {
+
+constexpr bool ends_block(op_shape shape) {
+  return shape == op_shape::yield || shape == op_shape::condition || shape == op_shape::exit ||
+         shape == op_shape::branch;
+}
+
+/// Searches the table once for each kind of op. Names are interned, so an address stands for one.
+class row_cache {
+ public:
+  explicit row_cache(op_table table) : table_(std::move(table)) {}
+  row_cache(row_cache&&) = default;
+  row_cache& operator=(row_cache&&) = default;
+  row_cache(const row_cache& other) : table_(other.table_) {}
+  row_cache& operator=(const row_cache& other) { return *this = row_cache(other); }
+  ~row_cache() = default;
+
+  const op_table& table() const { return table_; }
+
+  void add(const op_row& row) {
+    table_.add(row);
+    found_.clear();
+  }
+
+  const op_row& operator()(const op& subject) {
+    const op_row*& row = found_[subject.name.data()];
+    if (row == nullptr) row = &table_.find(subject.name);
+    return *row;
+  }
+
+ private:
+  op_table table_;
+  std::unordered_map<const void*, const op_row*> found_;
+};
+
+}  // namespace regraft::reference::detail
