@@ -4,9 +4,6 @@
 #include <algorithm>
 #include <span>
 
-#include <range/v3/algorithm/contains.hpp>
-#include <range/v3/algorithm/fill.hpp>
-
 #include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/propagate.hpp>
 
@@ -29,8 +26,9 @@ fact_map_t<Ir, bool> live_values(Ir& ir, scope_t<Ir> scope = whole_program) {
   nest_effects<Ir> effects{ir};
   const auto needs_operands = [&](op_t<Ir> op, std::span<const bool> made, std::span<bool> operands) {
     if (operands.empty()) return true;
-    ranges::fill(operands, ranges::contains(made, true) || ir_traits<Ir>::is_terminator(ir, op) ||
-                               !is_skippable(effects.of(op)));
+    const bool needed = std::find(made.begin(), made.end(), true) != made.end() ||
+                        ir_traits<Ir>::is_terminator(ir, op) || !is_skippable(effects.of(op));
+    std::fill(operands.begin(), operands.end(), needed);
     return true;
   };
   fact_map_t<Ir, bool> live;

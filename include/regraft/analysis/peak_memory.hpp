@@ -11,8 +11,6 @@
 #include <type_traits>
 #include <vector>
 
-#include <range/v3/algorithm/sort.hpp>
-
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/detail/view.hpp>
@@ -134,7 +132,7 @@ class use_locator {
       const auto after = std::upper_bound(starts_.begin(), starts_.end(), *number);
       users_.push_back(static_cast<vertex>(after - starts_.begin() - 1));
     }
-    ranges::sort(users_);
+    std::sort(users_.begin(), users_.end());
     users_.erase(std::unique(users_.begin(), users_.end()), users_.end());
     return true;
   }

@@ -1,12 +1,11 @@
 // Moves chosen ops as late in their block as they can go.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <utility>
 #include <vector>
-
-#include <range/v3/algorithm/contains.hpp>
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/ir/refusal.hpp>
@@ -42,7 +41,7 @@ class deferrer {
   void run(block_t<Ir> block, Pick& pick) {
     picked_.clear();
     for (const op o : ir_.ops(block)) picked_.push_back(pick(o));
-    if (!ranges::contains(picked_, true)) return;
+    if (std::find(picked_.begin(), picked_.end(), true) == picked_.end()) return;
 
     graph_ = dependences_.build(block);
     held_.clear();

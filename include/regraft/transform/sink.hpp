@@ -8,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/sort.hpp>
-
 #include <regraft/analysis/detail/place_tree.hpp>
 #include <regraft/analysis/detail/write_chain.hpp>
 #include <regraft/analysis/nest_effects.hpp>
@@ -70,6 +68,7 @@ class sinker {
     use_t<view> site;
     value result;
     place at;
+    place branch = none;  // While its share is being split.
   };
   /// Some uses of an op, and the place of the copy that serves them.
   struct share {
@@ -250,12 +249,13 @@ class sinker {
   bool split(const mover& moving, std::size_t index) {
     const auto uses = shares_[index].uses;
     const place fork = common_place(uses);
-    const auto branch_of = [&](const placed_use& use) { return places_.child_towards(fork, use.at); };
-    ranges::sort(uses, ranges::less{}, branch_of);
+    for (placed_use& use : uses) use.branch = places_.child_towards(fork, use.at);
+    std::sort(uses.data(), uses.data() + uses.size(),
+              [](const placed_use& a, const placed_use& b) { return a.branch < b.branch; });
     std::vector<share> parts;
     for (auto first = uses.begin(); first != uses.end();) {
-      const auto end = std::find_if(first, uses.end(),
-                                    [&](const auto& use) { return branch_of(use) != branch_of(*first); });
+      auto end = first;
+      while (end != uses.end() && end->branch == first->branch) ++end;
       std::optional<refusal_t<view>> ignored;
       const place at = first->at == fork ? fork : destination(moving, common_place({first, end}), ignored);
       if (places_[at].guards <= places_[fork].guards) return false;

@@ -11,8 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/sort.hpp>
-
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/peak_memory.hpp>
@@ -170,7 +168,7 @@ inline vertex_list demand_order(const digraph& graph, const lifetimes& values, c
     const vertex v = legal[i];
     rank[v] = i;
     inputs.assign(graph.predecessors(v).begin(), graph.predecessors(v).end());
-    ranges::sort(inputs, [&](vertex a, vertex b) {
+    std::sort(inputs.begin(), inputs.end(), [&](vertex a, vertex b) {
       return std::pair{need[a] - values.kept(a), rank[b]} > std::pair{need[b] - values.kept(b), rank[a]};
     });
     std::size_t held = 0;

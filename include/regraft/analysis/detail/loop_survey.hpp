@@ -9,8 +9,6 @@
 #include <span>
 #include <vector>
 
-#include <range/v3/algorithm/any_of.hpp>
-
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/region_flow.hpp>
 #include <regraft/ir/detail/handle_map.hpp>
@@ -293,7 +291,7 @@ class loop_survey {
       const auto strays = [&](vertex v) {
         return flow.loops.position(v) <= at || flow.loops.position(v) > last;
       };
-      if (successors.empty() || ranges::any_of(successors, strays)) return false;
+      if (successors.empty() || std::any_of(successors.begin(), successors.end(), strays)) return false;
     }
     return true;
   }

@@ -1,6 +1,7 @@
 // Sorts a program's private functions into classes of structurally equal ones.
 #pragma once
 
+#include <algorithm>
 #include <regraft/analysis/call_graph.hpp>
 
 #include <boost/graph/strong_components.hpp>
@@ -10,8 +11,6 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
-
-#include <range/v3/algorithm/stable_sort.hpp>
 
 #include <regraft/analysis/detail/function_shape.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -37,7 +36,8 @@ class twin_finder {
     if (graph.edge_count() > 0) {
       // Boost numbers the components callees first.
       boost::strong_components(static_cast<const digraph&>(graph), components_.data());
-      ranges::stable_sort(order, {}, [&](vertex f) { return components_[f]; });
+      std::stable_sort(order.begin(), order.end(),
+                       [&](vertex a, vertex b) { return components_[a] < components_[b]; });
     }
     for (const vertex f : order) {
       if (ir.is_private(graph.function(f))) classify(f);
