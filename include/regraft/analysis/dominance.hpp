@@ -84,6 +84,9 @@ class dominator_tree {
     const detail::search_tree search{graph};
     const detail::dominator_search found{graph, search};
     std::vector<digraph::edge> edges;
+    edges.reserve(search.size());
+    tree_.reserve(search.size());
+    vertex_at_.reserve(std::size_t{search.size()} + 1);
     for (vertex number = 0; number < search.size(); ++number) {
       const vertex v = search.vertex_at[number];
       node_of_[v] = tree_.add(number == 0 ? tree::none : found.dominator(number) + 1);

@@ -4,7 +4,11 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <boost/property_map/property_map.hpp>
 
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/search_tree.hpp>
@@ -25,20 +29,26 @@ class loop_search {
 
  public:
   loop_search(const digraph& graph, const search_tree& tree)
-      : enclosing_(tree.size(), digraph::null_vertex()),
+      : enclosing_(tree.size(), none),
         is_header_(tree.size()),
-        sets_(tree.size()),
         outermost_(tree.size()),
-        entries_(tree.size()) {
+        ranks_(tree.size()),
+        entries_(tree.size(), none) {
     std::iota(outermost_.begin(), outermost_.end(), vertex{0});
-    const auto edges = edges_by_common_ancestor(graph, tree);
+    parents_ = outermost_;
+    const std::vector<vertex> waiting = edges_by_common_ancestor(graph, tree);
     for (vertex at = tree.size(); at-- > 0;) {
-      for (const auto& edge : edges[at]) {
-        if (edge.to != at) entries_[find(edge.to)].push_back(edge.from);
+      for (vertex e = waiting[at]; e != none;) {
+        const listed_edge edge = edges_[e];
+        if (edge.to == at) {
+          is_header_[at] = true;
+          pending_.push_back(edge.from);
+        } else {
+          edges_[e].next = std::exchange(entries_[find(edge.to)], e);
+        }
+        e = edge.next;
       }
-      for (const auto& edge : edges[at]) {
-        if (edge.to == at) collapse(at, edge.from);
-      }
+      collapse(at);
     }
   }
 
@@ -47,42 +57,61 @@ class loop_search {
   [[nodiscard]] vertex enclosing(vertex number) const { return enclosing_[number]; }
 
  private:
-  static std::vector<std::vector<digraph::edge>> edges_by_common_ancestor(const digraph& graph,
-                                                                          const search_tree& tree) {
+  static constexpr vertex none = digraph::null_vertex();
+
+  /// An edge is in one list at a time: first its common ancestor's, then that of the loop that it enters.
+  struct listed_edge {
+    vertex from;
+    vertex to;
+    vertex next;
+  };
+
+  // On bare pointers, Boost 1.74's sets compile only if their header came before the other graph headers.
+  using array_map = boost::iterator_property_map<vertex*, boost::identity_property_map, vertex, vertex&>;
+  boost::disjoint_sets<array_map, array_map> sets() {
+    return {array_map{ranks_.data()}, array_map{parents_.data()}};
+  }
+
+  /// Gives the first edge of each vertex's list.
+  std::vector<vertex> edges_by_common_ancestor(const digraph& graph, const search_tree& tree) {
     jump_tree<> ancestry;
+    ancestry.reserve(tree.size());
     for (const vertex up : tree.parent) ancestry.add(up == search_tree::unreached ? 0 : up + 1);
-    std::vector<std::vector<digraph::edge>> edges(tree.size());
+    std::vector<vertex> firsts(tree.size(), none);
+    edges_.reserve(graph.edge_count());
     for (vertex from = 0; from < tree.size(); ++from) {
       for (const vertex next : graph.successors(tree.vertex_at[from])) {
         const vertex to = tree.number_of[next];
-        edges[ancestry.common_ancestor(from + 1, to + 1) - 1].push_back({from, to});
+        const vertex common =
+            tree.is_ancestor(from, to) ? from : ancestry.common_ancestor(from + 1, to + 1) - 1;
+        edges_.push_back({from, to, std::exchange(firsts[common], static_cast<vertex>(edges_.size()))});
       }
     }
-    return edges;
+    return firsts;
   }
 
-  vertex find(vertex v) { return outermost_[sets_.find_set(v)]; }
+  vertex find(vertex v) { return outermost_[sets().find_set(v)]; }
 
-  /// Adds to the loop all that reaches `latch` without passing the header.
-  void collapse(vertex header, vertex latch) {
-    is_header_[header] = true;
-    pending_.assign(1, latch);
+  /// Adds to the loop all that reaches the pending latches without passing the header.
+  void collapse(vertex header) {
     while (!pending_.empty()) {
       const vertex member = find(pending_.back());
       pending_.pop_back();
       if (member == header) continue;
       enclosing_[member] = header;
-      sets_.union_set(member, header);
-      outermost_[sets_.find_set(header)] = header;
-      pending_.insert(pending_.end(), entries_[member].begin(), entries_[member].end());
+      sets().union_set(member, header);
+      outermost_[sets().find_set(header)] = header;
+      for (vertex e = entries_[member]; e != none; e = edges_[e].next) pending_.push_back(edges_[e].from);
     }
   }
 
   std::vector<vertex> enclosing_;
   std::vector<bool> is_header_;
-  boost::disjoint_sets_with_storage<> sets_;
   std::vector<vertex> outermost_;  // By a set's representative.
-  std::vector<std::vector<vertex>> entries_;
+  std::vector<vertex> ranks_;
+  std::vector<vertex> parents_;
+  std::vector<listed_edge> edges_;
+  std::vector<vertex> entries_;  // The first edge into each vertex, or into the loop that it heads.
   std::vector<vertex> pending_;
 };
 

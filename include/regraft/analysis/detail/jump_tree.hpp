@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -40,6 +41,7 @@ class jump_tree {
     return last();
   }
 
+  void reserve(node count) { nodes_.reserve(std::size_t{count} + 1); }
   void clear() { nodes_.resize(1); }
 
   [[nodiscard]] node last() const { return static_cast<node>(nodes_.size() - 1); }

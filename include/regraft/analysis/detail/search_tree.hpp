@@ -24,6 +24,12 @@ struct search_tree {
 
   explicit search_tree(const digraph& graph) : number_of(graph.size(), unreached) {
     std::vector<std::pair<vertex, std::uint32_t>> path;  // A number, and its next successor.
+    // Most graphs are small, and would spend more on growing these than on the search.
+    path.reserve(graph.size());
+    vertex_at.reserve(graph.size());
+    parent.reserve(graph.size());
+    subtree_end.reserve(graph.size());
+    postorder.reserve(graph.size());
     const auto open = [&](vertex v, vertex from) {
       number_of[v] = size();
       path.emplace_back(size(), 0);
