@@ -1,10 +1,12 @@
 // The MLIR adapter's own promises: the concepts, the laws, rewriters, hooks and scopes.
 
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <llvm/Support/FormatVariadic.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 #include <regraft/testing/conformance.hpp>
@@ -225,6 +227,49 @@ TEST_CASE("after refresh, an adapter avoids the names that others have added") {
   REQUIRE(report.functions.size() == 1);
   CHECK(ir.attribute_text(report.functions[0].body->getParentOp(), "sym_name") == "outlined_1");
   CHECK(mlir::succeeded(mlir::verify(program.module)));
+}
+
+TEST_CASE("traits are read whichever compiler built MLIR") {
+  mlir_program program{sample};
+  mlir_adapter ir{program.module};
+  CHECK(ir.is_constant(program.op("arith.constant")));
+  CHECK(ir.is_yield(program.op("scf.yield")));
+  CHECK(ir.region_info(&program.op("func.func")->getRegion(0)).isolated);
+  CHECK_FALSE(ir.is_terminator(program.op("arith.muli")));
+}
+
+TEST_CASE("every result of an op leads back to it, however many it has") {
+  mlir_program program{R"(%r:9 = "t.many"() : () -> (i1, i1, i1, i1, i1, i1, i1, i1, i1))"};
+  mlir::Operation* const many = program.op("t.many");
+  for (const mlir::Value result : many->getResults()) CHECK(mlir_adapter::defining_op(result) == many);
+}
+
+/// Twelve scopes in a nested module. Each uses an argument of a type of its own.
+std::string deep_scopes() {
+  std::string parameters;
+  std::string opened;
+  std::string closed;
+  for (int bits = 1; bits <= 12; ++bits) {
+    const std::string type = "i" + std::to_string(bits);
+    parameters += llvm::formatv("{1}%{0}: {0}", type, bits == 1 ? "" : ", ").str();
+    opened += llvm::formatv("scf.execute_region {{ \"t.use\"(%{0}) : ({0}) -> ()\n", type).str();
+    closed += "scf.yield }\n";
+  }
+  return "module { module { func.func @f(" + parameters + ") {" + opened + closed + "return } } }";
+}
+
+TEST_CASE("a deep nest is outlined once, and alike with and without a rewriter") {
+  mlir_program spliced{deep_scopes()};
+  mlir_program heard{deep_scopes()};
+  mlir::IRRewriter rewriter{&heard.context};
+  const auto outline_scopes = [](mlir_adapter ir) {
+    const auto is_scope = [&](mlir::Operation* op) { return ir.op_name(op) == "scf.execute_region"; };
+    return regraft::outline_regions_if(ir, regraft::whole_program, is_scope, {.keep_op = true})
+        .functions.size();
+  };
+  CHECK(outline_scopes(mlir_adapter{spliced.module}) == 12);
+  CHECK(outline_scopes(mlir_adapter{heard.module, rewriter}) == 12);
+  spliced.check_is(heard.text());
 }
 
 TEST_CASE("fresh cells overlap nothing but their own views") {

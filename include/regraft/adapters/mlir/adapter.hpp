@@ -1,4 +1,5 @@
-// The adapter for MLIR. It is built in layers, a header to each, from structure.hpp up to signatures.hpp.
+// The adapter for MLIR. It is built in layers, a header to each in detail/, from structure.hpp to
+// signatures.hpp.
 #pragma once
 
 #include <utility>
@@ -6,8 +7,8 @@
 #include <mlir/IR/Operation.h>
 #include <mlir/IR/PatternMatch.h>
 
+#include <regraft/adapters/mlir/detail/signatures.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
-#include <regraft/adapters/mlir/signatures.hpp>
 
 namespace regraft {
 

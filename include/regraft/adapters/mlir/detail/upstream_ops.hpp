@@ -36,6 +36,8 @@ struct mlir_op_kind : mlir_op_facts {
   llvm::StringRef name;
   mlir_role role = mlir_role::ordinary;
   bool is_registered = false;
+  /// It is registered, and needs no particular op around it.
+  bool is_free = false;
   bool is_symbol = false;
   bool is_symbol_table = false;
   bool uses_symbols = false;

@@ -9,7 +9,7 @@
 
 #include <llvm/ADT/BitVector.h>
 
-#include <regraft/adapters/mlir/flow.hpp>
+#include <regraft/adapters/mlir/detail/flow.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail {
@@ -169,11 +169,11 @@ class mlir_signatures : public mlir_flow {
 
   static std::size_t fewest_operands(op o) {
     namespace trait = mlir::OpTrait;
-    if (o->mightHaveTrait<trait::VariadicOperands>()) return 0;
-    if (o->hasTrait<trait::AtLeastNOperands<1>::Impl>()) return 1;
-    if (o->hasTrait<trait::AtLeastNOperands<2>::Impl>()) return 2;
-    if (o->hasTrait<trait::AtLeastNOperands<3>::Impl>()) return 3;
-    if (o->hasTrait<trait::AtLeastNOperands<4>::Impl>()) return 4;
+    if (!o->isRegistered() || has_trait<trait::VariadicOperands>(o->getName())) return 0;
+    if (has_trait<trait::AtLeastNOperands<1>::Impl>(o->getName())) return 1;
+    if (has_trait<trait::AtLeastNOperands<2>::Impl>(o->getName())) return 2;
+    if (has_trait<trait::AtLeastNOperands<3>::Impl>(o->getName())) return 3;
+    if (has_trait<trait::AtLeastNOperands<4>::Impl>(o->getName())) return 4;
     return o->getNumOperands();
   }
 

@@ -16,20 +16,30 @@
 #include <mlir/IR/Matchers.h>
 #include <mlir/IR/Operation.h>
 
-#include <regraft/adapters/mlir/op_catalog.hpp>
-#include <regraft/adapters/mlir/surroundings.hpp>
-#include <regraft/adapters/mlir/symbols.hpp>
+#include <regraft/adapters/mlir/detail/links.hpp>
+#include <regraft/adapters/mlir/detail/op_catalog.hpp>
+#include <regraft/adapters/mlir/detail/surroundings.hpp>
+#include <regraft/adapters/mlir/detail/symbols.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft::detail {
 
 /// The value of an integer constant, or of each element of a splat.
 inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
+  if (const auto value = llvm::dyn_cast<mlir::Value>(given)) {
+    mlir::Operation* const maker = value.getDefiningOp();
+    llvm::SmallVector<mlir::OpFoldResult, 1> folded;
+    if (maker == nullptr || !has_trait<mlir::OpTrait::ConstantLike>(maker->getName()) ||
+        !llvm::isa<mlir::IntegerType, mlir::IndexType, mlir::VectorType, mlir::RankedTensorType>(
+            value.getType()) ||
+        mlir::failed(maker->fold({}, folded)) || folded.size() != 1) {
+      return std::nullopt;
+    }
+    given = folded.front();
+  }
   llvm::APInt number;
-  const auto value = llvm::dyn_cast<mlir::Value>(given);
-  const bool found =
-      value ? mlir::matchPattern(value, mlir::m_ConstantInt(&number))
-            : mlir::matchPattern(llvm::cast<mlir::Attribute>(given), mlir::m_ConstantInt(&number));
+  const auto attribute = llvm::dyn_cast<mlir::Attribute>(given);
+  const bool found = attribute && mlir::matchPattern(attribute, mlir::m_ConstantInt(&number));
   return found ? std::optional{std::move(number)} : std::nullopt;
 }
 
@@ -70,20 +80,21 @@ class mlir_structure {
   }
   auto roots() { return regions(scope_); }
   static auto blocks(region r) { return llvm::make_pointer_range(*r); }
-  static auto ops(block b) { return llvm::make_pointer_range(*b); }
+  static auto ops(block b) {
+    return llvm::make_range(mlir_op_iterator{b->begin()}, mlir_op_iterator{b->end()});
+  }
   static auto arguments(block b) { return b->getArguments(); }
   static mlir::SuccessorRange successors(block b) {
     return b->empty() ? mlir::SuccessorRange{} : b->back().getSuccessors();
   }
 
-  // `Value`'s own versions of these two are out of line, and they are asked for every operand.
   static std::optional<op> defining_op(value v) {
     const auto result = llvm::dyn_cast<mlir::OpResult>(v);
-    return result ? std::optional{result.getOwner()} : std::nullopt;
+    return result ? std::optional{owner_of(result)} : std::nullopt;
   }
   static block defining_block(value v) {
-    const auto maker = defining_op(v);
-    return maker ? (*maker)->getBlock() : llvm::cast<mlir::BlockArgument>(v).getOwner();
+    const auto result = llvm::dyn_cast<mlir::OpResult>(v);
+    return result ? owner_of(result)->getBlock() : llvm::cast<mlir::BlockArgument>(v).getOwner();
   }
   static auto uses(value v) { return llvm::map_range(v.getUses(), use_of); }
   static block parent_block(op o) { return o->getBlock(); }
@@ -92,15 +103,18 @@ class mlir_structure {
     return r->getParentOp() == scope_ ? std::nullopt : std::optional{r->getParentOp()};
   }
   static std::optional<op> first_op(block b) {
-    return b->empty() ? std::nullopt : std::optional{&b->front()};
+    return b->empty() ? std::nullopt : std::optional{op_at(b->begin())};
   }
-  static std::optional<op> last_op(block b) { return b->empty() ? std::nullopt : std::optional{&b->back()}; }
+  static std::optional<op> last_op(block b) {
+    return b->empty() ? std::nullopt : std::optional{op_at(std::prev(b->end()))};
+  }
   static std::optional<op> next_op(op o) {
     const auto next = std::next(o->getIterator());
-    return next == o->getBlock()->end() ? std::nullopt : std::optional{&*next};
+    return next == o->getBlock()->end() ? std::nullopt : std::optional{op_at(next)};
   }
   static std::optional<op> previous_op(op o) {
-    return o == &o->getBlock()->front() ? std::nullopt : std::optional{&*std::prev(o->getIterator())};
+    const auto at = o->getIterator();
+    return at == o->getBlock()->begin() ? std::nullopt : std::optional{op_at(std::prev(at))};
   }
 
   static bool same_type(value a, value b) { return a.getType() == b.getType(); }
@@ -119,11 +133,8 @@ class mlir_structure {
 
   bool is_terminator(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    if (kind.role == mlir_role::llvm_call) return is_forced_tail_call(o);
-    if (kind.is_terminator) return *kind.is_terminator;
-    const block home = o->getBlock();
-    if (home == nullptr || o != &home->back()) return o->getNumSuccessors() != 0;
-    return kind_of(home->getParentOp()).needs_terminator || !home->getParent()->hasOneBlock();
+    return kind.is_terminator && kind.role != mlir_role::llvm_call ? *kind.is_terminator
+                                                                   : ends_block(o, kind);
   }
 
   bool is_yield(op o) { return kind_of(o).is_yield && o->getNumSuccessors() == 0 && is_terminator(o); }
@@ -156,9 +167,13 @@ class mlir_structure {
     return maker != nullptr && is_constant(maker);
   }
 
+  [[gnu::noinline]] static bool has_symbol_name(op o) {
+    return o->hasAttr(mlir::SymbolTable::getSymbolAttrName());
+  }
+
   bool is_symbol(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    return kind.is_registered ? kind.is_symbol : o->hasAttr(mlir::SymbolTable::getSymbolAttrName());
+    return kind.is_registered ? kind.is_symbol : has_symbol_name(o);
   }
 
   /// The op that `path` names from where `user` stands. Null if there is none in the adapter's scope.
@@ -184,6 +199,14 @@ class mlir_structure {
   mlir_symbols symbols_;
 
  private:
+  /// For an op whose kind does not settle it.
+  [[gnu::noinline]] bool ends_block(op o, const mlir_op_kind& kind) {
+    if (kind.role == mlir_role::llvm_call) return is_forced_tail_call(o);
+    const block home = o->getBlock();
+    if (home == nullptr || o != last_op(home)) return o->getNumSuccessors() != 0;
+    return kind_of(home->getParentOp()).needs_terminator || !home->getParent()->hasOneBlock();
+  }
+
   frequency frequency_of(region r, const mlir_op_kind& kind) {
     const op owner = r->getParentOp();
     if (kind.role == mlir_role::general_loop) {

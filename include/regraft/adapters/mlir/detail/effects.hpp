@@ -11,7 +11,7 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
-#include <regraft/adapters/mlir/structure.hpp>
+#include <regraft/adapters/mlir/detail/structure.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail {
@@ -108,7 +108,7 @@ class mlir_effects : public mlir_structure {
       effect_list list;
       listed.getEffects(list);
       for (const auto& effect : list) add(effect, found);
-    } else if (!o->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>()) {
+    } else if (!has_trait<mlir::OpTrait::HasRecursiveMemoryEffects>(o->getName())) {
       return unknown_effects;
     }
     auto speculation = llvm::dyn_cast<mlir::ConditionallySpeculatable>(o);

@@ -1,6 +1,9 @@
 // The names in each symbol table, read on first use, and the symbols that an attribute mentions.
 #pragma once
 
+#include <array>
+#include <charconv>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -34,9 +37,14 @@ class mlir_symbols {
   /// The first free name of `wish`, `wish_0`, `wish_1`, ...; counting goes on from the last one given.
   mlir::StringAttr fresh_name(mlir::Operation* table, std::string_view wish) {
     names& known = names_in(table);
-    unsigned& tried = known.tried[wish];
+    if (known.latest == nullptr || known.latest->getKey() != llvm::StringRef{wish})
+      known.latest = &*known.tried.try_emplace(wish).first;
+    unsigned& tried = known.latest->getValue();
     for (llvm::SmallString<64> text{wish};; text.truncate(wish.size())) {
-      if (tried > 0) (llvm::Twine{'_'} + llvm::Twine{tried - 1}).toVector(text);
+      if (tried > 0) {
+        std::array<char, std::numeric_limits<unsigned>::digits10 + 2> suffix{'_'};
+        text.append(suffix.data(), std::to_chars(&suffix[1], suffix.data() + suffix.size(), tried - 1).ptr);
+      }
       ++tried;
       const auto name = mlir::StringAttr::get(table->getContext(), text.str());
       if (!known.symbols.contains(name)) return name;
@@ -78,16 +86,20 @@ class mlir_symbols {
   struct names {
     llvm::DenseMap<mlir::StringAttr, mlir::Operation*> symbols;
     llvm::StringMap<unsigned> tried;
+    llvm::StringMapEntry<unsigned>* latest = nullptr;  // Wishes come in runs.
   };
 
   names& names_in(mlir::Operation* table) {
-    const auto [entry, is_new] = tables_.try_emplace(table);
-    if (is_new) {
-      for (mlir::Operation& op : table->getRegion(0).getOps()) {
-        if (const auto name = symbol_name(&op)) entry->second.symbols.try_emplace(name, &op);
-      }
+    const auto found = tables_.find(table);
+    return found != tables_.end() ? found->second : read_names(table);
+  }
+
+  [[gnu::noinline]] names& read_names(mlir::Operation* table) {
+    names& known = tables_[table];
+    for (mlir::Operation& op : table->getRegion(0).getOps()) {
+      if (const auto name = symbol_name(&op)) known.symbols.try_emplace(name, &op);
     }
-    return entry->second;
+    return known;
   }
 
   /// An unknown dialect's attribute is only text. Whatever follows an `@` in it may be a symbol.

@@ -1,6 +1,8 @@
 // The layer of the MLIR adapter that makes functions, calls and wrappers.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,7 +13,7 @@
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/Builders.h>
 
-#include <regraft/adapters/mlir/edits.hpp>
+#include <regraft/adapters/mlir/detail/edits.hpp>
 
 namespace regraft::detail {
 
@@ -27,14 +29,18 @@ class mlir_outlining : public mlir_edits {
     const mlir_surroundings here = around(site);
     const recipe& plan = recipe_for(here.holder);
     const mlir::StringAttr name = symbols_.fresh_name(here.table, edge.name.empty() ? "outlined" : edge.name);
+    types_.clear();
+    places_.clear();
+    for (const value input : edge.inputs) {
+      types_.push_back(input.getType());
+      places_.push_back(location_of(input));
+    }
     const op function =
         plan.is_llvm ? define_llvm_function(edge, name, here.holder) : define_function(edge, name);
 
     auto* const entry = new mlir::Block;
     function->getRegion(0).push_back(entry);
-    llvm::SmallVector<mlir::Location> places;
-    for (const value input : edge.inputs) places.push_back(input.getLoc());
-    entry->addArguments(as_range(edge.inputs), places);
+    entry->addArguments(types_, places_);
 
     position<op, block> where{&here.table->getRegion(0).front(), std::nullopt};
     if (kind_of(here.table).needs_terminator) where.before = &where.block->back();
@@ -110,6 +116,11 @@ class mlir_outlining : public mlir_edits {
     bool is_llvm;
   };
 
+  struct signature {
+    mlir::FunctionType type;
+    mlir::TypeAttr attribute;
+  };
+
   mlir::OperationName named(llvm::StringRef name) { return {name, scope_->getContext()}; }
 
   const recipe& recipe_for(op holder) {
@@ -138,9 +149,26 @@ class mlir_outlining : public mlir_edits {
     return mlir::Operation::create(where, name, types, inputs, dictionary, nullptr, {}, region_count);
   }
 
+  /// Interning the type and its attribute costs as much as making two ops, and signatures repeat.
+  mlir::TypeAttr function_type(llvm::ArrayRef<mlir::Type> inputs, std::span<const value> outputs) {
+    llvm::SmallVector<mlir::Type> output_types;
+    for (const value output : outputs) output_types.push_back(output.getType());
+    const llvm::ArrayRef<mlir::Type> results = output_types;
+    std::size_t sum = inputs.size();
+    for (const auto list : {inputs, results}) {
+      for (const mlir::Type each : list)
+        sum = (31 * sum) + llvm::DenseMapInfo<void*>::getHashValue(each.getImpl());
+    }
+    signature& known = signatures_[sum % signatures_.size()];
+    if (!known.type || known.type.getInputs() != inputs || known.type.getResults() != results) {
+      known.type = builder_.getFunctionType(inputs, results);
+      known.attribute = mlir::TypeAttr::get(known.type);
+    }
+    return known.attribute;
+  }
+
   op define_function(const edge_type& edge, mlir::StringAttr name) {
-    const auto type =
-        mlir::TypeAttr::get(builder_.getFunctionType(as_range(edge.inputs), as_range(edge.outputs)));
+    const mlir::TypeAttr type = function_type(types_, edge.outputs);
     if (!private_) private_ = builder_.getStringAttr("private");
     if (recipe_->function.getTypeID() != mlir::TypeID::get<mlir::func::FuncOp>()) {
       return make(edge.anchor->getLoc(), recipe_->function, {}, {},
@@ -167,8 +195,7 @@ class mlir_outlining : public mlir_edits {
   }
 
   op define_llvm_function(const edge_type& edge, mlir::StringAttr name, op caller) {
-    const auto type = mlir::LLVM::LLVMFunctionType::get(llvm_result_type(edge.outputs),
-                                                        llvm::to_vector(as_range(edge.inputs).getTypes()));
+    const auto type = mlir::LLVM::LLVMFunctionType::get(llvm_result_type(edge.outputs), types_);
     mlir::NamedAttrList attributes;
     attributes.set("sym_name", name);
     attributes.set("sym_visibility", builder_.getStringAttr("private"));
@@ -211,6 +238,10 @@ class mlir_outlining : public mlir_edits {
   mlir::DictionaryAttr no_attributes_ = builder_.getDictionaryAttr({});
   mlir::StringAttr private_;
   std::optional<recipe> recipe_;
+  std::array<signature, 64> signatures_;
+  // Of the parameters of the function in hand.
+  llvm::SmallVector<mlir::Type> types_;
+  llvm::SmallVector<mlir::Location> places_;
   struct {
     op function = nullptr;
     mlir::StringAttr name;

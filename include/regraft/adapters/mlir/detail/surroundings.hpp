@@ -1,7 +1,9 @@
 // What the ops around a region mean for the code in it, in amortised constant time at any depth.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include <llvm/ADT/DenseMap.h>
@@ -9,7 +11,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <mlir/IR/Operation.h>
 
-#include <regraft/adapters/mlir/op_catalog.hpp>
+#include <regraft/adapters/mlir/detail/op_catalog.hpp>
 
 namespace regraft::detail {
 
@@ -33,12 +35,45 @@ class mlir_ancestry {
   explicit mlir_ancestry(mlir::Operation* scope) : scope_(scope) {}
 
   mlir_surroundings of(mlir::Region* region, mlir_op_catalog& kinds) {
-    if (!chain_.empty() && chain_.back().region == region) return chain_.back();
+    return !chain_.empty() && chain_.back().region == region ? chain_.back() : go_to(region, kinds);
+  }
+
+  /// The op is about to move or to go. Its regions are on the chain if anything inside it is.
+  void forget(mlir::Operation* op) {
+    for (mlir::Region& region : op->getRegions()) {
+      if (const auto depth = depth_of(&region)) cut(*depth);
+    }
+  }
+
+  /// The region's blocks, or some of its ops, are about to move.
+  void forget_below(mlir::Region* region) {
+    if (const auto depth = depth_of(region)) cut(*depth + 1);
+  }
+
+  void clear() {
+    chain_.clear();
+    depths_.clear();
+  }
+
+ private:
+  /// Most nests are shallow, so this much of the chain is searched in line and never hashed.
+  static constexpr std::size_t unhashed_depth = 8;
+
+  std::optional<std::size_t> depth_of(mlir::Region* region) const {
+    for (std::size_t depth = 0; depth < std::min(chain_.size(), unhashed_depth); ++depth) {
+      if (chain_[depth].region == region) return depth;
+    }
+    if (chain_.size() <= unhashed_depth) return std::nullopt;
+    const auto found = depths_.find(region);
+    return found != depths_.end() ? std::optional{found->second} : std::nullopt;
+  }
+
+  mlir_surroundings go_to(mlir::Region* region, mlir_op_catalog& kinds) {
     llvm::SmallVector<mlir::Region*> missing;
     std::size_t shared = 0;
     for (mlir::Region* at = region; at != nullptr; at = at->getParentOp()->getParentRegion()) {
-      if (const auto found = depths_.find(at); found != depths_.end()) {
-        shared = found->second + 1;
+      if (const auto depth = depth_of(at)) {
+        shared = *depth + 1;
         break;
       }
       missing.push_back(at);
@@ -49,31 +84,17 @@ class mlir_ancestry {
     return chain_.back();
   }
 
-  /// The op is about to move or to go. Its regions are on the chain if anything inside it is.
-  void forget(mlir::Operation* op) {
-    for (mlir::Region& region : op->getRegions()) {
-      if (const auto found = depths_.find(&region); found != depths_.end()) cut(found->second);
-    }
-  }
-
-  /// The region's blocks are about to move.
-  void forget_below(mlir::Region* region) {
-    if (const auto found = depths_.find(region); found != depths_.end()) cut(found->second + 1);
-  }
-
-  void clear() {
-    chain_.clear();
-    depths_.clear();
-  }
-
- private:
   void cut(std::size_t length) {
-    for (; chain_.size() > length; chain_.pop_back()) depths_.erase(chain_.back().region);
+    for (; chain_.size() > length; chain_.pop_back()) {
+      if (chain_.size() > unhashed_depth) depths_.erase(chain_.back().region);
+    }
   }
 
   void descend(mlir::Region* region, const mlir_op_kind& kind) {
     mlir::Operation* const op = region->getParentOp();
-    mlir_surroundings here = chain_.empty() ? mlir_surroundings{} : chain_.back();
+    if (chain_.size() >= unhashed_depth) depths_[region] = chain_.size();
+    chain_.push_back(chain_.empty() ? mlir_surroundings{} : chain_.back());
+    mlir_surroundings& here = chain_.back();
     here.region = region;
     here.in_scope = here.in_scope || op == scope_;
     if (kind.regions.isolated || kind.regions.is_function) {
@@ -87,8 +108,6 @@ class mlir_ancestry {
     } else if (!kind.is_registered && op->getNumRegions() == 1 && op->getDialect() == nullptr) {
       here.hides_symbols = true;
     }
-    depths_[region] = chain_.size();
-    chain_.push_back(here);
   }
 
   mlir::Operation* scope_;

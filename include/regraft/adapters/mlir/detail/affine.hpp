@@ -10,7 +10,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 
-#include <regraft/adapters/mlir/effects.hpp>
+#include <regraft/adapters/mlir/detail/effects.hpp>
 
 namespace regraft::detail {
 
@@ -35,7 +35,7 @@ class mlir_affine_rules : public mlir_effects {
   /// Whether this operand may be the result of a call that stands where the operand is now defined.
   bool accepts_opaque_value(mlir::OpOperand& operand) {
     const value v = operand.get();
-    if (!may_have_affine_ops_ || !may_be_symbol(v) || is_top_level(defining_block(v))) return true;
+    if (!may_be_symbol(v) || is_top_level(defining_block(v))) return true;
     chain values;
     return !follow(operand, values) && !reaches_affine_op(values);
   }

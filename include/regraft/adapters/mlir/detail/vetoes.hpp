@@ -7,7 +7,7 @@
 
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 
-#include <regraft/adapters/mlir/affine.hpp>
+#include <regraft/adapters/mlir/detail/affine.hpp>
 
 namespace regraft::detail {
 
@@ -35,30 +35,18 @@ class mlir_vetoes : public mlir_affine_rules {
 
   bool is_frame_bound(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    if (kind.role == mlir_role::stack_cell) return may_escape(o->getResult(0));
-    if (kind.role == mlir_role::llvm_call) return is_forced_tail_call(o) || may_return_twice(o);
-    return kind.needs_ancestor;
+    const bool depends_on_op = kind.role == mlir_role::stack_cell || kind.role == mlir_role::llvm_call;
+    return depends_on_op ? holds_frame(o, kind.role) : kind.needs_ancestor;
   }
 
-  bool can_pass(value v, crossing way) {
-    const mlir::Type type = v.getType();
-    if (llvm::isa<mlir::IntegerType>(type) && type.isSignlessInteger()) return true;
-    if (may_have_llvm_ops_ && !mlir::LLVM::isCompatibleType(type) && is_in_llvm_function(v)) return false;
-    if (is_tensor(v)) {
-      // A copy at the boundary would cut the tie to the memory.
-      if (storage_in(v.getParentBlock()) == tensor_storage::written_in_place) return false;
-      return way == crossing::in || !may_be_read_only(v);
-    }
-    if (!is_reference(v)) return true;
-    return !is_token(type) && (way == crossing::in || role_of_maker(viewed(v)) != mlir_role::stack_cell);
-  }
+  bool can_pass(value v, crossing way) { return v.getType() == plain_type_ || can_cross(v, way); }
 
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
     mlir::OpOperand& operand = user->getOpOperand(static_cast<unsigned>(index));
-    if (kind.needs_constants && is_made_by_constant(operand.get())) return false;
-    if (kind.role == mlir_role::pending_cast && role_of_maker(operand.get()) == kind.role) return false;
-    return way == crossing::in || accepts_opaque_value(operand);
+    if ((kind.needs_constants || kind.role == mlir_role::pending_cast) && needs_maker(kind, operand.get()))
+      return false;
+    return way == crossing::in || !may_have_affine_ops_ || accepts_opaque_value(operand);
   }
 
   bool can_call_from(block b) {
@@ -101,7 +89,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (const op holder = around(home).holder;
         holder != nullptr && kind_of(holder).name.starts_with("spirv."))
       return false;
-    if (name.hasTrait<mlir::OpTrait::AutomaticAllocationScope>() &&
+    if (has_trait<mlir::OpTrait::AutomaticAllocationScope>(name) &&
         any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
       return false;
     }
@@ -128,7 +116,36 @@ class mlir_vetoes : public mlir_affine_rules {
  private:
   bool is_fixed(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    return kind.needs_parent || kind.needs_ancestor || (!kind.is_registered && is_symbol(o));
+    return !kind.is_free && (kind.needs_parent || kind.needs_ancestor || has_symbol_name(o));
+  }
+
+  // The questions above are asked of every op and every capture. Their rare cases stay out of line, so that
+  // the common ones can be inlined.
+
+  [[gnu::noinline]] bool holds_frame(op o, mlir_role role) {
+    if (role == mlir_role::stack_cell) return may_escape(o->getResult(0));
+    return is_forced_tail_call(o) || may_return_twice(o);
+  }
+
+  [[gnu::noinline]] bool needs_maker(const mlir_op_kind& user, value operand) {
+    return (user.needs_constants && is_made_by_constant(operand)) ||
+           (user.role == mlir_role::pending_cast && role_of_maker(operand) == user.role);
+  }
+
+  [[gnu::noinline]] bool can_cross(value v, crossing way) {
+    const mlir::Type type = v.getType();
+    if (type.isSignlessInteger()) {
+      plain_type_ = type;
+      return true;
+    }
+    if (may_have_llvm_ops_ && !mlir::LLVM::isCompatibleType(type) && is_in_llvm_function(v)) return false;
+    if (is_tensor(v)) {
+      // A copy at the boundary would cut the tie to the memory.
+      if (storage_in(v.getParentBlock()) == tensor_storage::written_in_place) return false;
+      return way == crossing::in || !may_be_read_only(v);
+    }
+    if (!is_reference(v)) return true;
+    return !is_token(type) && (way == crossing::in || role_of_maker(viewed(v)) != mlir_role::stack_cell);
   }
 
   /// A registered op whose region takes no ops has rules for that region, so nothing leaves it either.
@@ -236,6 +253,7 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   llvm::DenseMap<mlir::TypeID, bool> tokens_;
+  mlir::Type plain_type_;  // The last type found to pass anywhere.
 };
 
 }  // namespace regraft::detail

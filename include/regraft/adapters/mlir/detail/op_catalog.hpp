@@ -13,8 +13,9 @@
 #include <mlir/Interfaces/LoopLikeInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
+#include <regraft/adapters/mlir/detail/traits.hpp>
+#include <regraft/adapters/mlir/detail/upstream_ops.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
-#include <regraft/adapters/mlir/upstream_ops.hpp>
 
 namespace regraft::detail {
 
@@ -26,7 +27,8 @@ class mlir_op_catalog {
   const mlir_op_kind& operator[](mlir::OperationName name) {
     const void* const key = name.getAsOpaquePointer();
     recent& slot = recent_[llvm::DenseMapInfo<const void*>::getHashValue(key) % recent_.size()];
-    if (slot.key != key) slot = {key, &find(name)};
+    if (slot.key != key) [[unlikely]]
+      slot = {key, &find(name)};
     return *slot.kind;
   }
 
@@ -37,7 +39,7 @@ class mlir_op_catalog {
   };
 
   /// Out of line, so that the few instructions of a hit are inlined into every question about an op.
-  [[gnu::noinline]] const mlir_op_kind& find(mlir::OperationName name) {
+  [[gnu::noinline, gnu::cold]] const mlir_op_kind& find(mlir::OperationName name) {
     if (const auto found = kinds_.find(name.getAsOpaquePointer()); found != kinds_.end())
       return *found->second;
     auto kind = std::make_unique<mlir_op_kind>();
@@ -51,33 +53,34 @@ class mlir_op_catalog {
       kind->yield_op = (name.getDialectNamespace() + ".yield").str();
     }
     if (hook_) hook_(name, *kind);
+    kind->is_free = kind->is_registered && !kind->needs_parent && !kind->needs_ancestor;
     return *(kinds_[name.getAsOpaquePointer()] = std::move(kind));
   }
 
   static void read_traits(mlir::OperationName name, mlir_op_kind& kind) {
     namespace trait = mlir::OpTrait;
     kind.is_registered = true;
-    kind.is_terminator = name.hasTrait<trait::IsTerminator>();
-    kind.is_yield = name.hasTrait<trait::ReturnLike>();
+    kind.is_terminator = has_trait<trait::IsTerminator>(name);
+    kind.is_yield = has_trait<trait::ReturnLike>(name);
     kind.is_symbol = name.hasInterface<mlir::SymbolOpInterface>();
-    kind.is_symbol_table = name.hasTrait<trait::SymbolTable>();
+    kind.is_symbol_table = has_trait<trait::SymbolTable>(name);
     kind.uses_symbols = name.hasInterface<mlir::SymbolUserOpInterface>();
-    kind.is_affine_scope = name.hasTrait<trait::AffineScope>();
-    kind.needs_terminator = !name.hasTrait<trait::NoTerminator>();
+    kind.is_affine_scope = has_trait<trait::AffineScope>(name);
+    kind.needs_terminator = !has_trait<trait::NoTerminator>(name);
     kind.may_have_graph_regions = name.hasInterface<mlir::RegionKindInterface>();
     kind.trusts_control_flow =
         name.hasInterface<mlir::RegionBranchOpInterface>() || name.hasInterface<mlir::LoopLikeOpInterface>();
 
     const bool has_effect_list = name.hasInterface<mlir::MemoryEffectOpInterface>();
-    kind.is_constant = has_effect_list && name.hasTrait<trait::ConstantLike>();
-    if (has_effect_list && name.hasTrait<trait::AlwaysSpeculatableImplTrait>()) kind.effects = op_effects{};
+    kind.is_constant = has_effect_list && has_trait<trait::ConstantLike>(name);
+    if (has_effect_list && has_trait<trait::AlwaysSpeculatableImplTrait>(name)) kind.effects = op_effects{};
 
     // No trait says what a region may hold. Control flow and functions are the ops made to hold any code.
     const bool is_function = name.hasInterface<mlir::FunctionOpInterface>();
     kind.regions = {.runs = frequency::unknown,
                     .ordered = true,
                     .takes_ops = is_function || kind.trusts_control_flow,
-                    .isolated = name.hasTrait<trait::IsIsolatedFromAbove>(),
+                    .isolated = has_trait<trait::IsIsolatedFromAbove>(name),
                     .is_function = is_function};
   }
 

@@ -10,7 +10,7 @@
 
 #include <llvm/ADT/Hashing.h>
 
-#include <regraft/adapters/mlir/outlining.hpp>
+#include <regraft/adapters/mlir/detail/outlining.hpp>
 
 namespace regraft::detail {
 

@@ -8,7 +8,7 @@
 
 #include <mlir/IR/PatternMatch.h>
 
-#include <regraft/adapters/mlir/vetoes.hpp>
+#include <regraft/adapters/mlir/detail/vetoes.hpp>
 
 namespace regraft::detail {
 
@@ -19,7 +19,7 @@ class mlir_edits : public mlir_vetoes {
 
   void move(op o, position<op, block> where) {
     if (where.before == o) return;
-    const auto before = where.before ? (*where.before)->getIterator() : where.block->end();
+    const auto before = iterator_at(where);
     const block from = o->getBlock();
     if (o->getNumRegions() != 0 && from != where.block) ancestry_.forget(o);
     if (from == nullptr) {
@@ -33,6 +33,17 @@ class mlir_edits : public mlir_vetoes {
     }
   }
 
+  void move_ops(op first, op last, position<op, block> where) {
+    if (rewriter_ != nullptr) {
+      for (op o = first; o != last;) move(std::exchange(o, o->getNextNode()), where);
+      return move(last, where);
+    }
+    const block from = first->getBlock();
+    ancestry_.forget_below(from->getParent());
+    where.block->getOperations().splice(iterator_at(where), from->getOperations(), first->getIterator(),
+                                        std::next(last->getIterator()));
+  }
+
   void move_block(block b, region to) {
     ancestry_.forget_below(b->getParent());
     if (rewriter_ != nullptr) {
@@ -43,7 +54,8 @@ class mlir_edits : public mlir_vetoes {
   }
 
   void set_operand(op o, std::size_t index, value v) {
-    modify(o, [&] { o->setOperand(static_cast<unsigned>(index), v); });
+    if (rewriter_ != nullptr) return set_heard_operand(o, index, v);
+    o->setOperand(static_cast<unsigned>(index), v);
   }
 
   static op clone(op o) { return o->getNumRegions() == 0 ? recreate(o, o->getResultTypes()) : o->clone(); }
@@ -63,7 +75,7 @@ class mlir_edits : public mlir_vetoes {
       o->insertOperands(o->getNumOperands(), as_range(values));
       for (mlir::Region& r : o->getRegions()) {
         if (r.empty()) continue;
-        for (const value v : values) r.addArgument(v.getType(), v.getLoc());
+        for (const value v : values) r.addArgument(v.getType(), location_of(v));
       }
     });
   }
@@ -71,6 +83,11 @@ class mlir_edits : public mlir_vetoes {
  protected:
   static mlir::ValueRange as_range(std::span<const value> values) {
     return llvm::ArrayRef<value>{values.data(), values.size()};
+  }
+
+  static mlir::Location location_of(value v) {
+    const auto maker = defining_op(v);
+    return maker ? (*maker)->getLoc() : llvm::cast<mlir::BlockArgument>(v).getLoc();
   }
 
   /// The same op with these result types and empty regions. Much cheaper than `clone`, which fills a map.
@@ -100,6 +117,14 @@ class mlir_edits : public mlir_vetoes {
   mlir::RewriterBase* rewriter_;
 
  private:
+  [[gnu::noinline]] void set_heard_operand(op o, std::size_t index, value v) {
+    modify(o, [&] { o->setOperand(static_cast<unsigned>(index), v); });
+  }
+
+  static mlir::Block::iterator iterator_at(const position<op, block>& where) {
+    return where.before ? (*where.before)->getIterator() : where.block->end();
+  }
+
   /// Tells the listener of a new op and of all inside it, as `OpBuilder::clone` does.
   void announce(op placed) {
     mlir::OpBuilder::Listener* const listener = rewriter_->getListener();

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <regraft/adapters/mlir/attributes.hpp>
+#include <regraft/adapters/mlir/detail/attributes.hpp>
 #include <regraft/ir/flow.hpp>
 
 namespace regraft::detail {
