@@ -41,6 +41,7 @@ class capture_finder {
     values_.clear();
     sites_.clear();
     open_entry_.reset();
+    latest_.reset();
     early_user_.reset();
   }
 
@@ -90,17 +91,28 @@ class capture_finder {
       for (const block b : ir_traits<Ir>::blocks(self.ir_, region)) self.inside_.insert(b);
       return true;
     }
-    bool enter_op(op o) { return enter(o); }
-    void leave_op(op o) {
-      detail::for_each_operand(self.ir_, o, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+    void enter_block(block b) { self.latest_ = b; }
+    [[gnu::always_inline]] bool enter_op(op o) { return enter(o); }
+    [[gnu::always_inline]] void leave_op(op o) {
+      std::size_t index = 0;
+      for (const value v : self.ir_.operands(o)) {
+        if (!ir_traits<Ir>::is_ambient(self.ir_, v) && !self.is_local(v))
+          self.note(v, use_t<Ir>::operand(o, index));
+        ++index;
+      }
     }
     void leave_block(block b) {
       detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
     }
   };
 
-  void note(value v, const use_t<Ir>& site) {
-    if (!is_defined_inside(v)) sites_.push_back({site, add_value(v)});
+  /// Settles most operands with no search.
+  bool is_local(value v) { return ir_.defining_op(v) && latest_ == ir_.defining_block(v); }
+
+  [[gnu::always_inline]] void note(value v, use_t<Ir> site) {
+    if (is_defined_inside(v)) return;
+    const std::uint32_t number = add_value(v);
+    sites_.emplace_back() = {site, number};
   }
 
   bool is_defined_inside(value v) {
@@ -117,6 +129,7 @@ class capture_finder {
   Ir& ir_;
   walker<Ir> walker_;
   set_of<Ir, block> inside_;
+  std::optional<block> latest_;  // The block inside that the walk entered last.
   std::optional<block> open_entry_;
   set_of<Ir, op> members_;
   block home_{};

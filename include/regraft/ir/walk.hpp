@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/scope.hpp>
 #include <regraft/ir/traits.hpp>
 
@@ -39,7 +40,7 @@ class walker {
 
   template <nest_visitor Visitor>
   void walk_region(region scope, Visitor& visitor) {
-    stack_.push_back({.action = step::enter_region, .r = scope});
+    push({.action = step::enter_region, .r = scope});
     run(visitor);
   }
 
@@ -50,7 +51,7 @@ class walker {
 
   template <nest_visitor Visitor>
   void walk_block(block scope, Visitor& visitor) {
-    stack_.push_back({.action = step::enter_block, .b = scope});
+    push({.action = step::enter_block, .b = scope});
     run(visitor);
   }
 
@@ -103,24 +104,21 @@ class walker {
     if constexpr (requires { visitor.enter_region(r); }) {
       if (!visitor.enter_region(r)) return;
     }
-    if constexpr (requires { visitor.leave_region(r); })
-      stack_.push_back({.action = step::leave_region, .r = r});
+    if constexpr (requires { visitor.leave_region(r); }) push({.action = step::leave_region, .r = r});
     const auto mark = stack_.size();
-    for (const block b : ir_traits<Ir>::blocks(*ir_, r))
-      stack_.push_back({.action = step::enter_block, .b = b});
+    for (const block b : ir_traits<Ir>::blocks(*ir_, r)) push({.action = step::enter_block, .b = b});
     reverse_from(mark);
   }
 
   template <nest_visitor Visitor>
   void enter_block(block b, Visitor& visitor) {
     if constexpr (requires { visitor.enter_block(b); }) visitor.enter_block(b);
-    if constexpr (requires { visitor.leave_block(b); })
-      stack_.push_back({.action = step::leave_block, .b = b});
+    if constexpr (requires { visitor.leave_block(b); }) push({.action = step::leave_block, .b = b});
     if constexpr (navigable_ir<Ir>) {
       if (const auto first = ir_->first_op(b)) enter_ops(*first, visitor);
     } else {
       const auto mark = stack_.size();
-      for (const op o : ir_->ops(b)) stack_.push_back({.action = step::enter_op, .o = o});
+      for (const op o : ir_->ops(b)) push({.action = step::enter_op, .o = o});
       reverse_from(mark);
     }
   }
@@ -138,26 +136,31 @@ class walker {
 
   /// Visits the op, or schedules its regions, its end and then `next`, and returns true.
   template <nest_visitor Visitor>
-  bool open(op o, std::optional<op> next, Visitor& visitor) {
+  [[gnu::always_inline]] bool open(op o, std::optional<op> next, Visitor& visitor) {
     bool descend = true;
     if constexpr (requires { visitor.enter_op(o); }) descend = visitor.enter_op(o);
-    if (descend) {
-      auto&& regions = ir_->regions(o);
-      if (std::begin(regions) != std::end(regions)) {
-        if (next) stack_.push_back({.action = step::enter_op, .o = *next});
-        if constexpr (requires { visitor.leave_op(o); }) stack_.push_back({.action = step::leave_op, .o = o});
-        const auto mark = stack_.size();
-        for (const region r : regions) stack_.push_back({.action = step::enter_region, .r = r});
-        reverse_from(mark);
-        return true;
-      }
+    if (descend && !detail::is_empty(ir_->regions(o))) {
+      if (next) push({.action = step::enter_op, .o = *next});
+      if constexpr (requires { visitor.leave_op(o); }) push({.action = step::leave_op, .o = o});
+      push_regions(o);
+      return true;
     }
     if constexpr (requires { visitor.leave_op(o); }) visitor.leave_op(o);
     return false;
   }
 
+  void push_regions(op o) {
+    const auto mark = stack_.size();
+    for (const region r : ir_->regions(o)) push({.action = step::enter_region, .r = r});
+    reverse_from(mark);
+  }
+
+  /// `push_back` would build the task field by field and copy it whole, and the processor stalls on that.
+  [[gnu::always_inline]] void push(task later) { stack_.emplace_back() = later; }
+
   void reverse_from(std::size_t mark) {
-    std::reverse(stack_.begin() + static_cast<std::ptrdiff_t>(mark), stack_.end());
+    if (stack_.size() > mark + 1)
+      std::reverse(stack_.begin() + static_cast<std::ptrdiff_t>(mark), stack_.end());
   }
 
   Ir* ir_;
@@ -212,6 +215,37 @@ std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) 
     if (pick(op)) picked.push_back(op);
   });
   return picked;
+}
+
+/// Calls `visit` for each op with regions under `scope` that `pick` accepts, inner ones first.
+///
+/// It lists them for one outermost op at a time, so that they are still in the cache when they are visited.
+/// `visit` may erase its op and any without regions. It may add ops to the blocks around its op, and those
+/// are not visited.
+template <readable_ir Ir, op_predicate<Ir> Pick, std::invocable<op_t<Ir>> Visit>
+void visit_picked_holders(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
+  std::vector<op_t<Ir>> outermost;
+  for (const region_t<Ir> region : detail::regions_of(ir, scope)) {
+    for (const block_t<Ir> block : ir_traits<Ir>::blocks(ir, region)) {
+      for (const op_t<Ir> op : ir.ops(block)) {
+        if (!detail::is_empty(ir.regions(op))) outermost.push_back(op);
+      }
+    }
+  }
+  struct {
+    Ir& ir;
+    Pick& pick;
+    std::vector<op_t<Ir>> picked;
+    [[gnu::always_inline]] void leave_op(op_t<Ir> op) {
+      if (!detail::is_empty(ir.regions(op)) && pick(op)) picked.push_back(op);
+    }
+  } lister{ir, pick, {}};
+  walker<Ir> nest{ir};
+  for (const op_t<Ir> top : outermost) {
+    lister.picked.clear();
+    nest.walk_op(top, lister);
+    for (const op_t<Ir> holder : lister.picked) visit(holder);
+  }
 }
 
 }  // namespace detail

@@ -235,14 +235,14 @@ isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
   return std::move(isolator.report);
 }
 
-/// `isolate` for each op with regions under `scope` that `pick` accepts, inner ones first. Linear at any
-/// depth.
+/// `isolate` for each op with regions under `scope` that `pick` accepts, inner ones first.
+///
+/// `pick` may be asked after edits to earlier ops. Linear at any depth.
 template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = detail::clone_nothing>
 isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
   detail::scoped_view<Ir> view{ir};
-  const auto pick_holder = [&](op_t<Ir> op) { return !detail::is_empty((*view).regions(op)) && pick(op); };
   detail::isolator<Ir, Clone> isolator{*view, clone};
-  for (const op_t<Ir> holder : detail::picked_inner_first(*view, scope, pick_holder)) isolator.run(holder);
+  detail::visit_picked_holders(*view, scope, pick, [&](op_t<Ir> holder) { isolator.run(holder); });
   return std::move(isolator.report);
 }
 

@@ -112,17 +112,17 @@ outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_opt
 
 /// `outline_region` for each region of each op under `scope` that `pick` accepts, inner ones first.
 ///
-/// `pick` is asked only about ops with regions, and maybe more than once. Linear at any depth.
+/// `pick` is asked only about ops with regions, maybe more than once, and maybe after edits to earlier ops.
+/// Linear at any depth.
 template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
 outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options,
                                       Namer namer) {
   detail::scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
-  const auto pick_holder = [&](op_t<Ir> op) { return !detail::is_empty(view.regions(op)) && pick(op); };
   detail::region_outliner<detail::view_t<Ir>> outliner{view};
   outline_report<Ir> report;
   std::vector<region_t<Ir>> regions;
-  for (const op_t<Ir> holder : detail::picked_inner_first(view, scope, pick_holder)) {
+  detail::visit_picked_holders(view, scope, pick, [&](op_t<Ir> holder) {
     const auto parent = view.parent_op(detail::region_of_op(view, holder));
     const bool vouched = parent && pick(*parent);
     detail::assign(regions, view.regions(holder));
@@ -134,7 +134,7 @@ outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, cons
         report.functions.push_back(outliner.outline(namer(holder)));
       }
     }
-  }
+  });
   outliner.finish(report.refusals);
   return report;
 }

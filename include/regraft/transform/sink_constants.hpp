@@ -40,9 +40,7 @@ class constant_sinker {
 
   sink_constants_report<Ir> run(scope_t<Ir> scope) {
     walker<view>{ir_}.walk_scope(scope, *this);
-    // Not sooner: in an unordered region the original may be the op that the walk visits next.
-    for (const op original : unused_) ir_.erase(original);
-    report_.erased = unused_.size();
+    while (!unused_.empty()) erase_latest();
     return std::move(report_);
   }
 
@@ -61,11 +59,19 @@ class constant_sinker {
     ++depth_;
     return true;
   }
-  void leave_region(region /*region*/) { --depth_; }
-  void enter_block(block b) { frames_[depth_ - 1].current = b; }
+  void leave_region(region r) {
+    --depth_;
+    // Not sooner: in an unordered region the original may be the op that the walk visits next.
+    while (!unused_.empty() && unused_.back().home == r) erase_latest();
+  }
 
-  bool enter_op(op o) {
-    detail::for_each_operand(ir_, o, [&](value v, const use_t<Ir>& site) { note(v, site); });
+  [[gnu::always_inline]] bool enter_op(op o) {
+    const block here = ir_.parent_block(o);
+    std::size_t index = 0;
+    for (const value v : ir_.operands(o)) {
+      if (!traits::is_ambient(ir_, v) && ir_.defining_block(v) != here) note(v, use_t<Ir>::operand(o, index));
+      ++index;
+    }
     if (!found_.empty()) sink_found();
     return true;
   }
@@ -77,25 +83,28 @@ class constant_sinker {
  private:
   struct frame {
     region owner{};
-    block current{};
     std::uint32_t taker = no_index;  // The depth of the nearest region that takes ops: this one or above.
     std::optional<position_t<Ir>> start;
     map_of<Ir, op, std::optional<op>> copies;  // Empty for a constant that was refused.
+  };
+
+  struct original {
+    op constant;
+    region home;
   };
 
   struct constant_use {
     use_t<Ir> site;
     value used;
     op constant;
+    region home;
   };
 
-  void note(value v, const use_t<Ir>& site) {
+  [[gnu::always_inline]] void note(value v, use_t<Ir> site) {
     const auto producer = ir_.defining_op(v);
-    if (!producer) return;
-    const block home = ir_.parent_block(*producer);
-    const frame& now = frames_[depth_ - 1];
-    if (home == now.current || !traits::is_constant(ir_, *producer)) return;
-    if (ir_.parent_region(home) != now.owner) found_.push_back({site, v, *producer});
+    if (!producer || !traits::is_constant(ir_, *producer)) return;
+    const region home = detail::region_of_op(ir_, *producer);
+    if (home != frames_[depth_ - 1].owner) found_.emplace_back() = {site, v, *producer, home};
   }
 
   void sink_found() {
@@ -105,7 +114,7 @@ class constant_sinker {
       const auto copy = target != nullptr ? copy_into(*target, use) : std::nullopt;
       if (!copy) continue;
       detail::set_use(ir_, use.site, detail::matching_result(ir_, use.constant, use.used, *copy));
-      if (detail::is_unused(ir_, use.constant)) unused_.push_back(use.constant);
+      if (detail::is_unused(ir_, use.constant)) unused_.push_back({use.constant, use.home});
     }
     found_.clear();
   }
@@ -117,10 +126,9 @@ class constant_sinker {
       refuse(refusal_kind::region_takes_no_ops, closed, use);
     }
     if (closed.taker == no_index) return nullptr;
-    const region home = detail::region_of_op(ir_, use.constant);
-    const auto* depth = closed_depths_.find(home);
+    const auto* depth = closed_depths_.find(use.home);
     const bool is_below = depth != nullptr && *depth > closed.taker;
-    return is_below || home == frames_[closed.taker].owner ? nullptr : &frames_[closed.taker];
+    return is_below || use.home == frames_[closed.taker].owner ? nullptr : &frames_[closed.taker];
   }
 
   std::optional<op> copy_into(frame& target, const constant_use& use) {
@@ -140,6 +148,12 @@ class constant_sinker {
     return copy;
   }
 
+  void erase_latest() {
+    ir_.erase(unused_.back().constant);
+    unused_.pop_back();
+    ++report_.erased;
+  }
+
   void refuse(refusal_kind kind, const frame& target, const constant_use& use) {
     report_.refusals.push_back({kind, ir_.parent_op(target.owner), use.site.op, use.site.index});
   }
@@ -149,7 +163,7 @@ class constant_sinker {
   std::uint32_t depth_ = 0;
   map_of<Ir, region, std::uint32_t> closed_depths_;
   std::vector<constant_use> found_;
-  std::vector<op> unused_;
+  std::vector<original> unused_;
   sink_constants_report<Ir> report_;
 };
 

@@ -15,6 +15,16 @@
 
 namespace regraft::detail {
 
+/// Refuses the first member that must keep its place in the block, or that `can_take` declines.
+template <readable_ir Ir, op_predicate<Ir> CanTake>
+std::optional<refusal_t<Ir>> check_members(Ir& ir, std::span<const op_t<Ir>> members, CanTake can_take) {
+  for (const op_t<Ir> member : members) {
+    if (detail::is_pinned(ir, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
+    if (!can_take(member)) return refusal_t<Ir>{refusal_kind::cannot_outline, members.front(), member};
+  }
+  return std::nullopt;
+}
+
 /// The results of a list of ops that something outside it uses: once each, in the order of definition.
 template <rewritable_ir Ir>
   requires navigable_ir<Ir>
@@ -77,10 +87,8 @@ class op_outliner {
   std::optional<refusal_t<Ir>> check(std::span<const op> members, bool clone_constants,
                                      bool vouched = false) {
     const op unit = members.front();
-    for (const op member : members) {
-      if (detail::is_pinned(ir_, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
-      if (!ir_.can_outline(member)) return refusal_t<Ir>{refusal_kind::cannot_outline, unit, member};
-    }
+    if (auto refused = detail::check_members(ir_, members, [&](op o) { return ir_.can_outline(o); }))
+      return refused;
     if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(unit), vouched))
       return refusal_t<Ir>{*kind, unit};
     inputs_.scan_ops(members);
@@ -136,10 +144,8 @@ class op_wrapper {
 
   std::optional<refusal_t<Ir>> check(std::span<const op> members, std::string_view kind) {
     const op unit = members.front();
-    for (const op member : members) {
-      if (detail::is_pinned(ir_, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
-      if (!ir_.can_wrap(member, kind)) return refusal_t<Ir>{refusal_kind::cannot_outline, unit, member};
-    }
+    if (auto refused = detail::check_members(ir_, members, [&](op o) { return ir_.can_wrap(o, kind); }))
+      return refused;
     if (!ir_traits<Ir>::region_info(ir_, detail::region_of_op(ir_, unit)).takes_ops) {
       return refusal_t<Ir>{refusal_kind::region_takes_no_ops, unit};
     }

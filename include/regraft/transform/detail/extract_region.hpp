@@ -128,7 +128,7 @@ class region_outliner {
         const bool only_yields = tail == ir_.last_op(b) && detail::is_empty(ir_.regions(*tail)) &&
                                  detail::is_empty(ir_.results(*tail));
         if (!only_yields) return false;
-        exits_.push_back({b, tail});
+        exits_.emplace_back() = {b, tail};
       } else if (blocks_.size() == 1) {
         return false;
       }
@@ -240,9 +240,8 @@ class region_outliner {
   void move_body(block entry, region_t<Ir> body) {
     const block old_entry = blocks_.front();
     const bool yields = !exits_.empty() && exits_.front().from == old_entry && exits_.front().yield;
-    for (auto o = ir_.first_op(old_entry); o && !(yields && *o == *exits_.front().yield);
-         o = ir_.first_op(old_entry)) {
-      ir_.move(*o, position_t<Ir>{entry, std::nullopt});
+    if (const auto last = yields ? ir_.previous_op(*exits_.front().yield) : ir_.last_op(old_entry)) {
+      detail::move_run(ir_, *ir_.first_op(old_entry), *last, {entry, std::nullopt});
     }
     if constexpr (has_move_block<Ir>) {
       for (const block b : std::span{blocks_}.subspan(1)) ir_.move_block(b, body);

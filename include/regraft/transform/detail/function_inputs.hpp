@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/captures.hpp>
@@ -26,13 +27,13 @@ class function_inputs {
 
   void scan_ops(std::span<const op> members) {
     bound_.reset();
-    finder_.scan_ops(members, [this](op o) { return enter(o); });
+    finder_.scan_ops(members, entering{*this});
   }
 
   void scan_region(region_t<Ir> region, bool capture_arguments) {
     bound_.reset();
     finder_.clear();
-    finder_.scan_region(region, [this](op o) { return enter(o); }, capture_arguments);
+    finder_.scan_region(region, entering{*this}, capture_arguments);
   }
 
   /// Decides for each capture. `leading` values are passed first. A constant that cannot be passed is copied
@@ -99,9 +100,14 @@ class function_inputs {
  private:
   enum class way : std::uint8_t { undecided, pass, copy };
 
-  bool enter(op o) {
+  struct entering {
+    function_inputs& self;
+    [[gnu::always_inline]] bool operator()(op o) const { return self.enter(o); }
+  };
+
+  [[gnu::always_inline]] bool enter(op o) {
     if (bound_) return false;
-    if (const op* inner = known_bound_.find(o)) {
+    if (const op* inner = known_bound_.empty() ? nullptr : known_bound_.find(o)) {
       bound_ = *inner;
     } else if (traits::is_frame_bound(ir_, o)) {
       bound_ = o;
@@ -152,6 +158,18 @@ template <movable_ir Ir>
   requires navigable_ir<Ir>
 void move_all(Ir& ir, std::span<const op_t<Ir>> ops, const position_t<Ir>& where) {
   for (const op_t<Ir> op : ops) ir.move(op, where);
+}
+
+/// Moves the ops from `first` to `last` of one block, both included, to another block.
+template <movable_ir Ir>
+  requires navigable_ir<Ir>
+void move_run(Ir& ir, op_t<Ir> first, op_t<Ir> last, const position_t<Ir>& where) {
+  if constexpr (requires { &Ir::move_ops; } || requires { ir.move_ops(first, last, where); }) {
+    ir.move_ops(first, last, where);
+  } else {
+    while (first != last) ir.move(std::exchange(first, *ir.next_op(first)), where);
+    ir.move(last, where);
+  }
 }
 
 }  // namespace regraft::detail
