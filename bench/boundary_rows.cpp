@@ -87,6 +87,12 @@ void add_boundary_rows(row_list& rows) {
   outlining.add("shared constant", 20, shared_constant(holder::scope, 10'000));
   outlining.add("constant used twice a region", 0, lightly_shared_constant(holder::scope, 10'000));
   outlining.add("depth 100", 10, deep_nest(holder::scope, 40'000, 100));
+  outlining.plot("ops, in small regions", {1000, 10'000, 100'000, 1'000'000},
+                 [](int ops) { return small_regions(holder::scope, ops); });
+  outlining.plot("ops that share a constant", {1000, 3000, 10'000, 30'000},
+                 [](int ops) { return shared_constant(holder::scope, ops); });
+  outlining.plot("depth of 40,000 ops", {1, 3, 10, 30, 100, 300},
+                 [](int depth) { return deep_nest(holder::scope, 40'000, depth); });
 
   const comparison sinking{rows, "sink constants", sink_constants_ours, "visitUsedValuesDefinedAbove",
                            sink_constants_peer};

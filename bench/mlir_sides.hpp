@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <string>
 
 #include <mlir/IR/Builders.h>
@@ -51,6 +52,13 @@ struct comparison {
   void add_typical(double target, const shape& input) const {
     add("typical", target, input);
     repeat_in_fragmented_heap(rows);
+  }
+
+  /// One panel of the plot. `axis` says what the numbers are.
+  void plot(const std::string& axis, std::initializer_list<int> points,
+            const std::function<shape(int)>& input) const {
+    for (const int at : points)
+      rows.push_back({work, axis, peer_name, 0, editing(input(at), ours), editing(input(at), peer), 3, at});
   }
 };
 

@@ -40,10 +40,15 @@ void add_motion_rows(row_list& rows) {
                             stock_pass("loop-invariant-code-motion")};
   hoisting.add_typical(1.5, small_regions(holder::loop, 100'000));
   hoisting.add("depth 1,000", 50, deep_nest(holder::loop, 40'000, 1000));
+  hoisting.plot("ops, in small regions", {1000, 10'000, 100'000, 1'000'000},
+                [](int ops) { return small_regions(holder::loop, ops); });
+  hoisting.plot("depth of 40,000 ops", {1, 3, 10, 30, 100, 300, 1000},
+                [](int depth) { return deep_nest(holder::loop, 40'000, depth); });
 
   const comparison sorting{rows, "topological order", sort_ours, "sortTopologically", sort_peer};
   sorting.add("sorted", 1.2, flat_chain(100'000, false), false);
   sorting.add("reversed", 300, flat_chain(10'000, true));
+  sorting.plot("ops, reversed", {300, 1000, 3000, 10'000}, [](int ops) { return flat_chain(ops, true); });
 }
 
 }  // namespace regraft::bench
