@@ -24,8 +24,16 @@ if onnx_dep.found()
   subdir('adapters/onnx')
 endif
 
+# Most of a test's build goes into the headers, so a unity build, as in CI, makes one program of them all.
+if get_option('unity') == 'on'
+  all_sources = []
+  foreach name, sources : unit_tests
+    all_sources += sources
+  endforeach
+  unit_tests = {'unit': all_sources}
+endif
 foreach name, sources : unit_tests
-  test(name, executable(name + '_test', sources, dependencies: test_dep), timeout: 900)
+  test(name, executable(name + '_test', sources, dependencies: test_dep), timeout: 1800, priority: 1)
 endforeach
 foreach name, parts : host_tests
   test(name, executable(name + '_test', parts[0], dependencies: [test_dep, parts[1]]), timeout: 900)

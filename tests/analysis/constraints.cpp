@@ -11,7 +11,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::constraints_tests {
 namespace {
 
 using reference::op;
@@ -253,4 +253,4 @@ TEST_CASE("a failed propagation leaves the caller's constraints as they were") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::constraints_tests

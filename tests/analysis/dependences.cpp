@@ -14,7 +14,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::dependences_tests {
 namespace {
 
 using graph = dependence_graph<reference::op*>;
@@ -164,4 +164,4 @@ TEST_CASE("captures come once each, nested uses before an op's own, and leave ou
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::dependences_tests

@@ -15,7 +15,7 @@
 #include "support/shorthand.hpp"
 #include "support/small_stack.hpp"
 
-namespace regraft::test {
+namespace regraft::test::dominance_tests {
 namespace {
 
 using vertex = digraph::vertex;
@@ -189,4 +189,4 @@ TEST_CASE("200,000 nested loops, each with a side entry, need no deep stack") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::dominance_tests

@@ -19,7 +19,7 @@
 #include "support/plan_checker.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::plan_tests {
 namespace {
 
 using op = reference::op*;
@@ -280,4 +280,4 @@ TEST_CASE("each block of a deep nest is planned, and its group outlined") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::plan_tests

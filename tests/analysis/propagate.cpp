@@ -19,7 +19,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::propagate_tests {
 namespace {
 
 using reference::adapter;
@@ -341,4 +341,4 @@ TEST_CASE("generated programs behave the same when each value found to be a cons
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::propagate_tests

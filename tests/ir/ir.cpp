@@ -11,7 +11,7 @@
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
 
-namespace regraft::test {
+namespace regraft::test::ir_tests {
 namespace {
 
 /// Every handle is an `int`. Op `n` defines value `n`, and block 0 is the root.
@@ -169,4 +169,4 @@ TEST_CASE("a handle set numbers its handles in insertion order, before and after
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::ir_tests

@@ -12,6 +12,7 @@
 
 #include "support/programs.hpp"
 
+namespace adapter_tests {
 namespace {
 
 using namespace regraft;
@@ -336,3 +337,5 @@ TEST_CASE("a stock op declares its properties, and an unregistered one nothing")
 }
 
 }  // namespace
+
+}  // namespace adapter_tests

@@ -10,6 +10,7 @@
 
 #include "support/programs.hpp"
 
+namespace interpreter_tests {
 namespace {
 
 using regraft::test::parsed;
@@ -315,3 +316,5 @@ TEST_CASE("what cannot run is an outcome that names the cause") {
 }
 
 }  // namespace
+
+}  // namespace interpreter_tests

@@ -11,6 +11,7 @@
 #include <regraft/reference/parser.hpp>
 #include <regraft/reference/printer.hpp>
 
+namespace syntax_tests {
 namespace {
 
 using namespace regraft::reference;
@@ -208,3 +209,5 @@ TEST_CASE("sizes come from the text of a type") {
 }
 
 }  // namespace
+
+}  // namespace syntax_tests

@@ -8,6 +8,7 @@
 
 #include "support/programs.hpp"
 
+namespace verifier_tests {
 namespace {
 
 using namespace regraft;
@@ -182,3 +183,5 @@ TEST_CASE("a user's row is checked like a standard one") {
 }
 
 }  // namespace
+
+}  // namespace verifier_tests

@@ -11,6 +11,7 @@
 #include "support/differential.hpp"
 #include "support/programs.hpp"
 
+namespace differential_tests {
 namespace {
 
 namespace reference = regraft::reference;
@@ -124,3 +125,5 @@ TEST_CASE("a trap excuses only what comes after it, and a failed assert nothing"
 }
 
 }  // namespace
+
+}  // namespace differential_tests

@@ -4,20 +4,22 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
 namespace {
 
-std::size_t in_use = 0;
-std::size_t most_in_use = 0;
+// Other tests of the same program run threads. A meter is right while only one allocates.
+std::atomic<std::size_t> in_use = 0;
+std::atomic<std::size_t> most_in_use = 0;
 
 }  // namespace
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   void* const memory = std::malloc(std::max<std::size_t>(size, 1));
-  in_use += malloc_usable_size(memory);
-  most_in_use = std::max(most_in_use, in_use);
+  const std::size_t now = in_use += malloc_usable_size(memory);
+  if (now > most_in_use) most_in_use = now;
   return memory;
 }
 
@@ -36,7 +38,7 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept { operator del
 
 namespace regraft::test {
 
-heap_meter::heap_meter() : start_(in_use) { most_in_use = in_use; }
+heap_meter::heap_meter() : start_(in_use) { most_in_use = start_; }
 
 std::size_t heap_meter::peak() const { return most_in_use - start_; }
 

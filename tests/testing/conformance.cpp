@@ -13,6 +13,7 @@
 
 #include "support/both_ways.hpp"
 
+namespace conformance_tests {
 namespace {
 
 namespace reference = regraft::reference;
@@ -272,3 +273,5 @@ TEST_CASE("the reference adapter keeps the laws on generated programs, bare and 
 }
 
 }  // namespace
+
+}  // namespace conformance_tests

@@ -16,7 +16,7 @@
 #include "support/both_ways.hpp"
 #include "support/partitions.hpp"
 
-namespace regraft::test {
+namespace regraft::test::clustering_tests {
 namespace {
 
 using enum refusal_kind;
@@ -372,4 +372,4 @@ TEST_CASE("a bad option or a picture that cannot be written is an error, with no
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::clustering_tests

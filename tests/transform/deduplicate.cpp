@@ -7,7 +7,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::deduplicate_tests {
 namespace {
 
 /// Also checks that a second run finds nothing more.
@@ -149,4 +149,4 @@ TEST_CASE("generated programs behave the same after deduplication") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::deduplicate_tests

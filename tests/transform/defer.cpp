@@ -8,7 +8,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::defer_tests {
 namespace {
 
 auto defer_the_asserts(bool cross_effects) {
@@ -127,4 +127,4 @@ TEST_CASE("generated programs behave the same after deferring") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::defer_tests

@@ -12,7 +12,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::edit_lists_tests {
 namespace {
 
 using indices = std::vector<std::size_t>;
@@ -252,4 +252,4 @@ TEST_CASE("spellings of one device are one key: parts come in any order, the las
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::edit_lists_tests

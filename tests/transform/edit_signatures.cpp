@@ -11,7 +11,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::edit_signatures_tests {
 namespace {
 
 using indices = std::vector<std::size_t>;
@@ -254,4 +254,4 @@ TEST_CASE("generated programs behave the same after every whole edit that is not
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::edit_signatures_tests

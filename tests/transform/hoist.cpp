@@ -5,7 +5,7 @@
 #include "motion_fixture.hpp"
 #include "support/small_stack.hpp"
 
-namespace regraft::test {
+namespace regraft::test::hoist_tests {
 namespace {
 
 using enum refusal_kind;
@@ -205,4 +205,4 @@ TEST_CASE("hoist handles any depth and number of blocks") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::hoist_tests

@@ -7,7 +7,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::isolate_tests {
 namespace {
 
 /// Isolates the ops of one name, and checks that all but `refusals` of them then capture nothing.
@@ -115,4 +115,4 @@ TEST_CASE("generated programs behave the same after isolating") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::isolate_tests

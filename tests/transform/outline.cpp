@@ -6,7 +6,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::outline_tests {
 namespace {
 
 struct request {
@@ -292,4 +292,4 @@ TEST_CASE("generated programs behave the same after outlining") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::outline_tests

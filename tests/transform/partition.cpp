@@ -10,7 +10,7 @@
 #include "support/both_ways.hpp"
 #include "support/partitions.hpp"
 
-namespace regraft::test {
+namespace regraft::test::partition_tests {
 namespace {
 
 using enum refusal_kind;
@@ -291,4 +291,4 @@ TEST_CASE("a plan prints as DOT, with a box for each group, the blocking path in
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::partition_tests

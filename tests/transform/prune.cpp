@@ -9,7 +9,7 @@
 #include "support/small_stack.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::prune_tests {
 namespace {
 
 constexpr std::size_t any_number = ~std::size_t{0};
@@ -378,4 +378,4 @@ TEST_CASE("generated programs behave the same after pruning") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::prune_tests

@@ -9,7 +9,7 @@
 #include "motion_fixture.hpp"
 #include "support/small_stack.hpp"
 
-namespace regraft::test {
+namespace regraft::test::schedule_tests {
 namespace {
 
 using enum refusal_kind;
@@ -305,4 +305,4 @@ TEST_CASE("move_before keeps the behaviour of generated programs") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::schedule_tests

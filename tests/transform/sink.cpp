@@ -5,7 +5,7 @@
 #include "motion_fixture.hpp"
 #include "support/small_stack.hpp"
 
-namespace regraft::test {
+namespace regraft::test::sink_tests {
 namespace {
 
 using enum refusal_kind;
@@ -237,4 +237,4 @@ TEST_CASE("sink handles any depth, length and number of blocks") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::sink_tests

@@ -6,7 +6,7 @@
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
-namespace regraft::test {
+namespace regraft::test::sink_constants_tests {
 namespace {
 
 constexpr std::size_t any_number = ~std::size_t{0};
@@ -114,4 +114,4 @@ TEST_CASE("generated programs behave the same after sinking constants") {
 }
 
 }  // namespace
-}  // namespace regraft::test
+}  // namespace regraft::test::sink_constants_tests
