@@ -9,6 +9,7 @@
 #include <regraft/reference/adapter.hpp>
 
 #include "passes/settings.hpp"
+#include "support/refusals.hpp"
 #include "support/snippets.hpp"
 
 namespace regraft::test {
@@ -25,13 +26,6 @@ inline std::string main_of(const std::string& body) {
 /// Accepts the ops in a list such as `scf.for,arith.*`.
 inline auto named(std::string_view names) {
   return [list = passes::name_list{names}](reference::op* op) { return list.matches(op->name); };
-}
-
-inline std::vector<refusal_kind> kinds_of(const std::vector<refusal<reference::op*>>& refusals) {
-  std::vector<refusal_kind> kinds;
-  kinds.reserve(refusals.size());
-  for (const auto& refused : refusals) kinds.push_back(refused.kind);
-  return kinds;
 }
 
 }  // namespace regraft::test

@@ -9,6 +9,7 @@
 #include <regraft/transform/motion.hpp>
 
 #include "support/both_ways.hpp"
+#include "support/refusals.hpp"
 #include "support/shorthand.hpp"
 
 namespace regraft::test {
@@ -45,13 +46,6 @@ inline std::string repeated(std::size_t count, std::string_view pattern) {
     }
   }
   return text;
-}
-
-inline std::vector<refusal_kind> kinds_of(const std::vector<refusal<reference::op*>>& refusals) {
-  std::vector<refusal_kind> kinds;
-  kinds.reserve(refusals.size());
-  for (const auto& each : refusals) kinds.push_back(each.kind);
-  return kinds;
 }
 
 /// One type for the reports of the navigable adapter and of the bare one.
