@@ -1,6 +1,6 @@
 # With hidden symbols, the adapter must read traits across two compilers' spellings. The plugin covers the default.
 hidden_mlir_dep = declare_dependency(dependencies: mlir_dep, compile_args: '-fvisibility=hidden')
-host_tests += {'mlir': [files('adapter.cpp', 'edits.cpp'), hidden_mlir_dep]}
+host_tests += {'mlir': [files('adapter.cpp', 'edits.cpp') + api_host_sources['mlir'], hidden_mlir_dep]}
 
 check_with_plugin = find_program('check.sh')
 foreach name : [
