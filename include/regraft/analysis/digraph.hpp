@@ -26,6 +26,9 @@ namespace regraft {
 /// every class derived from it. `boost::compressed_sparse_row_graph` would not pass those on to a derived
 /// class, and allocates more than a small block's whole analysis costs.
 class digraph {
+  struct edge_from;
+  struct edge_to;
+
  public:
   using vertex = std::uint32_t;
 
@@ -63,14 +66,6 @@ class digraph {
 
   // Boost.Graph's interface.
 
-  struct edge_from {
-    vertex from = 0;
-    edge operator()(vertex to) const { return {from, to}; }
-  };
-  struct edge_to {
-    vertex to = 0;
-    edge operator()(vertex from) const { return {from, to}; }
-  };
   struct traversal_category : boost::bidirectional_graph_tag,
                               boost::adjacency_graph_tag,
                               boost::vertex_list_graph_tag {};
@@ -117,6 +112,14 @@ class digraph {
   friend vertex get(boost::vertex_index_t /*tag*/, const digraph& /*graph*/, vertex v) { return v; }
 
  private:
+  struct edge_from {
+    vertex from = 0;
+    edge operator()(vertex to) const { return {from, to}; }
+  };
+  struct edge_to {
+    vertex to = 0;
+    edge operator()(vertex from) const { return {from, to}; }
+  };
   [[nodiscard]] std::span<const vertex> list(vertex slot) const {
     return {data_.data() + data_[slot], data_.data() + data_[slot + 1]};
   }

@@ -118,7 +118,7 @@ TEST_CASE("0.1: describing an op, and transforming through the reference adapter
   CHECK(ir.table().find("my.show").effects == regraft::op_effects{});
   CHECK_FALSE(ir.use_call_op("func.call", "callee"));
   CHECK(ir.size_of(ops_under(*ir.program().root)[2]->results[0]) == 4);
-  CHECK(regraft::prune(ir).erased.ops == 1);
+  CHECK(regraft::outline_op(ir, ops_under(*program.root)[2]).functions.size() == 1);
 }
 
 }  // namespace
