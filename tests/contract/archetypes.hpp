@@ -58,6 +58,7 @@ struct readable {
   readable(const readable&) = delete;
   range<region> roots();
   range<block> blocks(region);
+  range<block> successors(block);
   range<op> ops(block);
   range<value> arguments(block);
   range<value> operands(op);

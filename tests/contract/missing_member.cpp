@@ -3,6 +3,8 @@
 
 #include "archetypes.hpp"
 
-void transform(archetype::outlinable<archetype::readable>& adapter, archetype::op target) {
+using base = archetype::readable;
+
+void transform(archetype::outlinable<base>& adapter, archetype::op target) {
   regraft::outline_op(adapter, target);
 }

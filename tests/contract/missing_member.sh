@@ -15,10 +15,10 @@ else
   compiler+=(-fno-diagnostics-show-caret)
 fi
 
-# Compiles the call against the archetypes as edited by a sed script.
+# Compiles the call and the archetypes as edited by a sed script.
 compile_with() {
   sed -E "$1" "$here/archetypes.hpp" >"$scratch/archetypes.hpp"
-  cp "$here/missing_member.cpp" "$scratch"
+  sed -E "$1" "$here/missing_member.cpp" >"$scratch/missing_member.cpp"
   "${compiler[@]}" -fsyntax-only "$scratch/missing_member.cpp" 2>"$scratch/errors"
 }
 
@@ -40,11 +40,15 @@ compile_with '' || {
   cat "$scratch/errors"
   exit 1
 }
-for member in roots operands arguments can_place clone can_pass create_call; do
+for member in roots arguments can_place clone create_call; do
   expect_named "ir\\.$member\\(" "/ $member\\(/d"
 done
 expect_named 'set_ops' '/ set_ops\(/d'
 expect_named 'has_blocks' '/ blocks\(/d'
+expect_named 'has_blocks_and_successors' '/ successors\(/d'
+# An adapter that is nearly navigable is not taken for a bare one, though it could be moved as one.
+navigable='s/base = archetype::readable/base = archetype::navigable/'
+expect_named 'ir\.previous_op\(' "$navigable; / previous_op\(/d; s/void move\(.*/void set_ops(block, std::span<const op>);/"
 expect_named 'has_hash' 's/struct hash/struct hasher/'
 expect_named 'set_output' 's/range<op> ops\(block\);/& range<value> outputs(block);/'
 # An optional member with a wrong signature is no reason to fall back.

@@ -1,5 +1,6 @@
 // What each adapter without a host does and does not model. Compiling is the test.
 #include <cstdint>
+#include <optional>
 
 #include <regraft/ir/indexed.hpp>
 
@@ -71,5 +72,22 @@ static_assert(models<with_signatures<list_editable<readable>>>(editable | edits_
                                                                edits_signatures));
 static_assert(models<with_merging<readable>>(reads | calls | merges));
 static_assert(models<with_attributes<readable>>(reads | edits_attributes));
+
+struct knows_only_parents : readable {
+  block parent_block(op);
+  region parent_region(block);
+  std::optional<op> parent_op(region);
+};
+static_assert(models<knows_only_parents>(reads));
+
+struct gives_no_optional : navigable {
+  op defining_op(value);  // NOLINT(bugprone-derived-method-shadowing-base-method)
+};
+static_assert(concepts_of<gives_no_optional> == 0);
+
+struct has_terminators_but_no_returns : with_calls<readable> {
+  bool is_terminator(op);
+};
+static_assert(models<has_terminators_but_no_returns>(reads));
 
 }  // namespace

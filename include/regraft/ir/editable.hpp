@@ -48,6 +48,9 @@ concept has_move_block =
 
 /// A navigable IR supplies `move(op, position)`; a bare one supplies `set_ops(block, ops)`.
 ///
+/// A navigable IR may also supply `move_ops(first, last, position)`, which outlining then uses. It moves the
+/// ops from `first` to `last` of one block, both included, to another block.
+///
 /// Within its block an op may always stand anywhere between the prologue and the terminators.
 template <class Ir>
 concept movable_ir =

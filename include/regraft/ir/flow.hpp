@@ -60,21 +60,34 @@ concept flow_ir =
           ir.branch_links(block, links);
         });
 
+namespace detail {
+
+/// Without `is_yield` no function would seem to return, so results would be erased and their returns kept.
+template <class Ir>
+concept has_is_yield_if_it_has_terminators = !requires(Ir& ir, op_t<Ir> op) { ir.is_terminator(op); } ||
+                                             requires(Ir& ir, op_t<Ir> op) { ir.is_yield(op); };
+
+}  // namespace detail
+
 /// An IR with functions. A function is a region under the roots, or a root, that has blocks and whose
 /// `region_info` says `is_function`. Its parameters are the arguments of its entry block. It returns the
 /// operands of each op in its own blocks that `is_return`, or else the outputs of a block with no successors.
 ///
-/// Optional, in traits.hpp: `references` and `is_return`.
+/// An IR with `is_terminator` also supplies `is_yield`. Optional, in traits.hpp: `references` and
+/// `is_return`.
 template <class Ir>
-concept call_ir = readable_ir<Ir> && requires(Ir& ir, op_t<Ir> op, region_t<Ir> function) {
-  // Asked of every op, so it should be quick. Empty unless the op runs exactly that body, once, with exactly
-  // those values: so empty for a declaration, an indirect call, a body that the linker may replace, and a
-  // call that copies an argument. The counts need not match the callee's; the library checks them.
-  { ir.call_of(op) } -> std::same_as<std::optional<call_site_t<Ir>>>;
-  // True only if every mention of the function is by an op under the roots, and `call_of` or `references`
-  // reports it. False for a public function, and wherever the adapter cannot be sure.
-  { ir.is_private(function) } -> std::convertible_to<bool>;
-  { ir.result_count(function) } -> std::convertible_to<std::size_t>;
-};
+concept call_ir = readable_ir<Ir> && detail::has_is_yield_if_it_has_terminators<Ir> &&
+                  requires(Ir& ir, op_t<Ir> op, region_t<Ir> function) {
+                    // Asked of every op, so it should be quick. Empty unless the op runs exactly that body,
+                    // once, with exactly those values: so empty for a declaration, an indirect call, a body
+                    // that the linker may replace, and a call that copies an argument. The counts need not
+                    // match the callee's; the library checks them.
+                    { ir.call_of(op) } -> std::same_as<std::optional<call_site_t<Ir>>>;
+                    // True only if every mention of the function is by an op under the roots, and `call_of`
+                    // or `references` reports it. False for a public function, and wherever the adapter
+                    // cannot be sure.
+                    { ir.is_private(function) } -> std::convertible_to<bool>;
+                    { ir.result_count(function) } -> std::convertible_to<std::size_t>;
+                  };
 
 }  // namespace regraft

@@ -1,8 +1,10 @@
 // The concepts for changing the lists of values that ops, blocks and functions have.
 //
 // Each member changes one list and what the host keeps beside it: segment sizes, attribute lists, a function
-// type. The library makes the matching changes to the other lists, in any order, so the IR is inconsistent
-// in between and no member may rely on another list. Every `can_` member is asked before the first edit.
+// type. The library makes the matching changes to the other lists, so the IR is inconsistent in between and
+// no member may rely on another list. One order is promised: an operand or output is erased before the
+// argument or result that it feeds, so outputs may be derived from phis. Every `can_` member is asked before
+// the first edit.
 //
 // A bare IR edits in place, and returns the handle that it was given; the values that stay keep theirs.
 // A navigable IR may make a new op or function instead. It then does the whole swap itself: the new one takes
