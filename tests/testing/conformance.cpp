@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -36,8 +37,8 @@ constexpr std::string_view sample = R"(
     "tf_device.cluster"() ({
       "tf_device.return"() : () -> ()
     }) : () -> ()
-    "cf.br"(%r)[^exit] : (i32) -> ()
-  ^exit(%y: i32):
+    "cf.br"(%r, %x)[^exit] : (i32, i32) -> ()
+  ^exit(%y: i32, %unused: i32):
     "func.return"(%y) : (i32) -> ()
   }) : () -> ())";
 
@@ -48,6 +49,7 @@ constexpr regraft::testing::conformance_options with_wrappers{.wrapper_kind = "t
 class broken_adapter : public reference::adapter {
   using use = regraft::use<op, block>;
   using boundary = regraft::boundary<op, value>;
+  using slots = std::span<const regraft::slot<value>>;
 
  public:
   broken_adapter(reference::module& program, std::string_view fault)
@@ -69,7 +71,7 @@ class broken_adapter : public reference::adapter {
   }
 
   std::vector<value> arguments(block b) {
-    if (fault_ == "arguments" && b->arguments.size() == 1) {
+    if (fault_ == "arguments" && b != b->parent->blocks.front()) {
       return {program_->add_argument(program_->create_block(), "i32")};
     }
     return b->arguments;
@@ -124,6 +126,11 @@ class broken_adapter : public reference::adapter {
     adapter::move(o, where);
   }
 
+  void move_ops(op first, op last, regraft::position<op, block> where) {
+    while (first != last) move(std::exchange(first, *next_op(first)), where);
+    if (fault_ != "move_ops") move(last, where);
+  }
+
   void set_operand(op o, std::size_t index, value v) {
     adapter::set_operand(o, fault_ == "set_operand" ? 0 : index, v);
   }
@@ -168,14 +175,71 @@ class broken_adapter : public reference::adapter {
     adapter::add_inputs(o, values);
   }
 
+  void region_links(op o, std::vector<regraft::value_link<op, block, value>>& links) {
+    adapter::region_links(o, links);
+    if (fault_ == "region_links" && o->name == "scf.if") links.back().to = o->operands[0];
+    if (fault_ == "link from inside" && o->name == "scf.if")
+      links.back().from.op = o->regions[0]->blocks[0]->first;
+  }
+
+  void branch_links(block b, std::vector<regraft::value_link<op, block, value>>& links) {
+    adapter::branch_links(b, links);
+    if (fault_ == "branch_links") ++links.back().from.index;
+    if (fault_ == "link to itself") links.back().to = b->arguments[0];
+  }
+
+  std::optional<regraft::call_site<region>> call_of(op o) {
+    auto site = adapter::call_of(o);
+    if (site && fault_ == "call_of") ++site->first_argument;
+    return site;
+  }
+
+  bool same_operation(op a, op b) { return fault_ == "same_operation" || adapter::same_operation(a, b); }
+  std::size_t operation_hash(op o) {
+    return fault_ == "operation_hash" ? ++calls_ : adapter::operation_hash(o);
+  }
+  bool same_header(region a, region b) {
+    return fault_ == "same_header" ? a == b : adapter::same_header(a, b);
+  }
+
+  void set_callee(op call, region function) {
+    if (fault_ != "set_callee") adapter::set_callee(call, function);
+  }
+
+  void erase_functions(std::span<const region> functions) {
+    if (fault_ != "erase_functions") adapter::erase_functions(functions);
+  }
+
+  op edit_operands(op o, slots wanted) {
+    return adapter::edit_operands(o, in_old_order("edit_operands", wanted));
+  }
+  op edit_results(op o, slots wanted) {
+    return fault_ == "edit_results" ? o : adapter::edit_results(o, wanted);
+  }
+
+  void edit_arguments(block b, slots wanted) {
+    if (fault_ != "edit_arguments") adapter::edit_arguments(b, wanted);
+  }
+
+  region edit_signature(region function, slots parameters, slots results) {
+    return adapter::edit_signature(function, in_old_order("edit_signature", parameters), results);
+  }
+
  private:
+  /// Erases and adds, but does not permute, if that member is at fault.
+  std::vector<regraft::slot<value>> in_old_order(std::string_view member, slots wanted) const {
+    std::vector<regraft::slot<value>> list{wanted.begin(), wanted.end()};
+    if (fault_ == member && list.size() > 2) std::swap(list[0], list[1]);
+    return list;
+  }
+
   reference::module* program_;
   std::string_view fault_;
   regraft::resource_set calls_ = 0;
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
-constexpr auto law_count = static_cast<std::size_t>(law::inputs_are_added) + 1;
+constexpr auto law_count = static_cast<std::size_t>(law::functions_merge) + 1;
 
 TEST_CASE("a sound adapter keeps every law, and its sample still does what it did") {
   reference::module program = parsed(sample);
@@ -218,6 +282,7 @@ TEST_CASE("for each law, an adapter that breaks it is told the law, the member a
                                               {"uses", law::uses_agree, "func.func"},
                                               {"previous_op", law::cursor_agrees, "arith.addi"},
                                               {"move", law::move_moves, "arith.constant"},
+                                              {"move_ops", law::move_moves, "arith.addi"},
                                               {"set_operand", law::set_use_sets, "arith.addi"},
                                               {"clone", law::clone_is_deep, "scf.if"},
                                               {"shallow clone", law::clone_is_deep, "scf.if", "clone"},
@@ -227,7 +292,21 @@ TEST_CASE("for each law, an adapter that breaks it is told the law, the member a
                                               {"set_returns", law::function_fits, "func.func"},
                                               {"create_call", law::function_fits, "arith.addi"},
                                               {"create_wrapper", law::wrapper_fits, "scf.if"},
-                                              {"add_inputs", law::inputs_are_added, "tf_device.cluster"}}) {
+                                              {"add_inputs", law::inputs_are_added, "tf_device.cluster"},
+                                              {"region_links", law::links_fit, "scf.if"},
+                                              {"link from inside", law::links_fit, "scf.if", "region_links"},
+                                              {"branch_links", law::links_fit, "cf.br"},
+                                              {"link to itself", law::links_fit, "cf.br", "branch_links"},
+                                              {"call_of", law::calls_fit, "func.call"},
+                                              {"same_operation", law::sameness_holds, "arith.constant"},
+                                              {"operation_hash", law::sameness_holds, "scf.yield"},
+                                              {"same_header", law::functions_merge, "func.call"},
+                                              {"set_callee", law::functions_merge, "func.call"},
+                                              {"erase_functions", law::functions_merge, "func.call"},
+                                              {"edit_operands", law::lists_follow_slots, "func.call"},
+                                              {"edit_results", law::lists_follow_slots, "func.call"},
+                                              {"edit_arguments", law::lists_follow_slots, "func.func"},
+                                              {"edit_signature", law::lists_follow_slots, "func.call"}}) {
     reference::module program = parsed(sample);
     broken_adapter ir{program, expected.fault};
     const auto report = check_adapter(ir, with_wrappers);

@@ -8,7 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/testing/boundary_laws.hpp>
+#include <regraft/testing/detail/begun_concepts.hpp>
+#include <regraft/testing/detail/flow_laws.hpp>
+#include <regraft/testing/detail/function_laws.hpp>
+#include <regraft/testing/detail/list_laws.hpp>
 #include <regraft/testing/laws.hpp>
 
 namespace regraft::testing {
@@ -63,7 +66,12 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
   if constexpr (outlinable_ir<Ir>) {
     on_first(
         few, [&](auto o) { return detail::is_outlinable(edit, o); },
-        [&](auto o) { detail::try_function(edit, o); });
+        [&](auto o) { detail::try_outlining(edit, o); });
+  }
+  if constexpr (rewritable_ir<Ir> && mergeable_ir<Ir>) {
+    on_first(
+        few, [&](auto o) { return detail::has_plain_copy(edit, o); },
+        [&](auto o) { detail::try_sameness(edit, o); });
   }
   if constexpr (wrappable_ir<Ir>) {
     const auto wraps = [&](auto o) {
@@ -81,17 +89,23 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
         few, [&](auto o) { return !edit.all.ops.find(o)->regions.empty() && ir.can_isolate(o); },
         [&](auto o) { detail::try_input(edit, o); });
   }
+  // Last, since it may replace ops.
+  if constexpr (list_editable_ir<Ir> && flow_ir<Ir>) detail::try_unused_arguments(edit, few);
 }
 
 }  // namespace detail
 
 /// Checks every law that applies to the concepts which `ir` models, on the valid program that it holds.
 ///
-/// Give it a sample that can be thrown away: it moves, copies and erases ops, and leaves behind up to two
-/// uncalled functions and two unused region inputs. After a violation the sample may be in any state.
+/// It does not compile if the adapter has begun a concept and misses it: the error names the member.
+///
+/// Give it a sample that can be thrown away: it moves, copies and erases ops, erases up to two unused block
+/// arguments, and leaves behind up to two uncalled functions and two unused region inputs. After a violation
+/// the sample may be in any state.
 /// It reads the whole sample after each edit, some 200 times by default.
 template <readable_ir Ir>
-conformance_report<op_t<Ir>> check_adapter(Ir& ir, const conformance_options& options = {}) {
+conformance_report<Ir> check_adapter(Ir& ir, const conformance_options& options = {}) {
+  detail::assert_begun_concepts<Ir>();
   detail::verdict<Ir> judge{ir};
   const detail::snapshot<Ir> all{ir};
   detail::check_contents(judge, ir, all);
@@ -99,6 +113,15 @@ conformance_report<op_t<Ir>> check_adapter(Ir& ir, const conformance_options& op
     if (judge.clean()) detail::check_navigation(judge, ir, all);
   }
   if (judge.clean()) detail::check_indexed(judge, ir, all);
+  if constexpr (flow_ir<Ir>) {
+    if (judge.clean()) detail::check_links(judge, ir, all);
+  }
+  if constexpr (call_ir<Ir>) {
+    if (judge.clean()) detail::check_calls(judge, ir, all);
+  }
+  if constexpr (mergeable_ir<Ir>) {
+    if (judge.clean()) detail::check_sameness(judge, ir, all);
+  }
   if constexpr (movable_ir<Ir>) {
     if (judge.clean()) detail::check_edits(judge, ir, options);
   }

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/ir/traits.hpp>
+#include <regraft/ir/readable.hpp>
 
 namespace regraft::testing {
 
-/// `statement` gives the meaning of each.
+/// A violation's message words its law, and the manual's page on adapters lists them all.
 enum class law : std::uint8_t {
   // Reading
   one_parent,
@@ -35,63 +35,26 @@ enum class law : std::uint8_t {
   function_fits,
   wrapper_fits,
   inputs_are_added,
+  // Value flow, calls and lists
+  links_fit,
+  calls_fit,
+  sameness_holds,
+  lists_follow_slots,
+  functions_merge,
 };
 
-constexpr std::string_view statement(law kept) {
-  using enum law;
-  switch (kept) {
-    case one_parent:
-      return "each op, block and region is reached once from the roots";
-    case one_definition:
-      return "each value is defined once, or is ambient";
-    case operands_in_scope:
-      return "a used value is defined in a region around its use";
-    case successors_in_region:
-      return "a successor is a block of the same region, and not its first";
-    case facts_hold:
-      return "what the adapter says of an op or region is true of its contents";
-    case stable_handles:
-      return "handles stay valid until their thing is erased";
-    case indexed_agrees:
-      return "the indexed view gives the adapter's own answers";
-    case parents_agree:
-      return "parents agree with contents";
-    case definitions_agree:
-      return "definitions agree with results and arguments";
-    case uses_agree:
-      return "uses agree with operands and outputs";
-    case cursor_agrees:
-      return "the cursor agrees with the list of ops";
-    case move_moves:
-      return "a move puts the op where it was asked to, and changes nothing else";
-    case set_use_sets:
-      return "setting a use changes that use alone";
-    case clone_is_deep:
-      return "a clone is deep, and uses the same values from outside";
-    case erase_erases:
-      return "erasing removes the op, and nothing else";
-    case function_fits:
-      return "a new function and its call fit their boundary";
-    case wrapper_fits:
-      return "a new wrapper fits its boundary";
-    case inputs_are_added:
-      return "an added input becomes an operand, and an argument of each region";
-  }
-  return "unknown law";
-}
-
-template <handle Op>
+template <readable_ir Ir>
 struct violation {
   law broken{};
-  std::string_view member;  ///< The adapter's member that gave the wrong answer, or made the wrong edit.
-  std::optional<Op> op;     ///< The op at fault, or the nearest one. Empty if there is none.
-  std::string message;      ///< All of that in one line, with what was seen.
+  std::string_view member;     ///< The adapter's member that gave the wrong answer, or made the wrong edit.
+  std::optional<op_t<Ir>> op;  ///< The op at fault, or the nearest one. Empty if there is none.
+  std::string message;         ///< All of that in one line, with what was seen.
 };
 
-template <handle Op>
+template <readable_ir Ir>
 struct conformance_report {
   /// The first that was found. Checking stops there, since later answers would build on it.
-  std::optional<testing::violation<Op>> violation;
+  std::optional<testing::violation<Ir>> violation;
   /// The laws that the adapter's concepts and the sample gave occasion to check.
   std::vector<law> checked;
 
@@ -100,41 +63,5 @@ struct conformance_report {
   /// The violation's message. Empty if the adapter passed.
   [[nodiscard]] std::string message() const { return violation ? violation->message : std::string{}; }
 };
-
-namespace detail {
-
-using namespace regraft::detail;
-
-/// Collects a report.
-template <readable_ir Ir>
-class verdict {
- public:
-  explicit verdict(Ir& ir) : ir_(&ir) {}
-
-  /// Whether every law has held so far, this time included. `seen` says what is wrong if it has not.
-  bool expect(bool holds, law kept, std::string_view member, std::optional<op_t<Ir>> op,
-              std::string_view seen) {
-    if (!clean()) return false;
-    if (!report.has_checked(kept)) report.checked.push_back(kept);
-    if (holds) return true;
-    std::string message = std::string{"`"}.append(member).append("` breaks the law that ");
-    message.append(statement(kept)).append(": ").append(seen);
-    const std::string_view name = op ? ir_traits<Ir>::op_name(*ir_, *op) : std::string_view{};
-    if (!name.empty()) message.append(", at '").append(name).append("'");
-    if (!last_edit.empty() && last_edit != member) message.append(", after `").append(last_edit).append("`");
-    report.violation = {kept, member, op, message};
-    return false;
-  }
-
-  [[nodiscard]] bool clean() const { return !report.violation; }
-
-  conformance_report<op_t<Ir>> report;
-  std::string_view last_edit;
-
- private:
-  Ir* ir_;
-};
-
-}  // namespace detail
 
 }  // namespace regraft::testing

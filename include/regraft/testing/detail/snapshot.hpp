@@ -9,7 +9,7 @@
 
 #include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/detail/navigation.hpp>
-#include <regraft/testing/laws.hpp>
+#include <regraft/testing/detail/verdict.hpp>
 
 namespace regraft::testing::detail {
 

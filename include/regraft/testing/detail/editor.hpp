@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <regraft/ir/editable.hpp>
-#include <regraft/testing/reading_laws.hpp>
+#include <regraft/testing/detail/reading_laws.hpp>
 
 namespace regraft::testing::detail {
 
@@ -38,11 +38,35 @@ class checked_editor {
     return judge.clean();
   }
 
+  /// Reads the IR again after edits that may have replaced handles, and checks that it is sound in itself.
+  bool reread(std::string_view member) {
+    judge.last_edit = member;
+    all = snapshot<Ir>{ir};
+    detail::check_contents(judge, ir, all);
+    if constexpr (navigable_ir<Ir>) {
+      if (judge.clean()) detail::check_navigation(judge, ir, all);
+    }
+    return judge.clean();
+  }
+
   bool move(op o, const position_t<Ir>& where) {
     const block source = all.ops.find(o)->parent;
     std::erase(all.blocks.find(source)->ops, o);
     if (source != where.block) write_order(source);
     return place({o}, where, law::move_moves, navigable_ir<Ir> ? "move" : "set_ops");
+  }
+
+  /// Moves the op to the end of another block, as a run of one op if the adapter moves runs.
+  bool move_as_run(op o, block target) {
+    const position_t<Ir> where{target, std::nullopt};
+    if constexpr (navigable_ir<Ir> && requires { ir.move_ops(o, o, where); }) {
+      std::erase(all.blocks.find(all.ops.find(o)->parent)->ops, o);
+      all.blocks.find(target)->ops.push_back(o);
+      ir.move_ops(o, o, where);
+      return settle(law::move_moves, "move_ops");
+    } else {
+      return move(o, where);
+    }
   }
 
   /// Puts ops that are in no block into one. A fault is put down to `member`, which made them.

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/testing/editing_laws.hpp>
+#include <regraft/testing/detail/editing_laws.hpp>
 
 namespace regraft::testing::detail {
 
@@ -73,7 +73,7 @@ template <outlinable_ir Ir>
 bool try_body(checked_editor<Ir>& edit, op_t<Ir> o, block_t<Ir> body,
               const std::vector<value_t<Ir>>& inputs) {
   const auto copy = detail::try_clone(edit, o, edit.after(o));
-  if (!copy || !edit.move(*copy, {body, std::nullopt})) return false;
+  if (!copy || !edit.move_as_run(*copy, body)) return false;
   const std::vector<value_t<Ir>> operands = edit.all.ops.find(o)->operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const std::size_t input = detail::index_of(inputs, operands[i]);
@@ -86,45 +86,63 @@ bool try_body(checked_editor<Ir>& edit, op_t<Ir> o, block_t<Ir> body,
                             law::function_fits, "set_returns");
 }
 
-/// Makes a function that does what the op does, and calls it. The call is erased again; the function stays.
+/// The boundary of a function that does what one op does.
 template <outlinable_ir Ir>
-bool try_function(checked_editor<Ir>& edit, op_t<Ir> o) {
-  const auto expect = [&](bool holds, std::string_view member, std::string_view seen) {
-    return edit.judge.expect(holds, law::function_fits, member, o, seen);
-  };
+struct op_boundary {
+  op_t<Ir> anchor;
   std::vector<value_t<Ir>> inputs;
-  detail::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>&) {
-    if (std::ranges::count(inputs, v) == 0) inputs.push_back(v);
-  });
-  const std::vector<value_t<Ir>> outputs = edit.all.ops.find(o)->results;
-  const boundary_t<Ir> edge{.anchor = o, .inputs = inputs, .outputs = outputs, .name = "conformance"};
+  std::vector<value_t<Ir>> outputs;
 
-  const new_function_t<Ir> made = edit.ir.create_function(edge);
+  op_boundary(checked_editor<Ir>& edit, op_t<Ir> o) : anchor(o), outputs(edit.all.ops.find(o)->results) {
+    detail::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>&) {
+      if (std::ranges::count(inputs, v) == 0) inputs.push_back(v);
+    });
+  }
+
+  [[nodiscard]] boundary_t<Ir> edge() const {
+    return {.anchor = anchor, .inputs = inputs, .outputs = outputs, .name = "conformance"};
+  }
+};
+
+/// A checked function, with a copy of the anchor as its body.
+template <outlinable_ir Ir>
+std::optional<region_t<Ir>> try_function(checked_editor<Ir>& edit, const op_boundary<Ir>& shape) {
+  const new_function_t<Ir> made = edit.ir.create_function(shape.edge());
   auto* const table = made.definition ? edit.all.blocks.find(made.where.block) : nullptr;
   if (table != nullptr) {
     table->ops.insert(std::ranges::find(table->ops, made.where.before), *made.definition);
   } else {
     edit.all.roots.push_back(made.body);
   }
-  if (!edit.settle(law::function_fits, "create_function") ||
-      !expect(detail::is_empty_body(edit.ir, edit.all, made.body, inputs), "create_function",
-              "the body is not one empty block with an argument for each input") ||
-      !detail::try_body(edit, o, edit.all.regions.find(made.body)->blocks.front(), inputs)) {
-    return false;
-  }
+  const bool fits =
+      edit.settle(law::function_fits, "create_function") &&
+      edit.judge.expect(detail::is_empty_body(edit.ir, edit.all, made.body, shape.inputs), law::function_fits,
+                        "create_function", shape.anchor,
+                        "the body is not one empty block with an argument for each input") &&
+      detail::try_body(edit, shape.anchor, edit.all.regions.find(made.body)->blocks.front(), shape.inputs);
+  return fits ? std::optional{made.body} : std::nullopt;
+}
 
-  const new_call_t<Ir> call = edit.ir.create_call(made.body, edge);
+/// The ops of a checked call, placed after the anchor. Empty after a violation.
+template <outlinable_ir Ir>
+std::vector<op_t<Ir>> try_call(checked_editor<Ir>& edit, const op_boundary<Ir>& shape,
+                               region_t<Ir> function) {
+  const auto expect = [&](bool holds, std::string_view seen) {
+    return edit.judge.expect(holds, law::function_fits, "create_call", shape.anchor, seen);
+  };
+  const new_call_t<Ir> call = edit.ir.create_call(function, shape.edge());
   const auto is_made = [&](value_t<Ir> v) {
     return edit.all.values.contains(v) &&
            std::ranges::count(call.ops, edit.all.values.find(v)->producer) != 0;
   };
-  return expect(!call.ops.empty(), "create_call", "it gives no op") &&
-         edit.place(call.ops, edit.after(o), law::function_fits, "create_call") &&
-         expect(detail::all_are_used(edit.all, inputs, call.ops), "create_call", "an input is not passed") &&
-         expect(std::ranges::all_of(call.results, is_made) &&
-                    detail::have_same_types(edit.ir, call.results, outputs),
-                "create_call", "its ops do not define a result for each output") &&
-         std::all_of(call.ops.rbegin(), call.ops.rend(), [&](op_t<Ir> part) { return edit.erase(part); });
+  const bool fits =
+      expect(!call.ops.empty(), "it gives no op") &&
+      edit.place(call.ops, edit.after(shape.anchor), law::function_fits, "create_call") &&
+      expect(detail::all_are_used(edit.all, shape.inputs, call.ops), "an input is not passed") &&
+      expect(std::ranges::all_of(call.results, is_made) &&
+                 detail::have_same_types(edit.ir, call.results, shape.outputs),
+             "its ops do not define a result for each output");
+  return fits ? call.ops : std::vector<op_t<Ir>>{};
 }
 
 /// Makes a wrapper that yields the op's results, and erases it again.

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <regraft/ir/indexed.hpp>
-#include <regraft/testing/snapshot.hpp>
+#include <regraft/testing/detail/snapshot.hpp>
 
 namespace regraft::testing::detail {
 
@@ -20,7 +20,8 @@ void check_scope(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, value_t<Ir
   const std::string_view member = site.op ? "operands" : "outputs";
   const auto user = site.op ? site.op : all.op_near(site.block);
   const auto* definition = all.values.find(used);
-  if (!judge.expect(definition != nullptr, law::operands_in_scope, member, user, "nothing defines it"))
+  if (!judge.expect(definition != nullptr, law::operands_in_scope, member, user,
+                    "nothing defines it, and `is_ambient` is false of it"))
     return;
 
   const region_t<Ir> home = all.blocks.find(definition->home)->parent;
@@ -67,7 +68,7 @@ void check_block_facts(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, bloc
     judge.expect(i == 0 || !traits::is_prologue(ir, o) || traits::is_prologue(ir, entry.ops[i - 1]),
                  law::facts_hold, "is_prologue", o, "an ordinary op precedes the prologue");
     judge.expect(ends || !traits::is_yield(ir, o), law::facts_hold, "is_yield", o,
-                 "a yield is no terminator");
+                 "`is_terminator` is false of a yield");
     if (traits::is_constant(ir, o)) {
       const op_effects effects = traits::effects(ir, o);
       judge.expect(

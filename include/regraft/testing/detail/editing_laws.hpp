@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/testing/editor.hpp>
+#include <regraft/testing/detail/editor.hpp>
 
 namespace regraft::testing::detail {
 
