@@ -1,1 +1,1 @@
-unit_tests += {'conformance': files('conformance.cpp')}
+unit_tests += {'conformance': files('conformance.cpp', 'ssa.cpp')}
