@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -90,13 +91,19 @@ class dependence_builder {
   }
 
  private:
+  struct effectful_op {
+    vertex at;
+    op_effects effects;
+  };
+
   struct frame {
     block owner{};
-    vertex current = 0;  // One past the op that the walk is in.
-    set_of<Ir, op> ops;
-    std::vector<op_effects> effects;
-    std::vector<digraph::edge> edges;
-    std::vector<vertex> last_user;  // Keeps edges distinct.
+    vertex current = 0;  // The op that the walk is in.
+    graph result;
+    set_of<Ir, op> numbers;  // Filled when a producer first lies far from its user.
+    std::vector<effectful_op> effectful;
+    std::vector<digraph::edge> edges;  // Those for values come first, grouped by user.
+    std::vector<vertex> last_user;     // Keeps edges distinct.
   };
 
   template <std::invocable<block, graph&> Deliver>
@@ -116,92 +123,130 @@ class dependence_builder {
       if (has_frame()) self.open(b);
     }
     bool enter_op(op o) {
-      if (has_frame()) ++self.top().current;
-      for_each_operand(self.ir_, o, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { self.charge(v); });
+      if (has_frame()) ++self.top_->current;
+      if (self.top_ != nullptr) self.charge(self.ir_.operands(o));
       return true;
     }
     void leave_block(block b) {
       std::optional<graph> built;
       if (has_frame()) built = self.close();
-      for_each_output(self.ir_, b, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { self.charge(v); });
+      if (self.top_ != nullptr) self.charge(ir_traits<Ir>::outputs(self.ir_, b));
       if (built) deliver(b, *built);
       --depth;
     }
   };
 
-  frame& top() { return frames_[open_count_ - 1]; }
-
   void open(block b) {
     if (open_count_ == frames_.size()) frames_.emplace_back();
-    depth_of_[b] = open_count_++;
-    frame& now = top();
+    depth_of_[b] = open_count_;
+    top_ = &frames_[open_count_++];
+    frame& now = *top_;
     now.owner = b;
-    now.current = 0;
-    now.ops.clear();
-    now.effects.clear();
-    now.edges.clear();
+    now.current = digraph::null_vertex();  // One before the first.
+    now.result = {};
+    now.effectful.clear();
+    auto& ops = now.result.ops_;
     for (const op o : ir_.ops(b)) {
-      now.ops.insert(o);
-      now.effects.push_back(effects_.of(o));
+      const op_effects effects =
+          detail::is_empty(ir_.regions(o)) ? ir_traits<Ir>::effects(ir_, o) : effects_.of(o);
+      if (!effect_edges::ignores(effects))
+        now.effectful.push_back({static_cast<vertex>(ops.size()), effects});
+      ops.push_back(o);
     }
-    now.last_user.assign(now.ops.size(), digraph::null_vertex());
+    now.numbers.clear();
+    now.result.producer_counts_.resize(ops.size());
+    now.last_user.assign(ops.size(), digraph::null_vertex());
+    now.edges.clear();
+    now.edges.reserve(2 * ops.size());
   }
 
-  /// The open frame of a block, if it has one.
-  frame* frame_of(block b) {
-    if (open_count_ == 0) return nullptr;
-    if (top().owner == b) return &top();
+  /// The open frame of a block, if it has one. Out of line, to keep `charge` small.
+  [[gnu::noinline]] frame* frame_of(block b) {
     const auto* depth = depth_of_.find(b);
     return depth != nullptr && *depth < open_count_ && frames_[*depth].owner == b ? &frames_[*depth]
                                                                                   : nullptr;
   }
 
-  void charge(value_t<Ir> v) {
-    const auto producer = ir_.defining_op(v);
-    frame* home = producer ? frame_of(ir_.parent_block(*producer)) : nullptr;
-    if (home != nullptr) link(*home, home->ops.find(*producer), home->current - 1);
+  /// Links the producer of each value to the op of the producer's block that the walk is in.
+  template <range_of<value_t<Ir>> Values>
+  [[gnu::always_inline]] void charge(Values&& values) {
+    for (const value_t<Ir> v : values) {
+      if (ir_traits<Ir>::is_ambient(ir_, v)) continue;
+      const auto producer = ir_.defining_op(v);
+      if (!producer) continue;
+      const block b = ir_.parent_block(*producer);
+      frame* const home = top_->owner == b ? top_ : frame_of(b);
+      if (home == nullptr) continue;
+      const vertex from = number_of(*home, *producer);
+      const vertex to = home->current;
+      if (!link(*home, from, to)) continue;
+      ++home->result.producer_counts_[to];
+      if (from >= to) home->result.sorted_ = false;
+    }
   }
 
-  static void link(frame& home, vertex from, vertex to) {
-    if (home.last_user[from] == to) return;
-    home.last_user[from] = to;
-    home.edges.push_back({from, to});
+  /// Most operands come from the last few ops. Those are in the cache, and a large table is not.
+  static vertex number_of(frame& home, op producer) {
+    constexpr vertex few = 16;
+    const vertex stop = home.current > few ? home.current - few : 0;
+    for (vertex v = home.current; v > stop;) {
+      if (home.result.ops_[--v] == producer) return v;
+    }
+    return look_up(home, producer);
+  }
+
+  [[gnu::noinline]] static vertex look_up(frame& home, op producer) {
+    if (home.numbers.empty()) {
+      home.numbers.reserve(home.result.ops_.size());
+      for (const op o : home.result.ops_) home.numbers.insert(o);
+    }
+    return home.numbers.find(producer);
+  }
+
+  static bool link(frame& home, vertex from, vertex to) {
+    if (std::exchange(home.last_user[from], to) == to) return false;
+    home.edges.emplace_back() = {from, to};  // `push_back` would stall on reading the halves back as one.
+    return true;
   }
 
   graph close() {
-    frame& now = top();
-    --open_count_;
-    graph result;
-    const vertex size = now.ops.size();
-    result.ops_.assign(now.ops.keys().begin(), now.ops.keys().end());
-    result.producer_counts_.resize(size);
-    for (const auto& edge : now.edges) {
-      ++result.producer_counts_[edge.to];
-      result.sorted_ = result.sorted_ && edge.from < edge.to;
-    }
-    add_effect_edges(now, result);
+    frame& now = *top_;
+    top_ = --open_count_ == 0 ? nullptr : &frames_[open_count_ - 1];
+    if (now.effectful.size() > 1) add_effect_edges(now);
+    graph result = std::move(now.result);
+    const auto size = static_cast<vertex>(result.ops_.size());
     static_cast<digraph&>(result) = digraph{size, now.edges};
 
     auto& first = result.first_movable_;
     auto& end = result.end_movable_;
     end = size;
-    while (first < end && ir_traits<Ir>::is_prologue(ir_, now.ops[first])) ++first;
-    while (first < end && ir_traits<Ir>::is_terminator(ir_, now.ops[end - 1])) --end;
+    while (first < end && ir_traits<Ir>::is_prologue(ir_, result.ops_[first])) ++first;
+    while (first < end && ir_traits<Ir>::is_terminator(ir_, result.ops_[end - 1])) --end;
     return result;
   }
 
-  void add_effect_edges(frame& now, const graph& values) {
-    const vertex size = now.ops.size();
-    starts_.assign(1, 0);  // The value edges are grouped by user.
-    for (vertex v = 0; v < size; ++v) starts_.push_back(starts_.back() + values.producer_counts_[v]);
-    const auto order = values.sorted_ ? std::vector<vertex>{} : stable_order(digraph{size, now.edges}).order;
+  void add_effect_edges(frame& now) {
+    const auto& counts = now.result.producer_counts_;
+    starts_.resize(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts_.begin(), std::uint32_t{0});
+    if (!now.result.sorted_) follow_values(now);
 
     std::fill(now.last_user.begin(), now.last_user.end(), digraph::null_vertex());
     lanes_.clear();
-    for (vertex i = 0; i < size; ++i) {
-      const vertex v = values.sorted_ ? i : order[i];
-      for (auto e = starts_[v]; e < starts_[v + 1]; ++e) now.last_user[now.edges[e].from] = v;
-      lanes_.add(v, now.effects[v], [&](vertex from) { link(now, from, v); });
+    for (const effectful_op& each : now.effectful) {
+      const vertex v = each.at;
+      for (auto e = starts_[v]; e < starts_[v] + counts[v]; ++e) now.last_user[now.edges[e].from] = v;
+      lanes_.add(v, each.effects, [&](vertex from) { link(now, from, v); });
+    }
+  }
+
+  /// Puts the effectful ops in an order that the value edges allow.
+  static void follow_values(frame& now) {
+    std::vector<const effectful_op*> at_vertex(now.last_user.size());
+    const auto listed = std::exchange(now.effectful, {});
+    for (const effectful_op& each : listed) at_vertex[each.at] = &each;
+    for (const vertex v : stable_order(digraph{at_vertex.size(), now.edges}).order) {
+      if (at_vertex[v] != nullptr) now.effectful.push_back(*at_vertex[v]);
     }
   }
 
@@ -211,6 +256,7 @@ class dependence_builder {
   effect_edges lanes_;
   std::vector<frame> frames_;  // Closed ones are kept for their memory.
   std::uint32_t open_count_ = 0;
+  frame* top_ = nullptr;  // The innermost open one.
   map_of<Ir, block, std::uint32_t> depth_of_;
   std::vector<std::uint32_t> starts_;
 };

@@ -19,6 +19,12 @@ class effect_edges {
   using vertex = digraph::vertex;
 
  public:
+  /// Such an op need not be added.
+  static bool ignores(const op_effects& effects) {
+    const footprint touched{effects};
+    return (touched.reads | touched.writes) == 0;
+  }
+
   void clear() {
     lanes_.resize(1);
     lanes_[0].classes = (footprint::running << 1U) - 1;
@@ -29,7 +35,6 @@ class effect_edges {
   template <std::invocable<vertex> Follow>
   void add(vertex v, const op_effects& effects, Follow follow) {
     const footprint touched{effects};
-    if ((touched.reads | touched.writes) == 0) return;
     split(touched.reads);
     split(touched.writes);
     for (auto& lane : lanes_) {
