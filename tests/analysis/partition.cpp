@@ -10,6 +10,9 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <regraft/transform/partition.hpp>
@@ -102,6 +105,37 @@ reference_policy random_policy(std::uint32_t rejected_one_in, bool constrains) {
       });
 }
 
+bool uses_result_of(op user, op producer) {
+  return std::ranges::any_of(reference::ops_under(*user), [&](op inner) {
+    return std::ranges::any_of(inner->operands, [&](auto* v) { return v->producer == producer; });
+  });
+}
+
+void check_refused_merges_name_a_use(const reference_plan& plan) {
+  std::map<op, const op_list*> groups;
+  for (const auto& group : plan.groups) {
+    for (const op member : group.ops) groups[member] = &group.ops;
+  }
+  for (const auto& refused : plan.refused_merges) {
+    bool are_linked = false;
+    for (const op a : *groups[refused.first]) {
+      for (const op b : *groups[refused.second]) are_linked = are_linked || uses_result_of(b, a);
+    }
+    CHECK(uses_result_of(refused.second, refused.first) == are_linked);
+  }
+}
+
+void check_applies(auto& ir, const reference_plan& plan) {
+  const auto report = regraft::apply(ir, plan);
+  REQUIRE(report.refusals.empty());
+  REQUIRE(report.groups.size() == plan.groups.size());
+  for (const auto& made : report.groups) {
+    if (plan.target.wrap_in.empty())
+      CHECK(made.call->operands.size() == plan.groups[made.group].inputs.size());
+    CHECK(made.call->results.size() == plan.groups[made.group].outputs.size());
+  }
+}
+
 /// Plans by options drawn from the program's size, has the plan judged, and applies it.
 auto checked_partition(std::map<refusal_kind, int>& seen) {
   return [&seen](auto& ir, reference::module& program) {
@@ -113,14 +147,8 @@ auto checked_partition(std::map<refusal_kind, int>& seen) {
     plan_checker{program, plan, options, policy}.check(
         [&](op a, op b) { return blocking_path(ir, plan, a, b); });
     for (const auto& refused : plan.refused_merges) ++seen[refused.kind];
-
-    const auto report = regraft::apply(ir, plan);
-    REQUIRE(report.refusals.empty());
-    REQUIRE(report.groups.size() == plan.groups.size());
-    for (const auto& made : report.groups) {
-      CHECK(made.call->operands.size() == plan.groups[made.group].inputs.size());
-      CHECK(made.call->results.size() == plan.groups[made.group].outputs.size());
-    }
+    check_refused_merges_name_a_use(plan);
+    check_applies(ir, plan);
   };
 }
 
@@ -142,6 +170,99 @@ TEST_CASE("on random graphs the groups are acyclic, within budget and maximal, a
 TEST_CASE("so they are in generated programs, with loops, branches, calls, cells and asserts") {
   std::map<refusal_kind, int> seen;
   CHECK(check_generated({.programs = 40}, checked_partition(seen)) > 0.9);
+}
+
+/// Adds vetoes of every kind, by lot, on the ops and values that the program has at first.
+template <class Base>
+struct with_random_vetoes : Base {
+  std::size_t first_new_op;
+  std::uint32_t odds;
+
+  bool spares(op subject, std::size_t salt, std::uint32_t rarity = 1) const {
+    return subject->id >= first_new_op ||
+           lot(subject, static_cast<std::uint32_t>(salt * 7919)) % (odds * rarity) != 0;
+  }
+  bool can_pass(reference::value* v, crossing way) {
+    const op maker = v->producer != nullptr ? v->producer : v->owner->parent->parent;
+    return spares(maker, 10 + (2 * v->index) + (way == crossing::in ? 1 : 0)) && Base::can_pass(v, way);
+  }
+  bool accepts_passed(op user, std::size_t index, crossing way) {
+    return spares(user, 50 + (2 * index) + (way == crossing::in ? 1 : 0), 2) &&
+           Base::accepts_passed(user, index, way);
+  }
+  bool can_outline(op o) { return spares(o, 1) && Base::can_outline(o); }
+  bool can_wrap(op o, std::string_view kind) { return spares(o, 2) && Base::can_wrap(o, kind); }
+  bool can_clone(op o) { return spares(o, 3) && Base::can_clone(o); }
+  bool is_frame_bound(op o) { return !spares(o, 4, 8) || Base::is_frame_bound(o); }
+  bool can_call_from(reference::block* b) { return spares(b->parent->parent, 5) && Base::can_call_from(b); }
+};
+
+template <class Base>
+with_random_vetoes<Base> add_random_vetoes(const Base& ir, const reference::module& program,
+                                           std::mt19937& random) {
+  return {ir, program.op_id_bound(), 6U << (random() % 5)};
+}
+
+TEST_CASE("whatever the adapter vetoes, a plan is applied with no refusal, and with the boundaries it gave") {
+  std::map<refusal_kind, int> seen;
+  const auto partition = [&](auto& plain, reference::module& program) {
+    std::mt19937 random{static_cast<std::uint32_t>(text_of(program).size())};
+    auto ir = add_random_vetoes(plain, program, random);
+    reference_options options = random_options(random);
+    if (random() % 4 == 0) options.target.wrap_in = "tf_device.cluster";
+    const reference_plan plan =
+        plan_partition(ir, top_of(program), [](op each) { return lot(each, 0) % 9 != 0; }, options);
+    for (const auto& refused : plan.refusals) ++seen[refused.kind];
+    reference_plan again = plan;
+    REQUIRE(recheck(ir, again).empty());
+    for (std::size_t i = 0; i < plan.groups.size(); ++i) {
+      CHECK(again.groups[i].inputs == plan.groups[i].inputs);
+      CHECK(again.groups[i].outputs == plan.groups[i].outputs);
+    }
+    check_applies(ir, plan);
+  };
+  CHECK(check_generated({.programs = 30}, partition) > 0.8);
+  using enum refusal_kind;
+  for (const auto kind :
+       {cannot_call, cannot_outline, frame_bound, cannot_pass_in, cannot_pass_out, copied_instead})
+    CHECK_MESSAGE(seen[kind] > 10, reason(kind));
+}
+
+/// The groups, and the ops left out, that stand directly in the region.
+auto plan_within(const reference_plan& plan, const reference::region* region) {
+  std::vector<std::tuple<op_list, std::vector<use_t<reference::adapter>>, std::vector<op_result<op>>>> groups;
+  for (const auto& group : plan.groups) {
+    if (group.ops.front()->parent->parent == region)
+      groups.emplace_back(group.ops, group.inputs, group.outputs);
+  }
+  std::vector<std::pair<op, refusal_kind>> left_out;
+  for (const auto& refused : plan.refusals) {
+    if ((*refused.op)->parent->parent == region) left_out.emplace_back(*refused.op, refused.kind);
+  }
+  return std::pair{groups, left_out};
+}
+
+TEST_CASE("the regions of an op that is accepted and then left out are planned as they would be alone") {
+  int compared = 0;
+  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    auto program = parsed_unverified(generate_program(seed, {.statements = 60, .depth = 6, .calls = false}));
+    std::mt19937 random{seed};
+    auto ir = add_random_vetoes(reference::adapter{program}, program, random);
+    ir.odds *= 4;
+    reference_options options = random_options(random);
+    options.max_inputs = 2 + (random() % 5);
+    const auto accepts = [](op each) { return !each->regions.empty() || lot(each, 0) % 9 != 0; };
+    const reference_plan plan = plan_partition(ir, top_of(program), accepts, options);
+    for (const auto& refused : plan.refusals) {
+      for (reference::region* const region : (*refused.op)->regions) {
+        REQUIRE(
+            (plan_within(plan, region) == plan_within(plan_partition(ir, region, accepts, options), region)));
+        ++compared;
+      }
+    }
+  }
+  CHECK(compared > 300);
 }
 
 TEST_CASE("wrapping the groups of generated programs keeps what they do") {

@@ -1,4 +1,5 @@
 // Which ops a plan puts together, by policy, budget and veto; and the pass regraft-partition.
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <initializer_list>
@@ -231,6 +232,67 @@ TEST_CASE("in an unordered region a group is sorted, and a cycle is left out but
     }) : () -> ())"),
                  "t.a,t.b,t.c,t.p,t.self", {}, {"a b | c", {path_between}, {cycle, cycle}});
   CHECK(after.find("\"t.a") < after.find("\"t.b"));
+}
+
+// Cost
+
+/// Counts how often the ops' operands and the values' uses are read.
+struct counting_adapter : reference::adapter {
+  using adapter::adapter;
+  std::size_t reads = 0;
+
+  auto operands(reference::op* o) {
+    reads += 1 + o->operands.size();
+    return adapter::operands(o);
+  }
+  auto uses(reference::value* v) {
+    reads += v->uses.size();
+    return adapter::uses(v);
+  }
+};
+
+TEST_CASE("a value's many users are not read again for each merge that a constraint policy refuses") {
+  constexpr std::size_t users = 1000;
+  std::string text = R"(^bb0(%x: i32): %p = "test.source"() : () -> i32)";
+  for (std::size_t i = 0; i < users; ++i) text += "\n\"test.user\"(%p) : (i32) -> ()";
+  auto program = parsed(function("f", "(i32) -> ()", text + "\n\"func.return\"() : () -> ()"));
+  counting_adapter ir{program};
+  ir.add_row({.name = "test.*", .shape = reference::op_shape::plain, .effects = {}});
+  const auto policy = [](reference::op* /*op*/, std::span<const constraint> results,
+                         std::span<constraint> operands) {
+    std::ranges::fill(operands, constraint::value);
+    return results.empty() || results[0] == constraint::none;
+  };
+  const auto plan = plan_partition(ir, top_of(program), policy, {.merge_shared_inputs = false});
+  CHECK(plan.refused_merges.size() == users);
+  CHECK(ir.reads < 50 * users);
+}
+
+TEST_CASE("a nest is read a few times, though each level captures more and is left out") {
+  constexpr std::size_t depth = 500;
+  std::string text = "^bb0(%x: i32):\n";
+  std::string innermost;
+  for (std::size_t i = 0; i < depth; ++i) {
+    const std::string name = "%v" + std::to_string(i);
+    text.append(name).append(" = \"arith.addi\"(%x, %x) : (i32, i32) -> i32\n\"scf.execute_region\"() ({\n");
+    innermost.append("\"test.use\"(").append(name).append(") : (i32) -> ()\n");
+  }
+  text += innermost;
+  for (std::size_t i = 0; i < depth; ++i) text += "\"scf.yield\"() : () -> ()\n}) : () -> ()\n";
+  auto program = parsed_unverified(function("f", "(i32) -> ()", text + "\"func.return\"() : () -> ()"));
+  counting_adapter ir{program};
+  const auto plan = plan_partition(ir, top_of(program), named("arith.*,scf.*"), {.min_ops = 3});
+  CHECK(plan.groups.empty());
+  CHECK(ir.reads < 50 * depth);
+
+  // Level `i` takes `%x` and `i` more values.
+  const auto admit = [](const group_summary& group) { return group.ops == 2 && group.inputs == depth - 9; };
+  const auto inner = plan_partition(ir, top_of(program), named("arith.*,scf.*"), {.admit = admit});
+  REQUIRE(inner.groups.size() == 1);
+  CHECK(inner.groups[0].ops[0] == op_named(program, "arith.addi", depth - 10));
+  CHECK(inner.groups[0].inputs.size() == depth - 9);
+  CHECK(regraft::apply(ir, inner).groups.size() == 1);
+  CHECK(ir.reads < 150 * depth);
 }
 
 // The pass

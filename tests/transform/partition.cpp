@@ -231,6 +231,20 @@ TEST_CASE("a constant cannot be both copied into one group and moved into anothe
                 {copied_instead});
 }
 
+TEST_CASE("a constant that is moved into the group of its only user is neither copied nor an output") {
+  check_untouched(main_of(R"(
+    %c = "arith.constant"() <{value = 7 : i32}> : () -> i32
+    %r = "arith.addi"(%c, %x) : (i32, i32) -> i32)"),
+                  [](auto& ir, reference::module& program) {
+                    auto plan = plan_partition(ir, top_of(program), named("arith.*"),
+                                               {.target = {.clone_constants = true}});
+                    plan.groups.at(0).ops.push_back(op_named(program, "arith.constant"));
+                    CHECK(recheck(ir, plan).empty());
+                    CHECK(plan.groups[0].inputs.size() == 1);
+                    CHECK(plan.groups[0].outputs.size() == 1);
+                  });
+}
+
 TEST_CASE("a legal edit is applied, and checking it again brings its boundary up to date") {
   check_edit(two_chains(),
              main_of(R"(

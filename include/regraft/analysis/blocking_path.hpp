@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <range/v3/algorithm/reverse.hpp>
 #include <span>
 #include <utility>
 #include <vector>
@@ -103,7 +102,7 @@ class path_finder {
       v = parents_[v];
       path.push_back(graph_.op(v));
     }
-    ranges::reverse(path);
+    std::reverse(path.begin(), path.end());
     return path;
   }
 

@@ -1,16 +1,17 @@
 // Plans a partition: which ops of each block go together, and why the others do not.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <range/v3/algorithm/stable_sort.hpp>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <regraft/analysis/detail/cluster_policies.hpp>
 #include <regraft/analysis/detail/cluster_reader.hpp>
+#include <regraft/analysis/detail/clustering.hpp>
 #include <regraft/analysis/detail/sorted_block.hpp>
 
 namespace regraft {
@@ -98,7 +99,7 @@ class partition_planner {
       const op o = sorted.ops[v];
       auto veto = check_op(o, block_veto);
       if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
-      const std::optional<op> bound = veto ? std::nullopt : reader_.add();
+      const std::optional<op> bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
       if (!veto && !bound) continue;
       left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), o, bound}});
       reader_.skip();
@@ -121,7 +122,11 @@ class partition_planner {
       left_out_.emplace_back(problem.ties[tie].victim, reader_.refusal_of_tie(tie));
     }
     for (const auto& [v, kind] : solution.misfits) left_out_.push_back({v, {kind, ops[v]}});
-    if (left_out_.size() > in_order) ranges::stable_sort(left_out_, {}, &numbered_refusal::first);
+    for (auto i = in_order; i < left_out_.size(); ++i) reader_.note_left_out(ops[left_out_[i].first]);
+    if (left_out_.size() > in_order) {
+      std::stable_sort(left_out_.begin(), left_out_.end(),
+                       [](const auto& a, const auto& b) { return a.first < b.first; });
+    }
     for (const auto& [v, refused] : left_out_) {
       if (!defines_function(*refused.op)) plan_.refusals.push_back(refused);
     }
@@ -138,26 +143,19 @@ class partition_planner {
 
   void record_groups(std::span<const op> ops, const cluster_problem& problem,
                      const cluster_solution& solution) {
-    // Each group's members are chained in order, and its name leads to the first.
-    std::vector<vertex> firsts(solution.groups.size(), no_index);
-    std::vector<vertex> nexts(solution.groups.size());
-    std::size_t total = 0;
-    for (auto v = static_cast<vertex>(solution.groups.size()); v-- > 0;) {
-      if (solution.groups[v] == no_index) continue;
-      nexts[v] = std::exchange(firsts[solution.groups[v]], v);
-      if (nexts[v] == no_index) ++total;
-    }
-    if (plan_.groups.empty()) plan_.groups.reserve(total);
-    std::vector<vertex> members;
-    for (vertex v = 0; v < solution.groups.size(); ++v) {
-      if (solution.groups[v] == no_index || firsts[solution.groups[v]] != v) continue;
-      members.clear();
-      for (vertex member = v; member != no_index; member = nexts[member]) members.push_back(member);
+    const auto& starts = solution.starts;
+    if (plan_.groups.empty()) plan_.groups.reserve(starts.size() - 1);
+    for (std::size_t i = 1; i < starts.size(); ++i) {
+      const std::span members{solution.members.data() + starts[i - 1], starts[i] - starts[i - 1]};
       auto& group = plan_.groups.emplace_back();
-      group.key = problem.key_names[problem.keys[v]];
-      group.ops.reserve(members.size());
-      for (const vertex member : members) group.ops.push_back(ops[member]);
-      reader_.read_boundary(problem.values, members, group);
+      group.key = problem.key_names[problem.keys[members.front()]];
+      group.ops.resize(members.size());
+      std::transform(members.begin(), members.end(), group.ops.begin(), [&](vertex v) { return ops[v]; });
+      if (problem.values.hidden_inputs.empty()) {
+        reader_.read_boundary(problem.values, members, group);
+      } else {
+        cluster_reader<Ir>{ir_, {}, rules_}.read_boundary(group);
+      }
       rider_.annotate(group);
     }
   }
@@ -181,8 +179,7 @@ class partition_planner {
 /// groups, are greedy. The ops inside a member travel with it, and those inside any other op are planned too.
 /// An op whose value or operand cannot cross the boundary is kept with the other end, or left out.
 ///
-/// Close to linear in the ops and operands under `scope`. An accepted op with regions costs all that is
-/// inside it, even if a budget then leaves it out.
+/// Close to linear in the ops and operands under `scope`, at any depth.
 template <readable_ir Ir, partition_policy<Ir> Policy>
 [[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, scope_t<Ir> scope, Policy policy,
                                                   const partition_options_t<Ir>& options = {}) {

@@ -1,11 +1,11 @@
 // A partition plan as text, and as a Graphviz picture.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <range/v3/algorithm/contains.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -254,7 +254,7 @@ class plan_dot_writer {
         text_.append("  ").append(node(graph.op(from))).append(" -> ").append(node(graph.op(v)));
         text_.append(index++ < graph.producers(v).size() ? " [style=solid" : " [style=dashed");
         const auto* before = blocked.find(graph.op(v));
-        if (before != nullptr && ranges::contains(*before, graph.op(from)))
+        if (before != nullptr && std::count(before->begin(), before->end(), graph.op(from)) != 0)
           text_.append(", color=\"#d62728\", penwidth=2");
         text_.append("];\n");
       }

@@ -61,7 +61,7 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
 /// The plan may have been edited, or the IR changed since, so all of it is checked first; if anything is
 /// refused, nothing is edited. Only legality is checked, not the budgets. A refusal with no op has the
 /// group's number as its index. Constants that copying leaves unused are erased, so read the plan's own
-/// refusals first. Linear in the ops and operands under the plan's scopes.
+/// refusals first. Linear in the ops and operands under the plan's scopes, unless an edit has nested groups.
 ///
 /// It is an object so that argument-dependent lookup never finds `std::apply` instead.
 inline constexpr detail::apply_function apply{};
@@ -74,7 +74,7 @@ template <detail::extractable_ir Ir>
   detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};
   if (!detail::check_scopes<Ir>(*view, plan, extractor)) return extractor.take_report().refusals;
   detail::boundary_rules<detail::view_t<Ir>> rules{*view, plan.target};
-  const partition_options_t<Ir> options{.target = plan.target};
+  const partition_options_t<Ir> options;
   detail::cluster_reader<detail::view_t<Ir>> reader{*view, options, rules};
   for (std::size_t i = 0; i < plan.groups.size(); ++i) {
     auto& group = plan.groups[i];

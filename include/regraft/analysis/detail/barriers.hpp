@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstdint>
 #include <vector>
 
@@ -20,20 +19,15 @@ class barriers {
   using vertex = digraph::vertex;
 
  public:
-  /// Every edge must point forwards.
-  template <std::predicate<vertex, vertex> IsBarrier>
-  void reset(const digraph& graph, IsBarrier is_barrier) {
+  /// Every edge must point forwards. Two vertices may share a group only if they have one key, and that is
+  /// not `no_index`.
+  void reset(const digraph& graph, const std::vector<std::uint32_t>& keys) {
     spans_.assign(graph.size(), {});
-    if (graph.size() == 0) return;
-    number_longest_path(graph, is_barrier);
-    for (vertex v = 0; v < graph.size(); ++v) {
-      for (const vertex from : graph.predecessors(v)) {
-        spans_[v].behind = std::max(spans_[v].behind, spans_[from].behind);
-      }
-    }
-    for (vertex v = graph.size(); v-- > 0;) {
-      for (const vertex to : graph.successors(v))
-        spans_[v].ahead = std::min(spans_[v].ahead, spans_[to].ahead);
+    std::vector<digraph::edge> edges(graph.edge_count());  // By their ends. One flat loop is the faster.
+    if (edges.empty() || !number_longest_path(graph, keys.data(), edges.data())) return;
+    for (const auto [from, to] : edges) spans_[to].behind = std::max(spans_[to].behind, spans_[from].behind);
+    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
+      spans_[edge->from].ahead = std::min(spans_[edge->from].ahead, spans_[edge->to].ahead);
     }
   }
 
@@ -53,24 +47,30 @@ class barriers {
     std::uint32_t ahead = no_index;  // The first that the group reaches.
   };
 
-  template <std::predicate<vertex, vertex> IsBarrier>
-  void number_longest_path(const digraph& graph, IsBarrier& is_barrier) {
+  /// Also lists the edges. False if there is no barrier.
+  bool number_longest_path(const digraph& graph, const std::uint32_t* keys, digraph::edge* edges) {
     std::vector<std::uint32_t> depths(graph.size());
     const auto depth_by = [&](vertex from, vertex to) {
-      return depths[from] + (is_barrier(from, to) ? 1U : 0U);
+      const auto shared_key = std::min(keys[to], no_index - 1);  // That of no vertex, if `to` has none.
+      return depths[from] + (keys[from] != shared_key ? 1U : 0U);
     };
     vertex deepest = 0;
-    for (vertex v = 0; v < graph.size(); ++v) {
-      for (const vertex from : graph.predecessors(v)) depths[v] = std::max(depths[v], depth_by(from, v));
-      if (depths[v] > depths[deepest]) deepest = v;
+    for (vertex v = 0, size = graph.size(); v < size; ++v) {
+      std::uint32_t depth = 0;
+      for (const vertex from : graph.predecessors(v)) {
+        depth = std::max(depth, depth_by(from, v));
+        *edges++ = {from, v};
+      }
+      depths[v] = depth;
+      if (depth > depths[deepest]) deepest = v;
     }
     for (vertex v = deepest; depths[v] > 0;) {
-      const auto before = graph.predecessors(v);
-      const vertex from =
-          *std::find_if(before.begin(), before.end(), [&](vertex p) { return depth_by(p, v) == depths[v]; });
-      if (depths[from] < depths[v]) spans_[from].ahead = spans_[v].behind = depths[v];
-      v = from;
+      const vertex* from = graph.predecessors(v).data();
+      while (depth_by(*from, v) != depths[v]) ++from;
+      if (depths[*from] < depths[v]) spans_[*from].ahead = spans_[v].behind = depths[v];
+      v = *from;
     }
+    return depths[deepest] > 0;
   }
 
   std::vector<span> spans_;

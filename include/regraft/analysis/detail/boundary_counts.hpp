@@ -36,6 +36,8 @@ struct value_table {
   std::vector<value_facts> values;
   std::vector<touch> touches;            ///< Vertex by vertex; a value at most once for each.
   std::vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
+  /// How many more inputs each vertex has, which no other touches. Empty if the touches are complete.
+  std::vector<std::uint32_t> hidden_inputs;
 
   /// What a group's summed touches make of a value: it is used but not defined, or defined and not all its
   /// uses are there.
@@ -64,17 +66,21 @@ class boundary_counts {
     table_ = &table;
     groups_.clear();
     groups_.resize(table.starts.size() - 1);
+    hidden_inputs_ = table.hidden_inputs;
     for (vertex v = 0; v < groups_.size(); ++v) {
       for (const auto& touch : table.touches_of(v)) account(groups_[v].total, touch.value, 0, touch.uses);
     }
   }
 
-  [[nodiscard]] totals of(vertex group) const { return groups_[group].total; }
+  [[nodiscard]] totals of(vertex group) const {
+    return {groups_[group].total.inputs + hidden_inputs(group), groups_[group].total.outputs};
+  }
 
   totals of_union(vertex a, vertex b) {
     if (value_count(a) < value_count(b)) std::swap(a, b);
     const sums& large = sums_of(a);
-    totals total = groups_[a].total;
+    totals total = of(a);
+    total.inputs += hidden_inputs(b);
     for_each_touch(b, [&](std::uint32_t value, std::uint32_t uses) {
       const auto* found = large.find(value);
       account(total, value, found != nullptr ? *found : 0, uses);
@@ -93,6 +99,7 @@ class boundary_counts {
     });
     if (a != group) groups_[group] = std::move(groups_[a]);
     groups_[absorbed].touches.reset();
+    if (!hidden_inputs_.empty()) hidden_inputs_[group] += hidden_inputs_[absorbed];
   }
 
  private:
@@ -100,6 +107,10 @@ class boundary_counts {
     totals total;
     std::unique_ptr<sums> touches;  // Made when first needed; until then the vertex's own row serves.
   };
+
+  [[nodiscard]] std::uint32_t hidden_inputs(vertex group) const {
+    return hidden_inputs_.empty() ? 0 : hidden_inputs_[group];
+  }
 
   /// The group's sum for a value grows from `before` by `added`.
   void account(totals& total, std::uint32_t value, std::uint32_t before, std::uint32_t added) const {
@@ -134,6 +145,7 @@ class boundary_counts {
 
   const value_table* table_ = nullptr;
   std::vector<entry> groups_;
+  std::vector<std::uint32_t> hidden_inputs_;
 };
 
 }  // namespace regraft::detail

@@ -20,11 +20,12 @@ class boundary_rules {
       : ir_(ir),
         target_(target),
         calls_(outlinable_ir<Ir> && target.wrap_in.empty()),
-        wraps_(wrappable_ir<Ir> && !target.wrap_in.empty()) {}
+        wraps_(wrappable_ir<Ir> && !target.wrap_in.empty()),
+        has_results_(calls_ || wraps_) {}
 
   std::optional<refusal_kind> check_block(block_t<Ir> block) {
     const region_facts facts = traits::region_info(ir_, ir_.parent_region(block));
-    const bool must_take_ops = calls_ || wraps_ || facts.runs != frequency::undescribed;
+    const bool must_take_ops = has_results_ || facts.runs != frequency::undescribed;
     if (must_take_ops && !facts.takes_ops) return refusal_kind::region_takes_no_ops;
     if (calls_ && !traits::can_call_from(ir_, block)) return refusal_kind::cannot_call;
     return std::nullopt;
@@ -58,14 +59,18 @@ class boundary_rules {
     return can_pass(v, way) && accepts_passed(site, way);
   }
 
+  [[nodiscard]] bool copies_constants() const { return target_.clone_constants; }
+
   bool can_copy(value v) {
     const auto producer = ir_.defining_op(v);
     return producer && is_copyable(*producer);
   }
 
   /// A constant that some group may copy must stay where it is, or it would be a call's result by then.
-  bool is_kept_for_copying(op o) {
-    if (!is_copyable(o)) return false;
+  bool is_kept_for_copying(op o) { return traits::is_constant(ir_, o) && is_copyable(o) && may_be_copied(o); }
+
+ private:
+  bool may_be_copied(op o) {
     if (target_.clone_constants) return true;
     for (const value result : ir_.results(o)) {
       for (const use_t<Ir> site : ir_.uses(result)) {
@@ -75,8 +80,7 @@ class boundary_rules {
     return false;
   }
 
- private:
-  [[nodiscard]] bool has_crossings(crossing way) const { return calls_ || (wraps_ && way == crossing::out); }
+  [[nodiscard]] bool has_crossings(crossing way) const { return way == crossing::in ? calls_ : has_results_; }
 
   bool is_copyable(op o) {
     return target_.wrap_in.empty() && traits::is_constant(ir_, o) && traits::can_clone(ir_, o) &&
@@ -87,6 +91,7 @@ class boundary_rules {
   const group_target& target_;
   bool calls_;
   bool wraps_;
+  bool has_results_;
 };
 
 }  // namespace regraft::detail

@@ -38,7 +38,7 @@ class predicate_rider {
 /// Pushes what a group's members need of their operands back through the members that define those.
 ///
 /// Only a user in the same group constrains a result. So a merge starts from the uses between the two groups,
-/// which the smaller one finds, and visits only the ops whose results it raises.
+/// which the one with fewer finds, and visits only the ops whose results it raises.
 template <navigable_ir Ir, flow_policy<op_t<Ir>, constraint> Policy>
 class constraint_rider {
   using op = op_t<Ir>;
@@ -55,16 +55,20 @@ class constraint_rider {
     keys_ = keys;
     ops_.clear();
     starts_.assign(1, 0);
+    own_costs_.clear();
     for (const op o : ops) {
       ops_.insert(o);
       starts_.push_back(starts_.back() + detail::count(ir_.operands(o)));
       starts_.push_back(starts_.back() + detail::count(ir_.results(o)));
+      std::size_t cost = 1 + detail::count(ir_.operands(o));
+      for (const value result : ir_.results(o)) cost += detail::count(ir_.uses(result));
+      own_costs_.push_back(cost);
     }
   }
 
   void reset() {
     levels_.assign(starts_.back(), constraint::none);
-    sizes_.assign(ops_.size(), 1);
+    costs_ = own_costs_;
     ring_.resize(ops_.size());
     std::iota(ring_.begin(), ring_.end(), vertex{0});
     for (vertex v = 0; v < ops_.size(); ++v) {
@@ -74,14 +78,15 @@ class constraint_rider {
   }
 
   bool try_merge(contraction& groups, vertex a, vertex b) {
-    if (sizes_[b] < sizes_[a]) std::swap(a, b);
+    if (costs_[b] < costs_[a]) std::swap(a, b);
     const auto is_member = [&](vertex v) {
       return v != no_index && (groups.find(v) == a || groups.find(v) == b);
     };
     trail_.clear();
-    for (vertex v = ring_[a], left = sizes_[a]; left > 0; v = ring_[v], --left) {
+    for (vertex v = ring_[a];; v = ring_[v]) {
       push_demands(v, is_member);
       pull_demands(v, is_member);
+      if (v == a) break;
     }
     while (!raised_.empty()) {  // Latest first, so each op is asked once, with all that its users need.
       const vertex v = raised_.top();
@@ -103,7 +108,7 @@ class constraint_rider {
 
   void merge(vertex group, vertex absorbed) {
     std::swap(ring_[group], ring_[absorbed]);
-    sizes_[group] += sizes_[absorbed];
+    costs_[group] += costs_[absorbed];
   }
 
   void annotate(op_group_t<Ir>& group) {
@@ -185,8 +190,9 @@ class constraint_rider {
   std::span<const std::uint32_t> keys_;
   std::vector<std::size_t> starts_;  // Of two rows in `levels_` for each op.
   std::vector<constraint> levels_;
-  std::vector<vertex> ring_;  // The next member of the same group.
-  std::vector<vertex> sizes_;
+  std::vector<vertex> ring_;            // The next member of the same group.
+  std::vector<std::size_t> own_costs_;  // Of reading an op's operands and users.
+  std::vector<std::size_t> costs_;      // The same for each group.
   std::priority_queue<vertex> raised_;
   std::vector<std::pair<constraint*, constraint>> trail_;  // What the merge in hand has overwritten.
   std::vector<constraint> known_;

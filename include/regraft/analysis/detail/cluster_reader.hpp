@@ -13,12 +13,16 @@
 
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/detail/boundary_rules.hpp>
-#include <regraft/analysis/detail/clustering.hpp>
+#include <regraft/analysis/detail/cluster_problem.hpp>
+#include <regraft/analysis/detail/nest_index.hpp>
 
 namespace regraft::detail {
 
 /// `start` a block, give each op in order to `add` or `skip`, then `finish`. Producers come before their
 /// users.
+///
+/// An op's first result has the op's own number. A user finds it among its few predecessors, so most values
+/// are never hashed.
 template <navigable_ir Ir>
 class cluster_reader {
   using op = op_t<Ir>;
@@ -27,16 +31,20 @@ class cluster_reader {
 
  public:
   cluster_reader(Ir& ir, const partition_options_t<Ir>& options, boundary_rules<Ir>& rules)
-      : ir_(ir), options_(options), rules_(rules), finder_(ir) {}
+      : ir_(ir), options_(options), rules_(rules), finder_(ir), index_(ir, rules) {}
 
   void start(std::span<const op> ops) {
     ops_ = ops;
     problem_ = {};
-    problem_.keys.reserve(ops.size());
-    problem_.values.starts.reserve(ops.size() + 1);
-    problem_.values.values.reserve(ops.size() + (ops.size() / 8));
+    current_ = 0;
+    problem_.keys.resize(ops.size());
+    if (options_.weight) problem_.weights.resize(ops.size());
+    problem_.values.starts.resize(ops.size() + 1);
+    problem_.values.values.reserve(ops.size() + (ops.size() / 8) + few);
+    problem_.values.values.resize(ops.size());
     problem_.values.touches.reserve(3 * ops.size());
-    numbers_.reserve(ops.size());
+    notes_.reserve(problem_.values.values.capacity());
+    notes_.resize(ops.size());
     nested_sites_.clear();
     tallies_.clear();
     key_numbers_.clear();
@@ -45,21 +53,24 @@ class cluster_reader {
     fixed_uses_.clear();
   }
 
-  void skip() { close_op(no_index, 0); }
+  void skip() { close_op(no_index); }
 
   /// Reads the next op. If it or an op inside it is tied to its function, gives that and reads nothing.
-  std::optional<op> add() {
-    const op o = ops_[current()];
+  std::optional<op> add(std::span<const vertex> predecessors) {
+    const op o = ops_[current_];
+    near_ = predecessors;
+    if (near_.size() > few) hash_results(std::exchange(near_, {}));
     if (detail::is_empty(ir_.regions(o))) {
       if (rules_.is_frame_bound(o)) return o;
-      detail::for_each_operand(ir_, o, [&](value v, const use_t<Ir>& site) { add_use(v, site); });
-    } else {
-      if (const auto bound = scan_nest(o)) return bound;
-      for (const auto& [site, number] : finder_.sites()) add_use(finder_.values()[number], site);
+      add_operands(o);
+    } else if (const auto bound = add_nest(o)) {
+      return bound;
     }
     std::uint32_t index = 0;
     for (const value result : ir_.results(o)) add_result(result, index++);
-    close_op(key_of(o), options_.weight ? options_.weight(o) : 1);
+    const std::uint32_t key = options_.key ? key_of(o) : 0;
+    if (options_.weight) problem_.weights[current_] = options_.weight(o);
+    close_op(key);
     return std::nullopt;
   }
 
@@ -68,7 +79,13 @@ class cluster_reader {
       if (fixed_uses_.find(number)->unseen > 0) tie_result(number, no_index);
     }
     numbers_ = {};
+    notes_ = std::vector<value_note>{};
     return std::move(problem_);
+  }
+
+  /// The op was added, but is in no group. So the ops inside it will be added too, and those inside them.
+  void note_left_out(op o) {
+    if (!detail::is_empty(ir_.regions(o)) && !index_.contains(o)) index_.add(o);
   }
 
   /// Why the tie's victim is left out, if the tie is broken.
@@ -76,27 +93,30 @@ class cluster_reader {
     return tie_refusals_[index];
   }
 
-  /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group.
+  /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group,
+  /// and only if the table hides no inputs.
   void read_boundary(const value_table& table, std::span<const vertex> members, op_group_t<Ir>& group) {
     const vertex name = members.front();
     tallies_.resize(table.values.size());
+    firsts_.clear();
     for (const vertex v : members) {
       for (const auto& each : table.touches_of(v)) {
         tally& sum = tallies_[each.value];
-        sum = {name, sum.group == name ? value_table::add(sum.uses, each.uses) : each.uses};
+        if (sum.group == name) {
+          sum.uses = value_table::add(sum.uses, each.uses);
+          continue;
+        }
+        sum = {name, each.uses};
+        firsts_.emplace_back() = {v, each.value, each.site};
       }
     }
     inputs_.clear();
     outputs_.clear();
-    for (const vertex v : members) {
-      for (const auto& each : table.touches_of(v)) {
-        tally& sum = tallies_[each.value];
-        if (std::exchange(sum.group, no_index) != name) continue;
-        if (table.is_output(each.value, sum.uses)) outputs_.push_back({ops_[v], each.site});
-        if (!value_table::is_input(sum.uses)) continue;
-        inputs_.push_back(each.site < nested ? use_t<Ir>::operand(ops_[v], each.site)
-                                             : nested_sites_[each.site - nested]);
-      }
+    for (const auto [v, number, site] : firsts_) {
+      const auto uses = tallies_[number].uses;
+      if (table.is_output(number, uses)) outputs_.push_back({ops_[v], site});
+      if (!value_table::is_input(uses)) continue;
+      inputs_.push_back(site < nested ? use_t<Ir>::operand(ops_[v], site) : nested_sites_[site - nested]);
     }
     group.inputs = inputs_;
     group.outputs = outputs_;
@@ -106,9 +126,10 @@ class cluster_reader {
   void read_boundary(op_group_t<Ir>& group) {
     start(group.ops);
     std::vector<vertex> members;
-    while (current() < ops_.size()) {
-      members.push_back(current());
-      if (add()) skip();
+    while (current_ < ops_.size()) {
+      members.push_back(current_);
+      if (add({})) skip();
+      hash_results({&members.back(), 1});
     }
     read_boundary(finish().values, members, group);
   }
@@ -117,10 +138,27 @@ class cluster_reader {
   /// A touch's site is the index of an operand or result, or this plus an index into `nested_sites_`.
   static constexpr std::uint32_t nested = std::uint32_t{1} << 31U;
 
+  /// So many predecessors are searched in line.
+  static constexpr std::size_t few = 4;
+
   /// A group's touches of one value, summed.
   struct tally {
     vertex group = no_index;
     std::uint32_t uses = 0;
+  };
+
+  /// Where a group first meets a value.
+  struct first_touch {
+    vertex member;
+    std::uint32_t value;
+    std::uint32_t site;
+  };
+
+  /// What is needed of a value only while its block is read.
+  struct value_note {
+    value first_result{};       // Set if the number is an op's, and that op is its producer.
+    std::uint32_t touches = 0;  // How many there were in all, just after its last.
+    bool is_plain = false;      // It may be passed in, is not copied, and has no `fixed_use`.
   };
 
   /// The uses of a result that cannot take it from a call.
@@ -129,16 +167,12 @@ class cluster_reader {
     std::uint32_t result_index = 0;
   };
 
-  [[nodiscard]] vertex current() const { return static_cast<vertex>(problem_.keys.size()); }
-
-  void close_op(std::uint32_t key, std::uint64_t weight) {
-    problem_.keys.push_back(key);
-    if (options_.weight) problem_.weights.push_back(weight);
-    problem_.values.starts.push_back(static_cast<std::uint32_t>(problem_.values.touches.size()));
+  void close_op(std::uint32_t key) {
+    problem_.keys[current_] = key;
+    problem_.values.starts[++current_] = static_cast<std::uint32_t>(problem_.values.touches.size());
   }
 
   std::uint32_t key_of(op o) {
-    if (!options_.key) return 0;
     const auto next = static_cast<std::uint32_t>(problem_.key_names.size());
     const auto [entry, added] = key_numbers_.try_emplace(options_.key(o), next);
     if (added) problem_.key_names.push_back(entry->first);
@@ -159,54 +193,110 @@ class cluster_reader {
     return bound;
   }
 
-  /// Adds to the current op's touch of the value, and gives the value's number.
-  std::uint32_t touch(value v, std::uint32_t uses, const use_t<Ir>& site) {
-    auto& table = problem_.values;
-    const auto number = numbers_.intern(v);
-    auto& last_touch = numbers_.at_index(number);
-    if (number == table.values.size()) {
-      table.values.emplace_back();
-    } else if (last_touch >= table.starts.back()) {
-      table.touches[last_touch].uses = value_table::add(table.touches[last_touch].uses, uses);
-      return number;
+  [[gnu::noinline]] std::optional<op> add_nest(op o) {
+    if (index_.contains(o)) {
+      auto& hidden = problem_.values.hidden_inputs;
+      hidden.resize(ops_.size());
+      hidden[current_] = index_.abridge(o, [&](value v, const use_t<Ir>& site) { add_use(v, site); });
+      return std::nullopt;
     }
-    last_touch = static_cast<std::uint32_t>(table.touches.size());
-    if (site.op == ops_[current()]) {
-      table.touches.push_back({number, uses, static_cast<std::uint32_t>(site.index)});
-    } else {
-      table.touches.push_back({number, uses, nested + static_cast<std::uint32_t>(nested_sites_.size())});
-      nested_sites_.push_back(site);
-    }
-    return number;
+    if (const auto bound = scan_nest(o)) return bound;
+    for (const auto& [site, number] : finder_.sites()) add_use(finder_.values()[number], site);
+    return std::nullopt;
   }
 
-  void add_use(value v, const use_t<Ir>& site) {
+  [[nodiscard]] bool has_result(vertex v) const { return problem_.values.values[v].producer == v; }
+
+  void hash_results(std::span<const vertex> producers) {
+    for (const vertex v : producers) {
+      if (has_result(v)) numbers_[notes_[v].first_result] = v;
+    }
+  }
+
+  /// The number of a value that the current op uses, or of a result that is not its first.
+  [[gnu::noinline]] std::uint32_t number_of(value v) {
+    for (const vertex from : near_) {
+      if (has_result(from) && notes_[from].first_result == v) return from;
+    }
+    if (const auto* known = numbers_.find(v)) return *known;
+    const bool copies = rules_.copies_constants() && rules_.can_copy(v);
+    problem_.values.values.emplace_back();
+    notes_.push_back({.is_plain = !copies && rules_.can_pass(v, crossing::in)});
+    return numbers_[v] = static_cast<std::uint32_t>(notes_.size() - 1);
+  }
+
+  /// Adds to the current op's touch of the value. True if that is new.
+  [[gnu::always_inline]] bool touch(std::uint32_t number, std::uint32_t uses, std::uint32_t site) {
+    auto& touches = problem_.values.touches;
+    auto& last = notes_[number].touches;
+    if (last > problem_.values.starts[current_]) {
+      touches[last - 1].uses = value_table::add(touches[last - 1].uses, uses);
+      return false;
+    }
+    touches.emplace_back() = {number, uses, site};
+    last = static_cast<std::uint32_t>(touches.size());
+    return true;
+  }
+
+  /// Takes a short cut through `add_use` where nothing is vetoed.
+  [[gnu::always_inline]] void add_operands(op o) {
+    std::uint32_t index = 0;
+    for (const value v : ir_.operands(o)) {
+      const auto at = index++;
+      if (ir_traits<Ir>::is_ambient(ir_, v)) continue;
+      const auto number = plain_number_of(v);
+      if (number != no_index && rules_.accepts_passed(use_t<Ir>::operand(o, at), crossing::in)) {
+        touch(number, 1, at);
+      } else {
+        add_use(v, use_t<Ir>::operand(o, at));
+      }
+    }
+  }
+
+  std::uint32_t plain_number_of(value v) {
+    for (const vertex from : near_) {
+      if (notes_[from].first_result == v && notes_[from].is_plain) return from;
+    }
+    const auto number = number_of(v);
+    return notes_[number].is_plain ? number : no_index;
+  }
+
+  [[gnu::noinline]] void add_use(value v, const use_t<Ir>& site) {
+    const auto number = number_of(v);
+    const vertex producer = problem_.values.values[number].producer;
     const bool passes = rules_.passes(v, site, crossing::in);
-    const bool copies = (!passes || options_.target.clone_constants) && rules_.can_copy(v);
-    const auto number = touch(v, copies ? value_table::defines : 1, site);
+    const bool copies = producer == no_index && (!passes || rules_.copies_constants()) && rules_.can_copy(v);
+    const bool is_own = site.op == ops_[current_];
+    const auto note = static_cast<std::uint32_t>(is_own ? site.index : nested + nested_sites_.size());
+    if (touch(number, copies ? value_table::defines : 1, note) && !is_own) nested_sites_.push_back(site);
     if (!passes && !copies) {
-      problem_.ties.push_back({current(), problem_.values.values[number].producer});
-      tie_refusals_.push_back({refusal_kind::cannot_pass_in, ops_[current()], site.op, site.index});
+      problem_.ties.push_back({current_, producer});
+      tie_refusals_.push_back({refusal_kind::cannot_pass_in, ops_[current_], site.op, site.index});
     }
     if (fixed_use* fixed = fixed_uses_.find(number);
         fixed != nullptr && !rules_.passes(v, site, crossing::out)) {
       --fixed->unseen;
-      tie_result(number, current());
+      tie_result(number, current_);
     }
   }
 
-  void add_result(value result, std::uint32_t index) {
-    const auto number = touch(result, value_table::defines, use_t<Ir>::operand(ops_[current()], index));
+  /// No op that uses the result has been added yet.
+  [[gnu::always_inline]] void add_result(value result, std::uint32_t index) {
     const bool can_leave = rules_.can_pass(result, crossing::out);
-    auto& facts = problem_.values.values[number];
-    facts.producer = current();
+    value_table::value_facts facts{.producer = current_};
+    std::uint32_t fixed = 0;
     for (const use_t<Ir> site : ir_.uses(result)) {
       ++facts.uses;
-      if (can_leave && rules_.accepts_passed(site, crossing::out)) continue;
-      fixed_use& fixed = fixed_uses_[number];
-      fixed = {fixed.unseen + 1, index};
+      if (!can_leave || !rules_.accepts_passed(site, crossing::out)) ++fixed;
     }
+    const auto number = index == 0 ? current_ : number_of(result);
+    if (fixed > 0) note_fixed_uses(number, {fixed, index});
+    notes_[number] = {result, 0, fixed == 0 && rules_.can_pass(result, crossing::in)};
+    problem_.values.values[number] = facts;
+    problem_.values.touches.emplace_back() = {number, value_table::defines, index};
   }
+
+  [[gnu::noinline]] void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }
 
   void tie_result(std::uint32_t number, vertex user) {
     const vertex producer = problem_.values.values[number].producer;
@@ -219,16 +309,21 @@ class cluster_reader {
   const partition_options_t<Ir>& options_;
   boundary_rules<Ir>& rules_;
   capture_finder<Ir> finder_;
+  nest_index<Ir> index_;
   map_of<Ir, op, op> bound_inside_;
 
   std::span<const op> ops_;
   cluster_problem problem_;
-  map_of<Ir, value, std::uint32_t> numbers_;  // With each value's last touch.
+  vertex current_ = 0;
+  std::span<const vertex> near_;  // The predecessors of the current op, unless their results are hashed.
+  map_of<Ir, value, std::uint32_t> numbers_;
+  std::vector<value_note> notes_;
   std::unordered_map<std::string, std::uint32_t> key_numbers_;
   std::vector<refusal_t<Ir>> tie_refusals_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
   std::vector<use_t<Ir>> nested_sites_;
   std::vector<tally> tallies_;
+  std::vector<first_touch> firsts_;
   std::vector<use_t<Ir>> inputs_;
   std::vector<op_result<op>> outputs_;
 };

@@ -8,57 +8,16 @@
 #include <functional>
 #include <limits>
 #include <optional>
-#include <range/v3/algorithm/reverse.hpp>
-#include <range/v3/algorithm/sort.hpp>
-#include <range/v3/algorithm/stable_sort.hpp>
-#include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include <regraft/analysis/detail/barriers.hpp>
 #include <regraft/analysis/detail/boundary_counts.hpp>
+#include <regraft/analysis/detail/cluster_problem.hpp>
 #include <regraft/analysis/detail/contraction.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {
-
-/// A block as clustering sees it, beside its graph.
-struct cluster_problem {
-  using vertex = digraph::vertex;
-
-  /// A value between the two cannot cross a boundary, so `victim` can be in a group only with `partner`.
-  struct tie {
-    vertex victim;
-    vertex partner;  ///< None if it is in another block.
-  };
-
-  std::vector<std::uint32_t> keys;  ///< Indices into `key_names`; none for a vertex that may join no group.
-  std::vector<std::string> key_names;
-  std::vector<std::uint64_t> weights;  ///< Empty if each is 1.
-  value_table values;
-  std::vector<tie> ties;
-};
-
-struct cluster_solution {
-  using vertex = digraph::vertex;
-
-  struct misfit {
-    vertex op;
-    refusal_kind kind;
-  };
-  struct refused_pair {
-    vertex first;
-    vertex second;
-    std::uint32_t time;  ///< How many merges there had been; none if no further merge can change the answer.
-    refusal_kind kind;
-  };
-
-  std::vector<vertex> groups;              ///< One vertex of each vertex's group; none if it is left out.
-  std::vector<std::uint32_t> broken_ties;  ///< Those whose victim was left out because of them.
-  std::vector<misfit> misfits;             ///< Left out with their whole group.
-  std::vector<refused_pair> refused;
-};
 
 /// State that travels with the groups, and may object to a merge. After `try_merge` has agreed, either
 /// `undo` or `merge` follows.
@@ -86,8 +45,8 @@ class clustering {
   clustering(const partition_options<Op>& options, Rider& rider)
       : options_(options),
         rider_(rider),
-        counts_matter_(options.max_inputs != unlimited || options.max_outputs != unlimited || options.admit) {
-  }
+        counts_matter_(options.max_inputs != unlimited || options.max_outputs != unlimited || options.admit),
+        has_budgets_(counts_matter_ || options.max_ops != unlimited || options.max_weight != unlimited) {}
 
   /// Takes the key from each vertex that it leaves out.
   cluster_solution solve(const digraph& graph, cluster_problem& problem) {
@@ -101,12 +60,14 @@ class clustering {
       merge_all();
       if (!drop_broken_ties() && !drop_misfits(patient)) break;
     }
-    solution_.groups.resize(graph.size());
-    for (vertex v = 0; v < graph.size(); ++v) solution_.groups[v] = is_open(v) ? groups_.find(v) : no_index;
+    std::vector<vertex> names(graph.size());
+    for (vertex v = 0; v < names.size(); ++v)
+      names[v] = problem.keys[v] != no_index ? groups_.find(v) : no_index;
+    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
     std::erase_if(solution_.refused,
                   [&](const refused_pair& r) { return !is_open(r.first) || !is_open(r.second); });
-    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
-    keep_distinct(solution_.refused, [&](vertex v) { return solution_.groups[v]; });
+    keep_distinct(solution_.refused, [&](vertex v) { return names[v]; });
+    list_members(names);
     return std::move(solution_);
   }
 
@@ -122,7 +83,21 @@ class clustering {
   };
 
   [[nodiscard]] bool is_open(vertex v) const { return v != no_index && problem_->keys[v] != no_index; }
-  [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(history_.size()); }
+
+  void list_members(const std::vector<vertex>& names) {
+    auto& starts = solution_.starts;
+    std::vector<std::uint32_t> places(names.size(), no_index);  // Of each group's next member.
+    solution_.members.resize(names.size());
+    for (vertex v = 0; v < names.size(); ++v) {
+      if (names[v] == no_index) continue;
+      auto& place = places[names[v]];
+      if (place == no_index) {
+        place = starts.back();
+        starts.push_back(place + states_[names[v]].size);
+      }
+      solution_.members[place++] = v;
+    }
+  }
 
   // Leaving ops out
 
@@ -173,7 +148,7 @@ class clustering {
       dissolved = true;
     }
     if (dissolved && patient) return true;
-    for (vertex v = 0; v < graph_->size(); ++v) {
+    for (const vertex v : fringe_) {
       if (!is_open(v) || states_[groups_.find(v)].size > 1) continue;
       if (const auto kind = judge_lone_op(v)) drop(v, *kind);
     }
@@ -200,24 +175,29 @@ class clustering {
 
   void merge_all() {
     const auto earlier_merges = std::exchange(history_, {});
-    history_.reserve(graph_->size());
     start_round();
     for (const auto& [a, b] : earlier_merges) {
-      if (is_open(a) && is_open(b) && groups_.find(a) != groups_.find(b)) try_merge(a, b);
+      if (!is_open(a) || !is_open(b) || groups_.find(a) == groups_.find(b)) continue;
+      refused_pair pair{a, b, 0, {}};
+      try_merge(pair, groups_.find(a), groups_.find(b));
     }
     for (const auto& [victim, partner] : problem_->ties) {
       if (is_open(victim)) offer(std::min(victim, partner), std::max(victim, partner));
     }
     merge_producers();
     settle();
+    // The first entry for two groups is kept, so those that name a use stay ahead of the others.
+    const auto along_uses = static_cast<std::ptrdiff_t>(solution_.refused.size());
     if (options_.merge_shared_inputs || options_.merge_unrelated) merge_neighbours();
-    solution_.refused.insert(solution_.refused.end(), waiting_.begin(), waiting_.end());
+    solution_.refused.insert(solution_.refused.begin() + along_uses, waiting_.begin(), waiting_.end());
   }
 
   void start_round() {
+    barriers_.reset(*graph_, problem_->keys);
     groups_.reset(*graph_);
-    barriers_.reset(
-        *graph_, [&](vertex a, vertex b) { return !is_open(a) || problem_->keys[a] != problem_->keys[b]; });
+    now_ = 0;
+    keeps_history_ = !problem_->ties.empty() || options_.min_ops > 2;
+    fringe_.clear();
     states_.assign(graph_->size(), {});
     weights_ = problem_->weights;
     if (counts_matter_) counts_.reset(problem_->values);
@@ -228,37 +208,50 @@ class clustering {
 
   /// Each op is offered to its producers' groups, the latest first: an earlier one may reach it through that.
   void merge_producers() {
-    for (vertex v = 0; v < graph_->size(); ++v) {
-      if (!is_open(v)) continue;
-      producers_.clear();
-      for (const auto& touch : problem_->values.touches_of(v)) {
-        const vertex producer = problem_->values.values[touch.value].producer;
-        if (producer == v || !is_open(producer)) continue;
-        const auto rank = groups_.rank(groups_.find(producer));
-        if (producers_.empty() || producers_.back().first != rank) producers_.emplace_back(rank, producer);
+    const value_table& table = problem_->values;
+    for (vertex v = 0, size = graph_->size(); v < size; ++v) {
+      if (problem_->keys[v] == no_index) continue;
+      vertex first = no_index;
+      vertex group = no_index;
+      bool has_other_inputs = false;
+      producers_.clear();  // Stays empty while there is only one group.
+      for (const auto& touch : table.touches_of(v)) {
+        const vertex producer = table.values[touch.value].producer;
+        if (producer == v) continue;
+        if (!is_open(producer)) {
+          has_other_inputs = true;
+        } else if (const vertex last = std::exchange(group, groups_.find(producer)); last == no_index) {
+          first = producer;
+        } else if (group != last) {
+          producers_.emplace_back(groups_.rank(group), producer);
+        }
       }
-      if (producers_.size() > 1) ranges::sort(producers_, std::greater{});
-      for (std::size_t i = 0; i < producers_.size(); ++i) {
-        if (i == 0 || producers_[i].first != producers_[i - 1].first) offer(producers_[i].second, v);
+      if (!producers_.empty()) {
+        producers_.emplace_back(groups_.rank(groups_.find(first)), first);
+        offer_latest_first(v);
+      } else if (first != no_index && offer(first, v, group, groups_.find(v)) && !has_other_inputs) {
+        continue;
       }
+      fringe_.push_back(v);
+    }
+  }
+
+  void offer_latest_first(vertex user) {
+    std::sort(producers_.begin(), producers_.end(), std::greater{});
+    for (std::size_t i = 0; i < producers_.size(); ++i) {
+      if (i == 0 || producers_[i].first != producers_[i - 1].first) offer(producers_[i].second, user);
     }
   }
 
   /// Offers each op to the last one with its key that shares an input with it, and then to the last of all.
   void merge_neighbours() {
-    std::vector<vertex> by_key;
-    for (vertex v = 0; v < graph_->size(); ++v) {
-      if (is_open(v)) by_key.push_back(v);
-    }
-    if (problem_->key_names.size() > 1)
-      ranges::stable_sort(by_key, {}, [&](vertex v) { return problem_->keys[v]; });
     const auto follow = [&](vertex& last, vertex v) {
       if (last != no_index && problem_->keys[last] == problem_->keys[v]) offer(last, v);
       last = v;
     };
     if (options_.merge_shared_inputs) {
       std::vector<vertex> last_users(problem_->values.values.size(), no_index);
-      for (const vertex v : by_key) {
+      for (const vertex v : by_key(fringe_)) {
         for (const auto& touch : problem_->values.touches_of(v)) {
           if (is_input(touch, v)) follow(last_users[touch.value], v);
         }
@@ -267,9 +260,20 @@ class clustering {
     }
     if (options_.merge_unrelated) {
       vertex last = no_index;
-      for (const vertex v : by_key) follow(last, v);
+      std::vector<vertex> open;
+      for (vertex v = 0; v < graph_->size(); ++v) {
+        if (is_open(v)) open.push_back(v);
+      }
+      for (const vertex v : by_key(std::move(open))) follow(last, v);
       settle();
     }
+  }
+
+  [[nodiscard]] std::vector<vertex> by_key(std::vector<vertex> ops) const {
+    const auto& keys = problem_->keys;
+    if (problem_->key_names.size() > 1)
+      std::stable_sort(ops.begin(), ops.end(), [&](vertex a, vertex b) { return keys[a] < keys[b]; });
+    return ops;
   }
 
   bool is_input(const value_table::touch& touch, vertex user) {
@@ -282,13 +286,13 @@ class clustering {
   /// merges that each enable the next takes few of them, whichever way it goes.
   void settle() {
     for (bool again = true; again;) {
-      const auto start = now();
+      const auto start = now_;
       keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
       retry_waiting();
-      ranges::reverse(waiting_);
+      std::reverse(waiting_.begin(), waiting_.end());
       retry_waiting();
-      ranges::reverse(waiting_);
-      again = now() != start;
+      std::reverse(waiting_.begin(), waiting_.end());
+      again = now_ != start;
     }
   }
 
@@ -297,7 +301,7 @@ class clustering {
       const vertex a = groups_.find(pair.first);
       const vertex b = groups_.find(pair.second);
       if (a == b || std::max(states_[a].grown, states_[b].grown) <= pair.time) continue;
-      if (const auto refused = try_merge(pair.first, pair.second)) pair = *refused;
+      try_merge(pair, a, b);
     }
   }
 
@@ -314,53 +318,68 @@ class clustering {
 
   // One merge
 
-  void offer(vertex first, vertex second) {
-    const vertex a = groups_.find(first);
-    const vertex b = groups_.find(second);
-    if (a == b) return;
-    const bool are_large = std::min(states_[a].size, states_[b].size) > small_group;
-    const auto refused = are_large ? refused_pair{first, second, 0, {}} : try_merge(first, second);
-    if (!refused) return;
-    auto& list = refused->time == no_index ? solution_.refused : waiting_;
+  /// True if the two are now in one group.
+  bool offer(vertex first, vertex second) {
+    return offer(first, second, groups_.find(first), groups_.find(second));
+  }
+
+  [[gnu::always_inline]] bool offer(vertex first, vertex second, vertex a, vertex b) {
+    if (a == b) return true;
+    const bool are_large = states_[b].size > small_group && states_[a].size > small_group;
+    refused_pair pair{first, second, 0, {}};
+    if (!are_large && try_merge(pair, a, b)) return true;
+    note_refusal(pair, a, b);
+    return false;
+  }
+
+  [[gnu::noinline]] void note_refusal(const refused_pair& pair, vertex a, vertex b) {
+    auto& list = pair.time == no_index ? solution_.refused : waiting_;
     const bool repeats =
         !list.empty() && groups_.find(list.back().first) == a && groups_.find(list.back().second) == b;
-    if (!repeats) list.push_back(*refused);
+    if (!repeats) list.push_back(pair);
   }
 
-  /// Merges the groups of two vertices, or says why not. The cheap questions come first.
-  std::optional<refused_pair> try_merge(vertex first, vertex second) {
-    const auto never = [&](refusal_kind kind) { return refused_pair{first, second, no_index, kind}; };
-    const auto not_yet = [&](refusal_kind kind) { return refused_pair{first, second, now(), kind}; };
-    const vertex a = groups_.find(first);
-    const vertex b = groups_.find(second);
-    if (problem_->keys[first] != problem_->keys[second]) return never(refusal_kind::different_keys);
-    if (barriers_.separate(a, b)) return never(refusal_kind::path_between);
-    const auto room = std::numeric_limits<std::uint64_t>::max() - weight_of(a);
-    group_summary summary{.ops = states_[a].size + states_[b].size,
-                          .weight = weight_of(a) + std::min(weight_of(b), room),
-                          .key = problem_->key_names[problem_->keys[first]]};
-    if (const auto kind = check_size(summary)) return never(*kind);
-    if (counts_matter_) {
-      if (const auto kind = check_boundary(summary, counts_.of_union(a, b))) return not_yet(*kind);
-    }
-    if (!groups_.can_merge(a, b)) return not_yet(refusal_kind::path_between);
-    if (!rider_.try_merge(groups_, a, b)) return not_yet(refusal_kind::constraint_blocked);
-    if (options_.admit && !options_.admit(summary)) {
+  static bool refuse(refused_pair& pair, refusal_kind kind, std::uint32_t time) {
+    pair.kind = kind;
+    pair.time = time;
+    return false;
+  }
+
+  /// Merges the pair's groups, `a` and `b`, or notes in it why not. The cheap questions come first.
+  bool try_merge(refused_pair& pair, vertex a, vertex b) {
+    if (problem_->keys[a] != problem_->keys[b]) return refuse(pair, refusal_kind::different_keys, no_index);
+    if (barriers_.separate(a, b)) return refuse(pair, refusal_kind::path_between, no_index);
+    if (has_budgets_ && !fits(pair, a, b)) return false;
+    if (!groups_.can_merge(a, b)) return refuse(pair, refusal_kind::path_between, now_);
+    if (!rider_.try_merge(groups_, a, b)) return refuse(pair, refusal_kind::constraint_blocked, now_);
+    if (has_budgets_ && options_.admit && !options_.admit(summary_)) {
       rider_.undo();
-      return not_yet(refusal_kind::declined);
+      return refuse(pair, refusal_kind::declined, now_);
     }
-    history_.push_back({first, second});
+    if (keeps_history_) history_.push_back({pair.first, pair.second});
     const vertex group = groups_.merge();
-    absorb(group, group == a ? b : a, summary);
-    return std::nullopt;
+    const vertex absorbed = group == a ? b : a;
+    states_[group] = {states_[a].size + states_[b].size, ++now_};
+    barriers_.merge(group, absorbed);
+    rider_.merge(group, absorbed);
+    if (has_budgets_) merge_budgets(group, absorbed);
+    return true;
   }
 
-  void absorb(vertex group, vertex absorbed, const group_summary& summary) {
-    states_[group] = {static_cast<std::uint32_t>(summary.ops), now()};
-    if (!weights_.empty()) weights_[group] = summary.weight;
-    barriers_.merge(group, absorbed);
+  /// Leaves the would-be group in `summary_`.
+  bool fits(refused_pair& pair, vertex a, vertex b) {
+    const auto room = std::numeric_limits<std::uint64_t>::max() - weight_of(a);
+    summary_ = {.ops = states_[a].size + states_[b].size,
+                .weight = weight_of(a) + std::min(weight_of(b), room),
+                .key = problem_->key_names[problem_->keys[a]]};
+    if (const auto kind = check_size(summary_)) return refuse(pair, *kind, no_index);
+    const auto kind = counts_matter_ ? check_boundary(summary_, counts_.of_union(a, b)) : std::nullopt;
+    return !kind || refuse(pair, *kind, now_);
+  }
+
+  void merge_budgets(vertex group, vertex absorbed) {
+    if (!weights_.empty()) weights_[group] = summary_.weight;
     if (counts_matter_) counts_.merge(group, absorbed);
-    rider_.merge(group, absorbed);
   }
 
   [[nodiscard]] std::uint64_t weight_of(vertex group) const {
@@ -385,6 +404,7 @@ class clustering {
   const partition_options<Op>& options_;
   Rider& rider_;
   bool counts_matter_;
+  bool has_budgets_;
   const digraph* graph_ = nullptr;
   cluster_problem* problem_ = nullptr;
   cluster_solution solution_;
@@ -394,7 +414,11 @@ class clustering {
   boundary_counts counts_;
   std::vector<group_state> states_;
   std::vector<std::uint64_t> weights_;
+  group_summary summary_;
+  std::uint32_t now_ = 0;               // How many merges this round has made.
+  bool keeps_history_ = false;          // Only if another round may follow.
   std::vector<digraph::edge> history_;  // This round's merges.
+  std::vector<vertex> fringe_;          // Each op that may be alone, or use a value from outside its group.
   std::vector<refused_pair> waiting_;   // Refused, but not for good.
   std::vector<std::pair<std::uint64_t, vertex>> producers_;
 };

@@ -1,10 +1,12 @@
 // Merges the vertices of an acyclic graph into groups, and keeps the graph of the groups acyclic.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <range/v3/algorithm/sort.hpp>
+#include <memory>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -26,47 +28,56 @@ class contraction {
   using vertex = digraph::vertex;
 
  public:
-  /// Every vertex becomes a group of its own. Every edge must point forwards.
+  /// Every vertex becomes a group of its own. Every edge must point forwards, and the graph must live on.
   void reset(const digraph& graph) {
     const vertex size = graph.size();
     order_.reset(size);
     parents_.resize(size);
-    ranks_.resize(size);
-    marks_.assign(size, {});
-    clock_ = 0;
-    for (vertex v = 0; v < size; ++v) sets().make_set(v);
-    sides_[forwards].load(graph, forwards);
-    sides_[backwards].load(graph, backwards);
+    std::iota(parents_.begin(), parents_.end(), vertex{0});
+    heights_.assign(size, 0);
+    graph_ = &graph;
+    is_loaded_ = false;
+    unspliced_.clear();
   }
 
-  vertex find(vertex v) { return sets().find_set(v); }
+  /// Nearly always one step. With `boost::disjoint_sets`, which walks each path twice and finds both roots
+  /// again to link them, the sets alone took 200 instructions an op.
+  vertex find(vertex v) {
+    vertex parent = parents_[v];
+    while (parents_[parent] != parent) parent = parents_[v] = parents_[parent];
+    return parent;
+  }
 
   /// Smaller for a group that comes earlier in the current topological order.
   [[nodiscard]] std::uint64_t rank(vertex group) const { return order_.rank(group); }
 
   bool can_merge(vertex a, vertex b) {
     if (rank(b) < rank(a)) std::swap(a, b);
-    start_search(a, b);
-    if (order_.are_adjacent(a, b)) return true;
-    for (way_ = backwards;; way_ = opposite(way_)) {
-      const progress made = step();
-      if (made != progress::going) return made == progress::exhausted;
-    }
+    sides_[forwards].origin = a;
+    sides_[backwards].origin = b;
+    are_adjacent_ = order_.are_adjacent(a, b);
+    return are_adjacent_ || search();
   }
 
   /// Merges the two groups that `can_merge` has just agreed to. Gives the new group's name: one of theirs.
-  vertex merge() {
-    const vertex place = sides_[opposite(way_)].origin();
-    const vertex other = sides_[way_].origin();
-    move_aside(place);
-    sets().link(place, other);
-    const vertex group = find(place);
-    if (group == place) {
-      order_.remove(other);
+  [[gnu::always_inline]] vertex merge() {
+    const vertex place = sides_[opposite(way_)].origin;
+    const vertex other = sides_[way_].origin;
+    if (!are_adjacent_) move_aside(place);
+    const vertex group = heights_[place] > heights_[other] ? place : other;
+    const vertex absorbed = group == place ? other : place;
+    parents_[absorbed] = group;
+    if (heights_[place] == heights_[other]) ++heights_[group];
+    if (group == place || are_adjacent_) {
+      order_.remove(absorbed);
     } else {
       order_.replace(place, group);
     }
-    for (side& each : sides_) each.splice(group, group == place ? other : place);
+    if (is_loaded_) {
+      for (side& each : sides_) each.splice(group, absorbed);
+    } else {
+      unspliced_.emplace_back() = {group, absorbed};
+    }
     return group;
   }
 
@@ -92,31 +103,33 @@ class contraction {
     std::vector<link> links;
     std::vector<std::uint32_t> last;  // Of each group's ring.
     std::vector<visit> visits;
+    vertex origin = 0;
     std::uint32_t current = 0;        // The visit whose ring is being read.
     std::uint32_t cursor = no_index;  // The link before the next one to read; none once the ring is done.
 
     void load(const digraph& graph, std::size_t way) {
       links.resize(graph.edge_count());
       last.assign(graph.size(), no_index);
-      for (std::uint32_t v = 0, at = 0; v < graph.size(); ++v) {
-        const auto first = at;
-        for (const vertex target : way == forwards ? graph.successors(v) : graph.predecessors(v)) {
-          links[at] = {target, at + 1};
-          ++at;
-        }
-        if (at == first) continue;
-        links[at - 1].next = first;
-        last[v] = at - 1;
+      if (links.empty()) return;
+      const auto list = [&](vertex v) {
+        return way == forwards ? graph.successors(v) : graph.predecessors(v);
+      };
+      const vertex* const targets = list(0).data();  // Each vertex's list follows the last one's.
+      for (std::size_t at = 0; at < links.size(); ++at)
+        links[at] = {targets[at], static_cast<vertex>(at + 1)};
+      for (std::uint32_t v = 0, first = 0, size = graph.size(); v < size; ++v) {
+        const auto end = static_cast<std::uint32_t>(std::to_address(list(v).end()) - targets);
+        if (end == first) continue;
+        links[end - 1].next = std::exchange(first, end);
+        last[v] = end - 1;
       }
     }
 
-    [[nodiscard]] vertex origin() const { return visits.front().group; }
-
-    void start(vertex group) {
+    void start() {
       visits.clear();
-      visits.push_back({group, no_index});
+      visits.push_back({origin, no_index});
       current = 0;
-      cursor = last[group];
+      cursor = last[origin];
     }
 
     /// Goes on to a visit that has edges left, if there is one.
@@ -159,16 +172,31 @@ class contraction {
     vertex ancestor = no_index;
   };
 
-  boost::disjoint_sets<std::uint8_t*, vertex*> sets() { return {ranks_.data(), parents_.data()}; }
+  /// Waits for the first search. Where ops merge only with their neighbours in the order, there is none.
+  void load() {
+    for (const std::size_t way : {forwards, backwards}) {
+      sides_[way].load(*graph_, way);
+      for (const auto [group, absorbed] : unspliced_) sides_[way].splice(group, absorbed);
+    }
+    unspliced_ = std::vector<digraph::edge>{};
+    marks_.assign(graph_->size(), {});
+    clock_ = 0;
+    is_loaded_ = true;
+  }
 
-  void start_search(vertex earlier, vertex later) {
+  /// True if no path leads from one origin to the other through a third group.
+  [[gnu::noinline]] bool search() {
+    if (!is_loaded_) load();
     if (clock_ >= no_index - 4) {
       for (mark& each : marks_) each.time = 0;
       clock_ = 0;
     }
     clock_ += 2;
-    sides_[forwards].start(earlier);
-    sides_[backwards].start(later);
+    for (side& each : sides_) each.start();
+    for (way_ = backwards;; way_ = opposite(way_)) {
+      const progress made = step();
+      if (made != progress::going) return made == progress::exhausted;
+    }
   }
 
   [[nodiscard]] bool is_seen(vertex group, std::size_t way) const {
@@ -186,7 +214,7 @@ class contraction {
       return progress::going;
     }
     own.keep_edge();
-    const vertex goal = sides_[opposite(way_)].origin();
+    const vertex goal = sides_[opposite(way_)].origin;
     if (next == goal) return own.current == 0 ? progress::going : meet(0);
     if (seen || (way_ == forwards ? rank(goal) < rank(next) : rank(next) < rank(goal)))
       return progress::going;
@@ -203,16 +231,17 @@ class contraction {
   progress meet(std::uint32_t other) {
     const side& back = sides_[backwards];
     for (auto at = way_ == backwards ? back.current : other; at != no_index; at = back.visits[at].from) {
-      marks_[back.visits[at].group].ancestor = sides_[forwards].origin();
+      marks_[back.visits[at].group].ancestor = sides_[forwards].origin;
     }
     return progress::met;
   }
 
   /// Moves what the exhausted search visited to the far side of `place`, in the same order.
-  void move_aside(vertex place) {
+  [[gnu::noinline]] void move_aside(vertex place) {
     auto& visits = sides_[way_].visits;
     if (visits.size() == 1) return;
-    ranges::sort(visits.begin() + 1, visits.end(), {}, [&](const side::visit& at) { return rank(at.group); });
+    std::sort(visits.begin() + 1, visits.end(),
+              [&](const side::visit& a, const side::visit& b) { return rank(a.group) < rank(b.group); });
     if (way_ == forwards) {
       for (auto i = visits.size() - 1; i > 0; --i) order_.move_after(visits[i].group, place);
     } else {
@@ -220,12 +249,16 @@ class contraction {
     }
   }
 
+  const digraph* graph_ = nullptr;
+  bool is_loaded_ = false;
+  std::vector<digraph::edge> unspliced_;  // The merges made before `load`.
   order_list order_;
   std::vector<vertex> parents_;
-  std::vector<std::uint8_t> ranks_;
+  std::vector<std::uint8_t> heights_;  // Bounds on those of the trees in `parents_`.
   std::array<side, 2> sides_;
   std::vector<mark> marks_;
   std::uint32_t clock_ = 0;
+  bool are_adjacent_ = false;   // The two origins are, so there was no search.
   std::size_t way_ = forwards;  // Whose turn it is; after a search, the side that ended it.
 };
 

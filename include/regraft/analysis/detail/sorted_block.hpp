@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <range/v3/algorithm/stable_sort.hpp>
 #include <utility>
 #include <vector>
 
@@ -48,7 +47,8 @@ sorted_block<Op> sort_unordered_block(const dependence_graph<Op>& source) {
   auto order = stable_order(source).order;
   std::vector<vertex> tails(size);
   for (vertex i = 0; i < size; ++i) tails[components[order[i]]] = i;
-  ranges::stable_sort(order, {}, [&](vertex v) { return tails[components[v]]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](vertex a, vertex b) { return tails[components[a]] < tails[components[b]]; });
   std::vector<vertex> heads(size, digraph::null_vertex());
   for (vertex i = 0; i < size; ++i) {
     heads[components[order[i]]] = std::min(heads[components[order[i]]], i);

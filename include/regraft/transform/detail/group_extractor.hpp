@@ -1,11 +1,11 @@
 // Checks groups of ops against their blocks' dependences, and then makes a call or a wrapper of each.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <optional>
-#include <range/v3/algorithm/sort.hpp>
 #include <span>
 #include <utility>
 #include <variant>
@@ -168,7 +168,8 @@ class group_extractor {
       }
     }
     maker_.finish(report_.refusals);
-    ranges::sort(report_.groups, {}, [](const auto& made) { return made.group; });
+    std::sort(report_.groups.begin(), report_.groups.end(),
+              [](const auto& a, const auto& b) { return a.group < b.group; });
   }
 
   /// In a valid order, once checked.

@@ -1,0 +1,52 @@
+// What clustering is given for one block, and what it answers. Ops and values are numbers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <regraft/analysis/detail/boundary_counts.hpp>
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft::detail {
+
+/// A block as clustering sees it, beside its graph.
+struct cluster_problem {
+  using vertex = digraph::vertex;
+
+  /// A value between the two cannot cross a boundary, so `victim` can be in a group only with `partner`.
+  struct tie {
+    vertex victim;
+    vertex partner;  ///< None if it is in another block.
+  };
+
+  std::vector<std::uint32_t> keys;  ///< Indices into `key_names`; none for a vertex that may join no group.
+  std::vector<std::string> key_names;
+  std::vector<std::uint64_t> weights;  ///< Empty if each is 1.
+  value_table values;
+  std::vector<tie> ties;
+};
+
+struct cluster_solution {
+  using vertex = digraph::vertex;
+
+  struct misfit {
+    vertex op;
+    refusal_kind kind;
+  };
+  struct refused_pair {
+    vertex first;
+    vertex second;
+    std::uint32_t time;  ///< How many merges there had been; none if no further merge can change the answer.
+    refusal_kind kind;
+  };
+
+  std::vector<vertex> members;             ///< Group by group; both are in order.
+  std::vector<std::uint32_t> starts{0};    ///< Of each group's members.
+  std::vector<std::uint32_t> broken_ties;  ///< Those whose victim was left out because of them.
+  std::vector<misfit> misfits;             ///< Left out with their whole group.
+  std::vector<refused_pair> refused;
+};
+
+}  // namespace regraft::detail

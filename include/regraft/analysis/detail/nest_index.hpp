@@ -1,0 +1,184 @@
+// Abridges what each op of a nest captures, so that planning level after level does not read the nest again.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <regraft/analysis/captures.hpp>
+#include <regraft/analysis/detail/boundary_rules.hpp>
+#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/walk.hpp>
+
+namespace regraft::detail {
+
+/// The captures of all levels together may be quadratic in the depth. But clustering needs to know a capture
+/// only if the op's own region defines it, another op there uses it, or it cannot be passed. Those are
+/// *shown*, and the rest only counted.
+///
+/// Uses are numbered in the order of `capture_finder`, so each op with regions, a nest, is an interval. Two
+/// ops of one region share a value only if two successive uses of it part ways there, so a use shows its
+/// value in at most two nests.
+template <navigable_ir Ir>
+class nest_index {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using number_list = std::vector<std::uint32_t>;
+
+ public:
+  nest_index(Ir& ir, boundary_rules<Ir>& rules) : ir_(ir), rules_(rules) {}
+
+  [[nodiscard]] bool contains(op o) const { return nests_.contains(o); }
+
+  /// Takes in an op with regions, and every such op inside it.
+  void add(op top) {
+    visitor steps{*this};
+    walker<Ir>{ir_}.walk_op(top, steps);
+  }
+
+  /// Calls `visit(value, use)` for the uses that stand for the nest's shown captures, in order. Gives the
+  /// number of its other inputs.
+  template <std::invocable<value, use_t<Ir>> Visit>
+  std::uint32_t abridge(op o, Visit visit) {
+    nest& own = *nests_.find(o);
+    std::sort(own.shown.begin(), own.shown.end());
+    own.shown.erase(std::unique(own.shown.begin(), own.shown.end()), own.shown.end());
+    auto hidden = own.inputs;
+    number_list chosen;
+    for (const auto number : own.shown) {
+      const history& past = values_.at_index(number);
+      auto at = std::lower_bound(past.uses.begin(), past.uses.end(), own.begin);
+      chosen.push_back(*at);
+      while (past.depth == own.depth && ++at != past.uses.end() && *at < own.end) chosen.push_back(*at);
+      const auto unpassed = std::lower_bound(past.unpassed.begin(), past.unpassed.end(), own.begin);
+      const bool is_passed = unpassed == past.unpassed.end() || *unpassed >= own.end;
+      if (!is_passed) chosen.push_back(*unpassed);
+      if (is_passed || !past.can_copy) --hidden;
+    }
+    std::sort(chosen.begin(), chosen.end());
+    chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+    for (const auto at : chosen) visit(values_.keys()[uses_[at].number], uses_[at].site);
+    return hidden;
+  }
+
+ private:
+  struct nest {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+    std::uint32_t depth = 0;           // How many nests are around it.
+    std::uint32_t inputs = 0;          // Until it is closed, without those of the open one inside it.
+    std::uint32_t blocker = no_index;  // The outermost value that it can neither be passed nor copy.
+    number_list shown;
+  };
+
+  struct history {
+    std::uint32_t depth = 0;  // How many nests are around its definition.
+    bool can_copy = false;
+    number_list uses;
+    number_list unpassed;  // Those that get a copy, or else keep their nests out of every group.
+  };
+
+  struct visitor {
+    nest_index& self;
+
+    bool enter_op(op o) {
+      if (!detail::is_empty(self.ir_.regions(o))) self.open(o);
+      return true;
+    }
+    bool enter_region(region_t<Ir> region) {
+      self.depths_[region] = static_cast<std::uint32_t>(self.open_.size());
+      return true;
+    }
+    void leave_block(block_t<Ir> b) {
+      detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+    }
+    void leave_op(op o) {
+      detail::for_each_operand(self.ir_, o, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+      if (!detail::is_empty(self.ir_.regions(o))) self.close();
+    }
+  };
+
+  [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(uses_.size()); }
+  nest& at_depth(std::size_t depth) { return nests_.at_index(open_[depth]); }
+
+  void open(op o) {
+    nests_[o].begin = now();
+    nests_[o].depth = static_cast<std::uint32_t>(open_.size());
+    open_.push_back(nests_.size() - 1);
+  }
+
+  void close() {
+    const auto number = open_.back();
+    open_.pop_back();
+    while (!closed_.empty() && closed_.back() > number) closed_.pop_back();
+    closed_.push_back(number);
+    nest& own = nests_.at_index(number);
+    own.end = now();
+    if (!open_.empty()) at_depth(own.depth - 1).inputs += own.inputs;
+    if (own.blocker == no_index || values_.at_index(own.blocker).depth >= own.depth) return;
+    own.shown.push_back(own.blocker);
+    note_blocker(own.blocker);
+  }
+
+  void note(value v, const use_t<Ir>& site) {
+    const auto number = values_.intern(v);
+    history& past = values_.at_index(number);
+    if (past.uses.empty()) {
+      const auto* depth = depths_.find(ir_.parent_region(ir_.defining_block(v)));
+      past.depth = depth != nullptr ? *depth : 0;
+      past.can_copy = rules_.can_copy(v);
+    } else if (nest* earlier = closed_around(past.uses.back());
+               earlier != nullptr && past.depth <= earlier->depth) {
+      earlier->shown.push_back(number);
+    }
+    const auto depth = count_use(past.uses, past.depth, 1);
+    if (depth < open_.size()) at_depth(depth).shown.push_back(number);
+    if ((past.can_copy && rules_.copies_constants()) || !rules_.passes(v, site, crossing::in)) {
+      count_use(past.unpassed, past.depth, past.can_copy ? -1 : 0);
+      if (!past.can_copy) note_blocker(number);
+    }
+    uses_.push_back({site, number});
+  }
+
+  /// Appends the present use to the list. Adds `change` to the inputs of each open nest that captures the
+  /// value and holds no earlier use in the list, and gives the depth of the outermost.
+  std::size_t count_use(number_list& list, std::size_t defined_at, int change) {
+    const auto first = std::partition_point(open_.begin(), open_.end(), [&](std::uint32_t number) {
+      const nest& around = nests_.at_index(number);
+      return around.depth < defined_at || (!list.empty() && around.begin <= list.back());
+    });
+    const auto depth = static_cast<std::size_t>(first - open_.begin());
+    at_depth(open_.size() - 1).inputs += static_cast<std::uint32_t>(change);
+    if (depth > 0) at_depth(depth - 1).inputs -= static_cast<std::uint32_t>(change);
+    list.push_back(now());
+    return depth;
+  }
+
+  /// The outermost closed nest that holds the use, if there is one.
+  nest* closed_around(std::uint32_t use) {
+    const auto found = std::partition_point(closed_.begin(), closed_.end(), [&](std::uint32_t number) {
+      return nests_.at_index(number).end <= use;
+    });
+    return found != closed_.end() && nests_.at_index(*found).begin <= use ? &nests_.at_index(*found)
+                                                                          : nullptr;
+  }
+
+  void note_blocker(std::uint32_t number) {
+    auto& known = at_depth(open_.size() - 1).blocker;
+    if (known == no_index || values_.at_index(number).depth < values_.at_index(known).depth) known = number;
+  }
+
+  Ir& ir_;
+  boundary_rules<Ir>& rules_;
+  map_of<Ir, op, nest> nests_;
+  map_of<Ir, value, history> values_;
+  map_of<Ir, region_t<Ir>, std::uint32_t> depths_;
+  std::vector<numbered_use<Ir>> uses_;
+  number_list open_;
+  number_list closed_;  // Those that are in no other closed one.
+};
+
+}  // namespace regraft::detail
