@@ -19,9 +19,9 @@ namespace regraft {
 
 /// Makes any readable IR navigable, with the same handles, and models every other concept that the IR does.
 ///
-/// It is built in one walk from `roots`, since a smaller scope would miss outside uses. Transforms build one
-/// for a bare adapter by themselves; keep your own, and pass it instead, to pay for it once. While it lives,
-/// every edit must go through it.
+/// It is built from `roots`, in linear time, since a smaller scope would miss outside uses. Transforms build
+/// one for a bare adapter by themselves; keep your own, and pass it instead, to pay for it once. While it
+/// lives, every edit must go through it.
 ///
 /// The view owns the order of ops, because moving them one by one in a vector is quadratic. `flush` writes
 /// each changed block back; every transform calls it before it returns, and so does the destructor.
@@ -44,6 +44,7 @@ class indexed : public detail::ir_index<Ir> {
 
   void flush() {
     write_ops();
+    this->refresh_edges();
     // An adapter that batches its own writes, as one that must choose scoped names does, finishes them here.
     if constexpr (requires { base().flush(); }) base().flush();
   }
@@ -56,7 +57,8 @@ class indexed : public detail::ir_index<Ir> {
   decltype(auto) results(op o) { return base().results(o); }
   decltype(auto) regions(op o) { return base().regions(o); }
   decltype(auto) outputs(block b) { return traits::outputs(base(), b); }
-  bool is_ambient(value v) { return traits::is_ambient(base(), v); }
+  /// Also true of a value that the IR uses and never defines, so that transforms leave it alone.
+  bool is_ambient(value v) { return traits::is_ambient(base(), v) || this->is_undefined(v); }
   bool same_type(value a, value b) { return traits::same_type(base(), a, b); }
   bool has_rank(value v) { return traits::has_rank(base(), v); }
   bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
@@ -127,6 +129,7 @@ class indexed : public detail::ir_index<Ir> {
   void erase(op o)
     requires rewritable_ir<Ir>
   {
+    this->refresh_edges();
     this->remove(o);
     erased_.push_back(o);
   }
@@ -260,8 +263,8 @@ class indexed : public detail::ir_index<Ir> {
     requires mergeable_ir<Ir>
   {
     flush();
+    for (const region function : functions) this->remove_function(function);
     base().erase_functions(functions);
-    this->rebuild();
   }
 
   // Attributes
@@ -317,33 +320,53 @@ class indexed : public detail::ir_index<Ir> {
   op edit_operands(op o, slots_t<Ir> slots)
     requires list_editable_ir<Ir>
   {
-    edit_list([&] { o = base().edit_operands(o, slots); }, [&] { this->refresh_op(o); });
-    return o;
+    const auto old_results = begin_edit(results(o));
+    const op now = edited(o, base().edit_operands(o, slots));
+    follow_values(old_results, results(now), [](std::size_t index) { return std::optional{index}; });
+    return now;
   }
   op edit_results(op o, slots_t<Ir> slots)
     requires list_editable_ir<Ir>
   {
-    edit_list([&] { o = base().edit_results(o, slots); }, [&] { this->refresh_op(o); });
-    return o;
+    const auto old_results = begin_edit(results(o));
+    const op now = edited(o, base().edit_results(o, slots));
+    follow_values(old_results, results(now), [&](std::size_t index) { return slots[index].old; });
+    return now;
   }
+  /// Where branches pass values as outputs, the adapter changes those too. The view sees that at `flush`.
   void edit_arguments(block b, slots_t<Ir> slots)
     requires list_editable_ir<Ir>
   {
-    edit_list([&] { base().edit_arguments(b, slots); }, [&] { this->refresh_block(b); });
+    write_ops();
+    base().edit_arguments(b, slots);
+    this->refresh_block(b);
+    if constexpr (detail::has_outputs<Ir>) this->note_edges_to(b);
   }
   void edit_outputs(block b, slots_t<Ir> slots)
     requires list_editable_ir<Ir>
   {
     if constexpr (detail::has_outputs<Ir>) {
-      edit_list([&] { base().edit_outputs(b, slots); }, [&] { this->refresh_block(b); });
+      write_ops();
+      base().edit_outputs(b, slots);
+      this->refresh_block(b);
     }
   }
   region edit_signature(region function, slots_t<Ir> parameters, slots_t<Ir> results)
     requires signature_ir<Ir>
   {
-    edit_list([&] { function = base().edit_signature(function, parameters, results); },
-              [&] { this->refresh_block(*detail::entry_block(base(), function)); });
-    return function;
+    const block entry = *detail::entry_block(base(), function);
+    const auto old_parameters = begin_edit(arguments(entry));
+    const region now = base().edit_signature(function, parameters, results);
+    if constexpr (navigable_ir<Ir>) {
+      if (const auto definition = this->parent_op(function)) {
+        edited(*definition, *base().parent_op(now));
+      } else if (!(now == function)) {
+        this->adopt_blocks(now);
+      }
+    }
+    this->refresh_block(entry);
+    follow_values(old_parameters, arguments(entry), [&](std::size_t index) { return parameters[index].old; });
+    return now;
   }
 
  private:
@@ -356,17 +379,31 @@ class indexed : public detail::ir_index<Ir> {
     }
   }
 
-  /// A navigable IR may swap whole ops and functions, so all is read again. It has no need of this view.
-  template <std::invocable Edit, std::invocable Refresh>
-  void edit_list(Edit edit, Refresh refresh) {
-    if constexpr (navigable_ir<Ir>) {
-      flush();
-      edit();
-      this->rebuild();
+  /// Gives the values that the edit may replace. Only a navigable IR may.
+  template <range_of<value> Values>
+  std::vector<value> begin_edit([[maybe_unused]] Values&& values) {
+    std::vector<value> old;
+    if constexpr (navigable_ir<Ir>) detail::assign(old, values);
+    write_ops();  // An erased op must not be left using a value that goes.
+    return old;
+  }
+
+  op edited(op before, op after) {
+    if (after == before) {
+      this->refresh_op(after);
     } else {
-      write_ops();  // An erased op must not be left using a value that goes.
-      edit();
-      refresh();
+      this->replace_op(before, after);
+    }
+    return after;
+  }
+
+  /// `origin(index)` is where an entry of `now` stood in `old`, if it did.
+  template <range_of<value> Values, std::invocable<std::size_t> Origin>
+  void follow_values(const std::vector<value>& old, Values&& now, Origin origin) {
+    if (old.empty()) return;
+    std::size_t index = 0;
+    for (const value v : now) {
+      if (const std::optional<std::size_t> from = origin(index++)) this->move_uses(old[*from], v);
     }
   }
 

@@ -51,7 +51,9 @@ class handle_set {
 
   /// Makes room for `count` handles in all.
   void reserve(std::size_t count) {
-    if (count > unhashed_limit && 2 * count > slots_.size()) rehash(count);
+    if (count <= unhashed_limit || 2 * count <= slots_.size()) return;
+    keys_.reserve(count);
+    rehash(count);
   }
 
   /// Constant time; keeps the memory.
