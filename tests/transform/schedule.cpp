@@ -266,6 +266,17 @@ TEST_CASE("move_before takes along what the op needs, and nothing else") {
         cells + "assert %p; store %x %m; %v = load %m; %b = muli %v %v; %s = subi %x %y; store %s %m2");
 }
 
+TEST_CASE("move_before tells cells apart for the 64 nearest moving ops, and keeps the order for the others") {
+  const std::string start = "%m = alloc; %m2 = alloc;";
+  const std::string anchor = "%s = subi %x %y;";
+  const std::string other = "store %y %m2;";
+  const auto stores = [](int count) {
+    return repeated(count, "store %x %m;") + "%v = load %m; %b = muli %v %v;";
+  };
+  CHECK(moves(start + anchor + other + stores(63), start + stores(63) + anchor + other).empty());
+  CHECK(moves(start + anchor + other + stores(64), start + other + stores(64) + anchor).empty());
+}
+
 TEST_CASE("move_before changes nothing if the op comes first already") {
   const char* const text = "%b = muli %x %y; print %b; %s = subi %x %y";
   CHECK(moves(text, text).empty());

@@ -32,11 +32,10 @@ edit_report<Ir> edit_one_list(view_t<Ir>& view, list_edit<view_t<Ir>> edit) {
 /// The last place at which the host takes a new entry: one that ends its lists with tokens refuses the end.
 template <navigable_ir Ir>
 std::size_t last_free_place(Ir& ir, list_kind kind, op_t<Ir> op, std::size_t size, value_t<Ir> value) {
+  list_edit<Ir> edit{.kind = kind, .op = op, .slots = detail::slots_with<Ir>(size, size, value)};
   for (std::size_t place = size + 1; place-- > 0;) {
-    if (detail::host_allows(ir,
-                            {.kind = kind, .op = op, .slots = detail::slots_with<Ir>(size, place, value)})) {
-      return place;
-    }
+    if (detail::host_allows(ir, edit)) return place;
+    if (place > 0) std::swap(edit.slots[place], edit.slots[place - 1]);
   }
   return size;
 }

@@ -8,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/any_of.hpp>
-
 #include <regraft/analysis/detail/visibility.hpp>
 #include <regraft/ir/detail/exits.hpp>
 #include <regraft/transform/edit_lists.hpp>
@@ -28,6 +26,10 @@ class carried_lists {
  public:
   carried_lists(Ir& ir, op_t<Ir> op) : ir_(ir), op_(op), whole_(ir) {
     traits::region_links(ir, op, links_);
+    for (const auto& link : links_) {
+      list_of(link.from).receivers[link.from.index].push_back(link.to);
+      receivers_.insert(link.to);
+    }
     for (const region_t<Ir> region : ir.regions(op)) {
       const auto entry = detail::entry_block(ir, region);
       is_loop_ = is_loop_ && entry && is_loop(traits::region_info(ir, region).runs);
@@ -51,8 +53,10 @@ class carried_lists {
       return refusal_t<Ir>{refusal_kind::not_visible, op_};
     }
     const auto results = detail::to_vector<value>(ir_.results(op_));
-    const std::size_t result_place = after_linked(results).value_or(
-        detail::last_free_place(ir_, list_kind::results, op_, results.size(), init));
+    const auto linked = after_linked(results);
+    const std::size_t result_place =
+        linked ? *linked : detail::last_free_place(ir_, list_kind::results, op_, results.size(), init);
+
     // The init stands in for the new arguments until they exist.
     for (const auto& exit : exits_) add_use(exit.list, init, results.size() - result_place);
     add_use(use::operand(op_, 0), init, 0);
@@ -102,11 +106,23 @@ class carried_lists {
     std::size_t entry;
   };
 
-  static bool same_list(const use& a, const use& b) { return a.op == b.op && (a.op || a.block == b.block); }
+  /// An op's operands or a block's outputs, as they were before any edit.
+  struct use_list {
+    std::vector<value> held;
+    std::vector<std::vector<value>> receivers;  // For each entry.
+  };
 
-  [[nodiscard]] bool is_receiver(value v) const {
-    return ranges::any_of(links_, [&](const link_t<Ir>& link) { return link.to == v; });
+  /// The list that the use is part of. The reference lasts until another list is first asked for.
+  use_list& list_of(const use& member) {
+    auto& list = member.op ? operand_lists_[*member.op] : output_lists_[member.block];
+    if (list.held.empty()) {
+      list.held = detail::values_at(ir_, member);
+      list.receivers.resize(list.held.size());
+    }
+    return list;
   }
+
+  [[nodiscard]] bool is_receiver(value v) const { return receivers_.contains(v); }
 
   std::vector<value> primary_values(block_t<Ir> block) {
     const auto all = detail::to_vector<value>(ir_.arguments(block));
@@ -125,11 +141,10 @@ class carried_lists {
   /// Outputs cannot be asked for a place. With no links to go by, they end in as many other values as the
   /// results do: `trailing`.
   void add_use(const use& list, value v, std::size_t trailing) {
-    const std::size_t size = detail::values_at(ir_, list).size();
-    std::size_t place = 0;
-    for (const auto& link : links_) {
-      if (same_list(link.from, list)) place = std::max(place, link.from.index + 1);
-    }
+    const auto& receivers = list_of(list).receivers;
+    const std::size_t size = receivers.size();
+    std::size_t place = size;
+    while (place > 0 && receivers[place - 1].empty()) --place;
     if (place == 0) {
       place = list.op ? detail::last_free_place(ir_, list_kind::operands, *list.op, size, v)
                       : size - std::min(size, trailing);
@@ -139,30 +154,27 @@ class carried_lists {
 
   /// All that is linked to the value, and all that those values are only passed on to.
   void gather(value first) {
+    map_of<Ir, value, std::vector<use>> touching;  // The uses that pass it on, or that it comes from.
+    for (const auto& link : links_) {
+      touching[link.to].push_back(link.from);
+      touching[list_of(link.from).held[link.from.index]].push_back(link.from);
+    }
     values_.insert(first);
-    std::vector<value> held;
-    held.reserve(links_.size());
-    for (const auto& link : links_) held.push_back(detail::values_at(ir_, link.from)[link.from.index]);
     for (std::uint32_t next = 0; next < values_.size(); ++next) {
-      for (std::size_t i = 0; i < links_.size(); ++i) {
-        if (links_[i].to == values_[next] || held[i] == values_[next]) take(links_[i].from);
+      for (const use& from : touching[values_[next]]) {
+        for (const value receiver : list_of(from).receivers[from.index]) values_.insert(receiver);
       }
     }
   }
 
-  void take(const use& from) {
-    for (const auto& link : links_) {
-      if (link.from == from) values_.insert(link.to);
-    }
-  }
-
+  /// The receivers of one use are gathered together, so the first speaks for all.
   void drop_uses(const use& list) {
-    std::vector<bool> dropped(detail::values_at(ir_, list).size());
-    for (const auto& link : links_) {
-      if (same_list(link.from, list) && values_.contains(link.to)) dropped[link.from.index] = true;
-    }
-    auto slots = detail::slots_where<Ir>(dropped.size(), [&](std::size_t index) { return !dropped[index]; });
-    if (slots.size() < dropped.size()) whole_.edits.push_back(list_edit<Ir>::of_uses(list, std::move(slots)));
+    const auto& receivers = list_of(list).receivers;
+    auto slots = detail::slots_where<Ir>(receivers.size(), [&](std::size_t index) {
+      return receivers[index].empty() || !values_.contains(receivers[index].front());
+    });
+    if (slots.size() < receivers.size())
+      whole_.edits.push_back(list_edit<Ir>::of_uses(list, std::move(slots)));
   }
 
   void drop_values(list_edit<Ir> edit, const std::vector<value>& list) {
@@ -177,6 +189,9 @@ class carried_lists {
   std::vector<link_t<Ir>> links_;
   std::vector<block_t<Ir>> entries_;
   std::vector<region_exit> exits_;
+  map_of<Ir, op_t<Ir>, use_list> operand_lists_;
+  map_of<Ir, block_t<Ir>, use_list> output_lists_;
+  set_of<Ir, value> receivers_;
   set_of<Ir, value> values_;
   bool is_loop_ = true;
 };

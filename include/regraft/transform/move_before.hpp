@@ -66,6 +66,9 @@ class up_mover {
   }
 
  private:
+  /// The adapter is asked about this many members for one op. To ask about all would be quadratic.
+  static constexpr std::size_t most_asked = 64;
+
   struct member {
     op self;
     op_effects effects;
@@ -89,10 +92,20 @@ class up_mover {
 
   void take(op o, std::uint32_t needed_by) {
     const op_effects effects = effects_.of(o);
-    if (!is_speculatable(effects)) with_effects_.push_back(static_cast<std::uint32_t>(taken_.size()));
+    if (!is_speculatable(effects)) note_effects(static_cast<std::uint32_t>(taken_.size()));
     taken_.push_back({o, effects, needed_by});
     all_effects_ |= effects;
     walker_.walk_op(o, *this);
+  }
+
+  /// Of the members that drop out of the nearest, only those that bring a new effect need be kept.
+  void note_effects(std::uint32_t index) {
+    with_effects_.push_back(index);
+    if (with_effects_.size() <= most_asked) return;
+    const std::uint32_t dropped = with_effects_[with_effects_.size() - most_asked - 1];
+    const op_effects before = far_effects_;
+    far_effects_ |= taken_[dropped].effects;
+    if (!(far_effects_ == before)) far_.push_back(dropped);
   }
 
   void note_use(value_t<view> v) {
@@ -106,7 +119,7 @@ class up_mover {
     const op_effects effects = effects_.of(o);
     if (!interfere(effects, all_effects_)) return std::nullopt;
     // The nearest first, which most often settles it.
-    for (auto i = with_effects_.size(); i > 0; --i) {
+    for (auto i = with_effects_.size(); i > 0 && with_effects_.size() - i < most_asked; --i) {
       const std::uint32_t index = with_effects_[i - 1];
       const member& later = taken_[index];
       const auto clash = footprint{effects}.clash(footprint{later.effects});
@@ -115,6 +128,9 @@ class up_mover {
           (clash != 0 && ir_traits<view>::conflicts(ir_, o, later.self))) {
         return {{index, refusal_kind::effect_dependence}};
       }
+    }
+    for (const std::uint32_t index : far_) {
+      if (interfere(effects, taken_[index].effects)) return {{index, refusal_kind::effect_dependence}};
     }
     return std::nullopt;
   }
@@ -140,6 +156,8 @@ class up_mover {
   walker<view> walker_;
   std::vector<member> taken_;  // Last op first.
   std::vector<std::uint32_t> with_effects_;
+  std::vector<std::uint32_t> far_;
+  op_effects far_effects_;
   op_effects all_effects_;
   map_of<view, op, std::uint32_t> user_of_;
 };
@@ -149,8 +167,8 @@ class up_mover {
 /// Makes `op` come before `anchor`, an op of the same block. The ops between them that it depends on, by
 /// value or by effect, go along. All move or none does, and `policy` is asked about each.
 ///
-/// Linear in the ops and operands from the anchor to the op, plus a comparison for each pair of a moving op
-/// that has effects and an op whose effects clash with some of the moving ones'.
+/// The adapter's `conflicts` is asked about the 64 nearest moving ops that have effects; for the others,
+/// resource classes alone decide. Linear in the ops and operands from the anchor to the op.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
 move_report<Ir> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
   detail::scoped_view<Ir> view{ir};

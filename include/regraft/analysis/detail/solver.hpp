@@ -121,10 +121,11 @@ class solver {
       }
     }
     visiting_ = s;
+    const std::vector<id> causes = accepted && options_.keep_causes ? blame(s) : std::vector<id>{};
     std::size_t index = 0;
     for_each_end<forward>(s, [&](id v, bool own) {
       if (own && !(derived_[index] == fact{})) {
-        raise(v, derived_[index], s, accepted && options_.keep_causes ? blame(s, index) : no_index);
+        raise(v, derived_[index], s, causes.empty() ? no_index : causes[index]);
       }
       ++index;
     });
@@ -147,29 +148,38 @@ class solver {
                    std::span<fact>{derived.data(), derived.size()});
   }
 
-  /// The rise behind one derived fact: none if the policy derives it from nothing, else that of an input
+  /// The rise behind each derived fact: none if the policy derives it from nothing, else that of an input
   /// which is enough by itself, else the latest of any input.
-  [[nodiscard]] id blame(id s, std::size_t index) const {
+  [[nodiscard]] std::vector<id> blame(id s) const {
+    std::vector<id> causes(derived_.size(), no_index);
+    std::vector<std::size_t> open;
+    for (std::size_t index = 0; index < derived_.size(); ++index) {
+      if (!(derived_[index] == fact{})) open.push_back(index);
+    }
     facts alone(known_.size());
-    const auto suffices = [&] {
+    const auto try_as_cause = [&](id cause) {
+      if (open.empty()) return;
       facts derived(derived_.size());
-      return ask(s, alone, derived) && derived[index] == derived_[index];
+      if (!ask(s, alone, derived)) return;
+      std::erase_if(open, [&](std::size_t index) {
+        causes[index] = cause;
+        return derived[index] == derived_[index];
+      });
     };
-    if (suffices()) return no_index;
+    try_as_cause(no_index);
     id latest = no_index;
-    id enough = no_index;
     std::size_t at = 0;
     for_each_end<!forward>(s, [&](id v, bool /*own*/) {
-      const id cause = states_[v].cause;
-      if (cause != no_index && enough == no_index) {
+      if (const id cause = states_[v].cause; cause != no_index) {
         if (latest == no_index || cause > latest) latest = cause;
         alone[at] = known_[at];
-        if (suffices()) enough = cause;
+        try_as_cause(cause);
         alone[at] = fact{};
       }
       ++at;
     });
-    return enough != no_index ? enough : latest;
+    for (const std::size_t index : open) causes[index] = latest;
+    return causes;
   }
 
   void raise(id v, fact offered, id through, id cause) {
