@@ -9,6 +9,7 @@ executable(
     'motion_rows.cpp',
     'partition_rows.cpp',
     'shapes.cpp',
+    'tutorial_rows.cpp',
   ),
   cpp_args: '-DNDEBUG',
   dependencies: [regraft_dep, mlir_dep, dependency('benchmark', include_type: 'system')],

@@ -60,5 +60,6 @@ void add_boundary_rows(row_list& rows);
 void add_motion_rows(row_list& rows);
 void add_flow_rows(row_list& rows);
 void add_partition_rows(row_list& rows);
+void add_tutorial_rows(row_list& rows);
 
 }  // namespace regraft::bench
