@@ -13,6 +13,7 @@ packages_of() {
     llvm) echo llvm-22-dev llvm-22-tools clang-22 csmith libcsmith-dev ;;
     onnx) echo libonnx-dev libonnx-testdata libprotobuf-dev ;;
     bench) echo libbenchmark-dev ;;
+    scaling) echo valgrind ;;
     lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck ;;
     corpus) echo python3 ;;
     *)

@@ -2,4 +2,4 @@ unit_tests += {'dependences': files('dependences.cpp')}
 unit_tests += {'constraints': files('constraints.cpp')}
 unit_tests += {'propagate': files('propagate.cpp')}
 unit_tests += {'dominance': files('dominance.cpp')}
-unit_tests += {'partition_plans': files('partition.cpp', '../support/heap_meter.cpp')}
+unit_tests += {'partition_plans': files('partition.cpp') + heap_meter}

@@ -1,2 +1,2 @@
 unit_tests += {'ir': files('ir.cpp')}
-unit_tests += {'indexed': files('indexed.cpp', '../support/heap_meter.cpp')}
+unit_tests += {'indexed': files('indexed.cpp') + heap_meter}

@@ -18,3 +18,6 @@ test_support = static_library(
 )
 
 test_dep = declare_dependency(link_with: test_support, dependencies: test_headers_dep)
+
+# A program that measures the heap lists this among its sources.
+heap_meter = files('heap_meter.cpp')
