@@ -11,6 +11,7 @@
 #include <regraft/transform/sink.hpp>
 
 #include "support/programs.hpp"
+#include "support/snippets.hpp"
 
 namespace adapter_tests {
 namespace {
@@ -24,16 +25,10 @@ using slot_list = std::vector<slot_t<adapter>>;
 constexpr auto kept = slot_t<adapter>::kept;
 constexpr auto added = slot_t<adapter>::added;
 
-/// `@f(%c: i1, %x: i8, %n: index)` with this body, and then a return.
-std::string function(const std::string& body) {
-  return R"("func.func"() <{function_type = (i1, i8, index) -> (), sym_name = "f"}> ({
-            ^entry(%c: i1, %x: i8, %n: index):)" +
-         body + R"("func.return"() : () -> () }) : () -> ())";
-}
+std::string on_byte(std::string_view body) { return test::procedure(body, "i8"); }
 
-std::string private_function(const std::string& name) {
-  return R"("func.func"() <{function_type = () -> (), sym_name = ")" + name +
-         R"(", sym_visibility = "private"}> ({ "func.return"() : () -> () }) : () -> ())";
+std::string empty_function(std::string_view name) {
+  return test::private_function(name, "() -> ()", R"("func.return"() : () -> ())");
 }
 
 /// The example of docs/reference-ir.md.
@@ -54,13 +49,13 @@ TEST_CASE("a user's row lets a transform move that user's ops") {
   const std::string square = R"(%s = "npu.square"(%x) : (i8) -> i8)";
   const std::string open = R"("scf.if"(%c) ({)";
   const std::string rest = R"("t.show"(%s) : (i8) -> ()  "scf.yield"() : () -> () }, {}) : (i1) -> ())";
-  CHECK(sink_npu_ops(function(square + open + rest)) == test::normalized(function(open + square + rest)));
+  CHECK(sink_npu_ops(on_byte(square + open + rest)) == test::normalized(on_byte(open + square + rest)));
 }
 
 TEST_CASE("a division may trap unless its divisor is a positive constant of its type") {
   const auto may_trap = [](const std::string& divisor) {
     module program =
-        test::parsed(function(R"(%d = "arith.constant"() <{value = )" + divisor + R"( : i8}> : () -> i8
+        test::parsed(on_byte(R"(%d = "arith.constant"() <{value = )" + divisor + R"( : i8}> : () -> i8
                                               %q = "arith.divsi"(%x, %d) : (i8, i8) -> i8)"));
     return adapter{program}.effects(op_named(program, "arith.divsi")).may_trap;
   };
@@ -71,7 +66,7 @@ TEST_CASE("a division may trap unless its divisor is a positive constant of its 
 }
 
 TEST_CASE("a counted loop is sure to run only between constants") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     %1 = "arith.constant"() <{value = 1 : index}> : () -> index
     %2 = "arith.constant"() <{value = 2 : index}> : () -> index
     "scf.for"(%1, %2, %1) ({ ^b(%i: index): "scf.yield"() : () -> () }) : (index, index, index) -> ()
@@ -88,7 +83,7 @@ TEST_CASE("a counted loop is sure to run only between constants") {
 
 TEST_CASE("an unknown op may do anything, and its last inner op stays a terminator") {
   module program =
-      test::parsed(function(R"("t.r"() ({ "t.a"() : () -> ()  "t.end"() : () -> () }) : () -> ())"));
+      test::parsed(on_byte(R"("t.r"() ({ "t.a"() : () -> ()  "t.end"() : () -> () }) : () -> ())"));
   adapter ir{program};
   auto* const holder = op_named(program, "t.r");
   CHECK(ir.effects(holder) == unknown_effects);
@@ -102,7 +97,7 @@ TEST_CASE("an unknown op may do anything, and its last inner op stays a terminat
 TEST_CASE("no call goes into another dialect's function, or into a module's body") {
   module program = test::parsed(R"("gpu.func"() ({
     "scf.execute_region"() ({ "scf.yield"() : () -> () }) : () -> ()  "gpu.return"() : () -> () }) {sym_name = "k"} : () -> ())" +
-                                function(""));
+                                on_byte(""));
   adapter ir{program};
   CHECK_FALSE(ir.can_call_from(op_named(program, "scf.yield")->parent));
   CHECK_FALSE(ir.can_call_from(op_named(program, "func.func")->parent));
@@ -110,7 +105,7 @@ TEST_CASE("no call goes into another dialect's function, or into a module's body
 }
 
 TEST_CASE("an index that reaches an affine op stays where it is a valid symbol") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     %a = "arith.addi"(%n, %n) : (index, index) -> index
     %b = "arith.muli"(%a, %a) : (index, index) -> index
     %free = "arith.subi"(%n, %n) : (index, index) -> index
@@ -129,7 +124,7 @@ TEST_CASE("an index that reaches an affine op stays where it is a valid symbol")
 }
 
 TEST_CASE("a stack cell never leaves its frame, and is apart from other allocations") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     %own = "memref.alloca"() : () -> memref<i8>
     %seen = "memref.alloca"() : () -> memref<i8>
     %view = "memref.cast"(%seen) : (memref<i8>) -> memref<i8>
@@ -150,7 +145,7 @@ TEST_CASE("a stack cell never leaves its frame, and is apart from other allocati
 }
 
 TEST_CASE("a constant tensor, or a view of one, is never returned") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     %k = "arith.constant"() <{value = dense<0> : tensor<4xi8>}> : () -> tensor<4xi8>
     %view = "tensor.cast"(%k) : (tensor<4xi8>) -> tensor<?xi8>
     %arm = "scf.execute_region"() ({ "scf.yield"(%view) : (tensor<?xi8>) -> () }) : () -> tensor<?xi8>
@@ -164,7 +159,7 @@ TEST_CASE("a constant tensor, or a view of one, is never returned") {
 }
 
 TEST_CASE("a tensor that writes to a memref crosses no call") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     %m = "memref.alloc"() : () -> memref<4xi8>
     %t = "bufferization.to_tensor"(%m) <{restrict, writable}> : (memref<4xi8>) -> tensor<4xi8>)"));
   CHECK_FALSE(
@@ -172,7 +167,7 @@ TEST_CASE("a tensor that writes to a memref crosses no call") {
 }
 
 TEST_CASE("an op that may check its ancestors or producers keeps them") {
-  module program = test::parsed(function(R"("omp.flush"(%x) : (i8) -> ()  "t.flush"(%x) : (i8) -> ())"));
+  module program = test::parsed(on_byte(R"("omp.flush"(%x) : (i8) -> ()  "t.flush"(%x) : (i8) -> ())"));
   adapter ir{program};
   CHECK_FALSE(ir.can_outline(op_named(program, "omp.flush")));
   CHECK_FALSE(ir.accepts_passed(op_named(program, "omp.flush"), 0, crossing::in));
@@ -181,9 +176,8 @@ TEST_CASE("an op that may check its ancestors or producers keeps them") {
 }
 
 TEST_CASE("a new function gets a free name in the anchor's own table") {
-  module program =
-      test::parsed(private_function("f_1") + R"("builtin.module"() ({)" + function(R"("t.a"() : () -> ())") +
-                   private_function("f_0") + "}) : () -> ()");
+  module program = test::parsed(empty_function("f_1") + R"("builtin.module"() ({)" +
+                                on_byte(R"("t.a"() : () -> ())") + empty_function("f_0") + "}) : () -> ()");
   adapter ir{program};
   auto* const anchor = op_named(program, "t.a");
   const auto made = ir.create_function({.anchor = anchor, .inputs = {}, .outputs = {}, .name = "f"});
@@ -219,18 +213,18 @@ TEST_CASE("a copy has its own values and blocks, whatever their order") {
       "t.br"(%c, %late)[^next] : (i1, i1) -> ()
     ^next(%a: i8):
       %late = "t.def"(%a) {k = 1} : (i8) -> i1 }) : () -> () loc("a":1:1))";
-  module program = test::parsed_unverified(function(original));
+  module program = test::parsed_unverified(on_byte(original));
   adapter ir{program};
   auto* const holder = op_named(program, "t.r");
   ir.move(ir.clone(holder), {holder->parent, holder});
   ir.erase(holder);
-  CHECK(test::text_of(program) == test::text_of(test::parsed_unverified(function(original))));
+  CHECK(test::text_of(program) == test::text_of(test::parsed_unverified(on_byte(original))));
 }
 
 TEST_CASE("a function is mentioned through aliases, nested attributes and the root's attributes") {
   module program = test::parsed(R"(#list = [{to = @g}]
-    "builtin.module"() ({)" + function(R"("t.a"() {x = #t.wrap<#list>, text = "@h"} : () -> ())") +
-                                private_function("g") + private_function("h") + private_function("i") +
+    "builtin.module"() ({)" + on_byte(R"("t.a"() {x = #t.wrap<#list>, text = "@h"} : () -> ())") +
+                                empty_function("g") + empty_function("h") + empty_function("i") +
                                 "}) {entry = @i} : () -> ()");
   adapter ir{program};
   std::vector<reference::region*> mentioned;
@@ -254,7 +248,7 @@ TEST_CASE("ops are the same whatever the order or the aliases of their attribute
 }
 
 TEST_CASE("a switch links each case's operands, and both its segment lists follow an erasure") {
-  module program = test::parsed(function(R"(
+  module program = test::parsed(on_byte(R"(
     "cf.switch"(%x, %c, %n, %c)[^a, ^b, ^a] <{case_operand_segments = array<i32: 1, 1>,
         operandSegmentSizes = array<i32: 1, 1, 2>}> : (i8, i1, index, i1) -> ()
     ^a(%p: i1): "func.return"() : () -> ()
@@ -269,7 +263,7 @@ TEST_CASE("a switch links each case's operands, and both its segment lists follo
   CHECK_FALSE(ir.can_edit_operands(branch, slot_list{kept(1), kept(2)}));
   ir.edit_operands(branch, slot_list{kept(0), kept(2)});
   ir.edit_arguments(branch->successors[0], {});
-  test::check_program(program, function(R"(
+  test::check_program(program, on_byte(R"(
     "cf.switch"(%x, %n)[^a, ^b, ^a] <{case_operand_segments = array<i32: 1, 0>,
         operandSegmentSizes = array<i32: 1, 0, 1>}> : (i8, index) -> ()
     ^a: "func.return"() : () -> ()
@@ -277,7 +271,7 @@ TEST_CASE("a switch links each case's operands, and both its segment lists follo
 }
 
 TEST_CASE("a region that may end in an unknown way has no links") {
-  module program = test::parsed(function(
+  module program = test::parsed(on_byte(
       R"(%r = "scf.if"(%c) ({ "scf.yield"(%x) : (i8) -> () }, { "t.exit"(%x) : (i8) -> () }) : (i1) -> i8)"));
   adapter ir{program};
   std::vector<link_t<adapter>> links;
@@ -287,7 +281,7 @@ TEST_CASE("a region that may end in an unknown way has no links") {
 }
 
 TEST_CASE("tokens, segments and attribute lists follow a token loop's values") {
-  module program = test::parsed("!k = !tf_type.control" + function(R"(
+  module program = test::parsed("!k = !tf_type.control" + on_byte(R"(
     %r, %done = "tfg.WhileRegion"(%x) <{operandSegmentSizes = array<i32: 1, 0>}> ({
       ^test(%a: i8, %t: !k): "tfg.condition"(%c, %a, %t) : (i1, i8, !k) -> () }, {
       ^body(%b: i8, %u: !k): "tfg.yield"(%b) : (i8) -> ()
@@ -305,7 +299,7 @@ TEST_CASE("tokens, segments and attribute lists follow a token loop's values") {
   for (auto* const body : loop->regions) ir.edit_arguments(body->blocks[0], grown);
   ir.edit_operands(op_named(program, "tfg.condition"), slot_list{kept(0), kept(1), added(flag), kept(2)});
   ir.edit_operands(op_named(program, "tfg.yield"), grown);
-  test::check_program(program, "!k = !tf_type.control" + function(R"(
+  test::check_program(program, "!k = !tf_type.control" + on_byte(R"(
     %r:3 = "tfg.WhileRegion"(%x, %c) <{operandSegmentSizes = array<i32: 2, 0>}> ({
       ^test(%a: i8, %a2: i1, %t: !k, %t2: !tf_type.control): "tfg.condition"(%c, %a, %c, %t) : (i1, i8, i1, !k) -> () }, {
       ^body(%b: i8, %b2: i1, %u: !k, %u2: !tf_type.control): "tfg.yield"(%b, %c) : (i8, i1) -> ()
@@ -323,8 +317,7 @@ TEST_CASE("a signature's type and attribute lists follow its parameters") {
 }
 
 TEST_CASE("a stock op declares its properties, and an unregistered one nothing") {
-  module program =
-      test::parsed(function(R"(%e = "math.exp"(%x) <{fastmath = 1}> {note = "a\22\n"} : (i8) -> i8
+  module program = test::parsed(on_byte(R"(%e = "math.exp"(%x) <{fastmath = 1}> {note = "a\22\n"} : (i8) -> i8
                                             "t.a"() <{kind = 1}> : () -> ())"));
   adapter ir{program};
   auto* const stock = op_named(program, "math.exp");

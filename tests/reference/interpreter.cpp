@@ -9,6 +9,7 @@
 #include <regraft/reference/interpreter.hpp>
 
 #include "support/programs.hpp"
+#include "support/snippets.hpp"
 
 namespace interpreter_tests {
 namespace {
@@ -18,22 +19,20 @@ using regraft::test::parsed_unverified;
 using regraft::test::run_of;
 
 /// `@main(%x: i32, %y: i32) -> i32` with this body, beside a declaration `@print`.
-std::string function(std::string_view body) {
-  return std::string{R"(
-    "func.func"() <{function_type = (i32) -> (), sym_name = "print", sym_visibility = "private"}> ({}) : () -> ()
-    "func.func"() <{function_type = (i32, i32) -> i32, sym_name = "main"}> ({
+std::string main_with(std::string_view body) {
+  std::string start = R"(
     ^entry(%x: i32, %y: i32):
       %zero = "arith.constant"() <{value = 0 : i32}> : () -> i32
       %one = "arith.constant"() <{value = 1 : i32}> : () -> i32
       %i = "arith.index_cast"(%x) : (i32) -> index
       %less = "arith.cmpi"(%x, %y) <{predicate = 2 : i64}> : (i32, i32) -> i1
-  )"}
-      .append(body)
-      .append("\n}) : () -> ()\n");
+  )";
+  return regraft::test::private_function("print", "(i32) -> ()") +
+         regraft::test::function("main", "(i32, i32) -> i32", start.append(body));
 }
 
 std::string run(std::string_view body, std::int64_t x, std::int64_t y) {
-  return run_of(parsed(function(body)), "main", {x, y});
+  return run_of(parsed(main_with(body)), "main", {x, y});
 }
 
 std::string on_bytes(const std::string& name, std::int64_t x, std::int64_t y, const std::string& rest = "",
@@ -151,7 +150,7 @@ TEST_CASE("a while loop yields what its condition forwards") {
     "func.return"(%r#1) : (i32) -> ())";
   CHECK(run(body, 1, 3) == "print(1); print(2); returned (8)");
   CHECK(run(body, 5, 3) == returned(10));
-  CHECK(regraft::reference::interpret(parsed(function(body)), "main", std::vector<std::int64_t>{0, 1}, 50)
+  CHECK(regraft::reference::interpret(parsed(main_with(body)), "main", std::vector<std::int64_t>{0, 1}, 50)
             .cause == "more than 50 steps");
 }
 
@@ -204,7 +203,7 @@ TEST_CASE("a heap cell has the size it was given, until it is freed") {
 }
 
 TEST_CASE("a stack cell dies when its function returns") {
-  const auto program = parsed(function(R"(
+  const auto program = parsed(main_with(R"(
     %cell = "func.call"() <{callee = @leak}> : () -> memref<i32>
     %r = "memref.load"(%cell) : (memref<i32>) -> i32
     "func.return"(%r) : (i32) -> ())") +
@@ -227,7 +226,7 @@ TEST_CASE("a failed assert ends the run, and keeps the effects before it") {
 }
 
 TEST_CASE("TensorFlow's clusters, conditionals and asserts run") {
-  const auto program = parsed(function(R"(
+  const auto program = parsed(main_with(R"(
     %r = "tf_device.cluster"() ({
       %inner = "tf_device.cluster_func"(%y) {func = @nested::@same} : (i32) -> i32
       "tf_device.return"(%inner) : (i32) -> ()
@@ -284,7 +283,7 @@ TEST_CASE("large allocations and copies use up steps, so that the steps bound ti
     }, {}) : (i1) -> ()
     "func.return"(%x) : (i32) -> ())";
   const auto run_briefly = [&](std::int64_t x, std::int64_t y) {
-    return to_string(regraft::reference::interpret(parsed(function(body)), "main", std::vector{x, y}, 100));
+    return to_string(regraft::reference::interpret(parsed(main_with(body)), "main", std::vector{x, y}, 100));
   };
   CHECK(run_briefly(1000, 0) == returned(1000));
   CHECK(run_briefly(1'000'000, 0) == "gave up: more than 100 steps");
@@ -294,7 +293,7 @@ TEST_CASE("large allocations and copies use up steps, so that the steps bound ti
 
 TEST_CASE("what cannot run is an outcome that names the cause") {
   const auto outcome_of = [](std::string_view body) {
-    return run_of(parsed_unverified(function(body)), "main", {1, 2});
+    return run_of(parsed_unverified(main_with(body)), "main", {1, 2});
   };
   CHECK(outcome_of(R"(%f = "arith.sitofp"(%x) : (i32) -> f32)") ==
         "cannot run: 'arith.sitofp' is not supported by the interpreter");
@@ -311,7 +310,7 @@ TEST_CASE("what cannot run is an outcome that names the cause") {
   CHECK(outcome_of(R"("memref.load"() : () -> ())") == "cannot run: 'memref.load' is malformed");
   CHECK(outcome_of(R"("scf.yield"() : () -> ())") == "cannot run: 'scf.yield' cannot end a function");
   CHECK(outcome_of("") == "cannot run: 'arith.cmpi' ends its block, and is no terminator");
-  CHECK(run_of(parsed_unverified(function("")), "print", {1}) ==
+  CHECK(run_of(parsed_unverified(main_with("")), "print", {1}) ==
         "cannot run: no function with a body is named @print");
 }
 

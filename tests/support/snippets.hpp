@@ -15,6 +15,13 @@ inline std::string function(std::string_view name, std::string_view type, std::s
   return text.append(body).append("\n}) : () -> ()\n");
 }
 
+/// `@f(%c: i1, %x: X, %n: index)` with this body, and then a return.
+inline std::string procedure(std::string_view body, std::string_view x_type = "i32") {
+  const std::string type = std::string{"(i1, "}.append(x_type).append(", index) -> ()");
+  std::string text = std::string{"\n^entry(%c: i1, %x: "}.append(x_type).append(", %n: index):");
+  return function("f", type, text.append(body).append(R"("func.return"() : () -> ())"));
+}
+
 inline std::string private_function(std::string_view name, std::string_view type,
                                     std::string_view body = "") {
   return function(name, type, body, true);
