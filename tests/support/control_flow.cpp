@@ -94,6 +94,24 @@ void function_generator::conditional() {
           {region("scf.yield", results), otherwise}});
 }
 
+void function_generator::opaque_conditional() {
+  const std::size_t results = below(3);
+  const ending arm = region("tf.Yield", results);
+  define({"tf.IfRegion", {condition()}, type_list(results, integer_type), "", {arm, arm}});
+}
+
+// A stack cell lasts as long as its function, so one made in an arm may be used after it.
+void function_generator::yield_cell() {
+  const ending arm = [&] {
+    scoped([&] {
+      statements(below(2));
+      define({"scf.yield", {cell()}});
+    });
+  };
+  const typed_name chosen = define({"scf.if", {condition()}, {cell_type}, "", {arm, arm}}).front();
+  define({"memref.load", {chosen, constant(0, "index")}, {integer_type}});
+}
+
 void function_generator::selection() {
   const typed_name selector = as_index(apply("arith.andi", {integer(), constant(3)}));
   const ending arm = region("scf.yield", 1);
@@ -202,8 +220,16 @@ void function_generator::blocks(const ending& exit) {
     visible_.insert(visible_.end(), defined[0].begin(), defined[0].end());
     enter(out_.fresh_label(), {});
     arithmetic();
+    if (shape_.dead_cycles) dead_cycle();
     define({.name = "cf.br", .operands = integers(2), .successors = {labels[1 + below(labels.size() - 1)]}});
   }
+}
+
+// The first op uses the second one's result, and the second may use the first one's.
+void function_generator::dead_cycle() {
+  const typed_name other = integer();
+  const typed_name first = apply("arith.addi", {other, {out_.coming_value(1), integer_type}});
+  apply("arith.subi", {other, one_in(4) ? other : first});
 }
 
 // The last parameter is only handed to the recursive call, so it is dead, though it has a use.

@@ -30,6 +30,19 @@ std::vector<event> compared_effects(const execution& run, bool without_stores) {
   return effects;
 }
 
+// The offsets and values stored in each cell. Sorted, since a swap may change the numbers of the cells.
+std::vector<std::vector<std::int64_t>> stores_by_cell(const execution& run) {
+  std::vector<std::vector<std::int64_t>> cells;
+  for (const event& effect : run.effects) {
+    if (effect.kind != reference::event_kind::store) continue;
+    const auto cell = static_cast<std::size_t>(effect.values[0]);
+    cells.resize(std::max(cells.size(), cell + 1));
+    cells[cell].insert(cells[cell].end(), effect.values.begin() + 1, effect.values.end());
+  }
+  std::ranges::sort(cells);
+  return cells;
+}
+
 bool starts_with(const std::vector<event>& whole, const std::vector<event>& start) {
   return std::ranges::mismatch(start, whole).in1 == start.end();
 }
@@ -79,11 +92,6 @@ std::string fault_in_runs(const reference::module& before, const reference::modu
   return {};
 }
 
-std::uint64_t from_environment(const char* name, std::uint64_t fallback) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : fallback;
-}
-
 }  // namespace
 
 std::string disagreement(const execution& before, const execution& after, tolerance allowed) {
@@ -102,6 +110,7 @@ std::string disagreement(const execution& before, const execution& after, tolera
   }
   if (before.end != after.end || before.cause != after.cause) return "the run ends otherwise";
   if (before.results != after.results) return "the results differ";
+  if (allowed.stores && stores_by_cell(before) != stores_by_cell(after)) return "the stores to a cell differ";
   return old_effects == new_effects ? "" : "the effects differ";
 }
 
@@ -113,6 +122,24 @@ std::string fault_in_transformed(const reference::module& before, const referenc
   if (!reread.program) return "its text does not parse: " + to_string(reread.error);
   if (text_of(*reread.program) != text) return "it prints otherwise once parsed again";
   return fault_in_runs(before, *reread.program, allowed);
+}
+
+std::vector<execution> runs_of(const reference::module& program,
+                               const std::vector<std::vector<std::int64_t>>& inputs) {
+  std::vector<execution> runs;
+  runs.reserve(inputs.size());
+  for (const auto& input : inputs) runs.push_back(interpret(program, "main", input));
+  return runs;
+}
+
+std::uint64_t digest_of(std::string_view text, std::uint64_t earlier) {
+  for (const char letter : text) earlier = (earlier ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return earlier;
+}
+
+std::uint64_t from_environment(const char* name, std::uint64_t fallback) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : fallback;
 }
 
 std::string check_behaviour(std::string_view text, const std::vector<module_transform>& transforms,

@@ -16,7 +16,7 @@ namespace regraft::test {
 
 /// What a transform may change. By default, nothing that a run records.
 struct tolerance {
-  /// Stores are not compared: for a transform that may drop dead ones, or swap those to different cells.
+  /// Stores to different cells may swap.
   bool stores = false;
   /// A run that failed an assert may now do more before it stops: for deferring asserts across effects.
   bool later_asserts = false;
@@ -34,6 +34,16 @@ std::string disagreement(const reference::execution& before, const reference::ex
 /// the interpreter cannot run beforehand is passed over, except `@main`.
 std::string fault_in_transformed(const reference::module& before, const reference::module& after,
                                  tolerance allowed = {});
+
+/// What `@main` does on each of these inputs.
+std::vector<reference::execution> runs_of(const reference::module& program,
+                                          const std::vector<std::vector<std::int64_t>>& inputs);
+
+/// FNV-1a, going on from an earlier digest.
+std::uint64_t digest_of(std::string_view text, std::uint64_t earlier);
+
+/// The number in an environment variable, if that is set.
+std::uint64_t from_environment(const char* name, std::uint64_t fallback);
 
 using module_transform = std::function<void(reference::module&)>;
 

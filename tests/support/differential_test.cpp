@@ -119,9 +119,21 @@ TEST_CASE("a trap excuses only what comes after it, and a failed assert nothing"
   const auto failed_later = run(outcome::failed_assert, {print, store});
   CHECK(disagreement(failed, failed_later) == "the effects differ");
   CHECK(disagreement(failed, failed_later, {.later_asserts = true}) == "");
-  CHECK(disagreement(failed, failed_later, {.stores = true}) == "");
+  CHECK(disagreement(failed, failed_later, {.stores = true}) == "the stores to a cell differ");
   CHECK(disagreement(failed, run(outcome::returned, {print}), {.later_asserts = true}) ==
         "a failed assert is lost");
+}
+
+TEST_CASE("stores may swap only if their cells differ") {
+  const auto storing = [](const std::vector<std::int64_t>& first, const std::vector<std::int64_t>& second) {
+    reference::execution made;
+    made.effects = {{reference::event_kind::store, "store", first},
+                    {reference::event_kind::store, "store", second}};
+    return made;
+  };
+  CHECK(disagreement(storing({0, 0, 7}, {1, 0, 8}), storing({0, 0, 8}, {1, 0, 7}), {.stores = true}) == "");
+  CHECK(disagreement(storing({0, 0, 7}, {0, 0, 8}), storing({0, 0, 8}, {0, 0, 7}), {.stores = true}) ==
+        "the stores to a cell differ");
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ class function_generator {
   // Values, in statements.cpp.
   std::size_t below(std::size_t bound) { return random_() % bound; }
   bool one_in(std::size_t odds) { return below(odds) == 0; }
-  typed_names define(const op_text& op);
+  typed_names define(op_text op);
   typed_name apply(const std::string& name, const typed_names& operands);
   typed_name constant(int value, const std::string& type = integer_type);
   typed_name compare(predicate kind, const typed_name& left, const typed_name& right);
@@ -59,6 +59,7 @@ class function_generator {
   void arithmetic();
   void effect();
   void access();
+  void view();
   void assertion(const typed_name& holds);
   void call();
   void trap();
@@ -71,11 +72,14 @@ class function_generator {
   ending region(const char* terminator, std::size_t results, const ending& prologue = {});
   void leave(const char* terminator, std::size_t results, std::size_t first);
   void conditional();
+  void opaque_conditional();
+  void yield_cell();
   void selection();
   void run_once();
   void counted_loop(const typed_name& trips, const ending& prologue = {});
   void while_loop();
   void blocks(const ending& exit);
+  void dead_cycle();
   void recurse(const generated_function& function, const typed_names& parameters);
 
   program_writer& out_;

@@ -30,10 +30,11 @@ class module_generator {
   }
 
   void assert_branches() {
-    for (const std::string name : {"guard", "idle"}) {
+    for (const std::string name : {"guard", "idle", "guard_twin"}) {
+      if (name == "guard_twin" && !shape_.mentions) continue;
       write(name, {"i1"}, 0, [&] {
         const typed_names parameters = out_.start_block(out_.fresh_label(), {"i1"});
-        if (name == "guard") out_.write({"tf.Assert", parameters});
+        if (name != "idle") out_.write({"tf.Assert", parameters});
         out_.write({"func.return"});
       });
     }
@@ -68,14 +69,19 @@ class module_generator {
              const std::function<void()>& body) {
     const std::string type = program_writer::function_type(parameters, type_list(results, integer_type));
     const std::string visibility = name == "main" ? "" : ", sym_visibility = \"private\"";
-    out_.write({.name = "func.func",
-                .properties = "function_type = " + type + ", sym_name = \"" + name + '"' + visibility,
-                .regions = {body}});
+    out_.write(
+        {.name = "func.func",
+         .properties = "function_type = " + type + ", sym_name = \"" + name + '"' + visibility,
+         .regions = {body},
+         .attributes = name == "main" && !mentioned_.empty() ? "mentions = [" + mentioned_ + ']' : ""});
+    if (shape_.mentions && random_() % 3 != 0)
+      mentioned_.append(mentioned_.empty() ? "@" : ", @").append(name);
   }
 
   const program_shape& shape_;
   std::mt19937_64 random_;
   program_writer out_;
+  std::string mentioned_;
   std::vector<generated_function> callees_;
 };
 

@@ -27,10 +27,16 @@ struct program_shape {
   bool asserts = true;           ///< `cf.assert`, failing on some inputs.
   bool shared_constants = true;  ///< One constant serves many uses, at any depth.
   bool tensorflow = false;       ///< `tf_device.cluster`, `tf.Assert` and `tf.If`.
+  bool opaque_regions = false;   ///< `tf.IfRegion`, which the interpreter runs and the adapter does not know.
+  bool views = false;            ///< Casts and copies of cells, and cells that a region yields.
+  bool attributes = false;       ///< Attributes that mean nothing.
+  bool dead_cycles = false;      ///< Uses before their definitions, in unreachable blocks.
+  bool mentions = false;         ///< Functions, twins among them, that are named other than by a call.
+  bool risky = false;            ///< Twice the asserts and traps.
 };
 
 /// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too, unless
-/// `tensorflow` is set: it finds no callee from inside an op that it does not know.
+/// `tensorflow` or `opaque_regions` is set: it finds no callee from inside an op that it does not know.
 /// The same seed and shape give the same text with every compiler.
 std::string generate_program(std::uint64_t seed, const program_shape& shape = {});
 

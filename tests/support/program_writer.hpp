@@ -50,6 +50,11 @@ class program_writer {
 
   std::string fresh_label() { return "^b" + std::to_string(next_name_++); }
 
+  /// The name of the next value but `skipped`.
+  [[nodiscard]] std::string coming_value(int skipped) const {
+    return "%v" + std::to_string(next_name_ + skipped);
+  }
+
   typed_names start_block(const std::string& label, const type_list& types) {
     typed_names arguments = fresh_values(types);
     text_.append(indent_ - 2, ' ');

@@ -6,7 +6,9 @@
 
 namespace regraft::test {
 
-typed_names function_generator::define(const op_text& op) {
+typed_names function_generator::define(op_text op) {
+  static constexpr std::array marks{"note = 1", "_device = 2, note = 3", "_device = 4"};
+  if (shape_.attributes && op.attributes.empty() && one_in(12)) op.attributes = marks[below(marks.size())];
   for (const auto& operand : op.operands) used_.insert(operand.name);
   typed_names results = out_.write(op);
   for (const auto& result : results) visible_.push_back({result});
@@ -87,11 +89,11 @@ void function_generator::statement() {
   const std::size_t kind = below(24);
   if (kind < 2 && shape_.effects) return effect();
   if (kind >= 2 && kind < 6 && shape_.cells) return access();
-  if (kind == 6 && shape_.asserts) {
+  if ((kind == 6 || (kind == 19 && shape_.risky)) && shape_.asserts) {
     const typed_names sides{integer(), constant(static_cast<int>(below(5)) + 5)};
     return assertion(compare(predicate::not_equal, sides[0], sides[1]));
   }
-  if (kind == 7 && shape_.traps) return trap();
+  if ((kind == 7 || (kind == 20 && shape_.risky)) && shape_.traps) return trap();
   if ((kind == 8 || kind == 9) && !callees_.empty() && depth_ < 3) return call();
   if ((kind == 10 || kind == 11) && nests && shape_.regions) return conditional();
   if (kind == 12 && nests && shape_.regions) return one_in(3) ? selection() : run_once();
@@ -107,6 +109,8 @@ void function_generator::statement() {
             .regions = {region("tf_device.return", results)}});
     return;
   }
+  if (kind == 17 && nests && shape_.opaque_regions) return opaque_conditional();
+  if (kind == 18 && shape_.cells && shape_.views) return nests && one_in(2) ? yield_cell() : view();
   arithmetic();
 }
 
@@ -150,15 +154,24 @@ void function_generator::access() {
   }
 }
 
+void function_generator::view() {
+  if (one_in(2)) {
+    apply("memref.cast", {cell()});
+  } else {
+    define({"memref.copy", {cell(), cell()}});
+  }
+}
+
 void function_generator::assertion(const typed_name& holds) {
   if (!shape_.tensorflow || one_in(3)) {
     define({"cf.assert", {holds}, {}, "msg = \"check " + std::to_string(below(1000)) + '"'});
   } else if (one_in(2)) {
     define({"tf.Assert", {holds}});
   } else {
+    const std::string twin = shape_.mentions && one_in(2) ? "_twin" : "";
     define({.name = "tf.If",
             .operands = {condition(), holds},
-            .attributes = "else_branch = @idle, then_branch = @guard"});
+            .attributes = "else_branch = @idle, then_branch = @guard" + twin});
   }
 }
 
