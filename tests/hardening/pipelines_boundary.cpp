@@ -1,0 +1,221 @@
+// The steps of a random pipeline that outline, wrap and isolate.
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include <regraft/transform/isolate.hpp>
+#include <regraft/transform/outline.hpp>
+#include <regraft/transform/partition.hpp>
+
+#include "hardening/pipelines_steps.hpp"
+
+namespace regraft::test::pipelines::boundary {
+namespace {
+
+using op = turn::op;
+using plan_type = partition_plan_t<reference::adapter>;
+using options_type = partition_options_t<reference::adapter>;
+
+bool has_regions(op subject) { return !subject->regions.empty() && subject->name != "func.func"; }
+
+// The wish `main` is taken already.
+outline_options some_outline_options(turn& now) {
+  return {.name = std::string{now.word("name", {"outlined", "main"})},
+          .clone_constants = now.flag("clone_constants"),
+          .keep_op = now.flag("keep_op", 3)};
+}
+
+std::string_view some_wrapper(turn& now) {
+  return now.word("kind", {"scf.execute_region", "tf_device.cluster", "memref.alloca_scope"});
+}
+
+std::string_view name_after(op subject) { return subject->name; }
+
+void conclude_outlining(turn& now, const auto& report) {
+  for (const auto& made : report.functions) {
+    now.note(made.body);
+    now.note(made.call);
+  }
+  now.conclude(report.functions.size(), report.refusals);
+}
+
+void conclude_one_outlining(turn& now, const auto& report) {
+  now.expect(report.functions.size() + report.refusals.size() <= 1, "one unit has two outcomes");
+  conclude_outlining(now, report);
+}
+
+constexpr auto use_outline_op = [](auto& ir, turn& now) {
+  op subject = now.some_op("op", now.one_in(2) ? has_regions : turn::op_filter{});
+  conclude_one_outlining(now, outline_op(ir, subject, some_outline_options(now)));
+};
+
+constexpr auto use_outline_region = [](auto& ir, turn& now) {
+  const auto body = now.some_region();
+  conclude_one_outlining(now, outline_region(ir, body, some_outline_options(now)));
+};
+
+// A function for every op would leave the later steps little to work on.
+constexpr auto use_outline_ops_if = [](auto& ir, turn& now) {
+  const auto scope = now.scope();
+  const turn::op_filter pick = [wanted = now.pick("pick"), rank = now.ranks()](op each) {
+    return wanted(each) && (!each->regions.empty() || rank(each) % 8 == 0);
+  };
+  conclude_outlining(now, outline_ops_if(ir, scope, pick, some_outline_options(now), name_after));
+};
+
+constexpr auto use_outline_regions_if = [](auto& ir, turn& now) {
+  const auto scope = now.scope();
+  const auto pick = now.pick("pick");
+  conclude_outlining(now, outline_regions_if(ir, scope, pick, some_outline_options(now), name_after));
+};
+
+void conclude_isolation(turn& now, const auto& report) {
+  now.note(report.isolated);
+  now.conclude(report.isolated.size(), report.refusals);
+}
+
+// Only TensorFlow's ops take further operands.
+constexpr auto use_isolate = [](auto& ir, turn& now) {
+  const bool any = now.one_in(3);
+  op subject =
+      now.some_op("op", [&](op each) { return has_regions(each) && (any || each->name.starts_with("tf")); });
+  const auto report = isolate(ir, subject, now.pick("clone"));
+  now.expect(report.isolated.size() + report.refusals.size() <= 1, "one unit has two outcomes");
+  conclude_isolation(now, report);
+};
+
+constexpr auto use_isolate_if = [](auto& ir, turn& now) {
+  const auto scope = now.scope();
+  const auto pick = now.pick("pick");
+  conclude_isolation(now, isolate_if(ir, scope, pick, now.pick("clone")));
+};
+
+void conclude_groups(turn& now, const auto& report) {
+  for (const auto& made : report.groups) {
+    now.note(made.group);
+    now.note(made.body);
+    now.note(made.call);
+  }
+  now.note(report.path);
+  now.expect(report.groups.empty() || report.refusals.empty(), "it made some groups and refused others");
+  now.conclude(report.groups.size(), report.refusals);
+}
+
+constexpr auto use_outline_group = [](auto& ir, turn& now) {
+  const auto members = now.some_ops();
+  conclude_groups(now, outline_group(ir, members, some_outline_options(now)));
+};
+
+constexpr auto use_wrap_group = [](auto& ir, turn& now) {
+  const auto members = now.some_ops();
+  conclude_groups(now, wrap_group(ir, members, some_wrapper(now)));
+};
+
+options_type some_partition_options(turn& now) {
+  const auto budget = [&](std::string_view name, std::size_t bound) {
+    return now.one_in(4) ? now.number(name, bound) : unlimited;
+  };
+  options_type options{.min_ops = 1 + now.number("min_ops-1", 3),
+                       .max_ops = budget("max_ops", 8),
+                       .max_inputs = budget("max_inputs", 5),
+                       .max_outputs = budget("max_outputs", 4),
+                       .max_weight = budget("max_weight", 12),
+                       .merge_shared_inputs = now.flag("merge_shared_inputs"),
+                       .merge_unrelated = now.flag("merge_unrelated", 3)};
+  const auto rank = now.ranks();
+  if (now.flag("weight", 3)) options.weight = [=](op each) { return rank(each) % 4; };
+  if (now.flag("key", 3)) options.key = [=](op each) { return std::to_string(rank(each) / 4 % 2); };
+  if (now.flag("admit", 4)) {
+    options.admit = [](const group_summary& group) { return group.inputs <= group.ops + 1; };
+  }
+  if (now.one_in(3)) options.target.wrap_in = some_wrapper(now);
+  options.target.clone_constants = now.flag("clone_constants");
+  return options;
+}
+
+void note_plan(turn& now, const plan_type& plan) {
+  for (const auto& group : plan.groups) {
+    now.note(group.ops);
+    now.note(group.key);
+    for (const auto& input : group.inputs) {
+      now.note(input.op);
+      now.note(input.index);
+    }
+    for (const auto& output : group.outputs) {
+      now.note(output.op);
+      now.note(output.index);
+    }
+    for (const constraint level : group.constraints) now.note(to_string(level));
+  }
+  for (const auto& merge : plan.refused_merges) now.note(refusal<op>{merge.kind, merge.first, merge.second});
+  now.note(plan.refusals);
+}
+
+plan_type some_plan(auto& ir, turn& now) {
+  const auto scope = now.scope();
+  const auto pick = now.pick("pick");
+  const options_type options = some_partition_options(now);
+  const std::function<bool(op, std::span<const constraint>, std::span<constraint>)> needs =
+      [&, rank = now.ranks()](op each, std::span<const constraint> results, std::span<constraint> operands) {
+        const constraint wanted = results.empty() ? constraint::none : results.front();
+        const auto own = static_cast<constraint>(rank(each) % 4);
+        std::fill(operands.begin(), operands.end(), std::max(wanted, own));
+        return pick(each) && (wanted != constraint::value || rank(each) % 3 != 0);
+      };
+  plan_type plan = now.flag("constraints", 4) ? plan_partition(ir, scope, needs, options)
+                                              : plan_partition(ir, scope, pick, options);
+  note_plan(now, plan);
+  return plan;
+}
+
+constexpr auto use_partition = [](auto& ir, turn& now) {
+  const plan_type plan = some_plan(ir, now);
+  const auto report = apply(ir, plan);
+  now.expect(report.refusals.empty(), "a plan fresh from the planner is refused");
+  conclude_groups(now, report);
+  now.record.refused = !plan.refusals.empty();
+};
+
+/// Drops a member, or hands one or all to a group nearby.
+void edit_plan(turn& now, plan_type& plan) {
+  const std::size_t giver = now.number("from", plan.groups.size());
+  const std::size_t taker = (giver + 1 + now.below(2)) % plan.groups.size();
+  const std::string_view kind = now.word("edit", {"drop", "hand_over", "merge"});
+  std::vector<op> moved = std::move(plan.groups[giver].ops);
+  plan.groups[giver].ops.clear();
+  if (kind != "merge") {
+    std::swap(moved[now.below(moved.size())], moved.back());
+    plan.groups[giver].ops.assign(moved.begin(), moved.end() - 1);
+    moved = {moved.back()};
+  }
+  if (kind != "drop") plan.groups[taker].ops.insert(plan.groups[taker].ops.end(), moved.begin(), moved.end());
+  std::erase_if(plan.groups, [](const auto& group) { return group.ops.empty(); });
+}
+
+constexpr auto use_edited_plan = [](auto& ir, turn& now) {
+  plan_type plan = some_plan(ir, now);
+  for (std::size_t edits = 1 + now.below(2); edits > 0 && !plan.groups.empty(); --edits) edit_plan(now, plan);
+  plan_type checked = plan;
+  const auto foreseen = recheck(ir, checked);
+  note_plan(now, checked);
+  const auto report = apply(ir, now.flag("rechecked") ? checked : plan);
+  now.expect(report.refusals == foreseen, "recheck and apply disagree");
+  conclude_groups(now, report);
+};
+
+}  // namespace
+
+std::vector<step> steps() {
+  return {step_of("outline_op", 2, use_outline_op),
+          step_of("outline_region", 2, use_outline_region),
+          step_of("outline_ops_if", 2, use_outline_ops_if),
+          step_of("outline_regions_if", 2, use_outline_regions_if),
+          step_of("isolate", 1, use_isolate),
+          step_of("isolate_if", 2, use_isolate_if),
+          step_of("outline_group", 2, use_outline_group),
+          step_of("wrap_group", 2, use_wrap_group),
+          step_of("plan_partition,apply", 4, use_partition),
+          step_of("recheck,apply", 2, use_edited_plan)};
+}
+
+}  // namespace regraft::test::pipelines::boundary
