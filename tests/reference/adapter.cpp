@@ -104,6 +104,19 @@ TEST_CASE("no call goes into another dialect's function, or into a module's body
   CHECK(ir.can_call_from(op_named(program, "func.return")->parent));
 }
 
+TEST_CASE("an op that yields a stack cell is not wrapped in a scope that would free it") {
+  module program = test::parsed(on_byte(R"(
+    %cell = "scf.execute_region"() ({
+      %made = "memref.alloca"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i8>
+      "scf.yield"(%made) : (memref<i8>) -> ()
+    }) : () -> memref<i8>
+    "memref.store"(%x, %cell) : (i8, memref<i8>) -> ())"));
+  adapter ir{program};
+  CHECK_FALSE(ir.can_wrap(op_named(program, "scf.execute_region"), "memref.alloca_scope"));
+  CHECK(ir.can_wrap(op_named(program, "scf.execute_region"), "tf_device.cluster"));
+  CHECK(ir.can_wrap(op_named(program, "memref.store"), "memref.alloca_scope"));
+}
+
 TEST_CASE("an index that reaches an affine op stays where it is a valid symbol") {
   module program = test::parsed(on_byte(R"(
     %a = "arith.addi"(%n, %n) : (index, index) -> index

@@ -188,6 +188,9 @@ class editing_adapter : public reading_adapter {
       return is_stock(inner->name) && !row(inner).symbols[0].empty();
     };
     if (!is_stock(kind) && std::ranges::any_of(ops_under(*subject), names_symbol)) return false;
+    // Such a wrapper ends the life of each stack cell inside it, at any depth.
+    const auto outlives = [&](op inner) { return is_frame_bound(inner); };
+    if (kind == "memref.alloca_scope" && std::ranges::any_of(ops_under(*subject), outlives)) return false;
     return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
            !results_feed_affine_op(subject);
   }
