@@ -20,8 +20,7 @@
 namespace regraft::test::pipelines {
 namespace {
 
-constexpr std::uint64_t programs_in_ci = 1000;
-constexpr std::size_t steps_per_program = 6;
+constexpr std::uint64_t programs_in_ci = 2000;
 constexpr std::size_t inputs_per_program = 3;
 constexpr std::size_t faults_shown = 3;
 
@@ -71,28 +70,32 @@ class specimen {
   any_adapter ir_;
 };
 
-/// Each feature is off now and then, since the others are denser without it.
-program_shape some_shape(dice& random) {
+/// Mostly small, since a fault needs few ops and many tries. Each feature is off now and then, which makes
+/// the others denser; the bulky ones are on mainly when a step has nothing to do without them.
+program_shape some_shape(dice& random, std::string_view step_names) {
   const auto mostly = [&] { return !random.one_in(5); };
-  return {.statements = 4 + static_cast<int>(random.below(random.one_in(8) ? 40 : 14)),
+  const auto has_step = [&](auto... parts) {
+    return ((step_names.find(parts) != std::string_view::npos) || ...);
+  };
+  return {.statements = 3 + static_cast<int>(random.below(random.one_in(12) ? 40 : 10)),
           .depth = 2 + static_cast<int>(random.below(3)),
           .regions = mostly(),
           .loops = mostly(),
           .whiles = mostly(),
-          .cfgs = mostly(),
-          .calls = !random.one_in(3),
-          .recursion = random.one_in(2),
+          .cfgs = has_step("argument", "operands") || random.one_in(2),
+          .calls = has_step("parameter", "function_result", "deduplicate") || random.one_in(6),
+          .recursion = random.one_in(3),
           .effects = mostly(),
           .cells = mostly(),
           .asserts = mostly(),
           .shared_constants = mostly(),
-          .tensorflow = random.one_in(2),
-          .opaque_regions = random.one_in(2),
+          .tensorflow = has_step("isolate") || random.one_in(4),
+          .opaque_regions = has_step("isolate", "sink_constants") || random.one_in(3),
           .views = mostly(),
           .attributes = true,
           .dead_cycles = true,
           .mentions = random.one_in(3),
-          .risky = random.one_in(2)};
+          .risky = has_step("defer") || random.one_in(2)};
 }
 
 /// What is printed if a transform crashes.
@@ -148,7 +151,13 @@ class pipeline_runner {
   void run(std::uint64_t seed) {
     dice random{seed};
     const form& other_form = other_forms[seed % other_forms.size()];
-    const std::string source = generate_program(seed, some_shape(random));
+    std::vector<std::size_t> pipeline(2 + random.below(random.one_in(8) ? 10 : 4));
+    std::string names;
+    for (std::size_t& index : pipeline) {
+      index = lots_[random.below(lots_.size())];
+      names.append(steps[index].name).append(" ");
+    }
+    const std::string source = generate_program(seed, some_shape(random, names));
     const bool calls_on_device = random.one_in(4);
     trail.assign("REGRAFT_SEED=").append(std::to_string(seed)).append(" (").append(other_form.name);
     trail.append(")\n--- program\n").append(source).append("--- pipeline\n");
@@ -162,10 +171,9 @@ class pipeline_runner {
     }
     text_ = text_of(plain.program);
     runs_ = runs_of(plain.program, inputs_);
-    ops_ += static_cast<std::size_t>(plain.program.op_id_bound());
+    ops_ += plain.program.op_id_bound();
     ++programs_;
-    for (std::size_t i = 0; i < steps_per_program; ++i) {
-      const std::size_t index = lots_[random.below(lots_.size())];
+    for (const std::size_t index : pipeline) {
       if (!take(index, random.next(), plain, other)) break;
     }
   }
