@@ -1,4 +1,5 @@
 // The LLVM adapter as a library user sees it. The files in cases/ test it through the passes.
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -10,6 +11,8 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -19,6 +22,7 @@
 #include <regraft/testing/conformance.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/move_before.hpp>
+#include <regraft/transform/prune.hpp>
 
 namespace {
 
@@ -79,6 +83,24 @@ struct program {
   }
 };
 
+struct basic_aliases {
+  llvm::TargetLibraryInfoImpl known_functions;
+  llvm::TargetLibraryInfo library{known_functions};
+  llvm::AssumptionCache assumptions;
+  llvm::BasicAAResult basic;
+  llvm::AAResults results{library};
+
+  explicit basic_aliases(llvm::Function& function)
+      : known_functions(function.getParent()->getTargetTriple()),
+        assumptions(function),
+        basic(function.getDataLayout(), function, library, assumptions) {
+    results.addAAResult(basic);
+  }
+  llvm_adapter::alias_source source() {
+    return [this](llvm::Function&) -> llvm::AAResults& { return results; };
+  }
+};
+
 constexpr std::string_view sample = R"(
   declare i32 @personality(...)
   declare i32 @throws(i32)
@@ -124,19 +146,63 @@ TEST_CASE(
     "a phi is an argument, and its input is one output of the predecessor however many edges carry it") {
   const program input{sample};
   using regraft::detail::to_vector;
+  llvm_adapter ir{*input.module};
   llvm::BasicBlock* entry = input.block("entry");
   CHECK(to_vector<llvm::Value*>(llvm_adapter::arguments(input.block("join"))) ==
         values{input.value("m"), input.value("n")});
   CHECK(llvm_adapter::first_op(input.block("join")) == input.op("v"));
   CHECK(!llvm_adapter::defining_op(input.value("m")));
-  CHECK(llvm_adapter::outputs(entry).size() == 3);
-  const auto uses = to_vector<site>(llvm_adapter::uses(input.value("a")));
+  CHECK(ir.outputs(entry).size() == 3);
+  const auto uses = to_vector<site>(ir.uses(input.value("a")));
   CHECK(uses.size() == 4);
   CHECK(llvm::count(uses, site::output(entry, 1)) == 1);
 
-  llvm_adapter::set_output(entry, 1, input.value("b"));
+  ir.set_output(entry, 1, input.value("b"));
   CHECK(input.text().find("%m = phi i32 [ %b, %entry ], [ %b, %entry ], [ %r, %calls ]") !=
         std::string::npos);
+}
+
+TEST_CASE("many phis with many inputs keep their outputs straight, before and after some are erased") {
+  // Each of 20 blocks has two edges to `join`. Its 20 phis list them in orders of their own.
+  constexpr int count = 20;
+  std::string text;
+  llvm::raw_string_ostream out{text};
+  out << "declare void @keep(i32)\ndefine void @f(i32 %x) {\n";
+  for (int b = 0; b < count; ++b) {
+    out << "b" << b << ":\n%v" << b << " = add i32 %x, " << b << "\nswitch i32 %x, label %b" << b + 1
+        << " [i32 0, label %join i32 1, label %join]\n";
+  }
+  out << "b" << count << ":\nret void\njoin:\n";
+  for (int phi = 0; phi < count; ++phi) {
+    out << "%p" << phi << " = phi i32 ";
+    for (int i = 0; i < 2 * count; ++i) {
+      const int b = (i + phi) % count;
+      out << (i == 0 ? "[%v" : ", [%v") << std::min(b, phi) << ", %b" << b << "]";
+    }
+    out << "\n";
+  }
+  out << "call void @keep(i32 %p3)\ncall void @keep(i32 %p19)\nret void\n}";
+  const program input{text};
+  llvm_adapter ir{*input.module};
+  llvm::BasicBlock* last = input.block("b19");
+  const auto uses_of = [&](const char* name) {
+    return regraft::detail::to_vector<site>(ir.uses(input.value(name)));
+  };
+
+  CHECK(ir.outputs(last).size() == count);
+  CHECK(ir.outputs(last)[7] == input.value("v7"));
+  CHECK(uses_of("v19") == std::vector{site::output(last, 19)});
+
+  CHECK(regraft::prune(ir).erased.block_arguments == count - 2);
+  CHECK(regraft::detail::to_vector<llvm::Value*>(ir.outputs(last)) ==
+        values{input.value("v3"), input.value("v19")});
+  CHECK(uses_of("v19") == std::vector{site::output(last, 1)});
+
+  ir.set_output(last, 1, input.value("v18"));
+  CHECK(input.value("v19")->use_empty());
+  CHECK(uses_of("v18").size() == 2);
+  CHECK(input.faults() == "");
+  CHECK(regraft::testing::check_adapter(ir).message() == "");
 }
 
 TEST_CASE("successors and a direct callee are not operands, but an indirect callee is") {
@@ -147,7 +213,7 @@ TEST_CASE("successors and a direct callee are not operands, but an indirect call
   CHECK(operands(input.op("direct")) == values{input.value("b")});
   CHECK(operands(input.op("r")) == values{input.value("k"), input.value("callee")});
   CHECK(operands(input.block("entry")->getTerminator()) == values{input.value("a")});
-  llvm_adapter::set_operand(input.op("r"), 1, input.value("p"));
+  llvm_adapter{*input.module}.set_operand(input.op("r"), 1, input.value("p"));
   CHECK(llvm::cast<llvm::CallBase>(input.op("r"))->getCalledOperand() == input.value("p"));
 }
 
@@ -168,13 +234,8 @@ TEST_CASE("a read leaves a loop that writes elsewhere only when there is alias a
   CHECK(report.refusals[0].witness == input.op("v")->getNextNode());
   input.check_is(before);
 
-  const llvm::TargetLibraryInfoImpl known_functions{input.module->getTargetTriple()};
-  const llvm::TargetLibraryInfo library{known_functions};
-  llvm::AssumptionCache assumptions{*input.f()};
-  llvm::BasicAAResult basic{input.module->getDataLayout(), *input.f(), library, assumptions};
-  llvm::AAResults aliases{library};
-  aliases.addAAResult(basic);
-  llvm_adapter ir{*input.module, [&](llvm::Function&) -> llvm::AAResults& { return aliases; }};
+  basic_aliases aliases{*input.f()};
+  llvm_adapter ir{*input.module, aliases.source()};
   regraft::hoist(ir, input.f());
   input.check_is(R"(
     define void @f(ptr noalias %in, ptr noalias %out) {
@@ -185,6 +246,24 @@ TEST_CASE("a read leaves a loop that writes elsewhere only when there is alias a
       store i32 %v, ptr %out
       br label %loop
     })");
+}
+
+TEST_CASE("a cell that an edit lets escape is no longer safe from calls") {
+  const program input{R"(
+    declare i32 @keeps(ptr)
+    declare i32 @writes() nounwind willreturn
+    define i32 @f() {
+      %cell = alloca i32
+      %kept = call i32 @keeps(ptr null)
+      %written = call i32 @writes()
+      %v = load i32, ptr %cell
+      ret i32 %v
+    })"};
+  basic_aliases aliases{*input.f()};
+  llvm_adapter ir{*input.module, aliases.source()};
+  CHECK(!ir.conflicts(input.op("v"), input.op("written")));
+  ir.set_operand(input.op("kept"), 0, input.value("cell"));
+  CHECK(ir.conflicts(input.op("v"), input.op("written")));
 }
 
 TEST_CASE("only what is defined for every input moves above a call that may not return") {
@@ -258,6 +337,25 @@ TEST_CASE("a signature, its returns and its calls can be edited in any order") {
       %1 = call i8 @g(ptr nonnull %p, i64 %extra, i8 zeroext 1)
       ret void
     })");
+}
+
+TEST_CASE("no function is private while some bodies are still unread") {
+  const program input{R"(
+    define internal void @f(i32 %unused) { ret void }
+    define void @caller() {
+      call void @f(i32 1)
+      ret void
+    })"};
+  std::string bitcode;
+  llvm::raw_string_ostream out{bitcode};
+  llvm::WriteBitcodeToFile(*input.module, out);
+  llvm::LLVMContext context;
+  const auto lazy = llvm::cantFail(llvm::getLazyBitcodeModule({bitcode, "lazy"}, context));
+  llvm::Function* f = lazy->getFunction("f");
+  llvm::cantFail(f->materialize());
+  CHECK(!llvm_adapter{*lazy}.is_private(f));
+  llvm::cantFail(lazy->materializeAll());
+  CHECK(llvm_adapter{*lazy}.is_private(f));
 }
 
 TEST_CASE("an adapter of one function has one root and takes nothing for private") {

@@ -3,6 +3,7 @@ host_tests += {'llvm': [files('adapter.cpp') + api_host_sources['llvm'], llvm_de
 llvm_script_args = [llvm_bindir, llvm_plugin]
 
 foreach name : [
+  'alias_scopes',
   'debug_info',
   'exceptions',
   'frames',

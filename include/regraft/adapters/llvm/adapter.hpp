@@ -8,18 +8,19 @@
 #include <utility>
 #include <vector>
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/Module.h>
 
-#include <regraft/adapters/llvm/calls.hpp>
-#include <regraft/adapters/llvm/debug_info.hpp>
-#include <regraft/adapters/llvm/effects.hpp>
-#include <regraft/adapters/llvm/equivalence.hpp>
-#include <regraft/adapters/llvm/legality.hpp>
-#include <regraft/adapters/llvm/outlining.hpp>
-#include <regraft/adapters/llvm/signatures.hpp>
-#include <regraft/adapters/llvm/structure.hpp>
+#include <regraft/adapters/llvm/detail/aliasing.hpp>
+#include <regraft/adapters/llvm/detail/calls.hpp>
+#include <regraft/adapters/llvm/detail/debug_info.hpp>
+#include <regraft/adapters/llvm/detail/effects.hpp>
+#include <regraft/adapters/llvm/detail/equivalence.hpp>
+#include <regraft/adapters/llvm/detail/function_facts.hpp>
+#include <regraft/adapters/llvm/detail/legality.hpp>
+#include <regraft/adapters/llvm/detail/outlining.hpp>
+#include <regraft/adapters/llvm/detail/signatures.hpp>
+#include <regraft/adapters/llvm/detail/structure.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/signatures.hpp>
 
@@ -49,8 +50,9 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   bool conflicts(op a, op b) {
     if (!aliases_ || a->getFunction() != b->getFunction() || is_rigid(a)) return true;
+    if (may_be_in_other_scopes(a, b)) return true;
     return !detail::llvm_ir::clash_only_in_memory(*a, *b) ||
-           detail::llvm_ir::may_overlap(aliases_(*a->getFunction()), *a, *b);
+           overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
   }
 
   // Roles and vetoes
@@ -70,13 +72,17 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   /// Debug records stay where they are.
   void move(op o, position<op, block> where) {
+    note_edges_of(o);
     const auto before = where.before ? (*where.before)->getIterator() : where.block->end();
     if (o->getParent() == nullptr) {
+      overlaps_.forget();
       o->insertInto(where.block, before);
     } else if (where.before != o) {
       const bool leaves_function = o->getFunction() != where.block->getParent();
       o->moveBefore(*where.block, before);
-      if (leaves_function) scopes_.rehome(*o);
+      if (!leaves_function) return;
+      overlaps_.forget();
+      scopes_.rehome(*o);
     }
   }
 
@@ -86,12 +92,14 @@ class llvm_adapter : public detail::llvm_ir::structure {
     o->dropLocation();
   }
 
-  static void set_operand(op o, std::size_t index, value v) {
+  void set_operand(op o, std::size_t index, value v) {
+    overlaps_.forget();
     detail::llvm_ir::value_operand(*o, index).set(v);
   }
 
-  static void set_output(block b, std::size_t index, value v) {
-    detail::llvm_ir::fed_phis(*b)[index]->setIncomingValueForBlock(b, v);
+  void set_output(block b, std::size_t index, value v) {
+    overlaps_.forget();
+    phis().set_output(*b, index, *v);
   }
 
   static op clone(op o) {
@@ -100,7 +108,9 @@ class llvm_adapter : public detail::llvm_ir::structure {
     return copy;
   }
 
-  static void erase(op o) {
+  void erase(op o) {
+    overlaps_.forget();
+    note_edges_of(o);
     detail::llvm_ir::retire(*o);
     if (o->getParent() != nullptr) o->removeFromParent();
     o->deleteValue();
@@ -110,7 +120,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   /// An internal function, compiled as the anchor's function is.
   region create_function(const boundary<op, value>& edge) {
-    return detail::llvm_ir::create_function(edge, names_.take(module(), edge.name));
+    return detail::llvm_ir::create_function(edge, names_.take(module(), edge.name), attributes_);
   }
 
   static std::vector<op> set_returns(block b, std::span<const value> values) {
@@ -125,8 +135,8 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   static void branch_links(block b, std::vector<value_link<op, block, value>>& links) {
     std::size_t index = 0;
-    for (llvm::PHINode* phi : detail::llvm_ir::fed_phis(*b))
-      links.push_back({use<op, block>::output(b, index++), phi});
+    detail::llvm_ir::for_each_fed_phi(
+        *b, [&](llvm::PHINode& phi) { links.push_back({use<op, block>::output(b, index++), &phi}); });
   }
 
   static std::optional<call_site<region>> call_of(op o) {
@@ -145,19 +155,28 @@ class llvm_adapter : public detail::llvm_ir::structure {
   // Lists
 
   static bool can_edit_operands(op o, slots list) { return detail::llvm_ir::can_edit_operands(*o, list); }
-  static op edit_operands(op o, slots list) { return detail::llvm_ir::edit_operands(*o, list); }
+  op edit_operands(op o, slots list) {
+    overlaps_.forget();
+    return detail::llvm_ir::edit_operands(*o, list);
+  }
   static bool can_edit_results(op o, slots list) { return detail::llvm_ir::can_edit_results(*o, list); }
-  static op edit_results(op o, slots list) { return detail::llvm_ir::edit_results(*o, list); }
+  op edit_results(op o, slots list) {
+    overlaps_.forget();
+    return detail::llvm_ir::edit_results(*o, list);
+  }
   static bool can_edit_arguments(block /*b*/, slots list) { return detail::llvm_ir::only_drops(list); }
-  static void edit_arguments(block b, slots list) { detail::llvm_ir::drop_phis(*b, list); }
+
+  void edit_arguments(block b, slots list) {
+    phis().forget_phis_of(*b);
+    detail::llvm_ir::drop_phis(*b, list);
+  }
 
   /// A dropped input is poison until its phi goes.
-  static void edit_outputs(block b, slots list) {
-    const auto phis = detail::llvm_ir::fed_phis(*b);
-    const auto gone = detail::llvm_ir::dropped(list, phis.size());
-    for (const unsigned index : gone.set_bits()) {
-      phis[index]->setIncomingValueForBlock(b, llvm::PoisonValue::get(phis[index]->getType()));
-    }
+  void edit_outputs(block b, slots list) {
+    const auto fed = phis().fed_by(*b);
+    const auto gone = detail::llvm_ir::dropped(list, fed.size());
+    for (const unsigned index : gone.set_bits())
+      set_output(b, index, llvm::PoisonValue::get(fed[index]->getType()));
   }
 
   static bool can_edit_signature(region function, slots parameters, slots results) {
@@ -166,7 +185,8 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   /// Destroys `function`, and gives the one that has taken its place.
   region edit_signature(region function, slots parameters, slots results) {
-    hidden_flow_.erase(function);
+    overlaps_.forget();
+    facts_.forget(*function);
     return detail::llvm_ir::edit_signature(*function, parameters, results);
   }
 
@@ -178,15 +198,18 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
 
-  static void set_callee(op call, region function) {
+  void set_callee(op call, region function) {
+    overlaps_.forget();
     llvm::cast<llvm::CallBase>(call)->setCalledFunction(function);
   }
 
   void erase_functions(std::span<const region> functions) {
+    overlaps_.forget();
+    phis().clear();
     // They may call each other.
     for (region function : functions) function->dropAllReferences();
     for (region function : functions) {
-      hidden_flow_.erase(function);
+      facts_.forget(*function);
       function->eraseFromParent();
     }
   }
@@ -194,15 +217,26 @@ class llvm_adapter : public detail::llvm_ir::structure {
  private:
   /// Whether the op is in a function where even pure ops must keep their places.
   bool is_rigid(op o) {
-    if (o->getParent() == nullptr) return false;
-    const auto [entry, added] = hidden_flow_.try_emplace(o->getFunction());
-    if (added) entry->second = detail::llvm_ir::has_hidden_flow(*o->getFunction());
-    return entry->second;
+    return o->getParent() != nullptr && facts_.has_hidden_flow(*o->getParent()->getParent());
+  }
+
+  /// Whether a loop may run one of the two without the other, under a scope that it declares anew on each
+  /// trip. Alias analysis answers as if both ran under the same declaration.
+  bool may_be_in_other_scopes(op a, op b) {
+    return a->getParent() != b->getParent() && detail::llvm_ir::names_alias_scope(*a) &&
+           detail::llvm_ir::names_alias_scope(*b) && facts_.renews_alias_scopes(*a->getFunction());
+  }
+
+  /// For an op that is about to move or go.
+  void note_edges_of(op o) {
+    if (o->isTerminator() && o->getNumSuccessors() != 0) phis().clear();
   }
 
   alias_source aliases_;
-  llvm::DenseMap<region, bool> hidden_flow_;
+  detail::llvm_ir::function_facts facts_;
+  detail::llvm_ir::overlap_finder overlaps_;
   detail::llvm_ir::function_names names_;
+  detail::llvm_ir::inherited_attributes attributes_;
   detail::llvm_ir::scope_copies scopes_;
 };
 

@@ -22,6 +22,21 @@ resume:
   ret i32 %kept
 }
 
+; MOVE-LABEL: define i32 @builtin_jumps
+; MOVE: %kept = mul
+; MOVE-NEXT: %again = call i32 @llvm.eh.sjlj.setjmp
+define i32 @builtin_jumps(ptr %buffer, i32 %x) {
+entry:
+  %kept = mul i32 %x, 3
+  %again = call i32 @llvm.eh.sjlj.setjmp(ptr %buffer)
+  %first = icmp eq i32 %again, 0
+  br i1 %first, label %start, label %resume
+start:
+  ret i32 0
+resume:
+  ret i32 %kept
+}
+
 ; MOVE-LABEL: define i64 @collected
 ; MOVE: %address = ptrtoint
 ; MOVE-NEXT: call void @poll

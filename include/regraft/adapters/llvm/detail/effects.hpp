@@ -1,14 +1,13 @@
-// What an LLVM instruction may do, and whether two touch the same memory.
+// What an LLVM instruction may do.
 #pragma once
 
 #include <array>
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/ModRef.h>
 
 #include <regraft/ir/effects.hpp>
 
@@ -21,13 +20,6 @@ inline constexpr resource_set environment = 1U << 1U;
 /// The extent of the stack frame.
 inline constexpr resource_set stack = 1U << 2U;
 
-/// Whether control can reach the function's code, or its values can change, in ways that its graph does not
-/// show: a second return from `setjmp`, a resumption on another thread, a moving collector. Linear.
-inline bool has_hidden_flow(const llvm::Function& function) {
-  return function.hasGC() || function.isPresplitCoroutine() ||
-         function.hasFnAttribute(llvm::Attribute::Naked) || function.callsFunctionThatReturnsTwice();
-}
-
 /// A promise about a value that may rest on an earlier check, and is undefined behaviour where it is false.
 inline bool makes_promise(const llvm::Instruction& op) {
   constexpr std::array kinds{llvm::LLVMContext::MD_noundef, llvm::LLVMContext::MD_dereferenceable,
@@ -37,11 +29,13 @@ inline bool makes_promise(const llvm::Instruction& op) {
 }
 
 inline bool may_trap(const llvm::Instruction& op) {
-  if (makes_promise(op) || !llvm::isSafeToSpeculativelyExecute(&op)) return true;
   // What another instruction says of its result holds only where that one stands, and it may move too.
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(&op);
-  return load != nullptr && !llvm::isa<llvm::AllocaInst, llvm::Argument, llvm::Constant>(
-                                load->getPointerOperand()->stripInBoundsConstantOffsets());
+  if (load != nullptr && !llvm::isa<llvm::AllocaInst, llvm::Argument, llvm::Constant>(
+                             load->getPointerOperand()->stripInBoundsConstantOffsets())) {
+    return true;
+  }
+  return !llvm::isSafeToSpeculativelyExecute(&op) || makes_promise(op);
 }
 
 /// Volatile, or atomic with an order: it keeps its place among all accesses, whatever their addresses.
@@ -82,10 +76,21 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
   effects.convergent = call.isConvergent();
 }
 
+/// Most instructions are, and their opcode alone tells.
+inline bool is_total_arithmetic(const llvm::Instruction& op) {
+  // A cast to a pointer may carry a promise.
+  if (op.isCast()) return !op.hasMetadataOtherThanDebugLoc();
+  return op.isBinaryOp() ? !op.isIntDivRem()
+                         : llvm::isa<llvm::GetElementPtrInst, llvm::CmpInst, llvm::SelectInst>(op);
+}
+
 inline op_effects effects_of(const llvm::Instruction& op) {
+  if (is_total_arithmetic(op) || llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op))
+    return {};
+  if (llvm::isa<llvm::LoadInst>(op) && !is_ordered(op)) return {.reads = memory, .may_trap = may_trap(op)};
+  if (llvm::isa<llvm::StoreInst>(op) && !is_ordered(op)) return {.writes = memory, .may_trap = true};
   if (reshapes_stack(op)) return unknown_effects;
   if (llvm::isa<llvm::AllocaInst>(op)) return {.reads = stack, .allocates = true};
-  if (llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op)) return {};
   op_effects effects{.may_trap = may_trap(op), .may_exit = op.mayThrow() || !op.willReturn()};
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&op)) {
     add_call_effects(effects, *call);
@@ -96,28 +101,6 @@ inline op_effects effects_of(const llvm::Instruction& op) {
   if (op.isEHPad()) add_access(effects, llvm::ModRefInfo::ModRef, environment);
   if (is_ordered(op)) add_access(effects, llvm::ModRefInfo::ModRef, memory | environment);
   return effects;
-}
-
-/// Whether addresses alone decide if the two instructions must keep their order.
-inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruction& b) {
-  const auto is_plain = [](const llvm::Instruction& op) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
-    return !is_ordered(op) &&
-           (call != nullptr ? !call->hasByValArgument() : llvm::isa<llvm::LoadInst, llvm::StoreInst>(op));
-  };
-  return is_plain(a) && is_plain(b) && footprint{effects_of(a)}.clash(footprint{effects_of(b)}) == memory;
-}
-
-/// For two instructions that `clash_only_in_memory`.
-inline bool may_overlap(llvm::AAResults& aliases, const llvm::Instruction& a, const llvm::Instruction& b) {
-  const bool b_is_call = llvm::isa<llvm::CallBase>(b);
-  if (b_is_call && llvm::isa<llvm::CallBase>(a)) {
-    return llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
-  }
-  const llvm::Instruction& access = b_is_call ? a : b;
-  const llvm::ModRefInfo other =
-      aliases.getModRefInfo(b_is_call ? &b : &a, llvm::MemoryLocation::get(&access));
-  return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
 }
 
 }  // namespace regraft::detail::llvm_ir

@@ -36,9 +36,13 @@ inline bool is_tied_to_return(const llvm::Instruction& op) {
          (call->isMustTailCall() || call->getIntrinsicID() == llvm::Intrinsic::experimental_deoptimize);
 }
 
+inline bool is_swift_error(const llvm::Value* v) {
+  return llvm::isa<llvm::Argument, llvm::AllocaInst>(v) && v->getType()->isPointerTy() && v->isSwiftError();
+}
+
 inline bool is_frame_bound(const llvm::Instruction& op) {
   if (llvm::isa<llvm::AllocaInst, llvm::VAArgInst>(op) || op.isEHPad() || is_tied_to_return(op)) return true;
-  if (llvm::any_of(op.operand_values(), [](const llvm::Value* v) { return v->isSwiftError(); })) return true;
+  if (llvm::any_of(op.operand_values(), is_swift_error)) return true;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
   if (call == nullptr) return false;
   if (call->isInlineAsm() || call->hasOperandBundles() || call->hasInAllocaArgument() ||
@@ -83,6 +87,7 @@ inline bool can_clone(const llvm::Instruction& op) {
 inline bool can_outline(const llvm::Instruction& op) {
   // The linker may drop a comdat, so nothing outside may name its local symbols.
   const auto is_local_to_comdat = [](const llvm::Value* v) {
+    if (!v->getType()->isPointerTy()) return false;
     const auto* global = llvm::dyn_cast<llvm::GlobalValue>(v->stripInBoundsConstantOffsets());
     return global != nullptr && global->hasLocalLinkage() && global->hasComdat();
   };
@@ -91,7 +96,7 @@ inline bool can_outline(const llvm::Instruction& op) {
 
 inline bool can_pass(const llvm::Value& v, crossing way) {
   const llvm::Type& type = *v.getType();
-  if (v.isSwiftError() || type.isTokenLikeTy() || type.isX86_AMXTy()) return false;
+  if (is_swift_error(&v) || type.isTokenLikeTy() || type.isX86_AMXTy()) return false;
   // Results that do not fit in registers go through memory, which needs a size.
   return way == crossing::in || (type.isSized() && !type.isScalableTy() && !type.isTargetExtTy());
 }

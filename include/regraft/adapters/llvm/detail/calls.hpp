@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 
 namespace regraft::detail::llvm_ir {
 
@@ -28,8 +29,9 @@ inline bool is_private(const llvm::Function& function) {
     return plain_callee(*mention.getUser()) == &function &&
            llvm::cast<llvm::CallBase>(mention.getUser())->isCallee(&mention);
   };
-  return function.hasLocalLinkage() && !function.hasComdat() && !function.isUsedByMetadata() &&
-         llvm::all_of(function.uses(), is_plain_call) &&
+  // The calls in a body that is not yet read from bitcode are in no use list.
+  return function.getParent()->isMaterialized() && function.hasLocalLinkage() && !function.hasComdat() &&
+         !function.isUsedByMetadata() && llvm::all_of(function.uses(), is_plain_call) &&
          llvm::none_of(function, [](const llvm::BasicBlock& block) { return block.hasAddressTaken(); });
 }
 

@@ -13,8 +13,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include <regraft/adapters/llvm/calls.hpp>
-#include <regraft/adapters/llvm/legality.hpp>
+#include <regraft/adapters/llvm/detail/calls.hpp>
+#include <regraft/adapters/llvm/detail/legality.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail::llvm_ir {

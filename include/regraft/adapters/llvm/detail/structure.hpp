@@ -9,12 +9,12 @@
 #include <string_view>
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include <regraft/adapters/llvm/detail/phi_index.hpp>
 #include <regraft/ir/handles.hpp>
 #include <regraft/ir/region_facts.hpp>
 
@@ -28,7 +28,7 @@ inline bool is_value_operand(const llvm::Use& operand) {
 }
 
 inline auto value_operands(llvm::Instruction& op) {
-  return llvm::make_filter_range(op.operands(), &is_value_operand);
+  return llvm::make_filter_range(op.operands(), [](const llvm::Use& each) { return is_value_operand(each); });
 }
 
 inline llvm::Use& value_operand(llvm::Instruction& op, std::size_t index) {
@@ -38,19 +38,8 @@ inline llvm::Use& value_operand(llvm::Instruction& op, std::size_t index) {
 
 inline std::size_t value_operand_index(const llvm::Use& operand) {
   const auto* user = llvm::cast<llvm::Instruction>(operand.getUser());
-  if (!user->isTerminator()) return operand.getOperandNo();
+  if (!user->isTerminator()) return &operand - user->op_begin();
   return std::count_if(user->op_begin(), &operand, is_value_operand);
-}
-
-/// The phis that a block feeds. Several edges to one successor must carry the same values, so they count
-/// once.
-inline llvm::SmallVector<llvm::PHINode*> fed_phis(llvm::BasicBlock& block) {
-  llvm::SmallVector<llvm::PHINode*> phis;
-  llvm::SmallPtrSet<llvm::BasicBlock*, 4> seen;
-  for (llvm::BasicBlock* next : llvm::successors(&block)) {
-    if (seen.insert(next).second) llvm::append_range(phis, llvm::make_pointer_range(next->phis()));
-  }
-  return phis;
 }
 
 /// The members of `navigable_ir`. A phi is an argument of its block, and no op.
@@ -85,11 +74,7 @@ class structure {
     return llvm::to_vector_of<value>(llvm::map_range(b->phis(), &address));
   }
 
-  static llvm::SmallVector<value> outputs(block b) {
-    llvm::SmallVector<value> inputs;
-    for (const llvm::PHINode* phi : fed_phis(*b)) inputs.push_back(phi->getIncomingValueForBlock(b));
-    return inputs;
-  }
+  llvm::SmallVector<value> outputs(block b) const { return phis_.outputs(*b); }
 
   /// A call's arguments come first, and an indirect callee last.
   static auto operands(op o) {
@@ -121,7 +106,11 @@ class structure {
   }
 
   /// Debug records are not uses.
-  static auto uses(value v) { return llvm::map_range(llvm::make_filter_range(v->uses(), &counts), &site_of); }
+  auto uses(value v) const {
+    const auto counted =
+        llvm::make_filter_range(v->uses(), [this](const llvm::Use& each) { return counts(each); });
+    return llvm::map_range(counted, [this](const llvm::Use& each) { return site_of(each); });
+  }
 
   static block parent_block(op o) { return o->getParent(); }
   static region parent_region(block b) { return b->getParent(); }
@@ -137,6 +126,7 @@ class structure {
 
  protected:
   [[nodiscard]] bool sees_module() const { return only_ == nullptr; }
+  [[nodiscard]] phi_index& phis() const { return phis_; }
 
  private:
   static value address(llvm::Value& v) { return &v; }
@@ -146,25 +136,24 @@ class structure {
   }
 
   /// False for a phi's second entry for one predecessor.
-  static bool counts(const llvm::Use& each) {
+  [[nodiscard]] bool counts(const llvm::Use& each) const {
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(each.getUser());
     if (phi == nullptr) return true;
     const llvm::BasicBlock* from = phi->getIncomingBlock(each);
-    return from->getSingleSuccessor() != nullptr ||
-           phi->getBasicBlockIndex(from) == static_cast<int>(each.getOperandNo());
+    return llvm::succ_size(from) == 1 || phis_.entry(*phi, *from) == each.getOperandNo();
   }
 
-  static use<op, block> site_of(const llvm::Use& each) {
+  [[nodiscard]] use<op, block> site_of(const llvm::Use& each) const {
     auto* user = llvm::cast<llvm::Instruction>(each.getUser());
     auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
     if (phi == nullptr) return use<op, block>::operand(user, value_operand_index(each));
     block from = phi->getIncomingBlock(each);
-    const auto phis = fed_phis(*from);
-    return use<op, block>::output(from, llvm::find(phis, phi) - phis.begin());
+    return use<op, block>::output(from, phis_.position(*phi, *from));
   }
 
   llvm::Module* module_;
   llvm::Function* only_ = nullptr;
+  mutable phi_index phis_;
 };
 
 }  // namespace regraft::detail::llvm_ir

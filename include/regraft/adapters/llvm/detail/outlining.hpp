@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
@@ -14,7 +15,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include <regraft/adapters/llvm/debug_info.hpp>
+#include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -84,13 +85,29 @@ inline bool is_inherited(llvm::Attribute attribute) {
   return llvm::is_contained(shared, attribute.getKindAsEnum());
 }
 
-inline void inherit_attributes(llvm::Function& function, const llvm::Function& caller) {
-  llvm::AttrBuilder inherited{function.getContext()};
-  for (const llvm::Attribute each : caller.getAttributes().getFnAttrs()) {
-    if (is_inherited(each)) inherited.addAttribute(each);
+/// Filters each set of attributes once. Sets are interned, and a module has few.
+class inherited_attributes {
+ public:
+  llvm::AttributeList from(const llvm::Function& caller) {
+    const llvm::AttributeSet own = caller.getAttributes().getFnAttrs();
+    const auto [known, added] = filtered_.try_emplace(own);
+    if (!added) return known->second;
+    llvm::AttrBuilder kept{caller.getContext()};
+    for (const llvm::Attribute each : own) {
+      if (is_inherited(each)) kept.addAttribute(each);
+    }
+    if (caller.hasOptNone()) kept.addAttribute(llvm::Attribute::NoInline);
+    return known->second =
+               llvm::AttributeList::get(caller.getContext(), llvm::AttributeList::FunctionIndex, kept);
   }
-  if (caller.hasOptNone()) inherited.addAttribute(llvm::Attribute::NoInline);
-  function.addFnAttrs(inherited);
+
+ private:
+  llvm::DenseMap<llvm::AttributeSet, llvm::AttributeList> filtered_;
+};
+
+inline void inherit_settings(llvm::Function& function, const llvm::Function& caller,
+                             inherited_attributes& attributes) {
+  function.setAttributes(attributes.from(caller));
   if (caller.hasSection()) function.setSection(caller.getSection());
   if (caller.getCallingConv() == llvm::CallingConv::SPIR_KERNEL ||
       caller.getCallingConv() == llvm::CallingConv::SPIR_FUNC) {
@@ -109,14 +126,15 @@ inline llvm::Type* packed_type(llvm::LLVMContext& context, std::span<llvm::Value
   return results.size() == 1 ? results.front()->getType() : llvm::StructType::get(context, types_of(results));
 }
 
-inline llvm::Function* create_function(const function_boundary& edge, const std::string& name) {
+inline llvm::Function* create_function(const function_boundary& edge, const std::string& name,
+                                       inherited_attributes& attributes) {
   llvm::Function& caller = *edge.anchor->getFunction();
   llvm::LLVMContext& context = caller.getContext();
   auto* type = llvm::FunctionType::get(packed_type(context, edge.outputs), types_of(edge.inputs), false);
   auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, caller.getAddressSpace(),
                                           name, caller.getParent());
   function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-  inherit_attributes(*function, caller);
+  inherit_settings(*function, caller, attributes);
   describe_function(*function, *edge.anchor);
   for (llvm::Argument& parameter : function->args()) {
     parameter.setName(edge.inputs[parameter.getArgNo()]->getName());

@@ -1,0 +1,53 @@
+// Asks LLVM's alias analysis whether two instructions touch the same memory.
+#pragma once
+
+#include <optional>
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/IR/Instructions.h>
+
+#include <regraft/adapters/llvm/detail/effects.hpp>
+
+namespace regraft::detail::llvm_ir {
+
+/// Whether addresses alone decide if the two instructions must keep their order.
+inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruction& b) {
+  const auto is_plain = [](const llvm::Instruction& op) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+    return !is_ordered(op) &&
+           (call != nullptr ? !call->hasByValArgument() : llvm::isa<llvm::LoadInst, llvm::StoreInst>(op));
+  };
+  return is_plain(a) && is_plain(b) && footprint{effects_of(a)}.clash(footprint{effects_of(b)}) == memory;
+}
+
+inline bool names_alias_scope(const llvm::Instruction& op) {
+  return op.hasMetadata(llvm::LLVMContext::MD_alias_scope) || op.hasMetadata(llvm::LLVMContext::MD_noalias);
+}
+
+/// Keeps from one question to the next which local objects escape, which is the dearest part of most answers.
+/// That does not depend on the order of instructions, so it survives moves within a function.
+class overlap_finder {
+ public:
+  /// For two instructions that `clash_only_in_memory`.
+  bool may_overlap(llvm::AAResults& results, const llvm::Instruction& a, const llvm::Instruction& b) {
+    if (!escapes_) escapes_.emplace();
+    llvm::BatchAAResults aliases{results, &*escapes_};
+    const bool b_is_call = llvm::isa<llvm::CallBase>(b);
+    if (b_is_call && llvm::isa<llvm::CallBase>(a)) {
+      return llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
+    }
+    const llvm::Instruction& access = b_is_call ? a : b;
+    const llvm::ModRefInfo other =
+        aliases.getModRefInfo(b_is_call ? &b : &a, llvm::MemoryLocation::get(&access));
+    return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
+  }
+
+  /// For any edit that may give a pointer another use, or destroy one.
+  void forget() { escapes_.reset(); }
+
+ private:
+  std::optional<llvm::SimpleCaptureAnalysis> escapes_;
+};
+
+}  // namespace regraft::detail::llvm_ir

@@ -1,0 +1,73 @@
+// What only a look at a whole function tells about the instructions in it.
+#pragma once
+
+#include <optional>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace regraft::detail::llvm_ir {
+
+/// Each fact costs one walk of the function, when first asked for. Both rest on instructions that never leave
+/// their block.
+class function_facts {
+ public:
+  /// Whether control can reach the function's code, or its values can change, in ways that its graph does not
+  /// show: a second return from `setjmp`, a resumption on another thread, a moving collector.
+  bool has_hidden_flow(const llvm::Function& function) {
+    if (&function == last_plain_) return false;
+    std::optional<bool>& known = facts_[&function].hidden_flow;
+    if (!known) {
+      known = function.hasGC() || function.isPresplitCoroutine() ||
+              function.hasFnAttribute(llvm::Attribute::Naked) ||
+              llvm::any_of(function,
+                           [](const llvm::BasicBlock& block) { return llvm::any_of(block, returns_twice); });
+    }
+    if (!*known) last_plain_ = &function;
+    return *known;
+  }
+
+  /// Whether an alias scope is declared in a cycle. What it says then holds within each trip, and not between
+  /// two.
+  bool renews_alias_scopes(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].renews_scopes;
+    if (!known) {
+      known = false;
+      for (auto component = llvm::scc_begin(&function); !component.isAtEnd() && !*known; ++component)
+        known = component.hasCycle() && llvm::any_of(*component, declares_scope);
+    }
+    return *known;
+  }
+
+  /// For a function that is about to be destroyed.
+  void forget(const llvm::Function& function) {
+    facts_.erase(&function);
+    last_plain_ = nullptr;
+  }
+
+ private:
+  struct facts {
+    std::optional<bool> hidden_flow;
+    std::optional<bool> renews_scopes;
+  };
+
+  /// `__builtin_setjmp` is an intrinsic, which lacks the attribute.
+  static bool returns_twice(const llvm::Instruction& op) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+    return call != nullptr && (call->hasFnAttr(llvm::Attribute::ReturnsTwice) ||
+                               call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
+  }
+
+  static bool declares_scope(const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, llvm::IsaPred<llvm::NoAliasScopeDeclInst>);
+  }
+
+  llvm::DenseMap<const llvm::Function*, facts> facts_;
+  const llvm::Function* last_plain_ = nullptr;  // The question comes once for each instruction.
+};
+
+}  // namespace regraft::detail::llvm_ir
