@@ -157,6 +157,9 @@ int main(int argc, char** argv) {
   add_flow_rows(rows);
   add_partition_rows(rows);
   add_tutorial_rows(rows);
+  add_llvm_rows(rows);
+  add_one_region_rows(rows);
+  add_compile_rows(rows);
   std::erase_if(rows, [&](const row& each) { return each.plotted_at.has_value() != curves; });
   for (const row& each : rows) {
     benchmark::RegisterBenchmark(name_of(each).c_str(), measure, &each)

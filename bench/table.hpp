@@ -61,5 +61,8 @@ void add_motion_rows(row_list& rows);
 void add_flow_rows(row_list& rows);
 void add_partition_rows(row_list& rows);
 void add_tutorial_rows(row_list& rows);
+void add_llvm_rows(row_list& rows);
+void add_one_region_rows(row_list& rows);
+void add_compile_rows(row_list& rows);
 
 }  // namespace regraft::bench

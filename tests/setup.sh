@@ -14,6 +14,7 @@ packages_of() {
     onnx) echo libonnx-dev libonnx-testdata libprotobuf-dev ;;
     bench) echo libbenchmark-dev ;;
     scaling) echo valgrind ;;
+    bench-run) echo libstb-dev gnuplot-nox ;;
     lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck ;;
     corpus) echo python3 ;;
     *)

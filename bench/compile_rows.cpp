@@ -1,0 +1,85 @@
+// The rows for the time that the compiler takes over a user's file.
+
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "table.hpp"
+
+namespace regraft::bench {
+namespace compile_rows {
+namespace {
+
+constexpr std::string_view topological_sort = R"(
+  #include <iterator>
+  #include <vector>
+  #include <boost/graph/adjacency_list.hpp>
+  #include <boost/graph/topological_sort.hpp>
+
+  std::vector<std::size_t> sorted(const std::vector<std::pair<int, int>>& edges, std::size_t size) {
+    const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(), size);
+    std::vector<std::size_t> order;
+    boost::topological_sort(graph, std::back_inserter(order));
+    return order;
+  })";
+
+/// The tutorial's adapter has no parents or use lists, so the `indexed` view is compiled too.
+std::string transforms(std::string_view fourth) {
+  return R"(
+    #include <regraft/regraft.hpp>
+    #include "tutorial/adapter.hpp"
+
+    void run(toy::program& code) {
+      toy::adapter ir{{{{code}}}};
+      const int scope = code.functions.front();
+      const auto pick = [&](int op) { return ir.op_name(op) == "choose"; };
+      regraft::sink(ir, scope);
+      regraft::hoist(ir, scope);
+      regraft::sink_constants(ir, scope);)" +
+         std::string{fourth} + "}";
+}
+
+double seconds_of_children() {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+         (1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec));
+}
+
+side compiling(const std::string& compiler, std::string_view source) {
+  const std::string command = compiler + " -std=c++20 -I'" REGRAFT_ROOT "/include' -I'" REGRAFT_ROOT
+                                         "/examples' -c -xc++ - -o /dev/null";
+  return [command, text = std::string{source}] {
+    const double start = seconds_of_children();
+    std::FILE* const pipe =
+        popen(command.c_str(), "w");  // NOLINT(bugprone-command-processor): a fixed command.
+    if (pipe == nullptr || std::fputs(text.c_str(), pipe) == EOF || pclose(pipe) != 0) {
+      std::fprintf(stderr, "error: this failed: %s\n", command.c_str());
+      std::exit(EXIT_FAILURE);
+    }
+    return sample{seconds_of_children() - start, 0, {}};
+  };
+}
+
+void add(row_list& rows, const std::string& work, const std::string& compiler, std::string_view fourth,
+         double target) {
+  rows.push_back({work, compiler, "Boost's topological_sort", target, compiling(compiler, transforms(fourth)),
+                  compiling(compiler, topological_sort), 1});
+}
+
+}  // namespace
+}  // namespace compile_rows
+
+void add_compile_rows(row_list& rows) {
+  for (const char* compiler : {"g++ -O0", "g++ -O2", "clang++-22 -O0", "clang++-22 -O2"}) {
+    compile_rows::add(rows, "compile four transforms", compiler, "regraft::outline_ops_if(ir, scope, pick);",
+                      1.0 / 3);
+  }
+  compile_rows::add(rows, "compile with a partition", "clang++-22 -O2",
+                    "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));", 0);
+}
+
+}  // namespace regraft::bench
