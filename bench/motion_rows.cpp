@@ -35,6 +35,7 @@ void add_motion_rows(row_list& rows) {
   const comparison sinking{rows, "sink", sink_ours, "control-flow-sink", stock_pass("control-flow-sink")};
   sinking.add_typical(1.2, small_regions(holder::conditional, 100'000));
   sinking.add("depth 1,000", 30, deep_nest(holder::conditional, 40'000, 1000));
+  sinking.add("depth 1,000, every op captures", 30, nest_of_captures(holder::conditional, 40'000, 1000));
 
   const comparison hoisting{rows, "hoist", hoist_ours, "loop-invariant-code-motion",
                             stock_pass("loop-invariant-code-motion")};

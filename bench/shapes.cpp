@@ -196,6 +196,22 @@ shape deep_nest(holder kind, int ops, int depth) {
   };
 }
 
+shape nest_of_captures(holder kind, int ops, int depth) {
+  return [=](mlir::OpBuilder& builder) {
+    writer write{builder};
+    Value carried = write.begin_function("f");
+    for (int level = 0; level < depth; ++level) {
+      const Value captured = carried;
+      carried = write.add(captured, captured);
+      write.open(kind, captured);
+      // With the op above, the region's op and its yields, a level has its share of `ops`.
+      for (int i = 4; i < ops / depth; ++i) carried = write.add(carried, captured);
+    }
+    for (int level = 0; level < depth; ++level) carried = write.close(carried).front();
+    write.end_function(carried);
+  };
+}
+
 shape flat_chain(int ops, bool reversed) {
   return [=](mlir::OpBuilder& builder) {
     writer write{builder};

@@ -30,6 +30,9 @@ shape many_captures(holder kind, int ops);
 /// One nest. Each level has the ops of several small regions, and reads a constant and a value from the top.
 shape deep_nest(holder kind, int ops, int depth);
 
+/// One nest, in which every op reads a value that the level around it computes and also needs itself.
+shape nest_of_captures(holder kind, int ops, int depth);
+
 /// A chain in the module's own block, which is a graph region.
 shape flat_chain(int ops, bool reversed);
 
