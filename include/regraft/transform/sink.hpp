@@ -125,7 +125,7 @@ class sinker {
 
   /// The deepest place that dominates every use: `home` if the op must stay for them, and `none` if only
   /// copies could go further.
-  place place_of_uses(op o, block_t<view> block, place home) {
+  [[gnu::always_inline]] place place_of_uses(op o, block_t<view> block, place home) {
     place common = home;
     for (const value result : ir_.results(o)) {
       for (const use_t<view> site : ir_.uses(result)) {

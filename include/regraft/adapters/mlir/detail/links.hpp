@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 
 #include <llvm/ADT/iterator.h>
@@ -26,6 +27,18 @@ inline mlir::Operation* owner_of(mlir::OpResult result) {
 
 inline mlir::Operation* op_at(mlir::Block::iterator at) {
   return &static_cast<mlir::Operation&>(*at.getNodePtr());
+}
+
+/// A walk along a list waits for memory at each step. But ops that were made in order mostly lie in order, so
+/// this asks for an op's worth of what lies some twenty ops further on. A wrong guess reads nothing.
+inline void prefetch_beyond(mlir::Operation* op, std::intptr_t direction) {
+  constexpr std::intptr_t distance = 3072;
+  const std::intptr_t ahead = reinterpret_cast<std::intptr_t>(op) + (direction * distance);
+  // NOLINTBEGIN(performance-no-int-to-ptr): the address may be in no object.
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64));
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 128));
+  // NOLINTEND(performance-no-int-to-ptr)
 }
 
 struct mlir_op_iterator

@@ -28,7 +28,8 @@ class mlir_outlining : public mlir_edits {
     const block site = edge.anchor->getBlock();
     const mlir_surroundings here = around(site);
     const recipe& plan = recipe_for(here.holder);
-    const mlir::StringAttr name = symbols_.fresh_name(here.table, edge.name.empty() ? "outlined" : edge.name);
+    auto& symbol = symbols_.claim_name(here.table, edge.name.empty() ? "outlined" : edge.name);
+    const mlir::StringAttr name = symbol.first;
     types_.clear();
     places_.clear();
     for (const value input : edge.inputs) {
@@ -37,6 +38,7 @@ class mlir_outlining : public mlir_edits {
     }
     const op function =
         plan.is_llvm ? define_llvm_function(edge, name, here.holder) : define_function(edge, name);
+    symbol.second = function;
 
     auto* const entry = new mlir::Block;
     function->getRegion(0).push_back(entry);
@@ -45,7 +47,6 @@ class mlir_outlining : public mlir_edits {
     position<op, block> where{&here.table->getRegion(0).front(), std::nullopt};
     if (kind_of(here.table).needs_terminator) where.before = &where.block->back();
     move(function, where);
-    symbols_.add(here.table, name, function);
     // The code that moves in may use tensors that share memory, with no sign of it in the new function.
     if (const tensor_storage storage = storage_in(site); storage != tensor_storage::values) {
       storage_[function] = storage;

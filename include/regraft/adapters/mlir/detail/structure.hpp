@@ -109,10 +109,12 @@ class mlir_structure {
     return b->empty() ? std::nullopt : std::optional{op_at(std::prev(b->end()))};
   }
   static std::optional<op> next_op(op o) {
+    prefetch_beyond(o, 1);
     const auto next = std::next(o->getIterator());
     return next == o->getBlock()->end() ? std::nullopt : std::optional{op_at(next)};
   }
   static std::optional<op> previous_op(op o) {
+    prefetch_beyond(o, -1);
     const auto at = o->getIterator();
     return at == o->getBlock()->begin() ? std::nullopt : std::optional{op_at(std::prev(at))};
   }

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <llvm/ADT/DenseMap.h>
@@ -34,8 +35,9 @@ class mlir_symbols {
     return found;
   }
 
-  /// The first free name of `wish`, `wish_0`, `wish_1`, ...; counting goes on from the last one given.
-  mlir::StringAttr fresh_name(mlir::Operation* table, std::string_view wish) {
+  /// Takes the first free name of `wish`, `wish_0`, `wish_1`, ...; counting goes on from the last one given.
+  /// The caller stores its symbol in the entry, before any other call.
+  std::pair<mlir::StringAttr, mlir::Operation*>& claim_name(mlir::Operation* table, std::string_view wish) {
     names& known = names_in(table);
     if (known.latest == nullptr || known.latest->getKey() != llvm::StringRef{wish})
       known.latest = &*known.tried.try_emplace(wish).first;
@@ -47,7 +49,7 @@ class mlir_symbols {
       }
       ++tried;
       const auto name = mlir::StringAttr::get(table->getContext(), text.str());
-      if (!known.symbols.contains(name)) return name;
+      if (const auto [entry, is_new] = known.symbols.try_emplace(name); is_new) return *entry;
     }
   }
 
