@@ -107,6 +107,27 @@ TEST_CASE("an op that cannot take further operands is refused, with no copy made
                   isolate_named("scf.if", "arith.", 1));
 }
 
+TEST_CASE("an op around a refused one is isolated from all that the refused one captures") {
+  check_edit(function("f", "(i32, f32) -> ()", R"(
+             ^bb0(%a: i32, %b: f32):
+               "t.box"() ({
+                 "t.box"() ({
+                   "t.box"() ({ "t.use"(%a, %b) : (i32, f32) -> () }) {operandSegmentSizes = array<i32>} : () -> ()
+                 }) {operandSegmentSizes = array<i32>} : () -> ()
+               }) : () -> ()
+               "func.return"() : () -> ())"),
+             function("f", "(i32, f32) -> ()", R"(
+             ^bb0(%a: i32, %b: f32):
+               "t.box"(%a, %b) ({
+               ^bb0(%a1: i32, %b1: f32):
+                 "t.box"() ({
+                   "t.box"() ({ "t.use"(%a1, %b1) : (i32, f32) -> () }) {operandSegmentSizes = array<i32>} : () -> ()
+                 }) {operandSegmentSizes = array<i32>} : () -> ()
+               }) : (i32, f32) -> ()
+               "func.return"() : () -> ())"),
+             isolate_named("t.box", "none", 2));
+}
+
 TEST_CASE("generated programs behave the same after isolating") {
   const campaign plan{.programs = 60, .shape = {.tensorflow = true}};
   CHECK(check_generated(plan, isolate_named("tf_device.cluster", "none")) > 0.2);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <regraft/ir/detail/handle_map.hpp>
@@ -64,6 +65,32 @@ class capture_finder {
     for (current_ = 0; current_ < members_.size(); ++current_) walker_.walk_op(members_[current_], steps);
   }
 
+  /// Runs `check`, which scans and gives a refusal if it finds a cause for one.
+  ///
+  /// An op that was refused stays in place, and each op around it would walk it again. So a first try sees no
+  /// more of such an op than the use that it was refused for. Only if that finds no cause is all of it
+  /// walked.
+  template <std::invocable Check>
+  auto check_past_refused(Check check) {
+    cause_.reset();
+    is_partial_ = false;
+    skips_refused_ = !refused_.empty();
+    auto verdict = check();
+    skips_refused_ = false;
+    if (std::exchange(is_partial_, false) && !verdict) verdict = check();
+    has_refused_ = verdict.has_value();
+    return verdict;
+  }
+
+  /// Whether the scan in hand has left something out.
+  [[nodiscard]] bool is_partial() const { return is_partial_; }
+  void blame(const use_t<Ir>& site) { cause_ = site; }
+
+  /// After each refusal, in a walk that takes inner ops first. Nothing inside `holder` may go afterwards.
+  void remember_refused(op holder) {
+    if (std::exchange(has_refused_, false)) refused_[holder] = cause_;
+  }
+
   /// Counts one more value as captured, and gives its number.
   std::uint32_t add_value(value v) { return values_.insert(v).first; }
 
@@ -92,7 +119,7 @@ class capture_finder {
       return true;
     }
     void enter_block(block b) { self.latest_ = b; }
-    [[gnu::always_inline]] bool enter_op(op o) { return enter(o); }
+    [[gnu::always_inline]] bool enter_op(op o) { return enter(o) && !(self.skips_refused_ && self.skip(o)); }
     [[gnu::always_inline]] void leave_op(op o) {
       std::size_t index = 0;
       for (const value v : self.ir_.operands(o)) {
@@ -105,6 +132,19 @@ class capture_finder {
       detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
     }
   };
+
+  [[gnu::noinline]] bool skip(op o) {
+    const auto* cause = refused_.find(o);
+    if (cause == nullptr) return false;
+    is_partial_ = true;
+    if (!*cause) return true;
+    // The value is read afresh, since a call's result may have replaced it.
+    const use_t<Ir> site = **cause;
+    const value v = site.op ? detail::element_at<value>(ir_.operands(*site.op), site.index)
+                            : detail::element_at<value>(ir_traits<Ir>::outputs(ir_, site.block), site.index);
+    if (!ir_traits<Ir>::is_ambient(ir_, v)) note(v, site);
+    return true;
+  }
 
   /// Settles most operands with no search.
   bool is_local(value v) { return ir_.defining_op(v) && latest_ == ir_.defining_block(v); }
@@ -137,6 +177,12 @@ class capture_finder {
   std::optional<op> early_user_;
   set_of<Ir, value> values_;
   std::vector<numbered_use<Ir>> sites_;
+
+  map_of<Ir, op, std::optional<use_t<Ir>>> refused_;
+  std::optional<use_t<Ir>> cause_;
+  bool skips_refused_ = false;
+  bool is_partial_ = false;
+  bool has_refused_ = false;
 };
 
 }  // namespace detail

@@ -40,12 +40,16 @@ class isolator {
   isolator(view& ir, Clone& clone) : ir_(ir), clone_(clone), finder_(ir) {}
 
   void run(op holder) {
-    scan(holder);
+    const auto refused = finder_.check_past_refused([&] {
+      scan(holder);
+      return plan(holder);
+    });
+    if (refused) {
+      report.refusals.push_back(*refused);
+      finder_.remember_refused(holder);
+      return;
+    }
     if (!finder_.sites().empty()) {
-      if (const auto refused = plan(holder)) {
-        report.refusals.push_back(*refused);
-        return;
-      }
       edit(holder);
       report.isolated.push_back(holder);
     }
@@ -99,9 +103,11 @@ class isolator {
       finished_.clear();
       for (; next < each.sites_end; ++next) {
         const auto [site, number] = finder_.sites()[next];
+        const bool had_inputs = !inputs_.empty();
         std::optional<use_t<Ir>> stuck = supply(each, number, site);
         while (!stuck && !path_.empty()) stuck = advance(each);
         path_.clear();
+        if (stuck || !had_inputs) finder_.blame(site);
         if (stuck) return refusal_t<Ir>{refusal_kind::cannot_pass_in, holder, stuck->op, stuck->index};
       }
       each.producers_end = producers_.size();

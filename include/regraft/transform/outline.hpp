@@ -43,6 +43,7 @@ outline_report<Ir> outline_each(view_t<Ir>& ir, std::span<const op_t<Ir>> ops, c
   for (const op_t<Ir>& op : ops) {
     if (const auto refused = outliner.check({&op, 1}, options.clone_constants)) {
       report.refusals.push_back(*refused);
+      outliner.remember_refused(op);
     } else {
       report.functions.push_back(outliner.outline({ir.parent_block(op), op}, namer(op)));
     }
@@ -130,6 +131,7 @@ outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, cons
       if (!outliner.has_work(region, options.keep_op)) continue;
       if (const auto refused = outliner.check(options.clone_constants, vouched)) {
         report.refusals.push_back(*refused);
+        outliner.remember_refused(holder);
       } else {
         report.functions.push_back(outliner.outline(namer(holder)));
       }

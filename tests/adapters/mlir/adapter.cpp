@@ -272,6 +272,48 @@ TEST_CASE("a deep nest is outlined once, and alike with and without a rewriter")
   spliced.check_is(heard.text());
 }
 
+TEST_CASE("a token keeps the scopes inside its own in place, and no others") {
+  mlir_program program{R"(
+    func.func @f(%x: i32) {
+      scf.execute_region {
+        %token = "t.open"() : () -> !t.token
+        scf.execute_region {
+          scf.execute_region {
+            "t.use"(%token, %x) : (!t.token, i32) -> ()
+            scf.yield
+          }
+          scf.yield
+        }
+        scf.yield
+      }
+      return
+    })"};
+  mlir_adapter ir{program.module};
+  const auto is_scope = [&](mlir::Operation* op) { return ir.op_name(op) == "scf.execute_region"; };
+  const auto report = regraft::outline_regions_if(ir, program.body(), is_scope);
+  REQUIRE(report.refusals.size() == 2);
+  for (const auto& refused : report.refusals) {
+    CHECK(refused.kind == regraft::refusal_kind::cannot_pass_in);
+    CHECK(refused.witness == program.op("t.use"));
+  }
+  program.check_is(R"(
+    func.func @f(%x: i32) {
+      call @outlined(%x) : (i32) -> ()
+      return
+    }
+    func.func private @outlined(%x: i32) {
+      %token = "t.open"() : () -> !t.token
+      scf.execute_region {
+        scf.execute_region {
+          "t.use"(%token, %x) : (!t.token, i32) -> ()
+          scf.yield
+        }
+        scf.yield
+      }
+      return
+    })");
+}
+
 TEST_CASE("fresh cells overlap nothing but their own views") {
   mlir_program program{R"(
     func.func @f(%p: memref<2xi32>, %q: memref<2xi32>, %x: i32, %i: index) {

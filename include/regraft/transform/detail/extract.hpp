@@ -91,15 +91,11 @@ class op_outliner {
       return refused;
     if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(unit), vouched))
       return refusal_t<Ir>{*kind, unit};
-    inputs_.scan_ops(members);
-    // What is learnt of a frame-bound op is kept for the unit, which is right only if it holds that op.
-    if (auto refused =
-            inputs_.choose(members.size() == 1 ? std::optional{unit} : std::nullopt, clone_constants, {})) {
-      refused->op = unit;
-      return refused;
-    }
-    return outputs_.find(inputs_.finder());
+    return inputs_.finder().check_past_refused([&] { return check_boundary(members, clone_constants); });
   }
+
+  /// For a caller that takes inner ops first: `holder`, or a region of it, has just been refused.
+  void remember_refused(op holder) { inputs_.finder().remember_refused(holder); }
 
   /// `where` may be before a member.
   outlined_function_t<Ir> outline(const position_t<Ir>& where, std::string_view name) {
@@ -128,6 +124,20 @@ class op_outliner {
   function_inputs<Ir>& shared_inputs() { return inputs_; }
 
  private:
+  std::optional<refusal_t<Ir>> check_boundary(std::span<const op> members, bool clone_constants) {
+    const op unit = members.front();
+    const bool is_alone = members.size() == 1;
+    inputs_.scan_ops(members);
+    // What is learnt of a frame-bound op is kept for the unit, which is right only if it holds that op.
+    if (auto refused = inputs_.choose(is_alone ? std::optional{unit} : std::nullopt, clone_constants, {})) {
+      refused->op = unit;
+      return refused;
+    }
+    // A use in a part that was left out would pass for one outside.
+    if (!is_alone && inputs_.finder().is_partial()) return std::nullopt;
+    return outputs_.find(inputs_.finder());
+  }
+
   Ir& ir_;
   function_inputs<Ir> inputs_;
   escaping_results<Ir> outputs_;

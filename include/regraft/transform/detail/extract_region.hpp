@@ -55,9 +55,13 @@ class region_outliner {
     if (auto refused = route_ == route::replace_holder ? check_holder(vouched) : check_kept_exit())
       return refused;
     if (auto refused = check_contents()) return refused;
-    inputs_.scan_region(region_, route_ == route::keep_holder);
-    return inputs_.choose(holder_, clone_constants, leading_);
+    return inputs_.finder().check_past_refused([&] {
+      inputs_.scan_region(region_, route_ == route::keep_holder);
+      return inputs_.choose(holder_, clone_constants, leading_);
+    });
   }
+
+  void remember_refused(op holder) { ops_.remember_refused(holder); }
 
   outlined_function_t<Ir> outline(std::string_view name) {
     const block old_entry = blocks_.front();

@@ -53,7 +53,10 @@ class function_inputs {
       const bool passes = (!first || ir_.can_pass(values[number], crossing::in)) &&
                           (!site.op || traits::accepts_passed(ir_, *site.op, site.index, crossing::in));
       const bool copies = (!passes || (first && clone_constants)) && can_copy(values[number]);
-      if (!passes && !copies) return refusal_t<Ir>{refusal_kind::cannot_pass_in, unit, site.op, site.index};
+      if (!passes && !copies) {
+        finder_.blame(site);
+        return refusal_t<Ir>{refusal_kind::cannot_pass_in, unit, site.op, site.index};
+      }
       chosen = copies ? way::copy : way::pass;
     }
     passed_.assign(leading.begin(), leading.end());
@@ -64,7 +67,7 @@ class function_inputs {
     return std::nullopt;
   }
 
-  [[nodiscard]] const capture_finder<Ir>& finder() const { return finder_; }
+  [[nodiscard]] capture_finder<Ir>& finder() { return finder_; }
   [[nodiscard]] std::span<const value> passed() const { return passed_; }
 
   /// Points each capture at its parameter, or at a copy made in the still empty `entry`. Gives the
