@@ -95,7 +95,8 @@ side planning(shape input, const partition_options_t<mlir_adapter>& options = {}
 
 /// The peer: a union-find that joins ops along def-use edges, and for each merge scans all the block's
 /// members to see whether the merged group could stand at its last op. It knows nothing of effects or nested
-/// uses, and finds no boundaries or reasons.
+/// uses, and finds no boundaries or reasons. TensorFlow's also compares devices and pushes constraints
+/// through the group at each merge; the policy here has neither, so the peer is spared that.
 class rescanning_union_find {
  public:
   explicit rescanning_union_find(mlir::Block& block) {

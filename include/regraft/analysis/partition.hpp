@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -95,16 +96,23 @@ class partition_planner {
       block_veto = refusal_kind::cycle;
     }
     reader_.start(sorted.ops);
-    for (vertex v = 0; v < sorted.ops.size(); ++v) {
-      const op o = sorted.ops[v];
-      auto veto = check_op(o, block_veto);
-      if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
-      const std::optional<op> bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
-      if (!veto && !bound) continue;
-      left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), o, bound}});
-      reader_.skip();
+    // Checking a batch first brings its ops into the cache together, and not one by one along use lists.
+    std::array<std::optional<refusal_kind>, 64> vetoes;
+    for (std::size_t first = 0; first < sorted.ops.size(); first += vetoes.size()) {
+      const auto count = std::min(vetoes.size(), sorted.ops.size() - first);
+      for (std::size_t i = 0; i < count; ++i) vetoes[i] = check_op(sorted.ops[first + i], block_veto);
+      for (std::size_t i = 0; i < count; ++i) read_op(sorted, static_cast<vertex>(first + i), vetoes[i]);
     }
     return reader_.finish();
+  }
+
+  [[gnu::always_inline]] void read_op(const sorted_block<op>& sorted, vertex v,
+                                      std::optional<refusal_kind> veto) {
+    if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
+    const std::optional<op> bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
+    if (!veto && !bound) return;
+    left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), sorted.ops[v], bound}});
+    reader_.skip();
   }
 
   std::optional<refusal_kind> check_op(op o, std::optional<refusal_kind> block_veto) {

@@ -14,7 +14,8 @@
 
 namespace regraft::detail {
 
-/// Which values each vertex of a block defines and uses. Values are numbered.
+/// Which values each vertex of a block defines and uses. Values are numbered, and a vertex's first result has
+/// the vertex's own number.
 struct value_table {
   /// Set in `touch::uses` by the vertex that defines the value, and by one that brings its own copy.
   static constexpr std::uint32_t defines = std::uint32_t{1} << 31U;
@@ -34,7 +35,7 @@ struct value_table {
   };
 
   std::vector<value_facts> values;
-  std::vector<touch> touches;            ///< Vertex by vertex; a value at most once for each.
+  std::vector<touch> touches;  ///< Vertex by vertex; a value at most once for each, and no first result.
   std::vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
   /// How many more inputs each vertex has, which no other touches. Empty if the touches are complete.
   std::vector<std::uint32_t> hidden_inputs;
@@ -48,6 +49,15 @@ struct value_table {
 
   [[nodiscard]] std::span<const touch> touches_of(digraph::vertex v) const {
     return std::span{touches}.subspan(starts[v], starts[v + 1] - starts[v]);
+  }
+
+  [[nodiscard]] bool has_result(digraph::vertex v) const { return values[v].producer == v; }
+
+  /// Calls `visit(value, uses)` for the first result too.
+  template <std::invocable<std::uint32_t, std::uint32_t> Visit>
+  void for_each_touch(digraph::vertex v, Visit visit) const {
+    if (has_result(v)) visit(v, defines);
+    for (const touch& each : touches_of(v)) visit(each.value, each.uses);
   }
 };
 
@@ -68,7 +78,8 @@ class boundary_counts {
     groups_.resize(table.starts.size() - 1);
     hidden_inputs_ = table.hidden_inputs;
     for (vertex v = 0; v < groups_.size(); ++v) {
-      for (const auto& touch : table.touches_of(v)) account(groups_[v].total, touch.value, 0, touch.uses);
+      table.for_each_touch(
+          v, [&](std::uint32_t value, std::uint32_t uses) { account(groups_[v].total, value, 0, uses); });
     }
   }
 
@@ -122,7 +133,7 @@ class boundary_counts {
   }
 
   [[nodiscard]] std::size_t value_count(vertex group) const {
-    return groups_[group].touches ? groups_[group].touches->size() : table_->touches_of(group).size();
+    return groups_[group].touches ? groups_[group].touches->size() : table_->touches_of(group).size() + 1;
   }
 
   template <std::invocable<std::uint32_t, std::uint32_t> Visit>
@@ -130,7 +141,7 @@ class boundary_counts {
     if (const auto& own = groups_[group].touches) {
       for (std::uint32_t i = 0; i < own->size(); ++i) visit(own->keys()[i], own->at_index(i));
     } else {
-      for (const auto& touch : table_->touches_of(group)) visit(touch.value, touch.uses);
+      table_->for_each_touch(group, visit);
     }
   }
 
@@ -138,7 +149,7 @@ class boundary_counts {
     auto& own = groups_[group].touches;
     if (!own) {
       own = std::make_unique<sums>();
-      for (const auto& touch : table_->touches_of(group)) (*own)[touch.value] = touch.uses;
+      table_->for_each_touch(group, [&](std::uint32_t value, std::uint32_t uses) { (*own)[value] = uses; });
     }
     return *own;
   }

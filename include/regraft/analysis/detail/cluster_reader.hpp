@@ -42,7 +42,7 @@ class cluster_reader {
     problem_.values.starts.resize(ops.size() + 1);
     problem_.values.values.reserve(ops.size() + (ops.size() / 8) + few);
     problem_.values.values.resize(ops.size());
-    problem_.values.touches.reserve(3 * ops.size());
+    problem_.values.touches.reserve(2 * ops.size());
     notes_.reserve(problem_.values.values.capacity());
     notes_.resize(ops.size());
     nested_sites_.clear();
@@ -100,6 +100,7 @@ class cluster_reader {
     tallies_.resize(table.values.size());
     firsts_.clear();
     for (const vertex v : members) {
+      tallies_[v] = {name, value_table::defines};
       for (const auto& each : table.touches_of(v)) {
         tally& sum = tallies_[each.value];
         if (sum.group == name) {
@@ -112,11 +113,16 @@ class cluster_reader {
     }
     inputs_.clear();
     outputs_.clear();
-    for (const auto [v, number, site] : firsts_) {
-      const auto uses = tallies_[number].uses;
-      if (table.is_output(number, uses)) outputs_.push_back({ops_[v], site});
-      if (!value_table::is_input(uses)) continue;
-      inputs_.push_back(site < nested ? use_t<Ir>::operand(ops_[v], site) : nested_sites_[site - nested]);
+    auto first = firsts_.begin();
+    for (const vertex v : members) {
+      if (table.is_output(v, tallies_[v].uses)) outputs_.push_back({ops_[v], 0});
+      for (; first != firsts_.end() && first->member == v; ++first) {
+        const auto uses = tallies_[first->value].uses;
+        const auto site = first->site;
+        if (table.is_output(first->value, uses)) outputs_.push_back({ops_[v], site});
+        if (!value_table::is_input(uses)) continue;
+        inputs_.push_back(site < nested ? use_t<Ir>::operand(ops_[v], site) : nested_sites_[site - nested]);
+      }
     }
     group.inputs = inputs_;
     group.outputs = outputs_;
@@ -205,18 +211,16 @@ class cluster_reader {
     return std::nullopt;
   }
 
-  [[nodiscard]] bool has_result(vertex v) const { return problem_.values.values[v].producer == v; }
-
   void hash_results(std::span<const vertex> producers) {
     for (const vertex v : producers) {
-      if (has_result(v)) numbers_[notes_[v].first_result] = v;
+      if (problem_.values.has_result(v)) numbers_[notes_[v].first_result] = v;
     }
   }
 
   /// The number of a value that the current op uses, or of a result that is not its first.
   [[gnu::noinline]] std::uint32_t number_of(value v) {
     for (const vertex from : near_) {
-      if (has_result(from) && notes_[from].first_result == v) return from;
+      if (problem_.values.has_result(from) && notes_[from].first_result == v) return from;
     }
     if (const auto* known = numbers_.find(v)) return *known;
     const bool copies = rules_.copies_constants() && rules_.can_copy(v);
@@ -293,7 +297,7 @@ class cluster_reader {
     if (fixed > 0) note_fixed_uses(number, {fixed, index});
     notes_[number] = {result, 0, fixed == 0 && rules_.can_pass(result, crossing::in)};
     problem_.values.values[number] = facts;
-    problem_.values.touches.emplace_back() = {number, value_table::defines, index};
+    if (index > 0) touch(number, value_table::defines, index);
   }
 
   [[gnu::noinline]] void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }

@@ -38,6 +38,7 @@ class contraction {
     graph_ = &graph;
     is_loaded_ = false;
     unspliced_.clear();
+    unspliced_.reserve(size);
   }
 
   /// Nearly always one step. With `boost::disjoint_sets`, which walks each path twice and finds both roots
@@ -254,7 +255,7 @@ class contraction {
   std::vector<digraph::edge> unspliced_;  // The merges made before `load`.
   order_list order_;
   std::vector<vertex> parents_;
-  std::vector<std::uint8_t> heights_;  // Bounds on those of the trees in `parents_`.
+  std::vector<std::uint16_t> heights_;  // Of the trees in `parents_`, at most. Bytes would alias all else.
   std::array<side, 2> sides_;
   std::vector<mark> marks_;
   std::uint32_t clock_ = 0;
