@@ -97,6 +97,15 @@ std::vector<command> commands() {
   for (const std::string_view name : offered) {
     if (const auto pass = find_pass(name)) list.push_back({name, pass->summary, pass->options});
   }
+  // The shared texts promise region ops and calls that take attributes, and ONNX has neither.
+  for (command& each : list) {
+    if (each.name != "partition") continue;
+    each.summary = "Group ops, and turn each group into a local function";
+    for (passes::option& option : each.options) {
+      if (option.name == "key")
+        option.help = "A string attribute, such as auto_pad, whose value a group's ops must share";
+    }
+  }
   return list;
 }
 

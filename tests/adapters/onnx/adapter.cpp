@@ -83,6 +83,23 @@ TEST_CASE("names that do not resolve are reported") {
   CHECK(onnx_adapter{empty}.error() == "the model has no graph");
 }
 
+TEST_CASE("a sparse initializer with no values, and a reserved domain for new functions, are errors") {
+  onnx::ModelProto model = model_from("g (float x) => (float y) { y = Neg(x) }");
+  CHECK(onnx_adapter{model, ""}.error() == "new functions cannot go into the reserved domain ''");
+  CHECK(onnx_adapter{model, "com.microsoft"}.roots().empty());
+  model.mutable_graph()->add_sparse_initializer();
+  CHECK(onnx_adapter{model}.error() == "a sparse initializer has no values, and so no name");
+}
+
+TEST_CASE("a dimension of -1 is not static") {
+  onnx::ModelProto model = model_from("g (float[2] x, float[2] z) => (float[2] y) { y = Add(x, z) }");
+  auto& type = *model.mutable_graph()->mutable_input(1)->mutable_type()->mutable_tensor_type();
+  type.mutable_shape()->mutable_dim(0)->set_dim_value(-1);
+  const onnx_adapter ir{model};
+  CHECK(ir.has_static_shape(ir.arguments(ir.main_graph())[0]));
+  CHECK_FALSE(ir.has_static_shape(ir.arguments(ir.main_graph())[1]));
+}
+
 TEST_CASE("a name means a different value in each sibling branch") {
   onnx::ModelProto model = model_from(branches);
   const onnx_adapter ir{model};

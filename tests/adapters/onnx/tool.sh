@@ -57,6 +57,7 @@ for command in partition sink-constants sink hoist schedule prune deduplicate; d
   expect 0 --dry-run "$command" --help
   expect 0 "" "$command" in.onnx -o out.onnx
 done
+expect 0 "whose value a group's ops must share" partition --help
 expect 2 "no command"
 expect 2 "no output file" partition in.onnx
 refuses 2 "unknown command 'split'" split in.onnx

@@ -13,13 +13,13 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/builder.hpp>
-#include <regraft/adapters/onnx/equivalence.hpp>
-#include <regraft/adapters/onnx/flow.hpp>
-#include <regraft/adapters/onnx/operators.hpp>
-#include <regraft/adapters/onnx/reader.hpp>
-#include <regraft/adapters/onnx/tables.hpp>
-#include <regraft/adapters/onnx/writer.hpp>
+#include <regraft/adapters/onnx/detail/builder.hpp>
+#include <regraft/adapters/onnx/detail/equivalence.hpp>
+#include <regraft/adapters/onnx/detail/flow.hpp>
+#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/reader.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
+#include <regraft/adapters/onnx/detail/writer.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/signatures.hpp>
 
@@ -39,11 +39,15 @@ class onnx_adapter {
   using slots = detail::onnx_ir::slot_span;
 
  public:
-  /// New functions go into `function_domain`. Linear in the model, which it does not change.
+  /// New functions go into `function_domain`, which must not be one of ONNX's own or `com.microsoft`. Linear
+  /// in the model, which it does not change.
   explicit onnx_adapter(ONNX_NAMESPACE::ModelProto& model, std::string function_domain = "regraft")
       : tables_{.model = &model},
         domain_(std::move(function_domain)),
         error_(detail::onnx_ir::reader{tables_}.read()) {
+    // There a runtime would run its own kernel, if one has the name of a new function.
+    if (!error_ && detail::onnx_ir::has_kernels(domain_))
+      error_ = "new functions cannot go into the reserved domain '" + domain_ + "'";
     if (error_) tables_.roots.clear();
   }
   onnx_adapter(const onnx_adapter&) = delete;
@@ -92,11 +96,12 @@ class onnx_adapter {
   static bool is_constant(op o) { return o->name == "Constant" && !detail::onnx_ir::refers_to_caller(*o); }
 
   static bool has_rank(value v) { return type_of(v) != nullptr && type_of(v)->tensor_type().has_shape(); }
+  /// Some exporters write -1 for a dimension that they do not know.
   static bool has_static_shape(value v) {
     if (!has_rank(v)) return false;
     const auto& dimensions = type_of(v)->tensor_type().shape().dim();
     return std::all_of(dimensions.begin(), dimensions.end(),
-                       [](const auto& each) { return each.has_dim_value(); });
+                       [](const auto& each) { return each.has_dim_value() && each.dim_value() >= 0; });
   }
 
   [[nodiscard]] op_effects effects(op o) const {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include <regraft/adapters/onnx/operators.hpp>
-#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
 

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/operators.hpp>
-#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
 
@@ -122,8 +122,11 @@ class reader {
       add_initializer(body, tensor, tensor.dims())->is_constant = !overridable;
     }
     for (pb::SparseTensorProto& sparse : *proto.mutable_sparse_initializer()) {
-      if (sparse.has_values())
+      if (sparse.has_values()) {
         add_initializer(body, *sparse.mutable_values(), sparse.dims())->sparse = &sparse;
+      } else {
+        fail("a sparse initializer has no values, and so no name");
+      }
     }
     if (body.holder != nullptr && model_.ir_version() < 4) set_nominal_inputs_apart(body);
   }

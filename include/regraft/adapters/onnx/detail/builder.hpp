@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/operators.hpp>
-#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
 

@@ -13,7 +13,7 @@
 
 #include <range/v3/view/reverse.hpp>
 
-#include <regraft/adapters/onnx/tables.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/region_facts.hpp>
 

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/names.hpp>
+#include <regraft/adapters/onnx/detail/names.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail::onnx_ir {
