@@ -70,7 +70,9 @@ class settings {
       if (text == "0") text = "false";
       if (text != "true" && text != "false") return "option " + quoted + " takes true or false" + instead;
     } else if (slot.kind == option_kind::number && !parse_number(text)) {
-      return "option " + quoted + " takes a whole number" + instead;
+      const bool too_large = !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+      return "option " + quoted + " takes a whole number" +
+             (too_large ? " up to " + std::to_string(UINT64_MAX) : "") + instead;
     }
     slot.text = text;
     slot.given = true;

@@ -1,12 +1,14 @@
 // regraft-opt: runs regraft's passes on a file in MLIR's generic syntax, with no MLIR installed.
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -111,6 +113,11 @@ bool is_valid(const reference::module& program) {
 
 std::optional<reference::module> load(const std::string& path) {
   const reference::parse_limits limits;
+  std::error_code unknown_size;
+  if (path != "-" && std::filesystem::file_size(path, unknown_size) > limits.max_bytes && !unknown_size) {
+    complain('\'' + path + "' is larger than the limit of " + std::to_string(limits.max_bytes) + " bytes");
+    return std::nullopt;
+  }
   std::string text;
   if (const auto error = read_file(path, limits.max_bytes, text)) {
     complain("cannot read '" + path + "': " + error.message());

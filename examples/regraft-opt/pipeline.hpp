@@ -39,8 +39,10 @@ class pipeline {
   static constexpr std::string_view spaces = " \t\r\n";
 
   void fail(const std::string& cause) {
-    if (!error)
-      error = cause + (rest_.empty() ? ", at the end of the pipeline" : ", at '" + std::string(rest_) + '\'');
+    constexpr std::size_t most_shown = 60;
+    const std::string place =
+        std::string(rest_.substr(0, most_shown)) + (rest_.size() > most_shown ? "..." : "");
+    if (!error) error = cause + (rest_.empty() ? ", at the end of the pipeline" : ", at '" + place + '\'');
     rest_ = {};
   }
 

@@ -75,6 +75,15 @@ expect 1 "cannot read 'gone.mlir'" gone.mlir
 expect 1 "cannot read '.'" .
 expect 1 "cannot write 'gone/out.mlir'" in.mlir -o gone/out.mlir
 
+# Input beyond a limit is an error that states the limit, in a short message.
+truncate -s 2G huge.mlir
+expect 1 'larger than the limit of 1073741824 bytes' huge.mlir
+expect 2 'up to 18446744073709551615' '--pass-pipeline=regraft-partition{max-ops=18446744073709551616}' in.mlir
+expect 2 "a whole number, not '-1'" '--pass-pipeline=regraft-partition{max-ops=-1}' in.mlir
+expect 0 '' '--pass-pipeline=regraft-sink{clone max-copies=18446744073709551615}' in.mlir
+expect 2 'expected the name of an option' "--pass-pipeline=regraft-sink$(printf '{%.0s' {1..100000})" in.mlir
+(($(wc -c <messages) < 200)) || fail 'a message repeats the whole pipeline'
+
 # No failure touches the output file.
 echo precious >out.mlir
 sed 's/%seven) :/%eight) :/' in.mlir >unparsed.mlir

@@ -60,6 +60,7 @@ TEST_CASE("text in the printer's form reads back to itself") { CHECK(reread(whol
 
 TEST_CASE("line ends, a byte-order mark and a missing last newline change nothing") {
   CHECK(reread(replaced(whole_syntax, '\n', "\r\n")) == whole_syntax);
+  CHECK(reread(replaced(whole_syntax, '\n', "\r")) == whole_syntax);
   CHECK(reread("\xEF\xBB\xBF" + std::string(whole_syntax)) == whole_syntax);
   CHECK(reread(whole_syntax.substr(0, whole_syntax.size() - 1)) == whole_syntax);
 }
@@ -87,6 +88,14 @@ TEST_CASE("a type may be spelled through an alias, or with other spaces") {
                  %0 = "t.a"() : !f
                  "t.b"(%0) : (tuple<i32,i32>) -> ())")
             .program.has_value());
+}
+
+TEST_CASE("what is printed reads back, with a dash before a bracket or stray returns in a dialect's text") {
+  for (const char* const text :
+       {"\"t.a\"() <#t.b- > : () -> ()", "\"t.a\"() {a = #t.b<\r\r\n>} : () -> ()"}) {
+    CHECK(reread(text).starts_with("\"builtin.module\""));
+    CHECK(reread(reread(text)) == reread(text));
+  }
 }
 
 TEST_CASE("a location alias may follow its use") {
@@ -130,6 +139,10 @@ TEST_CASE("bad text gets its place and its cause") {
       {R"("t.a"() : () -> tensor<2xi8)", "1:23: error: this '<' is never closed"},
       {R"("t.a"() : () -> !t)", "1:17: error: the alias '!t' is not defined"},
       {R"("t.a"() : () -> () loc(#l))", "1:24: error: the alias '#l' is not defined"},
+      {R"(!f = () -> (1) "t.a"() : !f)",
+       "1:26: error: the type of an op must be a function type, not '() -> (1)'"},
+      {R"(!f = () -> (,) "t.a"() : !f)",
+       "1:26: error: the type of an op must be a function type, not '() -> (,)'"},
       {R"(#a = [#a])", "1:7: error: the alias '#a' is not defined"},
       {R"(#a = 1 #a = 2)", "1:8: error: the alias '#a' is defined twice"},
       {R"("t.a"() ({)", "1:1: error: a region of this op has no closing '}'"},
@@ -182,6 +195,13 @@ TEST_CASE("brackets may nest 100,000 deep, and more than the limit is an error")
 TEST_CASE("a message does not repeat the whole of a huge name") {
   CHECK(reread("\"t.a\"(%" + std::string(100'000, 'x') + ") : (i1) -> ()") ==
         "f.mlir:1:7: error: the value '%" + std::string(199, 'x') + "...' is not defined");
+}
+
+TEST_CASE("an alias that is the type of many ops cannot expand without end") {
+  std::string text = "!f = () -> !t." + std::string(1U << 20U, 'x');
+  for (int i = 0; i < 1000; ++i) text += "\n\"t.a\"() : !f";
+  CHECK(reread(text) ==
+        "f.mlir:17:11: error: aliases that are ops' types expand to more than the limit of 16777216 bytes");
 }
 
 TEST_CASE("aliases that double at each level are not expanded without end") {

@@ -256,27 +256,41 @@ class parser {
     in_.expect(":", "after a block's name and arguments");
   }
 
-  std::vector<std::string_view> read_type_list() {
+  static std::vector<std::string_view> read_type_list(scanner& in) {
     std::vector<std::string_view> types;
-    in_.expect("(", "to open the op's function type");
-    if (in_.accept(")")) return types;
+    in.expect("(", "to open the op's function type");
+    if (in.accept(")")) return types;
     do {
-      types.push_back(in_.type());
-    } while (in_.accept(","));
-    in_.expect(")", "or ',' after a type");
+      types.push_back(in.type());
+    } while (in.accept(","));
+    in.expect(")", "or ',' after a type");
     return types;
   }
 
+  static function_type read_function_type(scanner& in) {
+    function_type type{read_type_list(in), {}};
+    in.expect("->", "before an op's result types");
+    type.results = in.peek() == '(' ? read_type_list(in) : std::vector{in.type()};
+    return type;
+  }
+
+  /// An alias was checked for its outline only, so it is read again. Each use of it makes all its results
+  /// anew, which without a limit would let a small file fill the memory.
   function_type read_op_type() {
+    constexpr std::size_t most_aliased_bytes = std::size_t{1} << 24U;
+    if (in_.peek() != '!') return read_function_type(in_);
     const std::size_t offset = in_.offset();
-    if (in_.peek() == '!') {
-      auto aliased = split_function_type(program_->resolve(in_.type()));
-      if (!aliased) in_.fail_at(offset, "the type of an op must be a function type");
-      return std::move(aliased).value_or(function_type{});
+    const std::string_view text = program_->resolve(in_.type());
+    aliased_bytes_ += text.size();
+    if (aliased_bytes_ > most_aliased_bytes) {
+      in_.fail_at(offset, "aliases that are ops' types expand to more than the limit of " +
+                              std::to_string(most_aliased_bytes) + " bytes");
+      return {};
     }
-    function_type type{read_type_list(), {}};
-    in_.expect("->", "before an op's result types");
-    type.results = in_.peek() == '(' ? read_type_list() : std::vector{in_.type()};
+    scanner aliased{text, *program_, SIZE_MAX};
+    function_type type = read_function_type(aliased);
+    if (!aliased.at_end() || aliased.failed())
+      in_.fail_at(offset, "the type of an op must be a function type, not " + quoted(text));
     return type;
   }
 
@@ -355,6 +369,7 @@ class parser {
   scanner in_;
   module* program_;
   std::size_t max_depth_;
+  std::size_t aliased_bytes_ = 0;
   std::vector<open_op> open_;
   std::unordered_map<std::string_view, definition> definitions_;
   std::vector<std::string_view> names_in_scope_;

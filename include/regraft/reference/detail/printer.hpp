@@ -186,6 +186,7 @@ class printer {
     out_ += " <";
     if (subject.properties.size() == 1 && subject.properties.front().name.empty()) {
       out_ += subject.properties.front().value;
+      if (out_.back() == '-') out_ += ' ';  // Or the bracket would make an arrow of it.
     } else {
       write_dictionary(subject.properties);
     }

@@ -201,8 +201,9 @@ class scanner {
     return false;
   }
 
+  /// Every kind of line end becomes a line feed.
   void copy_opaque_character() {
-    if (text_.substr(at_, 2) != "\r\n") buffer_ += text_[at_];
+    if (text_.substr(at_, 2) != "\r\n") buffer_ += text_[at_] == '\r' ? '\n' : text_[at_];
     ++at_;
   }
 
