@@ -342,6 +342,30 @@ TEST_CASE("a stock op declares its properties, and an unregistered one nothing")
   CHECK_FALSE(ir.declares_attribute(op_named(program, "t.a"), "kind"));
 }
 
+TEST_CASE("a call at any depth keeps a nest out of an unknown wrapper, until the call leaves it") {
+  module program = *reference::parse(R"(
+    "func.func"() <{function_type = () -> (), sym_name = "f"}> ({
+      "scf.execute_region"() ({
+        "scf.execute_region"() ({
+          "func.call"() <{callee = @f}> : () -> ()
+          "scf.yield"() : () -> ()
+        }) : () -> ()
+        "scf.yield"() : () -> ()
+      }) : () -> ()
+      "func.return"() : () -> ()
+    }) : () -> ())")
+                        .program;
+  const std::vector<reference::op*> all = ops_under(*program.root);
+  reference::op* const outer = all[2];
+  reference::op* const inner = all[3];
+  adapter ir{program};
+  CHECK_FALSE(ir.can_wrap(inner, "tf_device.cluster"));
+  CHECK_FALSE(ir.can_wrap(outer, "tf_device.cluster"));
+  ir.move(all[4], {outer->parent, outer});
+  CHECK(ir.can_wrap(outer, "tf_device.cluster"));
+  CHECK(ir.can_wrap(inner, "tf_device.cluster"));
+}
+
 }  // namespace
 
 }  // namespace adapter_tests

@@ -22,7 +22,8 @@ class bare_adapter : public reference::adapter {
  public:
   using adapter::adapter;
 
-  static void set_ops(reference::block* target, std::span<reference::op* const> order) {
+  void set_ops(reference::block* target, std::span<reference::op* const> order) {
+    forget_nests();
     while (target->first != nullptr) reference::module::detach(target->first);
     for (reference::op* const member : order) reference::module::move(member, target);
   }
@@ -31,6 +32,7 @@ class bare_adapter : public reference::adapter {
   using adapter::defining_block;
   using adapter::defining_op;
   using adapter::first_op;
+  using adapter::is_ambient;
   using adapter::last_op;
   using adapter::move;
   using adapter::next_op;

@@ -20,9 +20,54 @@ struct deduplicate_report {
 
   /// In program order.
   std::vector<survivor> survivors;
-  /// Twins that stay because something other than a call mentions them.
+  /// Twins that stay because something other than a call mentions them, or uses a value of theirs.
   std::vector<refusal_t<Ir>> refusals;
 };
+
+namespace detail {
+
+/// Finds what only a broken program has: a use of a function's value outside it, which erasing it would
+/// strand.
+template <navigable_ir Ir>
+class leak_finder {
+ public:
+  explicit leak_finder(Ir& ir) : ir_(ir), walker_(ir) {}
+
+  bool leaks(region_t<Ir> function) {
+    inside_.clear();
+    reached_.clear();
+    walker_.walk_region(function, *this);
+    for (const block_t<Ir> user : reached_) {
+      if (!inside_.contains(user)) return true;
+    }
+    return false;
+  }
+
+  void enter_block(block_t<Ir> block) {
+    inside_.insert(block);
+    for (const value_t<Ir> argument : ir_.arguments(block)) note_uses(argument, block);
+  }
+
+  bool enter_op(op_t<Ir> op) {
+    for (const value_t<Ir> result : ir_.results(op)) note_uses(result, ir_.parent_block(op));
+    return true;
+  }
+
+ private:
+  void note_uses(value_t<Ir> defined, block_t<Ir> home) {
+    if (ir_traits<Ir>::is_ambient(ir_, defined)) return;
+    for (const use_t<Ir> site : ir_.uses(defined)) {
+      if (const block_t<Ir> user = detail::block_of_use(ir_, site); !(user == home)) reached_.push_back(user);
+    }
+  }
+
+  Ir& ir_;
+  walker<Ir> walker_;
+  set_of<Ir, block_t<Ir>> inside_;
+  std::vector<block_t<Ir>> reached_;
+};
+
+}  // namespace detail
 
 /// Erases each private function that equals another in wiring, types, attributes and regions, and makes its
 /// calls name that one. Callers that differ only in which twin they call are twins too, recursive or not.
@@ -50,12 +95,17 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
   deduplicate_report<Ir> report;
   std::vector<std::size_t> absorbed(graph.size());
   std::vector<region_t<Ir>> erased;
+  detail::leak_finder<detail::view_t<Ir>> outside_uses{view};
   for (vertex f = 0; f < graph.size(); ++f) {
     const vertex choice = kept[twins.leader(f)];
     if (choice == f) continue;
     if (graph.has_unknown_callers(f)) {
       report.refusals.push_back({refusal_kind::unknown_callers, view.parent_op(graph.function(f)),
                                  view.parent_op(graph.function(choice))});
+      continue;
+    }
+    if (outside_uses.leaks(graph.function(f))) {
+      report.refusals.push_back({refusal_kind::still_in_use, view.parent_op(graph.function(f))});
       continue;
     }
     for (const op_t<Ir> call : graph.calls_to(f)) view.set_callee(call, graph.function(choice));

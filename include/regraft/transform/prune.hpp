@@ -33,7 +33,8 @@ struct prune_counts {
 template <detail::names_handles Ir>
 struct prune_report {
   prune_counts erased;
-  /// Dead values that the host would not part with, and dead ops on a cycle.
+  /// Dead values that the host would not part with, and dead ops on a cycle. Or else one
+  /// `still_in_use`, with nothing erased, if a dead value is used outside the region that defines it.
   std::vector<refusal_t<Ir>> refusals;
 };
 
@@ -55,6 +56,11 @@ class pruner {
     // Whatever must stay after all makes more stay, and so changes other edits. Needs only grow, so this
     // ends.
     while (!plan_edits() || !order_dead_ops()) {
+    }
+    if (const auto stranded = use_left_behind()) {
+      counts = {};
+      refusals = {*stranded};
+      return;
     }
     bypass_loops();
     for (auto& edit : use_edits_) editor_.make(edit);
@@ -249,6 +255,36 @@ class pruner {
       refusals.push_back({refusal_kind::cycle, g_.sites[found[edge.to]].op});
       needs_.insist_on_site(found[edge.to]);
     }
+  }
+
+  /// Only a broken program has one: a use, from outside the region that defines it, of a value that is to go.
+  std::optional<refusal_t<Ir>> use_left_behind() {
+    if (dead_.empty() && value_edits_.empty()) return std::nullopt;
+    std::vector<id> going(g_.value_count());
+    for (id use = 0; use < g_.uses.size(); ++use) {
+      const id held = g_.uses[use].value;
+      if (!needs_.keeps_use(use) || !needs_.is_live(g_.uses[use].site) || origins_.origin(held) != held)
+        ++going[held];
+    }
+    // Such a use makes its producer live even inside a dead op.
+    std::vector<bool> goes(g_.site_count());
+    const auto is_dead = [&](id s) { return s != no_index && goes[s]; };
+    for (id s = 0; s < g_.site_count(); ++s) goes[s] = !needs_.is_live(s) || is_dead(g_.parent(s));
+    const auto strands = [&](id v) {
+      return g_.value(v).defined && detail::count(ir_.uses(g_.handle_of(v))) > going[v];
+    };
+    for (id v = 0; g_.has_handle(v); ++v) {
+      if ((is_dead(g_.value(v).maker) || !needs_.keeps_value(v)) && strands(v))
+        return refusal_t<Ir>{refusal_kind::still_in_use, g_.op_at(g_.value(v).maker)};
+    }
+    for (id b = 0; b < g_.blocks.size(); ++b) {
+      const id owner = g_.blocks.at_index(b).owner;
+      if (!is_dead(owner)) continue;
+      for (const id v : g_.arguments_of(b)) {
+        if (strands(v)) return refusal_t<Ir>{refusal_kind::still_in_use, g_.op_at(owner)};
+      }
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] use_t<Ir> use_at(id use) const {

@@ -2,6 +2,8 @@
 hidden_mlir_dep = declare_dependency(dependencies: mlir_dep, compile_args: '-fvisibility=hidden')
 host_tests += {'mlir': [files('adapter.cpp', 'edits.cpp') + api_host_sources['mlir'], hidden_mlir_dep]}
 
+test('mlir/threads', find_program('threads.sh'), args: [llvm_bindir, mlir_plugin], timeout: 600)
+
 check_with_plugin = find_program('check.sh')
 foreach name : [
   'cases/deduplicate-imports',

@@ -53,12 +53,14 @@ class editing_adapter : public reading_adapter {
   }
 
   void move(op subject, regraft::position<op, block> where) {
+    forget_nests();
     if (!subject->regions.empty() && subject->parent != where.block)
       note_move(subject->parent, where.block->parent);
     module::move(subject, where.block, where.before.value_or(nullptr));
   }
 
   void move_block(block moved, region target) {
+    forget_nests();
     note_move(moved, target);
     module::detach_block(moved);
     module::append_block(target, moved);
@@ -91,7 +93,10 @@ class editing_adapter : public reading_adapter {
 
   bool can_erase(op subject) const { return !is_symbol(subject); }
 
-  static void erase(op doomed) { module::erase(doomed); }
+  void erase(op doomed) {
+    forget_nests();
+    module::erase(doomed);
+  }
 
   // Outlining
 
@@ -181,13 +186,7 @@ class editing_adapter : public reading_adapter {
         wrapper.shape == op_shape::scope && wrapper.regions.runs == frequency::exactly_once;
     if (!runs_once && (wrapper.shape != op_shape::unknown || wrapper.fixed_operands)) return false;
     // MLIR resolves no symbol from inside a one-region op of a dialect that it does not know.
-    const auto is_stock = [](std::string_view name) {
-      return name.starts_with("func.") || name.starts_with("scf.") || name.starts_with("memref.");
-    };
-    const auto names_symbol = [&](op inner) {
-      return is_stock(inner->name) && !row(inner).symbols[0].empty();
-    };
-    if (!is_stock(kind) && std::ranges::any_of(ops_under(*subject), names_symbol)) return false;
+    if (!is_stock(kind) && nest_names_symbol(subject)) return false;
     // Such a wrapper ends the life of each stack cell inside it, at any depth.
     const auto outlives = [&](op inner) { return is_frame_bound(inner); };
     if (kind == "memref.alloca_scope" && std::ranges::any_of(ops_under(*subject), outlives)) return false;
@@ -256,6 +255,38 @@ class editing_adapter : public reading_adapter {
     std::unordered_map<value, value> values;
     std::unordered_map<block, block> blocks;
   };
+
+  static bool is_stock(std::string_view name) {
+    return name.starts_with("func.") || name.starts_with("scf.") || name.starts_with("memref.");
+  }
+
+  bool names_symbol(op subject) { return is_stock(subject->name) && !row(subject).symbols[0].empty(); }
+
+  /// Remembers the answer for each op with regions, so that asking at every level of a nest costs one walk.
+  bool nest_names_symbol(op top) {
+    if (top->regions.empty()) return names_symbol(top);
+    const auto for_each_child = [](op owner, const auto& visit) {
+      for (region body : owner->regions) {
+        for (block each : body->blocks) {
+          for (op child = each->first; child != nullptr; child = child->next) visit(child);
+        }
+      }
+    };
+    std::vector<op> holders;
+    const auto reach = [&](op next) {
+      if (!next->regions.empty() && !naming_nests_.contains(next)) holders.push_back(next);
+    };
+    reach(top);
+    for (std::size_t next = 0; next < holders.size();) for_each_child(holders[next++], reach);
+    for (; !holders.empty(); holders.pop_back()) {
+      bool found = names_symbol(holders.back());
+      for_each_child(holders.back(), [&](op child) {
+        found = found || (child->regions.empty() ? names_symbol(child) : naming_nests_[child]);
+      });
+      naming_nests_[holders.back()] = found;
+    }
+    return naming_nests_[top];
+  }
 
   /// Any value defined here is a valid affine symbol.
   bool is_function_level(block place) {

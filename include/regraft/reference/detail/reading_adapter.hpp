@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -53,7 +54,9 @@ class reading_adapter {
   using region = reference::region*;
 
   reading_adapter(module& program, op_table table) : program_(&program), rows_(std::move(table)) {
-    for (op each : ops_under(*program.root)) {
+    const std::vector<op> all = ops_under(*program.root);
+    note_undefined_values(all);
+    for (op each : all) {
       if (is_terminator(each)) mark_terminator(each);
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
       has_writable_tensors_ = has_writable_tensors_ || (each->name == "bufferization.to_tensor" &&
@@ -70,6 +73,7 @@ class reading_adapter {
   void add_row(const op_row& added) {
     rows_.add(added);
     scopes_.forget_surroundings();
+    forget_nests();
   }
 
   std::span<const region> roots() const { return program_->root->regions; }
@@ -82,6 +86,9 @@ class reading_adapter {
   static std::span<const block> successors(block from) {
     return from->last != nullptr ? std::span<const block>(from->last->successors) : std::span<const block>();
   }
+
+  /// A valid program has no such value. In a broken one, this keeps the library from asking for its place.
+  bool is_ambient(value subject) const { return subject->id < undefined_.size() && undefined_[subject->id]; }
 
   static std::optional<op> defining_op(value defined) { return maybe(defined->producer); }
   static block defining_block(value defined) {
@@ -204,6 +211,11 @@ class reading_adapter {
   const op_row& row(op subject) { return rows_(*subject); }
   bool is_memref(value subject) const { return program_->resolve(subject->type).starts_with("memref"); }
 
+  /// Call whenever an op enters or leaves a block.
+  void forget_nests() {
+    if (!naming_nests_.empty()) naming_nests_ = decltype(naming_nests_){};
+  }
+
   void mark_terminator(op subject) {
     if (subject->id >= terminators_.size())
       terminators_.resize(std::max<std::size_t>(2 * terminators_.size(), subject->id + 1));
@@ -231,10 +243,30 @@ class reading_adapter {
   module* program_;
   row_cache rows_;
   scope_cache scopes_;
+  std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
   bool has_affine_ops_ = false;
   bool has_writable_tensors_ = false;
 
  private:
+  void note_undefined_values(const std::vector<op>& all) {
+    std::vector<bool> defined(program_->value_id_bound());
+    for (op each : all) {
+      for (value result : each->results) defined[result->id] = true;
+      for (region body : each->regions) {
+        for (block owner : body->blocks) {
+          for (value argument : owner->arguments) defined[argument->id] = true;
+        }
+      }
+    }
+    for (op each : all) {
+      for (value used : each->operands) {
+        if (defined[used->id]) continue;
+        undefined_.resize(defined.size());
+        undefined_[used->id] = true;
+      }
+    }
+  }
+
   std::optional<std::int64_t> integer_in(value subject) {
     if (subject->producer == nullptr || !is_constant(subject->producer)) return std::nullopt;
     return integer_of(detail::attribute_text(*program_, *subject->producer, "value"));
@@ -278,6 +310,7 @@ class reading_adapter {
     return found;
   }
 
+  std::vector<bool> undefined_;
   std::vector<bool> terminators_;
   bool terminators_known_ = false;
 };
