@@ -7,3 +7,4 @@ unit_tests += {
     'pipelines_turn.cpp',
   ),
 }
+unit_tests += {'invalid_input': files('invalid_input.cpp'), 'threads': files('threads.cpp')}
