@@ -37,7 +37,7 @@ struct reader {
     return ranges::views::transform(b->code, [](node& n) { return &n; });
   }
   static const auto& operands(op o) { return o->inputs; }
-  static std::vector<value> results(op o) { return std::vector<value>(has_result(o) ? 1 : 0, o); }
+  static std::vector<value> results(op o) { return std::vector<value>(o->has_result ? 1 : 0, o); }
   static std::array<region, 0> regions(op) { return {}; }
   static bool is_ambient(value v) { return v->code == opcode::immediate; }
   static bool is_terminator(op o) { return o->code >= opcode::jump; }
@@ -122,6 +122,7 @@ struct rewriter : navigator {
   op clone(op o) const {
     op copy = code.make(o->code, o->inputs);
     copy->callee = o->callee;
+    copy->has_result = o->has_result;
     return copy;
   }
   static void erase(op o) {
@@ -150,6 +151,7 @@ struct outliner : rewriter {
   regraft::new_call<op, value> create_call(region f, const boundary& edge) const {
     op call = code.make(opcode::call, {edge.inputs.begin(), edge.inputs.end()});
     call->callee = f;
+    call->has_result = !edge.outputs.empty();
     if (edge.outputs.size() == 1) return {.ops = {call}, .results = {call}};
     regraft::new_call<op, value> made{.ops = {call}, .results = {}};
     for (std::size_t i = 0; i < edge.outputs.size(); ++i) {
@@ -188,7 +190,10 @@ struct adapter : merger {
     return o;
   }
   static bool can_edit_results(op o, slots) { return o->code == opcode::call; }
-  static op edit_results(op call, slots) { return call; }  // A call's result follows from its callee.
+  static op edit_results(op call, slots wanted) {
+    call->has_result = !wanted.empty();
+    return call;
+  }
 
   static bool can_edit_arguments(block, slots wanted) {
     return std::ranges::all_of(wanted, [](const auto& slot) { return slot.old.has_value(); });

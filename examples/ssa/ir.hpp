@@ -46,6 +46,7 @@ struct function;
 /// An instruction, which is also its own result; or a phi, a parameter or an immediate.
 struct node : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> {
   opcode code{};
+  bool has_result = false;
   std::string name;
   block* parent = nullptr;
   std::vector<node*> inputs;
@@ -66,10 +67,6 @@ struct function {
   std::size_t result_count = 0;
   std::vector<block*> blocks;
 };
-
-inline bool has_result(const node* n) {
-  return n->code == opcode::call ? n->callee->result_count > 0 : n->code <= opcode::load;
-}
 
 inline void set_input(node* user, std::size_t index, node* value) {
   if (node* old = user->inputs[index]) std::erase(old->users, std::pair{user, index});
@@ -103,6 +100,7 @@ class program {
   node* make(opcode code, const std::vector<node*>& inputs = {}, block* parent = nullptr) {
     node& made = nodes_.emplace_back();
     made.code = code;
+    made.has_result = code <= opcode::load;
     made.name = "t" + std::to_string(nodes_.size());
     made.parent = parent;
     set_inputs(&made, inputs);

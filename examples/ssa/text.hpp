@@ -52,7 +52,8 @@ inline void parse(program& code, const std::string& text) {
       const auto kind = words.begin() + (words.size() > 1 && words[1] == "=" ? 2 : 0);
       node* made = code.make(
           static_cast<opcode>(std::ranges::find(opcode_names, *kind) - opcode_names.begin()), {}, here);
-      if (kind != words.begin()) define(made, words[0]);
+      made->has_result = kind != words.begin();
+      if (made->has_result) define(made, words[0]);
       made->code == opcode::phi ? here->phis.push_back(made) : here->code.push_back(*made);
       unresolved.emplace_back(made, std::vector(kind + 1, words.end()));
     }
@@ -74,7 +75,7 @@ inline void parse(program& code, const std::string& text) {
 }
 
 inline std::string print(const node& n) {
-  std::string line = "  " + (has_result(&n) ? n.name + " = " : "");
+  std::string line = "  " + (n.has_result ? n.name + " = " : "");
   line += opcode_names[static_cast<std::size_t>(n.code)];
   const char* gap = " ";
   const auto add = [&](const std::string& word) { line += std::exchange(gap, ", ") + word; };

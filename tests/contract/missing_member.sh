@@ -53,3 +53,6 @@ expect_named 'has_hash' 's/struct hash/struct hasher/'
 expect_named 'set_output' 's/range<op> ops\(block\);/& range<value> outputs(block);/'
 # An optional member with a wrong signature is no reason to fall back.
 expect_named 'is_terminator' 's/range<op> ops\(block\);/& bool is_terminator(op, int);/'
+# The conformance kit does not skip a concept that the adapter has begun.
+kit='s,transform/outline,testing/conformance,; s/regraft::outline_op.*/regraft::testing::check_adapter(adapter);/'
+expect_named 'ir\.set_returns\(' "$kit; / set_returns\(/d"

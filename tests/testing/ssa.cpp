@@ -252,6 +252,10 @@ struct mistaken_adapter : ssa::adapter {
     for (std::size_t i = 0; i < wanted.size(); ++i) set_output(b, i, old[*wanted[i].old]);
     set_output(b, wanted.size(), code.immediate("0"));
   }
+  std::vector<value> results(op o) const {
+    if (mistake != "results from the callee" || o->code != opcode::call) return adapter::results(o);
+    return std::vector<value>(o->callee->result_count, o);
+  }
   region edit_signature(region f, slots parameters, slots results) const {
     const std::size_t old = f->result_count;
     adapter::edit_signature(f, parameters, results);
@@ -275,6 +279,15 @@ TEST_CASE("the adapter keeps the laws, and its sample still does what it did") {
   CHECK(behaviour(code) == expected);
 }
 
+TEST_CASE("the indexed view follows the outputs of predecessors when a phi is erased") {
+  ssa::program code;
+  ssa::parse(code, sample);
+  ssa::adapter ir{{{{{{code}}}}}};
+  indexed view{ir};
+  CHECK(testing::check_adapter(view).message() == "");
+  CHECK(ssa::print(code).find("unused") == std::string::npos);
+}
+
 TEST_CASE("the kit names the member behind each likely mistake with phis, returns and calls") {
   struct row {
     std::string_view mistake;
@@ -290,6 +303,7 @@ TEST_CASE("the kit names the member behind each likely mistake with phis, return
                         {"counting from zero", law::links_fit, "branch_links"},
                         {"no argument_count", law::calls_fit, "call_of"},
                         {"no same_operation", law::sameness_holds, "same_operation"},
+                        {"results from the callee", law::lists_follow_slots, "edit_results"},
                         {"shifting outputs", law::lists_follow_slots, "edit_outputs"},
                         {"keeping result_count", law::lists_follow_slots, "edit_signature"}}) {
     ssa::program code;

@@ -41,6 +41,7 @@ class checked_editor {
   /// Reads the IR again after edits that may have replaced handles, and checks that it is sound in itself.
   bool reread(std::string_view member) {
     judge.last_edit = member;
+    if constexpr (requires { ir.flush(); }) ir.flush();  // As a transform does once its edits are whole.
     all = snapshot<Ir>{ir};
     detail::check_contents(judge, ir, all);
     if constexpr (navigable_ir<Ir>) {

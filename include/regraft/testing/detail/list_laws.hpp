@@ -126,16 +126,18 @@ bool try_results(checked_editor<Ir>& edit, called_function<Ir>& made) {
     ir.edit_outputs(body, none);
   }
   made.call = ir.edit_results(made.call, none);
-  made.function = ir.edit_signature(made.function, parameters.span(), none);
   const auto expect = [&](bool holds, std::string_view member, std::string_view seen) {
     return edit.judge.expect(holds, law::lists_follow_slots, member, made.call, seen);
   };
+  // Asked at once, as the `indexed` view does: the list must not wait for the signature.
+  if (!expect(detail::is_empty(ir.results(made.call)), "edit_results", "the call still has results"))
+    return false;
+  made.function = ir.edit_signature(made.function, parameters.span(), none);
   return edit.reread("edit_signature") && detail::still_calls(edit, made) &&
          expect(ir.result_count(made.function) == 0, "edit_signature", "the function still has results") &&
-         expect(edit.all.ops.find(made.call)->results.empty(), "edit_results",
-                "the call still has results") &&
-         expect(exit ? is_empty(ir.operands(*exit)) : is_empty(ir_traits<Ir>::outputs(ir, body)),
-                exit ? "edit_operands" : "edit_outputs", "a value is still returned");
+         expect(
+             exit ? detail::is_empty(ir.operands(*exit)) : detail::is_empty(ir_traits<Ir>::outputs(ir, body)),
+             exit ? "edit_operands" : "edit_outputs", "a value is still returned");
 }
 
 /// What erasing a block's argument takes of one predecessor.
