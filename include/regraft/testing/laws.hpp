@@ -44,17 +44,16 @@ enum class law : std::uint8_t {
 };
 
 template <readable_ir Ir>
-struct violation {
-  law broken{};
-  std::string_view member;     ///< The adapter's member that gave the wrong answer, or made the wrong edit.
-  std::optional<op_t<Ir>> op;  ///< The op at fault, or the nearest one. Empty if there is none.
-  std::string message;         ///< All of that in one line, with what was seen.
-};
-
-template <readable_ir Ir>
 struct conformance_report {
+  struct finding {
+    law broken{};
+    std::string_view member;     ///< The adapter's member that gave the wrong answer, or made the wrong edit.
+    std::optional<op_t<Ir>> op;  ///< The op at fault, or the nearest one. Empty if there is none.
+    std::string message;         ///< All of that in one line, with what was seen.
+  };
+
   /// The first that was found. Checking stops there, since later answers would build on it.
-  std::optional<testing::violation<Ir>> violation;
+  std::optional<finding> violation;
   /// The laws that the adapter's concepts and the sample gave occasion to check.
   std::vector<law> checked;
 
