@@ -40,7 +40,7 @@ PATTERN picks transforms by name, and SHAPE shapes, as the shell picks files.
 )";
 
 /// A trial that takes this long has a fault of scale.
-constexpr rlim_t most_seconds = 60;
+constexpr rlim_t most_seconds = 30;
 /// Tables that every transform makes, whatever the size of its input.
 constexpr std::size_t fixed_bytes = 64 << 10;
 
