@@ -167,6 +167,16 @@ TEST_CASE("the ops in a member travel with it, and those in any other op are gro
   check_plan(text, "arith.*,scf.*", {.max_inputs = 1}, {"addi", {}, {too_many_inputs, too_many_inputs}});
 }
 
+TEST_CASE("inside an op that is left out, a region op still joins a later op that shares its input") {
+  check_plan(opaque(R"(
+    "scf.execute_region"() ({
+      "scf.execute_region"() ({ "t.a"(%x) : (f32) -> ()  "scf.yield"() : () -> () }) : () -> ()
+      %b = "t.b"(%x) : (f32) -> f32
+      "scf.yield"() : () -> ()
+    }) : () -> ())"),
+             "scf.*,t.*", {.min_ops = 2}, {"execute_region b", {}, {too_few_ops}});
+}
+
 std::string token_pair() {
   return opaque(R"(
     %t = "t.start"(%x) : (f32) -> !t.token
@@ -237,17 +247,18 @@ TEST_CASE("in an unordered region a group is sorted, and a cycle is left out but
 // Cost
 
 /// Counts how often the ops' operands and the values' uses are read.
-struct counting_adapter : reference::adapter {
-  using adapter::adapter;
+template <class Base>
+struct counting : Base {
+  using Base::Base;
   std::size_t reads = 0;
 
   auto operands(reference::op* o) {
     reads += 1 + o->operands.size();
-    return adapter::operands(o);
+    return Base::operands(o);
   }
   auto uses(reference::value* v) {
     reads += v->uses.size();
-    return adapter::uses(v);
+    return Base::uses(v);
   }
 };
 
@@ -256,7 +267,7 @@ TEST_CASE("a value's many users are not read again for each merge that a constra
   std::string text = R"(^bb0(%x: i32): %p = "test.source"() : () -> i32)";
   for (std::size_t i = 0; i < users; ++i) text += "\n\"test.user\"(%p) : (i32) -> ()";
   auto program = parsed(function("f", "(i32) -> ()", text + "\n\"func.return\"() : () -> ()"));
-  counting_adapter ir{program};
+  counting<reference::adapter> ir{program};
   ir.add_row({.name = "test.*", .shape = reference::op_shape::plain, .effects = {}});
   const auto policy = [](reference::op* /*op*/, std::span<const constraint> results,
                          std::span<constraint> operands) {
@@ -280,7 +291,7 @@ TEST_CASE("a nest is read a few times, though each level captures more and is le
   text += innermost;
   for (std::size_t i = 0; i < depth; ++i) text += "\"scf.yield\"() : () -> ()\n}) : () -> ()\n";
   auto program = parsed_unverified(function("f", "(i32) -> ()", text + "\"func.return\"() : () -> ()"));
-  counting_adapter ir{program};
+  counting<reference::adapter> ir{program};
   const auto plan = plan_partition(ir, top_of(program), named("arith.*,scf.*"), {.min_ops = 3});
   CHECK(plan.groups.empty());
   CHECK(ir.reads < 50 * depth);

@@ -26,8 +26,9 @@ class barriers {
     std::vector<digraph::edge> edges(graph.edge_count());  // By their ends. One flat loop is the faster.
     if (edges.empty() || !number_longest_path(graph, keys.data(), edges.data())) return;
     for (const auto [from, to] : edges) spans_[to].behind = std::max(spans_[to].behind, spans_[from].behind);
-    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
-      spans_[edge->from].ahead = std::min(spans_[edge->from].ahead, spans_[edge->to].ahead);
+    for (auto i = edges.size(); i-- > 0;) {
+      const auto [from, to] = edges[i];
+      spans_[from].ahead = std::min(spans_[from].ahead, spans_[to].ahead);
     }
   }
 

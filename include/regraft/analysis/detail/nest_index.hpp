@@ -50,9 +50,10 @@ class nest_index {
     number_list chosen;
     for (const auto number : own.shown) {
       const history& past = values_.at_index(number);
-      auto at = std::lower_bound(past.uses.begin(), past.uses.end(), own.begin);
-      chosen.push_back(*at);
-      while (past.depth == own.depth && ++at != past.uses.end() && *at < own.end) chosen.push_back(*at);
+      const auto first = std::lower_bound(past.uses.begin(), past.uses.end(), own.begin);
+      const bool is_local = past.depth == own.depth;  // Then its uses are counted, so all are needed.
+      chosen.insert(chosen.end(), first,
+                    is_local ? std::lower_bound(first, past.uses.end(), own.end) : first + 1);
       const auto unpassed = std::lower_bound(past.unpassed.begin(), past.unpassed.end(), own.begin);
       const bool is_passed = unpassed == past.unpassed.end() || *unpassed >= own.end;
       if (!is_passed) chosen.push_back(*unpassed);
