@@ -46,6 +46,7 @@ struct mlir_op_iterator
                                   mlir::Operation*, std::ptrdiff_t, void, mlir::Operation*> {
   mlir_op_iterator() = default;
   explicit mlir_op_iterator(mlir::Block::iterator at) : iterator_adaptor_base(at) {}
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): that is how the base is meant to be used.
   mlir::Operation* operator*() const { return op_at(I); }
 };
 
