@@ -6,10 +6,10 @@ test_headers_dep = declare_dependency(
 # Optimised, since most of the tests' time goes into parsing, verifying and running generated programs.
 test_support = static_library(
   'test_support',
+  'main.cpp',  # First, since in a unity build only the first include of doctest can bring its main.
   'control_flow.cpp',
   'differential.cpp',
   'generator.cpp',
-  'main.cpp',
   'programs.cpp',
   'shorthand.cpp',
   'statements.cpp',
