@@ -1,9 +1,9 @@
 // Random pipelines of every transform on generated programs, judged after each step.
-#include <signal.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <iomanip>
@@ -95,11 +95,14 @@ program_shape some_shape(dice& random, std::string_view step_names) {
           .attributes = true,
           .dead_cycles = true,
           .mentions = random.one_in(3),
-          .risky = has_step("defer") || random.one_in(2)};
+          .risky = has_step("defer", "isolate") || random.one_in(2)};
 }
 
 /// What is printed if a transform crashes.
 std::string trail;
+
+/// An interrupted run still writes its summary and shows its faults.
+volatile std::sig_atomic_t interrupted = 0;
 
 class crash_reporter {
  public:
@@ -275,7 +278,9 @@ TEST_CASE("random pipelines keep each program's meaning, and agree on every form
   pipeline_runner runner;
   {
     const crash_reporter reporter;
-    for (std::uint64_t seed = first; seed < first + count; ++seed) runner.run(seed);
+    const auto previous = std::signal(SIGINT, [](int /*number*/) { interrupted = 1; });
+    for (std::uint64_t seed = first; seed < first + count && interrupted == 0; ++seed) runner.run(seed);
+    std::signal(SIGINT, previous);
   }
   if (const char* const path = std::getenv("REGRAFT_SUMMARY")) {
     std::ofstream file{path};
@@ -283,6 +288,7 @@ TEST_CASE("random pipelines keep each program's meaning, and agree on every form
     CHECK_MESSAGE(file.flush().good(), "cannot write the summary to ", std::string{path});
   }
   for (const std::string& fault : runner.faults) FAIL_CHECK("fault: ", fault);
+  REQUIRE_FALSE(static_cast<bool>(interrupted));
 
   // A transform that refused everything would pass all the above. Few programs say little about shares.
   for (std::size_t i = 0; i < runner.steps.size() && count >= programs_in_ci; ++i) {

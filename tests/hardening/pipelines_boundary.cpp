@@ -90,14 +90,15 @@ constexpr auto use_isolate_if = [](auto& ir, turn& now) {
   conclude_isolation(now, isolate_if(ir, scope, pick, now.pick("clone")));
 };
 
-void conclude_groups(turn& now, const auto& report) {
+void conclude_groups(turn& now, const auto& report, std::size_t asked = 1) {
   for (const auto& made : report.groups) {
     now.note(made.group);
     now.note(made.body);
     now.note(made.call);
   }
   now.note(report.path);
-  now.expect(report.groups.empty() || report.refusals.empty(), "it made some groups and refused others");
+  now.expect(report.groups.size() == (report.refusals.empty() ? asked : 0),
+             "it neither made all groups nor refused");
   now.conclude(report.groups.size(), report.refusals);
 }
 
@@ -172,7 +173,7 @@ constexpr auto use_partition = [](auto& ir, turn& now) {
   const plan_type plan = some_plan(ir, now);
   const auto report = apply(ir, plan);
   now.expect(report.refusals.empty(), "a plan fresh from the planner is refused");
-  conclude_groups(now, report);
+  conclude_groups(now, report, plan.groups.size());
   now.record.refused = !plan.refusals.empty();
 };
 
@@ -200,7 +201,7 @@ constexpr auto use_edited_plan = [](auto& ir, turn& now) {
   note_plan(now, checked);
   const auto report = apply(ir, now.flag("rechecked") ? checked : plan);
   now.expect(report.refusals == foreseen, "recheck and apply disagree");
-  conclude_groups(now, report);
+  conclude_groups(now, report, plan.groups.size());
 };
 
 }  // namespace

@@ -112,6 +112,31 @@ void function_generator::yield_cell() {
   define({"memref.load", {chosen, constant(0, "index")}, {integer_type}});
 }
 
+// Only a region uses what was loaded, and by then the cell holds something else.
+void function_generator::stale_load() {
+  const typed_names element{cell(), constant(0, "index")};
+  const typed_name loaded = out_.write({"memref.load", element, {integer_type}}).front();
+  define({"memref.store", {apply("arith.addi", {integer(), constant(5)}), element[0], element[1]}});
+  const ending use = [&] { apply("arith.xori", {loaded, integer()}); };
+  if (shape_.tensorflow && one_in(2)) {
+    define({"tf_device.cluster", {}, {integer_type}, "", {region("tf_device.return", 1, use)}});
+  } else {
+    define(
+        {"scf.if", {condition()}, {integer_type}, "", {region("scf.yield", 1, use), region("scf.yield", 1)}});
+  }
+}
+
+// The assert is all that keeps this conditional alive.
+void function_generator::guarded_assertion() {
+  const ending arm = [&] {
+    scoped([&] {
+      assertion(condition());
+      define({"scf.yield"});
+    });
+  };
+  define({"scf.if", {condition()}, {}, "", {arm, [] {}}});
+}
+
 void function_generator::selection() {
   const typed_name selector = as_index(apply("arith.andi", {integer(), constant(3)}));
   const ending arm = region("scf.yield", 1);

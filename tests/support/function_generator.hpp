@@ -74,6 +74,8 @@ class function_generator {
   void conditional();
   void opaque_conditional();
   void yield_cell();
+  void stale_load();
+  void guarded_assertion();
   void selection();
   void run_once();
   void counted_loop(const typed_name& trips, const ending& prologue = {});

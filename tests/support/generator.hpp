@@ -32,7 +32,7 @@ struct program_shape {
   bool attributes = false;       ///< Attributes that mean nothing.
   bool dead_cycles = false;      ///< Uses before their definitions, in unreachable blocks.
   bool mentions = false;         ///< Functions, twins among them, that are named other than by a call.
-  bool risky = false;            ///< Twice the asserts and traps.
+  bool risky = false;            ///< More asserts and traps, and loads that go stale before their use.
 };
 
 /// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too, unless

@@ -110,6 +110,8 @@ void function_generator::statement() {
     return;
   }
   if (kind == 17 && nests && shape_.opaque_regions) return opaque_conditional();
+  if (kind > 21 && nests && shape_.cells && shape_.regions && shape_.risky) return stale_load();
+  if (kind == 21 && nests && shape_.asserts && shape_.regions && shape_.risky) return guarded_assertion();
   if (kind == 18 && shape_.cells && shape_.views) return nests && one_in(2) ? yield_cell() : view();
   arithmetic();
 }
