@@ -13,20 +13,28 @@ namespace regraft::detail {
 /// MLIR identifies a trait by the name of an instance of its template, which clang and g++ spell differently.
 /// The linker merges the two identities unless symbols are hidden. Then `hasTrait` is false for every op that
 /// the other compiler built.
-struct mlir_trait_spellings : mlir::detail::FallbackTypeIDResolver {
-  /// Takes the name of the instance for `void`.
-  static std::array<mlir::TypeID, 2> identities(llvm::StringRef instance) {
-    const std::string trait = instance.rsplit('<').first.str();
-    return {registerImplicitTypeID(trait + "<Empty>"),
-            registerImplicitTypeID(trait + "<mlir::TypeID::get<" + trait + ">()::Empty>")};
+class mlir_trait_spellings : mlir::detail::FallbackTypeIDResolver {
+ public:
+  explicit mlir_trait_spellings(const std::string& trait)
+      : names_{trait + "<Empty>", trait + "<mlir::TypeID::get<" + trait + ">()::Empty>"} {}
+
+  [[nodiscard]] bool is_trait_of(mlir::OperationName name) const {
+    return name.hasTrait(identities_[0]) || name.hasTrait(identities_[1]);
   }
+
+ private:
+  std::array<std::string, 2> names_;
+  std::array<mlir::TypeID, 2> identities_{registerImplicitTypeID(names_[0]),
+                                          registerImplicitTypeID(names_[1])};
 };
 
 /// Use this, and none of MLIR's inline functions that call `hasTrait`, such as `m_Constant`.
 template <template <class> class Trait>
 bool has_trait(mlir::OperationName name) {
-  static const auto spelled = mlir_trait_spellings::identities(llvm::getTypeName<Trait<void>>());
-  return name.hasTrait<Trait>() || name.hasTrait(spelled[0]) || name.hasTrait(spelled[1]);
+  // Never destroyed: MLIR's registry keeps the names that it is given, without a copy.
+  static const auto* const spellings =
+      new mlir_trait_spellings{llvm::getTypeName<Trait<void>>().rsplit('<').first.str()};
+  return name.hasTrait<Trait>() || spellings->is_trait_of(name);
 }
 
 }  // namespace regraft::detail
