@@ -15,18 +15,23 @@
 namespace regraft::bench {
 namespace {
 
-/// A side is not run again once it has taken this many seconds. Only the slowest peers do.
+/// A side is not run again once its work has taken this many seconds, as only the slowest peers' does. Nor is
+/// it after three runs that took so long together with building and checking their input.
 constexpr double patience = 2;
 
 /// The best run of one side so far.
 struct record {
   sample best{.seconds = std::numeric_limits<double>::infinity(), .digest = {}};
-  double spent = 0;
+  int runs = 0;
+  double on_work = 0;
+  double in_all = 0;
 
   void run(const side& contender) {
-    if (!contender || spent > patience) return;
-    const sample now = contender();
-    spent += now.seconds;
+    if (!contender || on_work > patience || (runs >= 3 && in_all > patience)) return;
+    sample now;
+    in_all += cpu_seconds([&] { now = contender(); });
+    on_work += now.seconds;
+    ++runs;
     if (now.seconds < best.seconds) best = now;
   }
 

@@ -9,7 +9,9 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include <benchmark/benchmark.h>
 #include <llvm/Support/ErrorHandling.h>
 
 #include <regraft/ir/walk.hpp>
@@ -88,13 +90,22 @@ class one_region_rows {
     int sites_used = 0;
   };
 
-  /// The first site is not timed, so that the adapter has been used. The others have just been walked, as by
-  /// a pass that looks for them.
+  /// A module that was just built is in the processor's caches only if it is small, so both start outside
+  /// them.
+  static void flush_caches() {
+    constexpr std::size_t line = 64;
+    static std::vector<char> larger_than_any(std::size_t{128} << 20U);
+    for (std::size_t i = 0; i < larger_than_any.size(); i += line) ++larger_than_any[i];
+    benchmark::DoNotOptimize(larger_than_any.data());
+  }
+
+  /// The first site is not timed, so that the adapter has been used.
   static sample run(Host& host, int first, const work& edit) {
-    edit(host.ir, host.sites[first]);
     const std::span<const region> sites{host.sites.data() + first + 1, sites_a_run - 1};
     std::size_t ops = 0;
     for (const region site : sites) regraft::walk(host.ir, site, [&](op_t<adapter> /*op*/) { ++ops; });
+    flush_caches();
+    edit(host.ir, host.sites[first]);
     std::size_t changes = 0;
     const double seconds = cpu_seconds([&] {
       for (const region site : sites) changes += edit(host.ir, site);
