@@ -185,6 +185,7 @@ struct replacing_adapter : reference::adapter {
   using adapter::adapter;
   using module = reference::module;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the library calls an adapter by its own type.
   op edit_results(op subject, slots_t<adapter> wanted) {
     return replace(adapter::edit_results(subject, wanted));
   }
@@ -196,6 +197,7 @@ struct replacing_adapter : reference::adapter {
       redirect(old, program().add_argument(entry, old->type));
     return replace(function->parent)->regions.front();
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   static void redirect(value old, value now) {
     while (!old->uses.empty()) module::set_operand(old->uses.back().user, old->uses.back().index, now);

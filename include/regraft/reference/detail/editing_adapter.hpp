@@ -55,13 +55,13 @@ class editing_adapter : public reading_adapter {
   void move(op subject, regraft::position<op, block> where) {
     forget_nests();
     if (!subject->regions.empty() && subject->parent != where.block)
-      note_move(subject->parent, where.block->parent);
+      note_move(scopes_.around(*program_, rows_, *subject), where.block->parent);
     module::move(subject, where.block, where.before.value_or(nullptr));
   }
 
   void move_block(block moved, region target) {
     forget_nests();
-    note_move(moved, target);
+    note_move(scopes_.around(*program_, rows_, moved->parent), target);
     module::detach_block(moved);
     module::append_block(target, moved);
   }
@@ -339,10 +339,9 @@ class editing_adapter : public reading_adapter {
            (site.user->name == "memref.store" && site.index == 0);
   }
 
-  void note_move(block from, region to) {
-    if (scopes_.around(*program_, rows_, from != nullptr ? from->parent : nullptr) !=
-        scopes_.around(*program_, rows_, to))
-      scopes_.forget_surroundings();
+  /// A new op comes from where its model stands, so placing a wrapper forgets nothing.
+  void note_move(const surroundings& from, region to) {
+    if (from != scopes_.around(*program_, rows_, to)) scopes_.forget_surroundings();
   }
 
   op create_like(op model, std::string_view name) {
