@@ -158,7 +158,8 @@ class freeing_first {
 /// Makes each op just before its first user, and of an op's inputs first the one that needs the most room
 /// beyond what it leaves behind. That is the rule of Sethi and Ullman, with sizes. `legal` is any legal
 /// order.
-inline vertex_list demand_order(const digraph& graph, const lifetimes& values, const vertex_list& legal) {
+template <std::derived_from<digraph> Graph>
+vertex_list demand_order(const Graph& graph, const lifetimes& values, const vertex_list& legal) {
   using vertex = digraph::vertex;
   std::vector<std::size_t> need(graph.size());
   std::vector<vertex> rank(graph.size());
@@ -188,8 +189,9 @@ inline vertex_list demand_order(const digraph& graph, const lifetimes& values, c
 
 /// The best order is NP-hard to find. This tries three rules, again from each gain, and keeps `best` unless
 /// one is strictly better. So its own result stays as it is.
-inline vertex_list order_for_memory(const digraph& graph, digraph::vertex first, digraph::vertex end,
-                                    const lifetimes& values, vertex_list best) {
+template <std::derived_from<digraph> Graph>
+vertex_list order_for_memory(const Graph& graph, digraph::vertex first, digraph::vertex end,
+                             const lifetimes& values, vertex_list best) {
   constexpr int most_rounds = 32;
   std::size_t lowest = values.peak(best);
   for (int round = 0; round < most_rounds; ++round) {

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include <regraft/analysis/dependences.hpp>
-
-#include <boost/graph/strong_components.hpp>
+#include <regraft/analysis/detail/components.hpp>
 
 namespace regraft::detail {
 
@@ -24,24 +23,11 @@ struct sorted_block {
   [[nodiscard]] bool is_cyclic(digraph::vertex v) const { return !cyclic.empty() && cyclic[v]; }
 };
 
-/// The number of each vertex's strong component.
-inline std::vector<digraph::vertex> components_of(const digraph& graph) {
-  // Boost's own maps are shared arrays, which do not link without exceptions.
-  std::vector<digraph::vertex> components(graph.size());
-  std::vector<digraph::vertex> roots(graph.size());
-  std::vector<digraph::vertex> times(graph.size());
-  std::vector<boost::default_color_type> colours(graph.size());
-  boost::strong_components(
-      graph, components.data(),
-      boost::root_map(roots.data()).discover_time_map(times.data()).color_map(colours.data()));
-  return components;
-}
-
 template <handle Op>
 sorted_block<Op> sort_unordered_block(const dependence_graph<Op>& source) {
   using vertex = digraph::vertex;
   const vertex size = source.size();
-  const auto components = components_of(source);
+  const auto components = detail::components_of(source);
 
   // A component ends after all that it needs, so its last vertex gives its place.
   auto order = stable_order(source).order;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <regraft/analysis/call_graph.hpp>
 
-#include <boost/graph/strong_components.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -12,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/detail/components.hpp>
 #include <regraft/analysis/detail/function_shape.hpp>
 #include <regraft/ir/equivalence.hpp>
 
@@ -34,8 +34,7 @@ class twin_finder {
     std::iota(leaders_.begin(), leaders_.end(), 0);
     std::vector<vertex> order = leaders_;
     if (graph.edge_count() > 0) {
-      // Boost numbers the components callees first.
-      boost::strong_components(static_cast<const digraph&>(graph), components_.data());
+      components_ = detail::components_of(graph);
       std::stable_sort(order.begin(), order.end(),
                        [&](vertex a, vertex b) { return components_[a] < components_[b]; });
     }
