@@ -16,6 +16,7 @@ packages_of() {
     scaling) echo valgrind ;;
     bench-run) echo libstb-dev gnuplot-nox ;;
     lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck ;;
+    sanitizers) echo clang-22 libclang-rt-22-dev llvm-22 ;;
     corpus) echo python3 ;;
     *)
       echo "error: no group of packages is named '$1'" >&2

@@ -1,6 +1,6 @@
 # A folder to a release. Its files never change: see docs/api.md.
 unit_tests += {
-  'api': files('0.1/analyses.cpp', '0.1/contract.cpp', '0.1/reference.cpp', '0.1/transforms.cpp'),
+  'api': files('0.1/analyses.cpp', '0.1/contract.cpp', '0.1/kit.cpp', '0.1/reference.cpp', '0.1/transforms.cpp'),
 }
 api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
 

@@ -2,7 +2,10 @@
 #include <cstdint>
 #include <optional>
 
-#include <regraft/ir/indexed.hpp>
+// It comes first because it hides, from Boost's later headers, the `get` for plain pointers.
+#include <boost/graph/strong_components.hpp>
+
+#include <regraft/regraft.hpp>
 
 #include "archetypes.hpp"
 #include "support/both_ways.hpp"

@@ -55,6 +55,7 @@ struct navigable {
   std::optional<op> previous_op(op);
   bool can_place(op, block);
   void move(op, position<op, block>);
+  void move_ops(op, op, position<op, block>);
   void move_block(block, region);
   void branch_links(block, std::vector<value_link<op, block, value>>&);
 };
