@@ -20,9 +20,8 @@ test(
   executable(
     'no_exceptions_test',
     'no_exceptions.cpp',
-    toy_sources,
     dependencies: regraft_dep,
-    include_directories: examples_inc,
+    include_directories: include_directories('..'),
     cpp_args: ['-fno-exceptions', '-fno-rtti'],
   ),
 )
