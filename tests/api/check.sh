@@ -23,7 +23,7 @@ clang-query-22 "$scratch/public.cpp" \
 # A declaration's first line has its kind, its range, its place, some marks, and then its name.
 grep -A1 '^Binding for' "$scratch/declarations" |
   grep -E '^(CXXMethod|CXXRecord|Concept|Enum|EnumConstant|Field|Function|TypeAlias|Var)Decl ' |
-  grep -v '^CXXRecordDecl .* friend[a-z_]* ' |
+  sed '/^CXXRecordDecl /{/ definition/!d}' |
   sed -E 's/^[^>]*> [^ ]+ //; s/^((referenced|used|constexpr|friend[a-z_]*|struct|class) )*//; s/ .*//' |
   grep -E '^[a-z_0-9]+$' | sort -u >"$scratch/public"
 sed 's|//.*||; s|"[^"]*"||g' tests/api/*/*.[ch]pp | grep -oE '\w+' | sort -u >"$scratch/used"
