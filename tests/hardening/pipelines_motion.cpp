@@ -77,12 +77,13 @@ void with_order(turn& now, const auto& run) {
 
 constexpr auto use_schedule = [](auto& ir, turn& now) {
   const auto scope = now.scope();
-  with_order(now, [&](auto order, const auto& policy) { return schedule(ir, scope, order, policy); });
+  with_order(now, [&](const auto& order, const auto& policy) { return schedule(ir, scope, order, policy); });
 };
 
 constexpr auto use_schedule_block = [](auto& ir, turn& now) {
   block target = now.some_block(is_long);
-  with_order(now, [&](auto order, const auto& policy) { return schedule_block(ir, target, order, policy); });
+  with_order(
+      now, [&](const auto& order, const auto& policy) { return schedule_block(ir, target, order, policy); });
 };
 
 constexpr auto use_move_before = [](auto& ir, turn& now) {

@@ -29,6 +29,7 @@ class shuffling_adapter : public reference::adapter {
   bool shuffles = false;
 
   /// A view of the live list, as a host's is, so that an edit during the loop shows.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
   auto uses(value used) {
     static constexpr std::array<std::size_t, 4> primes{100'003, 100'019, 100'043, 100'049};
     const std::size_t count = used->uses.size();
