@@ -1,4 +1,5 @@
 #include <regraft/analysis/control_flow.hpp>
+#include <regraft/analysis/detail/components.hpp>
 #include <regraft/analysis/detail/write_chain.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
@@ -186,6 +187,19 @@ TEST_CASE("200,000 nested loops, each with a side entry, need no deep stack") {
     CHECK(loops.parent(depth) == depth - 1);
     CHECK(!loops.is_natural(1));
   });
+}
+
+TEST_CASE("strong components are Boost's, and no edge leads to a higher one") {
+  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+    const digraph graph = random_graph(seed);
+    const auto ours = detail::components_of(graph);
+    std::vector<vertex> boosts(graph.size());
+    boost::strong_components(graph, boosts.data());
+    for (vertex a = 0; a < graph.size(); ++a) {
+      for (vertex b = 0; b < graph.size(); ++b) REQUIRE((ours[a] == ours[b]) == (boosts[a] == boosts[b]));
+      for (const vertex b : graph.successors(a)) REQUIRE(ours[a] >= ours[b]);
+    }
+  }
 }
 
 }  // namespace

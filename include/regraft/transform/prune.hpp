@@ -104,7 +104,7 @@ class pruner {
     const auto keeps_result = [&](std::size_t i) {
       return i >= results.size || needs_.keeps_use(results.first + static_cast<id>(i));
     };
-    if (keeps_all(parameters) && ranges::all_of(results.ids(), [&](id use) { return needs_.keeps_use(use); }))
+    if (keeps_all(parameters) && ranges::all_of(results, [&](id use) { return needs_.keeps_use(use); }))
       return;
     const auto edit = [&] {
       return list_edit<Ir>{.kind = list_kind::signature,
@@ -161,7 +161,7 @@ class pruner {
     plan_values(g_.results_of(s), counts.op_results, [&] {
       return list_edit<Ir>{.kind = list_kind::results, .op = site.op, .slots = slots_of(g_.results_of(s))};
     });
-    if (ranges::all_of(site.uses.ids(), [&](id use) { return needs_.keeps_use(use); })) return;
+    if (ranges::all_of(site.uses, [&](id use) { return needs_.keeps_use(use); })) return;
     const auto edit = [&] {
       return list_edit<Ir>::of_uses(use_at(site.uses.first),
                                     detail::slots_where<Ir>(site.uses.size, [&](std::size_t i) {
@@ -202,7 +202,7 @@ class pruner {
   template <std::invocable Edit>
   void concede_uses(id_range uses, Edit edit) {
     concede(
-        uses.ids(), [&](id use) { return needs_.keeps_use(use); }, [&](id use) { needs_.insist_on_use(use); },
+        uses, [&](id use) { return needs_.keeps_use(use); }, [&](id use) { needs_.insist_on_use(use); },
         edit);
   }
 

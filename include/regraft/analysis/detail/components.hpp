@@ -1,29 +1,34 @@
 // The strong components of a graph.
 #pragma once
 
-#include <concepts>
 #include <vector>
 
+#include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
-
-// After the graph, which includes Boost's headers in the order that they need.
-#include <boost/graph/strong_components.hpp>
 
 namespace regraft::detail {
 
 /// The number of each vertex's strong component. A component's number is above those of all that it reaches.
 ///
-/// It is a template so that only the files that call it compile Boost's search.
-template <std::derived_from<digraph> Graph>
-std::vector<digraph::vertex> components_of(const Graph& graph) {
-  // Boost's own maps are shared arrays, which do not link without exceptions.
-  std::vector<digraph::vertex> components(graph.size());
-  std::vector<digraph::vertex> roots(graph.size());
-  std::vector<digraph::vertex> times(graph.size());
-  std::vector<boost::default_color_type> colours(graph.size());
-  boost::strong_components(
-      graph, components.data(),
-      boost::root_map(roots.data()).discover_time_map(times.data()).color_map(colours.data()));
+/// `stable_order` is the first half of Kosaraju's method, and this is the second. Including
+/// `boost::strong_components` for it made a file with four transforms a tenth slower to compile.
+inline std::vector<digraph::vertex> components_of(const digraph& graph) {
+  constexpr digraph::vertex unset = digraph::null_vertex();
+  const auto order = stable_order(graph).order;
+  std::vector<digraph::vertex> components(graph.size(), unset);
+  std::vector<digraph::vertex> open;
+  digraph::vertex count = 0;
+  for (auto i = order.size(); i-- > 0;) {
+    if (components[order[i]] != unset) continue;
+    for (open.push_back(order[i]); !open.empty();) {
+      const digraph::vertex v = open.back();
+      open.pop_back();
+      if (components[v] != unset) continue;
+      components[v] = count;
+      for (const digraph::vertex next : graph.successors(v)) open.push_back(next);
+    }
+    ++count;
+  }
   return components;
 }
 

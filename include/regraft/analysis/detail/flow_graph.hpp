@@ -9,8 +9,6 @@
 #include <span>
 #include <vector>
 
-#include <range/v3/view/iota.hpp>
-
 #include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/digraph.hpp>
 
@@ -22,7 +20,8 @@ using id = std::uint32_t;
 struct id_range {
   id first = 0;
   id size = 0;
-  [[nodiscard]] auto ids() const { return ranges::views::iota(first, first + size); }
+  [[nodiscard]] auto begin() const { return digraph::vertex_iterator{first}; }
+  [[nodiscard]] auto end() const { return digraph::vertex_iterator{first + size}; }
 };
 
 /// Calls `visit(value, is_result)` for the op's results, then for the entry arguments of its regions that are

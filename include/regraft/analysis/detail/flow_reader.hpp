@@ -174,7 +174,7 @@ class flow_reader {
       // Unknown callers read what a function returns, beside the calls that it is linked to.
       for (id f = 0; f < g_.functions.size(); ++f) {
         if (unknown_exit[f]) continue;
-        for (const id use : g_.sites[g_.functions[f].exit].uses.ids()) {
+        for (const id use : g_.sites[g_.functions[f].exit].uses) {
           g_.uses[use].passed = g_.calls.functions.at_index(f).closed;
         }
       }

@@ -107,7 +107,7 @@ class needs {
 
   void enliven(id s) {
     if (std::exchange(sites_[s].live, true)) return;
-    for (const id use : g_.sites[s].uses.ids()) {
+    for (const id use : g_.sites[s].uses) {
       if (kept_uses_[use]) {
         need(use);
       } else if (!g_.uses[use].passed) {

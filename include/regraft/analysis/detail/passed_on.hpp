@@ -80,8 +80,7 @@ class passed_on {
       const id guess = guesses_[v];
       if (guess == unset || guess == many || g_.value(guess).maker == s) continue;
       // Only an operand is sure to be visible both in the loop and after it.
-      const bool is_init =
-          ranges::any_of(g_.sites[s].uses.ids(), [&](id use) { return source(use) == guess; });
+      const bool is_init = ranges::any_of(g_.sites[s].uses, [&](id use) { return source(use) == guess; });
       if (is_init && same_type(v, guess)) origins_[v] = guess;
     }
   }

@@ -139,7 +139,7 @@ class solver {
       for (const id v : g_.made_by(s))
         visit(v, !g_.value(v).ambient && (!g_.value(v).received || g_.value(v).open));
     } else {
-      for (const id use : g_.sites[s].uses.ids()) visit(g_.uses[use].value, !g_.uses[use].passed);
+      for (const id use : g_.sites[s].uses) visit(g_.uses[use].value, !g_.uses[use].passed);
     }
   }
 
