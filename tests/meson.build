@@ -35,8 +35,11 @@ if get_option('unity') == 'on'
   endforeach
   unit_tests = {'unit': all_sources}
 endif
+# The linker keeps the first copy of an inline function that it meets, so the optimised objects go first.
+optimised = test_support.extract_all_objects(recursive: false)
 foreach name, sources : unit_tests
-  test(name, executable(name + '_test', sources, dependencies: test_dep), timeout: 1800, priority: 1)
+  program = executable(name + '_test', sources, objects: optimised, dependencies: test_dep)
+  test(name, program, timeout: 1800, priority: 1)
 endforeach
 foreach name, parts : host_tests
   test(name, executable(name + '_test', parts[0], dependencies: [test_dep, parts[1]]), timeout: 900)
