@@ -76,7 +76,9 @@ configure() {
   local folder=$1 again=() output
   shift
   [[ ! -e $folder/build.ninja ]] || again=(--reconfigure)
-  if ! output=$(meson setup "${again[@]}" "$@" "$folder" "$root" 2>&1); then
+  mkdir -p "$folder"
+  # Meson asks CMake about the system, and CMake works in the current folder: two set-ups must not share one.
+  if ! output=$(cd "$folder" && meson setup "${again[@]}" "$@" . "$root" 2>&1); then
     echo "$output" >&2
     return 1
   fi
