@@ -256,8 +256,7 @@ class pipeline_runner {
   void keep_fault(std::string message, const std::string& text) {
     message.append("\n--- before the last step\n").append(text_).append("--- after it\n").append(text);
     faults.push_back(std::move(message));
-    std::stable_sort(faults.begin(), faults.end(),
-                     [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    std::sort(faults.begin(), faults.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
     if (faults.size() > faults_shown) faults.pop_back();
   }
 

@@ -13,6 +13,7 @@
 #include <regraft/analysis/detail/cluster_policies.hpp>
 #include <regraft/analysis/detail/cluster_reader.hpp>
 #include <regraft/analysis/detail/clustering.hpp>
+#include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/analysis/detail/sorted_block.hpp>
 
 namespace regraft {
@@ -132,8 +133,7 @@ class partition_planner {
     for (const auto& [v, kind] : solution.misfits) left_out_.push_back({v, {kind, ops[v]}});
     for (auto i = in_order; i < left_out_.size(); ++i) reader_.note_left_out(ops[left_out_[i].first]);
     if (left_out_.size() > in_order) {
-      std::stable_sort(left_out_.begin(), left_out_.end(),
-                       [](const auto& a, const auto& b) { return a.first < b.first; });
+      detail::sort_by_number(left_out_, [](const numbered_refusal& each) { return each.first; });
     }
     for (const auto& [v, refused] : left_out_) {
       if (!defines_function(*refused.op)) plan_.refusals.push_back(refused);

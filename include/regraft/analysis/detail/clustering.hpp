@@ -15,6 +15,7 @@
 #include <regraft/analysis/detail/boundary_counts.hpp>
 #include <regraft/analysis/detail/cluster_problem.hpp>
 #include <regraft/analysis/detail/contraction.hpp>
+#include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {
@@ -271,8 +272,7 @@ class clustering {
 
   [[nodiscard]] std::vector<vertex> by_key(std::vector<vertex> ops) const {
     const auto& keys = problem_->keys;
-    if (problem_->key_names.size() > 1)
-      std::stable_sort(ops.begin(), ops.end(), [&](vertex a, vertex b) { return keys[a] < keys[b]; });
+    if (problem_->key_names.size() > 1) detail::sort_by_number(ops, [&](vertex v) { return keys[v]; });
     return ops;
   }
 

@@ -8,6 +8,7 @@
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/detail/components.hpp>
+#include <regraft/analysis/detail/sort_by_number.hpp>
 
 namespace regraft::detail {
 
@@ -33,8 +34,7 @@ sorted_block<Op> sort_unordered_block(const dependence_graph<Op>& source) {
   auto order = stable_order(source).order;
   std::vector<vertex> tails(size);
   for (vertex i = 0; i < size; ++i) tails[components[order[i]]] = i;
-  std::stable_sort(order.begin(), order.end(),
-                   [&](vertex a, vertex b) { return tails[components[a]] < tails[components[b]]; });
+  detail::sort_by_number(order, [&](vertex v) { return tails[components[v]]; });
   std::vector<vertex> heads(size, digraph::null_vertex());
   for (vertex i = 0; i < size; ++i) {
     heads[components[order[i]]] = std::min(heads[components[order[i]]], i);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <regraft/analysis/call_graph.hpp>
+#include <regraft/analysis/detail/sort_by_number.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,8 +36,7 @@ class twin_finder {
     std::vector<vertex> order = leaders_;
     if (graph.edge_count() > 0) {
       components_ = detail::components_of(graph);
-      std::stable_sort(order.begin(), order.end(),
-                       [&](vertex a, vertex b) { return components_[a] < components_[b]; });
+      detail::sort_by_number(order, [&](vertex f) { return components_[f]; });
     }
     for (const vertex f : order) {
       if (ir.is_private(graph.function(f))) classify(f);
