@@ -17,6 +17,7 @@ subdir('fuzz')
 subdir('scaling')
 subdir('docs')
 subdir('packaging')
+subdir('hosts')
 if mlir_dep.found()
   subdir('adapters/mlir')
 endif

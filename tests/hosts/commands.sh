@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# What the RUN lines of a case can call. `run-cases` sets `build` and `s`.
+# shellcheck disable=SC2154
+
+# mlir PIPELINE [ARGUMENT...]: mlir-opt with the plugin.
+mlir() {
+  mlir-opt --load-pass-plugin="$build/examples/mlir-plugin/libregraft-mlir.so" \
+    --pass-pipeline="builtin.module($1)" "${@:2}"
+}
+
+# llvm PASSES [ARGUMENT...]: opt with the plugin.
+llvm() { opt -load-pass-plugin "$build/examples/llvm-plugin/libregraft-llvm.so" -passes="$1" "${@:2}"; }
+
+# reference PIPELINE [FILE]: the same passes on the reference IR.
+reference() {
+  mlir-opt --allow-unregistered-dialect --mlir-print-op-generic "${@:2}" |
+    "$build/examples/regraft-opt/regraft-opt" --pass-pipeline="$1" -
+}
+
+# status N COMMAND...: succeeds if the command exits with N.
+status() {
+  local got=0
+  "${@:2}" || got=$?
+  ((got == $1)) || { echo "status $got, not $1" >&2 && return 1; }
+}
+
+# check [PREFIX]: matches standard input against the case's CHECK lines.
+check() { FileCheck --check-prefix="${1:-CHECK}" "$s"; }

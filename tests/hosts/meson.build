@@ -1,0 +1,2 @@
+# A folder to a host. Each file holds one kind of fault: the input that showed it, and its neighbours.
+run_cases = find_program('run-cases')
