@@ -1,17 +1,14 @@
 // regraft-partition: groups the listed ops, and makes a function or a wrapper of each group.
 #pragma once
 
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
 #include <functional>
 #include <iterator>
 #include <optional>
 #include <range/v3/algorithm/contains.hpp>
 #include <span>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -110,18 +107,7 @@ class partition_run {
     return refusals.empty();
   }
 
-  bool write_dot() {
-    const std::string& path = options_.text("dot");
-    const std::string picture = to_dot(ir_, plan_);
-    errno = 0;
-    std::ofstream file{path};
-    file << picture;
-    file.close();
-    if (file) return true;
-    const std::string cause = errno != 0 ? ": " + std::generic_category().message(errno) : "";
-    tool_.error(std::nullopt, "option 'dot': cannot write '" + path + "'" + cause);
-    return false;
-  }
+  bool write_dot() { return write_side_output(tool_, options_, "dot", to_dot(ir_, plan_)); }
 
   void report_plan() {
     for (std::size_t i = 0; i < plan_.groups.size(); ++i) {

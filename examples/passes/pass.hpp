@@ -11,6 +11,8 @@
 
 #include <regraft/ir/refusal.hpp>
 
+#include "passes/files.hpp"
+#include "passes/name_check.hpp"
 #include "passes/settings.hpp"
 
 namespace regraft::passes {
@@ -22,10 +24,11 @@ namespace regraft::passes {
 ///
 /// Optional members:
 ///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
-///   the
-///       attribute that names them; either may be empty. Gives the cause if it cannot be.
+///       the attribute that names them; either may be empty. Gives the cause if it cannot be.
 ///   `void open_regions_of(const name_list&)`  the regions of these ops take ordinary ops from now on.
 ///   `std::size_t size_of(value)`  in bytes.
+///   `void warning(at, text)`  as `remark`, which stands in for it.
+///   `tool_files& files()`  the tool's input and output, which no side output may replace.
 template <class Host>
 concept host = navigable_ir<typename Host::ir_type> &&
                requires(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {
@@ -40,18 +43,36 @@ template <host Host>
 using ir_t = typename Host::ir_type;
 
 template <host Host>
+void warn(Host& tool, std::optional<op_t<ir_t<Host>>> at, const std::string& text) {
+  if constexpr (requires { tool.warning(at, text); }) {
+    tool.warning(at, text);
+  } else {
+    tool.remark(at, text);
+  }
+}
+
+template <host Host>
 struct pass {
   using function = void (*)(Host&, const settings&);
 
   std::string_view name;
   std::string_view summary;
   std::vector<option> options;
-  function run;
+  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts.
+  function transform;
 
-  pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function run)
-      : name(name), summary(summary), options(std::move(own_options)), run(run) {
+  pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function transform)
+      : name(name), summary(summary), options(std::move(own_options)), transform(transform) {
     options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
     options.push_back({"dry-run", option_kind::flag, "false", "Report what would be done, and edit nothing"});
+  }
+
+  /// On a whole input. First warns of each listed name that matches no op.
+  void run(Host& tool, const settings& chosen) const {
+    name_check names{chosen};
+    names.read(tool.ir());
+    for (const std::string& text : names.warnings()) passes::warn(tool, std::nullopt, text);
+    transform(tool, chosen);
   }
 };
 
@@ -72,6 +93,20 @@ auto named_in(Host& tool, name_list names) {
   return [&ir = tool.ir(), names = std::move(names)](op_t<ir_t<Host>> op) {
     return names.matches(ir_traits<ir_t<Host>>::op_name(ir, op));
   };
+}
+
+/// Writes the file that an option names. False, after an error, if it cannot.
+template <host Host>
+bool write_side_output(Host& tool, const settings& options, const std::string& option,
+                       std::string_view bytes) {
+  std::optional<std::string> cause;
+  if constexpr (requires { tool.files(); }) {
+    cause = tool.files().write_side_output(options.text(option), bytes);
+  } else {
+    cause = tool_files{}.write_side_output(options.text(option), bytes);
+  }
+  if (cause) tool.error(std::nullopt, "option '" + option + "': " + *cause);
+  return !cause;
 }
 
 inline bool is_reporting(const settings& options) {

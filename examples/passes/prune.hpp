@@ -14,7 +14,14 @@ namespace regraft::passes {
 template <host Host>
   requires rewritable_ir<ir_t<Host>>
 void run_prune(Host& tool, const settings& options) {
-  const auto report = prune(tool.ir());
+  const bool functions = options.flag("functions");
+  prune_report<ir_t<Host>> report;
+  if constexpr (mergeable_ir<ir_t<Host>>) {
+    report = prune(tool.ir(), whole_program, {.functions = functions});
+  } else {
+    if (functions) return tool.error(std::nullopt, "option 'functions' does not apply to this IR");
+    report = prune(tool.ir());
+  }
   if (options.flag("explain") || options.flag("dry-run")) {
     const prune_counts& erased = report.erased;
     tool.remark(std::nullopt, "pruned ops: " + std::to_string(erased.ops) +
@@ -22,7 +29,8 @@ void run_prune(Host& tool, const settings& options) {
                                   ", block arguments: " + std::to_string(erased.block_arguments) +
                                   ", parameters: " + std::to_string(erased.parameters) +
                                   ", function results: " + std::to_string(erased.function_results) +
-                                  ", uses of values passed on: " + std::to_string(erased.bypassed_uses));
+                                  ", uses of values passed on: " + std::to_string(erased.bypassed_uses) +
+                                  (functions ? ", functions: " + std::to_string(erased.functions) : ""));
   }
   explain(tool, options, "not pruned", report.refusals);
 }
@@ -44,7 +52,10 @@ template <host Host>
 void add_prune_passes(pass_list<Host>& list) {
   if constexpr (rewritable_ir<ir_t<Host>>) {
     list.push_back(
-        {"regraft-prune", "Erase dead ops, arguments, results and loop-carried values", {}, run_prune<Host>});
+        {"regraft-prune",
+         "Erase dead ops, arguments, results and loop-carried values",
+         {{"functions", option_kind::flag, "false", "Also erase private functions that nothing uses"}},
+         run_prune<Host>});
   }
   if constexpr (mergeable_ir<ir_t<Host>>) {
     list.push_back(

@@ -1,7 +1,6 @@
 // The options of a pass: what it declares, and the checked values that it runs with.
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <functional>
@@ -11,7 +10,10 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
+
+#include "passes/name_list.hpp"
 
 namespace regraft::passes {
 
@@ -24,41 +26,16 @@ struct option {
   std::string_view help;
 };
 
-/// Op names as a user lists them: `scf.for,arith.*`.
-class name_list {
- public:
-  explicit name_list(std::string_view text) {
-    while (!text.empty()) {
-      const auto comma = std::min(text.find(','), text.size());
-      const auto item = text.substr(0, comma);
-      const auto first = item.find_first_not_of(' ');
-      if (first != std::string_view::npos)
-        names_.emplace_back(item.substr(first, item.find_last_not_of(' ') - first + 1));
-      text.remove_prefix(std::min(comma + 1, text.size()));
-    }
-  }
-
-  [[nodiscard]] bool empty() const { return names_.empty(); }
-
-  [[nodiscard]] bool matches(std::string_view name) const {
-    return std::any_of(names_.begin(), names_.end(), [&](std::string_view wanted) {
-      return wanted.ends_with('*') ? name.starts_with(wanted.substr(0, wanted.size() - 1)) : name == wanted;
-    });
-  }
-
- private:
-  std::vector<std::string> names_;
-};
-
 /// The values of one pass's options. The getters take declared names only.
 class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {each.kind, std::string{each.fallback}};
+      values_[std::string{each.name}] = {each.kind, std::string{each.fallback}, std::string{each.fallback}};
   }
 
   /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
+  /// The first use of a list replaces its default, and later ones add to it.
   [[nodiscard]] std::optional<std::string> set(std::string_view name, std::string_view text) {
     const auto found = values_.find(name);
     const std::string quoted = std::string{"'"}.append(name).append("'");
@@ -74,7 +51,8 @@ class settings {
       return "option " + quoted + " takes a whole number" +
              (too_large ? " up to " + std::to_string(UINT64_MAX) : "") + instead;
     }
-    slot.text = text;
+    slot.text = slot.kind == option_kind::list && slot.given ? slot.text + ',' + std::string{text}
+                                                             : std::string{text};
     slot.given = true;
     return std::nullopt;
   }
@@ -84,7 +62,20 @@ class settings {
     return values_.find(name)->second.text;
   }
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
-  [[nodiscard]] name_list list(std::string_view name) const { return name_list{text(name)}; }
+  /// A list that only leaves ops out takes them from its default, if it has one.
+  [[nodiscard]] name_list list(std::string_view name) const {
+    const entry& slot = values_.find(name)->second;
+    const name_list names{slot.text};
+    return names.only_excludes() ? name_list{slot.fallback + ',' + slot.text} : names;
+  }
+  /// Each list that the user gave, as given, with the name of its option.
+  [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
+    std::vector<std::pair<std::string, name_list>> lists;
+    for (const auto& [name, slot] : values_) {
+      if (slot.kind == option_kind::list && slot.given) lists.emplace_back(name, name_list{slot.text});
+    }
+    return lists;
+  }
   /// Empty if the option was not given and has no fallback.
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
     return parse_number(text(name));
@@ -93,6 +84,7 @@ class settings {
  private:
   struct entry {
     option_kind kind{};
+    std::string fallback;
     std::string text;
     bool given = false;
   };

@@ -11,7 +11,8 @@
 #include <regraft/reference/adapter.hpp>
 #include <regraft/reference/diagnostic.hpp>
 
-#include "passes/settings.hpp"
+#include "passes/files.hpp"
+#include "passes/name_list.hpp"
 
 namespace regraft::opt {
 
@@ -20,12 +21,16 @@ class host {
  public:
   using ir_type = reference::adapter;
 
-  host(reference::module& program, std::ostream& messages) : ir_(program), messages_(&messages) {}
+  host(reference::module& program, passes::tool_files& files, std::ostream& messages)
+      : ir_(program), files_(&files), messages_(&messages) {}
 
   ir_type& ir() { return ir_; }
+  passes::tool_files& files() { return *files_; }
   bool failed() const { return failed_; }
 
   void remark(std::optional<reference::op*> at, const std::string& text) { report(at, "remark", text); }
+
+  void warning(std::optional<reference::op*> at, const std::string& text) { report(at, "warning", text); }
 
   void error(std::optional<reference::op*> at, const std::string& text) {
     report(at, "error", text);
@@ -56,6 +61,7 @@ class host {
   }
 
   ir_type ir_;
+  passes::tool_files* files_;
   std::ostream* messages_;
   bool failed_ = false;
 };

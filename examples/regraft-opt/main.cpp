@@ -16,8 +16,8 @@
 #include <regraft/reference/printer.hpp>
 #include <regraft/reference/verifier.hpp>
 
-#include "files.hpp"
 #include "host.hpp"
+#include "input.hpp"
 #include "passes/all.hpp"
 #include "pipeline.hpp"
 
@@ -134,10 +134,10 @@ std::optional<reference::module> load(const std::string& path) {
 }
 
 /// A dry run works on a copy of the root op, so that it reports exactly what a real run would do.
-bool run_pass(const pass_run& run, reference::module& program) {
+bool run_pass(const pass_run& run, reference::module& program, passes::tool_files& files) {
   reference::op* const original = program.root;
   if (run.options.flag("dry-run")) program.root = reference::adapter{program}.clone(original);
-  host tool{program, std::cerr};
+  host tool{program, files, std::cerr};
   run.pass->run(tool, run.options);
   const bool succeeded =
       !tool.failed() &&
@@ -158,13 +158,16 @@ int run_tool(std::span<char* const> words) {
   std::vector<pass_run> runs;
   if (!choose_passes(pipeline_text, known, runs)) return bad_usage;
 
+  const std::string output = command.output.value_or("-");
+  passes::tool_files files;
+  files.add_input(*command.input);
+  files.add_output(output);
   std::optional<reference::module> program = load(*command.input);
   if (!program) return bad_input;
   for (const pass_run& run : runs) {
-    if (!run_pass(run, *program)) return bad_input;
+    if (!run_pass(run, *program, files)) return bad_input;
   }
-  const std::string output = command.output.value_or("-");
-  if (const auto error = write_file(output, reference::print(*program))) {
+  if (const auto error = passes::write_file(output, reference::print(*program))) {
     complain("cannot write '" + output + "': " + error.message());
     return bad_input;
   }

@@ -29,6 +29,8 @@ class call_table {
     std::size_t results = 0;
     /// Every use of it is one of `calls`.
     bool closed = false;
+    /// Every use of it is by an op that was walked.
+    bool is_private = false;
   };
   struct call {
     op_t<Ir> op;
@@ -72,7 +74,8 @@ class call_table {
   void finish(Ir& ir, bool whole) {
     if constexpr (call_ir<Ir>) {
       for (std::uint32_t f = 0; whole && f < functions.size(); ++f) {
-        functions.at_index(f).closed = ir.is_private(functions.keys()[f]);
+        function_facts& function = functions.at_index(f);
+        function.closed = function.is_private = ir.is_private(functions.keys()[f]);
       }
       for (const region r : referenced_) {
         if (auto* function = functions.find(r)) function->closed = false;

@@ -15,9 +15,15 @@
 #include <regraft/analysis/detail/needs.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/equivalence.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
+
+struct prune_options {
+  /// Also erase the private functions that nothing live calls or mentions.
+  bool functions = false;
+};
 
 struct prune_counts {
   std::size_t ops = 0;  ///< An op counts once with all inside it.
@@ -26,6 +32,7 @@ struct prune_counts {
   std::size_t parameters = 0;
   std::size_t function_results = 0;
   std::size_t bypassed_uses = 0;  ///< They held a value that a loop only passes on, and now hold its init.
+  std::size_t functions = 0;      ///< What was inside them is in no other count.
 
   friend bool operator==(const prune_counts&, const prune_counts&) = default;
 };
@@ -46,8 +53,13 @@ class pruner {
   using graph = flow_graph<Ir>;
 
  public:
-  pruner(Ir& ir, scope_t<Ir> scope)
-      : ir_(ir), g_(detail::read_flow(ir, scope)), origins_(ir, g_), needs_(ir, g_, origins_), editor_(ir) {}
+  pruner(Ir& ir, scope_t<Ir> scope, prune_options options)
+      : ir_(ir),
+        g_(detail::read_flow(ir, scope)),
+        origins_(ir, g_),
+        functions_(read_function_uses(options)),
+        needs_(ir, g_, origins_, functions_),
+        editor_(ir) {}
 
   prune_counts counts;
   std::vector<refusal_t<Ir>> refusals;
@@ -57,6 +69,9 @@ class pruner {
     // ends.
     while (!plan_edits() || !order_dead_ops()) {
     }
+    for (id f = 0; f < g_.functions.size(); ++f) {
+      if (needs_.is_unused_function(f)) unused_.push_back(g_.calls.functions.keys()[f]);
+    }
     if (const auto stranded = use_left_behind()) {
       counts = {};
       refusals = {*stranded};
@@ -65,7 +80,12 @@ class pruner {
     bypass_loops();
     for (auto& edit : use_edits_) editor_.make(edit);
     for (const id s : dead_) ir_.erase(g_.sites[s].op);
+    // Their last calls are gone by now, and their own calls must go before any callee's signature changes.
+    if constexpr (mergeable_ir<Ir>) {
+      if (!unused_.empty()) ir_.erase_functions(std::span<const region_t<Ir>>{unused_});
+    }
     for (auto& edit : value_edits_) editor_.make(edit);
+    counts.functions = unused_.size();
     counts.ops = dead_.size();
     for (auto& refused : refusals) {
       if (refused.op) refused.op = editor_.current(*refused.op);
@@ -73,6 +93,17 @@ class pruner {
   }
 
  private:
+  function_uses read_function_uses(prune_options options) {
+    if constexpr (mergeable_ir<Ir>) {
+      if (options.functions) return function_uses{ir_, g_};
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_in_unused_function(id s) const {
+    return needs_.is_unused_function(functions_.home(s));
+  }
+
   /// False if the host refused something, which is then kept.
   bool plan_edits() {
     use_edits_.clear();
@@ -97,6 +128,7 @@ class pruner {
   }
 
   void plan_function(id f) {
+    if (needs_.is_unused_function(f)) return;
     const auto& function = g_.functions[f];
     const auto parameters = g_.arguments_of(function.entry);
     const std::size_t declared = g_.calls.functions.at_index(f).results;
@@ -133,7 +165,8 @@ class pruner {
     const auto& node = g_.blocks.at_index(b);
     const auto all = g_.arguments_of(b);
     if ((node.entry && node.function != no_index) || keeps_all(all)) return;
-    if (node.owner != no_index && !needs_.is_live(node.owner)) return;
+    if (needs_.is_unused_function(node.function) || (node.owner != no_index && !needs_.is_live(node.owner)))
+      return;
     const block_t<Ir> block = g_.blocks.keys()[b];
     std::vector<id> primary;
     for (const std::size_t index : detail::primary_arguments(ir_, block)) {
@@ -222,7 +255,7 @@ class pruner {
     std::vector<id> outermost(g_.site_count(), no_index);  // For a dead site, its place in `found`.
     std::vector<id> found;
     for (id s = 0; s < g_.site_count(); ++s) {
-      if (needs_.is_live(s)) continue;
+      if (needs_.is_live(s) || is_in_unused_function(s)) continue;
       const id parent = g_.parent(s);
       outermost[s] = parent != no_index ? outermost[parent] : no_index;
       if (outermost[s] != no_index) continue;
@@ -259,7 +292,7 @@ class pruner {
 
   /// Only a broken program has one: a use, from outside the region that defines it, of a value that is to go.
   std::optional<refusal_t<Ir>> use_left_behind() {
-    if (dead_.empty() && value_edits_.empty()) return std::nullopt;
+    if (dead_.empty() && value_edits_.empty() && unused_.empty()) return std::nullopt;
     std::vector<id> going(g_.value_count());
     for (id use = 0; use < g_.uses.size(); ++use) {
       const id held = g_.uses[use].value;
@@ -269,7 +302,8 @@ class pruner {
     // Such a use makes its producer live even inside a dead op.
     std::vector<bool> goes(g_.site_count());
     const auto is_dead = [&](id s) { return s != no_index && goes[s]; };
-    for (id s = 0; s < g_.site_count(); ++s) goes[s] = !needs_.is_live(s) || is_dead(g_.parent(s));
+    for (id s = 0; s < g_.site_count(); ++s)
+      goes[s] = !needs_.is_live(s) || is_dead(g_.parent(s)) || is_in_unused_function(s);
     const auto strands = [&](id v) {
       return g_.value(v).defined && detail::count(ir_.uses(g_.handle_of(v))) > going[v];
     };
@@ -279,7 +313,7 @@ class pruner {
     }
     for (id b = 0; b < g_.blocks.size(); ++b) {
       const id owner = g_.blocks.at_index(b).owner;
-      if (!is_dead(owner)) continue;
+      if (!is_dead(owner) && !needs_.is_unused_function(g_.blocks.at_index(b).function)) continue;
       for (const id v : g_.arguments_of(b)) {
         if (strands(v)) return refusal_t<Ir>{refusal_kind::still_in_use, g_.op_at(owner)};
       }
@@ -307,14 +341,24 @@ class pruner {
   Ir& ir_;
   graph g_;
   passed_on<Ir> origins_;
+  function_uses functions_;
   needs<Ir> needs_;
   list_editor<Ir> editor_;
   std::vector<list_edit<Ir>> use_edits_;
   std::vector<list_edit<Ir>> value_edits_;
   std::vector<id> dead_;
+  std::vector<region_t<Ir>> unused_;
   set_of<Ir, op_t<Ir>> refused_;
   bool agreed_ = true;
 };
+
+template <rewritable_ir Ir>
+prune_report<Ir> run_pruner(Ir& ir, scope_t<Ir> scope, prune_options options) {
+  scoped_view<Ir> view{ir};
+  pruner<view_t<Ir>> steps{*view, scope, options};
+  steps.run();
+  return {steps.counts, std::move(steps.refusals)};
+}
 
 }  // namespace detail
 
@@ -327,10 +371,18 @@ class pruner {
 /// Invalidates the handles that `edit_report` names, for each op and function that loses a value.
 template <rewritable_ir Ir>
 prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope = whole_program) {
-  detail::scoped_view<Ir> view{ir};
-  detail::pruner<detail::view_t<Ir>> pruner{*view, scope};
-  pruner.run();
-  return {pruner.counts, std::move(pruner.refusals)};
+  return detail::run_pruner(ir, scope, {});
+}
+
+/// The same, for an IR that can erase functions. With `options.functions` and the whole program as the scope,
+/// a private function goes too unless a live op uses it, and what only it used is dead. So functions that
+/// only call each other go, and so does one whose last call is pruned. Declarations stay.
+///
+/// Still linear. Also invalidates every handle inside an erased function.
+template <rewritable_ir Ir>
+  requires mergeable_ir<Ir>
+prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope, prune_options options) {
+  return detail::run_pruner(ir, scope, options);
 }
 
 }  // namespace regraft

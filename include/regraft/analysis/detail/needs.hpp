@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/function_uses.hpp>
 #include <regraft/analysis/detail/passed_on.hpp>
 
 namespace regraft::detail {
@@ -14,6 +15,7 @@ namespace regraft::detail {
 ///
 /// - A site is *live* if the op around it is and it cannot be left out, or if something it makes is needed.
 /// - A value is *needed* if a kept use in a live site holds it. Such a site keeps each use that it reads.
+/// - A discardable function is *used* if a live site calls or mentions it. Only then is anything in it live.
 /// - Linked uses and values are *kept* or erased together, and a needed value is kept.
 ///
 /// Unlike `live_values` it must respect that last rule, and it can be resumed when the host insists on more.
@@ -22,15 +24,21 @@ class needs {
   using traits = ir_traits<Ir>;
 
  public:
-  needs(Ir& ir, const flow_graph<Ir>& graph, passed_on<Ir>& origins)
+  needs(Ir& ir, const flow_graph<Ir>& graph, passed_on<Ir>& origins, const function_uses& functions)
       : g_(graph),
         origins_(origins),
+        function_uses_(functions),
+        functions_(graph.functions.size()),
         sites_(graph.site_count()),
         values_(graph.value_count()),
         kept_uses_(graph.uses.size()) {
     for (id s = g_.site_count(); s-- > 0;) {
       if (!stays_with_parent(ir, s)) continue;
       const id parent = g_.parent(s);
+      if (const id f = functions.home(s); functions.is_discardable(f) && functions.home(parent) != f) {
+        sites_[s].next_fixture = std::exchange(functions_[f].first_fixture, s);
+        continue;
+      }
       if (parent == no_index) {
         work_.emplace_back(task::site, s);
         continue;
@@ -46,6 +54,9 @@ class needs {
   }
 
   [[nodiscard]] bool is_live(id s) const { return sites_[s].live; }
+  [[nodiscard]] bool is_unused_function(id f) const {
+    return function_uses_.is_discardable(f) && !functions_[f].used;
+  }
   [[nodiscard]] bool is_needed(id v) const { return values_[v].needed; }
   [[nodiscard]] bool keeps_use(id use) const { return kept_uses_[use]; }
   [[nodiscard]] bool keeps_value(id v) const { return values_[v].kept || !g_.value(v).received; }
@@ -55,7 +66,7 @@ class needs {
   void insist_on_value(id v) { insist(task::value, v); }
 
  private:
-  enum class task : std::uint8_t { site, use, value };
+  enum class task : std::uint8_t { site, use, value, function };
 
   /// A *fixture* is a site that lives whenever the op around it does.
   struct site_state {
@@ -65,6 +76,10 @@ class needs {
     bool acts = false;  // It has effects that cannot be skipped.
     bool acts_inside = false;
     bool is_named = false;  // It is, or holds, a function or something else that is reached without a value.
+  };
+  struct function_state {
+    id first_fixture = no_index;
+    bool used = false;
   };
   struct value_state {
     bool needed = false;
@@ -102,6 +117,7 @@ class needs {
       if (kind == task::site) enliven(subject);
       if (kind == task::use) keep_use(subject);
       if (kind == task::value) keep_value(subject);
+      if (kind == task::function) use_function(subject);
     }
   }
 
@@ -114,9 +130,18 @@ class needs {
         keep_use(use);
       }
     }
-    for (id inner = sites_[s].first_fixture; inner != no_index; inner = sites_[inner].next_fixture) {
-      work_.emplace_back(task::site, inner);
-    }
+    enliven_fixtures(sites_[s].first_fixture);
+    for (const id f : function_uses_.used_by_site(s)) work_.emplace_back(task::function, f);
+  }
+
+  void enliven_fixtures(id first) {
+    for (id s = first; s != no_index; s = sites_[s].next_fixture) work_.emplace_back(task::site, s);
+  }
+
+  void use_function(id f) {
+    if (std::exchange(functions_[f].used, true)) return;
+    enliven_fixtures(functions_[f].first_fixture);
+    for (const id other : function_uses_.used_by_header(f)) work_.emplace_back(task::function, other);
   }
 
   void keep_use(id use) {
@@ -141,6 +166,8 @@ class needs {
 
   const flow_graph<Ir>& g_;
   passed_on<Ir>& origins_;
+  const function_uses& function_uses_;
+  std::vector<function_state> functions_;
   std::vector<site_state> sites_;
   std::vector<value_state> values_;
   std::vector<bool> kept_uses_;

@@ -1,0 +1,116 @@
+// Writes a tool's outputs whole or not at all, and keeps side outputs off its other files.
+#pragma once
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace regraft::passes {
+
+namespace detail {
+
+namespace fs = std::filesystem;
+
+inline std::error_code last_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
+
+inline std::error_code write_stream(std::FILE* stream, std::string_view bytes) {
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size();
+  return written && std::fflush(stream) == 0 ? std::error_code{} : last_error();
+}
+
+inline std::error_code write_and_close(std::FILE* file, std::string_view bytes) {
+  if (file == nullptr) return last_error();
+  const std::error_code error = write_stream(file, bytes);
+  return std::fclose(file) == 0 || error ? error : last_error();
+}
+
+/// Where a write to `path` lands. `weakly_canonical` alone stops at a link whose target is yet to be made.
+inline fs::path follow_links(const fs::path& path, std::error_code& error) {
+  fs::path at = fs::absolute(path, error);
+  std::error_code missing;
+  // A loop of links ends this too: `weakly_canonical` reports it.
+  while (!error && fs::is_symlink(at = fs::weakly_canonical(at, error), missing))
+    at = at.parent_path() / fs::read_symlink(at, error);
+  return at;
+}
+
+/// Whether writing one would destroy the other. So false for a device or a pipe, which any number may share.
+inline bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
+  const fs::path target = follow_links(a, error);
+  return !error && target == follow_links(b, error);
+}
+
+}  // namespace detail
+
+/// `-` is standard output, and a symbolic link is followed. A regular file is replaced by renaming a finished
+/// one over it, so neither a full disk nor a second writer can leave half of it.
+inline std::error_code write_file(const std::string& path, std::string_view bytes) {
+  namespace fs = std::filesystem;
+  if (path == "-" || path == "/dev/stdout") return detail::write_stream(stdout, bytes);
+  if (path == "/dev/stderr") return detail::write_stream(stderr, bytes);
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    return detail::write_and_close(std::fopen(path.c_str(), "wb"), bytes);
+
+  std::error_code error;
+  const fs::path target = detail::follow_links(path, error);
+  if (error) return error;
+  const fs::path draft = target.parent_path() / (".regraft-" + std::to_string(std::random_device{}()));
+  error = detail::write_and_close(std::fopen(draft.c_str(), "wbx"), bytes);
+  if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
+  if (!error) fs::rename(draft, target, error);
+  if (error) fs::remove(draft, ignored);
+  return error;
+}
+
+/// The files of one run of a tool. A side output, such as the picture of `dot=`, may replace none of the
+/// others, under any spelling or link.
+class tool_files {
+ public:
+  /// `-` is standard input. `role` completes "it is ...".
+  void add_input(const std::string& path, std::string role = "the input") {
+    taken_.push_back({path == "-" ? "/dev/stdin" : path, std::move(role)});
+  }
+
+  /// `-` is standard output.
+  void add_output(const std::string& path) { taken_.push_back({path, "the output"}); }
+
+  /// Gives the cause if nothing was written. Several threads may call this at once.
+  [[nodiscard]] std::optional<std::string> write_side_output(const std::string& path,
+                                                             std::string_view bytes) {
+    const std::scoped_lock lock{mutex_};
+    const std::string failure = "cannot write '" + path + "': ";
+    for (const file& each : taken_) {
+      if ((path == "-" && each.path == "-") || detail::is_same_file(on_disk(path), on_disk(each.path)))
+        return failure + "it is " + each.role;
+    }
+    if (const std::error_code error = write_file(path, bytes)) return failure + error.message();
+    taken_.push_back({path, "already written, for another pass or another part of the input"});
+    return std::nullopt;
+  }
+
+ private:
+  struct file {
+    std::string path;
+    std::string role;
+  };
+
+  /// The shell may have sent standard output to a file.
+  static std::string on_disk(const std::string& output) { return output == "-" ? "/dev/stdout" : output; }
+
+  std::mutex mutex_;
+  std::vector<file> taken_;
+};
+
+}  // namespace regraft::passes

@@ -1,0 +1,111 @@
+// Finds the names in a pass's lists of ops that match nothing in the input.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/ir/walk.hpp>
+
+#include "passes/settings.hpp"
+
+namespace regraft::passes {
+
+/// The fewest letters to add, drop or change, with upper and lower case alike.
+inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t changed = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({changed, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+/// A pass may meet its input in parts: function by function, or between the dividers of a split file. A name
+/// is in doubt only if no part has it.
+class name_check {
+ public:
+  explicit name_check(const settings& options) : lists_(options.given_lists()) {}
+
+  /// Takes in one part. Several threads may call this at once.
+  template <readable_ir Ir>
+  void read(Ir& ir) {
+    if (lists_.empty()) return;
+    name_set found;
+    regraft::walk(ir, whole_program, [&](op_t<Ir> op) {
+      const std::string_view name = ir_traits<Ir>::op_name(ir, op);
+      if (!found.contains(name)) found.emplace(name);
+    });
+    const std::scoped_lock lock{mutex_};
+    names_.merge(found);
+  }
+
+  /// One for each listed name that no part matches.
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    std::vector<std::string> texts;
+    for (const auto& [option, list] : lists_) {
+      name_set reported;
+      for (const name_list::item& item : list.items()) {
+        if (has_match(item) || !reported.insert(item.spelling()).second) continue;
+        std::string text = "option '" + option + "': '" + item.spelling() + "' matches no op of the input";
+        if (const std::string near = nearest(item); !near.empty())
+          text.append("; did you mean '").append(near).append("'?");
+        texts.push_back(std::move(text));
+      }
+    }
+    return texts;
+  }
+
+ private:
+  using name_set = std::set<std::string, std::less<>>;
+
+  [[nodiscard]] bool has_match(const name_list::item& item) const {
+    const auto first = names_.lower_bound(item.text);
+    return (item.is_prefix && item.text.empty()) || (first != names_.end() && item.fits(*first));
+  }
+
+  /// The item as it would match an op, if that takes only a slip of the hand or a missing dialect. Or empty.
+  [[nodiscard]] std::string nearest(const name_list::item& item) const {
+    constexpr std::size_t longest = 200;  // Bounds the quadratic distance.
+    if (item.text.size() > longest) return {};
+    std::size_t least = std::min<std::size_t>(item.text.size() / 3, 2) + 1;
+    name_list::item best{{}, item.is_prefix, item.excludes};
+    const auto offer = [&](std::string_view compared, std::string_view text) {
+      if (compared.size() > longest) return;
+      if (const std::size_t distance = edit_distance(item.text, compared); distance < least) {
+        least = distance;
+        best.text = text;
+      }
+    };
+    for (const std::string_view name : names_) {
+      if (item.is_prefix) {
+        const std::size_t dot = item.text.ends_with('.') ? name.find('.') : std::string_view::npos;
+        const auto start = name.substr(0, dot != std::string_view::npos ? dot + 1 : item.text.size());
+        offer(start, start);
+      } else {
+        offer(name, name);
+        offer(name.substr(name.find_last_of(".:") + 1), name);
+      }
+    }
+    return best.text.empty() ? std::string{} : best.spelling();
+  }
+
+  std::vector<std::pair<std::string, name_list>> lists_;
+  std::mutex mutex_;
+  name_set names_;
+};
+
+}  // namespace regraft::passes
