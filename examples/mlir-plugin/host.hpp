@@ -13,7 +13,8 @@
 #include <regraft/adapters/mlir/adapter.hpp>
 
 #include "mlir-plugin/tensorflow_ops.hpp"
-#include "passes/settings.hpp"
+#include "passes/driver_files.hpp"
+#include "passes/name_list.hpp"
 
 namespace regraft::mlir_plugin {
 
@@ -26,11 +27,15 @@ class host {
   host& operator=(const host&) = delete;
 
   mlir_adapter& ir() { return ir_; }
+  static passes::tool_files& files() { return passes::driver_files(); }
   [[nodiscard]] bool failed() const { return failed_; }
 
   // At a location, and not at an op: that would print the op, with all inside it, after every message.
   void remark(std::optional<mlir::Operation*> at, const std::string& text) {
     mlir::emitRemark(at.value_or(scope_)->getLoc(), text);
+  }
+  void warning(std::optional<mlir::Operation*> at, const std::string& text) {
+    mlir::emitWarning(at.value_or(scope_)->getLoc(), text);
   }
   void error(std::optional<mlir::Operation*> at, const std::string& text) {
     mlir::emitError(at.value_or(scope_)->getLoc(), text);

@@ -1,11 +1,14 @@
 // Registers each shared pass as an MLIR pass, for `mlir-opt --load-pass-plugin=libregraft-mlir.so`.
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/WithColor.h>
 #include <mlir/IR/OwningOpRef.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassRegistry.h>
@@ -17,6 +20,29 @@
 namespace regraft::mlir_plugin {
 namespace {
 
+/// A nested pass sees one op at a time, on several threads, and MLIR does not say which is the last. So its
+/// copies share this, and the warnings come when the pipeline is done with. The context may be gone by then.
+class nested_name_check {
+ public:
+  explicit nested_name_check(const passes::settings& options) : names_(options) {}
+  nested_name_check(const nested_name_check&) = delete;
+  nested_name_check& operator=(const nested_name_check&) = delete;
+
+  ~nested_name_check() {
+    if (!has_run_) return;
+    for (const std::string& text : names_.warnings()) llvm::WithColor::warning() << text << '\n';
+  }
+
+  void read(host& tool) {
+    has_run_ = true;
+    names_.read(tool.ir());
+  }
+
+ private:
+  passes::name_check names_;
+  std::atomic<bool> has_run_ = false;
+};
+
 /// Runs on any op that is isolated from above, and touches nothing outside it.
 class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationPass<>> {
  public:
@@ -25,7 +51,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
   explicit shared_pass(passes::pass<host> definition) : definition_(std::move(definition)) {
     declare_options();
   }
-  shared_pass(const shared_pass& other) : PassWrapper(other), definition_(other.definition_) {
+  shared_pass(const shared_pass& other)
+      : PassWrapper(other), definition_(other.definition_), nested_names_(other.nested_names_) {
     declare_options();
   }
 
@@ -52,6 +79,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
         context->getOrLoadDialect(llvm::StringRef{option->getValue()}.split('.').first);
       }
     }
+    passes::settings options{definition_.options};
+    if (!read_options(options)) nested_names_ = std::make_shared<nested_name_check>(options);
     return mlir::success();
   }
 
@@ -65,6 +94,9 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
     if (!cause) cause = why_not_here(tool, options);
     if (cause) {
       tool.error(std::nullopt, *cause);
+    } else if (nested_names_ && getOperation()->getParentOp() != nullptr) {
+      nested_names_->read(tool);
+      definition_.transform(tool, options);
     } else {
       definition_.run(tool, options);
     }
@@ -81,9 +113,12 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
             std::make_unique<Option<bool>>(*this, each.name, help, llvm::cl::init(each.fallback == "true")));
         continue;
       }
-      const llvm::cl::value_desc shape{each.kind == passes::option_kind::number ? "number"
-                                       : each.kind == passes::option_kind::list ? "op,..."
-                                                                                : "text"};
+      if (each.kind == passes::option_kind::list) {
+        lists_.push_back(std::make_unique<ListOption<std::string>>(*this, each.name, help,
+                                                                   llvm::cl::value_desc{"op,..."}));
+        continue;
+      }
+      const llvm::cl::value_desc shape{each.kind == passes::option_kind::number ? "number" : "text"};
       texts_.push_back(std::make_unique<Option<std::string>>(*this, each.name, help, shape,
                                                              llvm::cl::init(std::string{each.fallback})));
     }
@@ -99,6 +134,16 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
       if (text->getValue() == options.text(text->ArgStr)) continue;
       if (auto cause = options.set(text->ArgStr, text->getValue())) return cause;
     }
+    // An unset list is not printed, but saved pipelines may spell out its default beside the list in use.
+    const bool names_others = llvm::any_of(lists_, [&](const auto& list) {
+      return !list->empty() && llvm::join(*list, ",") != options.text(list->ArgStr);
+    });
+    for (const auto& list : lists_) {
+      const std::string names = llvm::join(*list, ",");
+      if (!list->hasValue()) continue;
+      if (names_others && names == options.text(list->ArgStr)) continue;
+      if (auto cause = options.set(list->ArgStr, names)) return cause;
+    }
     return std::nullopt;
   }
 
@@ -112,7 +157,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
     }
     // Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
     const bool edits_table =
-        llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name);
+        llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name) ||
+        (name == "regraft-prune" && options.flag("functions"));
     if (!edits_table || getOperation()->hasTrait<mlir::OpTrait::SymbolTable>()) return std::nullopt;
     return (name + " adds or removes functions, so it must run on a module and not on '" +
             getOperation()->getName().getStringRef() + "'")
@@ -122,6 +168,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
   passes::pass<host> definition_;
   std::vector<std::unique_ptr<Option<bool>>> flags_;
   std::vector<std::unique_ptr<Option<std::string>>> texts_;
+  std::vector<std::unique_ptr<ListOption<std::string>>> lists_;
+  std::shared_ptr<nested_name_check> nested_names_;
 };
 
 void register_passes() {

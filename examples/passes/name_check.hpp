@@ -1,4 +1,4 @@
-// Finds the names in a pass's lists of ops that match nothing in the input.
+// Finds the names of ops and attributes in a pass's options that match nothing in the input.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/algorithm/contains.hpp>
+
+#include <regraft/ir/attributes.hpp>
 #include <regraft/ir/walk.hpp>
 
 #include "passes/settings.hpp"
@@ -34,23 +37,39 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+template <readable_ir Ir>
+bool has_attribute(Ir& ir, op_t<Ir> op, const std::string& name) {
+  if constexpr (attribute_ir<Ir>) {
+    return ranges::contains(ir.attribute_names(op), name);
+  } else {
+    return ir_traits<Ir>::attribute_text(ir, op, name) || ir_traits<Ir>::printed_attribute(ir, op, name);
+  }
+}
+
 /// A pass may meet its input in parts: function by function, or between the dividers of a split file. A name
 /// is in doubt only if no part has it.
 class name_check {
  public:
-  explicit name_check(const settings& options) : lists_(options.given_lists()) {}
+  explicit name_check(const settings& options)
+      : lists_(options.given_lists()), attributes_(options.given_attributes()) {}
 
   /// Takes in one part. Several threads may call this at once.
   template <readable_ir Ir>
   void read(Ir& ir) {
-    if (lists_.empty()) return;
+    if (lists_.empty() && attributes_.empty()) return;
     name_set found;
+    name_set carried;
     regraft::walk(ir, whole_program, [&](op_t<Ir> op) {
       const std::string_view name = ir_traits<Ir>::op_name(ir, op);
       if (!found.contains(name)) found.emplace(name);
+      for (const auto& wanted : attributes_) {
+        if (!carried.contains(wanted.second) && passes::has_attribute(ir, op, wanted.second))
+          carried.insert(wanted.second);
+      }
     });
     const std::scoped_lock lock{mutex_};
     names_.merge(found);
+    carried_.merge(carried);
   }
 
   /// One for each listed name that no part matches.
@@ -65,6 +84,10 @@ class name_check {
           text.append("; did you mean '").append(near).append("'?");
         texts.push_back(std::move(text));
       }
+    }
+    for (const auto& [option, name] : attributes_) {
+      if (!carried_.contains(name))
+        texts.push_back("option '" + option + "': no op of the input has an attribute '" + name + "'");
     }
     return texts;
   }
@@ -104,8 +127,10 @@ class name_check {
   }
 
   std::vector<std::pair<std::string, name_list>> lists_;
+  std::vector<std::pair<std::string, std::string>> attributes_;
   std::mutex mutex_;
-  name_set names_;
+  name_set names_;    // Of the ops read.
+  name_set carried_;  // Those of `attributes_` that one of them has.
 };
 
 }  // namespace regraft::passes

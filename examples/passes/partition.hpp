@@ -38,6 +38,10 @@ class partition_run {
     if (const auto cause = find_bad_option()) return tool_.error(std::nullopt, *cause);
     if (!choose_call_op(tool_, options_)) return;
     make_plan();
+    if (bad_key_) {
+      return tool_.error(bad_key_, "option 'key': this op's attribute '" + options_.text("key") +
+                                       "' has no text by which to compare it with another's");
+    }
     if (!options_.text("dot").empty() && (!is_sound(recheck(ir_, plan_)) || !write_dot())) return;
     doubt_wrapper();
     if (is_reporting(options_)) report_plan();
@@ -65,7 +69,7 @@ class partition_run {
     return std::nullopt;
   }
 
-  [[nodiscard]] partition_options_t<ir_type> read_options() const {
+  [[nodiscard]] partition_options_t<ir_type> read_options() {
     partition_options_t<ir_type> how{
         .min_ops = limit("min-ops"),
         .max_ops = limit("max-ops"),
@@ -74,10 +78,18 @@ class partition_run {
         .merge_shared_inputs = options_.flag("shared-inputs"),
         .merge_unrelated = options_.flag("unrelated"),
         .target = {.wrap_in = options_.text("wrap-in"), .clone_constants = options_.flag("clone-constants")}};
-    if (const std::string& key = options_.text("key"); !key.empty()) {
-      how.key = [&ir = ir_, &key](op o) { return traits::attribute_text(ir, o, key).value_or(""); };
+    if (const std::string& name = options_.text("key"); !name.empty()) {
+      how.key = [this, &name](op o) { return key_of(o, name); };
     }
     return how;
+  }
+
+  /// A string's contents, or `stage = 1 : i64`. Empty without the attribute.
+  std::string key_of(op o, const std::string& name) {
+    if (auto text = traits::attribute_text(ir_, o, name)) return std::move(*text);
+    if (const auto printed = traits::printed_attribute(ir_, o, name)) return name + " = " + *printed;
+    if (!bad_key_ && passes::has_attribute(ir_, o, name)) bad_key_ = o;
+    return {};
   }
 
   void make_plan() {
@@ -162,6 +174,7 @@ class partition_run {
   ir_type& ir_;
   const settings& options_;
   partition_plan_t<ir_type> plan_;
+  std::optional<op> bad_key_;
 };
 
 }  // namespace detail
@@ -178,7 +191,8 @@ void add_partition_passes(pass_list<Host>& passes) {
           {"max-ops", number, "", "The most ops in a group"},
           {"max-inputs", number, "", "The most values that enter a group"},
           {"max-outputs", number, "", "The most values that leave a group"},
-          {"key", text, "", "A string attribute that a group's ops must share, and that its call takes"},
+          {"key", text, "", "An attribute whose value a group's ops must share, and that its call takes",
+           true},
           {"constraints", flag, "false", "Group only what the rules of regraft-constraints can see through"},
           {"shared-inputs", flag, "true", "Merge groups that use the same value"},
           {"unrelated", flag, "false", "Merge groups that have no value in common"},

@@ -24,6 +24,7 @@ struct option {
   option_kind kind;
   std::string_view fallback;  ///< The value when the option is not given.
   std::string_view help;
+  bool names_attribute = false;  ///< Its value is the name of an attribute that some op should have.
 };
 
 /// The values of one pass's options. The getters take declared names only.
@@ -31,7 +32,8 @@ class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {each.kind, std::string{each.fallback}, std::string{each.fallback}};
+      values_[std::string{each.name}] = {each.kind, each.names_attribute, std::string{each.fallback},
+                                         std::string{each.fallback}};
   }
 
   /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
@@ -76,6 +78,14 @@ class settings {
     }
     return lists;
   }
+  /// Likewise each name of an attribute.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> given_attributes() const {
+    std::vector<std::pair<std::string, std::string>> attributes;
+    for (const auto& [name, slot] : values_) {
+      if (slot.names_attribute && !slot.text.empty()) attributes.emplace_back(name, slot.text);
+    }
+    return attributes;
+  }
   /// Empty if the option was not given and has no fallback.
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
     return parse_number(text(name));
@@ -84,6 +94,7 @@ class settings {
  private:
   struct entry {
     option_kind kind{};
+    bool names_attribute = false;
     std::string fallback;
     std::string text;
     bool given = false;

@@ -1,9 +1,14 @@
 // regraft-opt: runs regraft's passes on a file in MLIR's generic syntax, with no MLIR installed.
 #include <algorithm>
+#include <csignal>
 #include <cstddef>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <memory>
+#include <new>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,12 +38,14 @@ struct command_line {
   std::optional<std::string> input;
   std::optional<std::string> output;
   std::optional<std::string> pipeline;
+  std::optional<std::string> divider;  // Set by --split-input-file.
   bool help = false;
 };
 
 struct pass_run {
   const passes::pass<host>* pass;
   passes::settings options;
+  std::unique_ptr<passes::name_check> names = std::make_unique<passes::name_check>(options);
 };
 
 bool complain(const std::string& cause) {
@@ -49,10 +56,13 @@ bool complain(const std::string& cause) {
 bool complain_of_usage(const std::string& cause) { return complain(cause + " (see --help)"); }
 
 void print_help(const pass_list& known) {
-  std::cout << "Usage: regraft-opt [--pass-pipeline=PIPELINE] FILE|- [-o OUT]\n\n"
-               "Runs passes on MLIR in generic syntax, as `mlir-opt --mlir-print-op-generic` writes it.\n"
-               "A pipeline reads 'a,b{x=1 y=p,q}'. In a list of ops, 'arith.*' is a prefix.\n"
-               "With no pipeline, the input is verified and printed.\n\nPasses:\n";
+  std::cout
+      << "Usage: regraft-opt [--pass-pipeline=PIPELINE] [--split-input-file[=DIVIDER]] FILE|- [-o OUT]\n\n"
+         "Runs passes on MLIR in generic syntax, as `mlir-opt --mlir-print-op-generic` writes it.\n"
+         "A pipeline reads 'a,b{x=1 y=p,q}'. In a list of ops, 'arith.*' is a prefix, '*' is all,\n"
+         "and '!name' leaves one out.\n"
+         "With --split-input-file, each part between lines of '// -----' is a program of its own.\n"
+         "With no pipeline, the input is verified and printed.\n\nPasses:\n";
   for (const auto& pass : known) {
     std::cout << "  " << std::left << std::setw(26) << pass.name << pass.summary << '\n';
     for (const passes::option& option : pass.options) {
@@ -75,6 +85,9 @@ bool read_command_line(std::span<char* const> words, command_line& command) {
       if (value) return complain_of_usage('\'' + flag + "' is given twice");
       if (flag == word && ++i == words.size()) return complain_of_usage('\'' + flag + "' needs a value");
       value = flag == word ? words[i] : word.substr(flag.size() + 1);
+    } else if (flag == "--split-input-file" || flag == "-split-input-file") {
+      command.divider =
+          word.size() > flag.size() + 1 ? word.substr(flag.size() + 1) : std::string{default_divider};
     } else if (word.starts_with('-') && word != "-") {
       return complain_of_usage("unknown flag '" + flag + '\'');
     } else if (command.input) {
@@ -111,7 +124,7 @@ bool is_valid(const reference::module& program) {
   return faults.empty();
 }
 
-std::optional<reference::module> load(const std::string& path) {
+std::optional<std::string> read_input(const std::string& path) {
   const reference::parse_limits limits;
   std::error_code unknown_size;
   if (path != "-" && std::filesystem::file_size(path, unknown_size) > limits.max_bytes && !unknown_size) {
@@ -128,9 +141,24 @@ std::optional<reference::module> load(const std::string& path) {
     complain("the input '" + path + "' is empty");
     return std::nullopt;
   }
-  reference::parse_result parsed = reference::parse(text, path == "-" ? "<stdin>" : path, limits);
-  if (!parsed.program) std::cerr << to_string(parsed.error) << '\n';
-  return parsed.program && is_valid(*parsed.program) ? std::move(parsed.program) : std::nullopt;
+  return text;
+}
+
+/// Messages count lines from the top of the file, whichever part they are about.
+std::optional<reference::module> load(const input_part& part, const std::string& file) {
+  const auto shift = [&](reference::position& at) {
+    if (at.line != 0) at.line += static_cast<decltype(at.line)>(part.lines_before);
+  };
+  reference::parse_result parsed = reference::parse(part.text, file);
+  if (!parsed.program) {
+    shift(parsed.error.where);
+    std::cerr << to_string(parsed.error) << '\n';
+    return std::nullopt;
+  }
+  if (part.lines_before > 0) {
+    for (reference::op* const each : reference::ops_under(*parsed.program->root)) shift(each->source);
+  }
+  return is_valid(*parsed.program) ? std::move(parsed.program) : std::nullopt;
 }
 
 /// A dry run works on a copy of the root op, so that it reports exactly what a real run would do.
@@ -138,12 +166,75 @@ bool run_pass(const pass_run& run, reference::module& program, passes::tool_file
   reference::op* const original = program.root;
   if (run.options.flag("dry-run")) program.root = reference::adapter{program}.clone(original);
   host tool{program, files, std::cerr};
-  run.pass->run(tool, run.options);
+  run.names->read(tool.ir());
+  run.pass->transform(tool, run.options);
   const bool succeeded =
       !tool.failed() &&
       (is_valid(program) || complain(std::string(run.pass->name) + " left the program invalid"));
   if (program.root != original) reference::module::erase(std::exchange(program.root, original));
   return succeeded;
+}
+
+/// Appends the transformed part to `printed`.
+bool transform_part(const input_part& part, const std::string& file, std::span<const pass_run> runs,
+                    passes::tool_files& files, std::string& printed) {
+  std::optional<reference::module> program = load(part, file);
+  if (!program) return false;
+  for (const pass_run& run : runs) {
+    if (!run_pass(run, *program, files)) return false;
+  }
+  printed += reference::print(*program);
+  return true;
+}
+
+void warn(const std::string& file, std::size_t line, const std::string& text) {
+  const reference::position at{static_cast<decltype(reference::position::line)>(line), 1};
+  std::cerr << to_string(reference::diagnostic{file, at, text}, "warning") << '\n';
+}
+
+std::vector<input_part> parts_of(std::string_view text, const std::string& file,
+                                 const std::optional<std::string>& divider) {
+  if (divider) return split_input(text, *divider);
+  if (const auto parts = split_input(text, default_divider); parts.size() > 1) {
+    warn(file, parts[1].lines_before + 1,
+         "'// -----' divides nothing without --split-input-file; the input is read as one program");
+  }
+  return {{text}};
+}
+
+bool transform_file(const command_line& command, std::span<const pass_run> runs) {
+  const std::optional<std::string> text = read_input(*command.input);
+  if (!text) return false;
+  const std::string file = *command.input == "-" ? "<stdin>" : *command.input;
+  const std::string output = command.output.value_or("-");
+  passes::tool_files files;
+  files.add_input(*command.input);
+  files.add_output(output);
+
+  const std::vector<input_part> parts = parts_of(*text, file, command.divider);
+  std::string printed;
+  bool succeeded = true;
+  for (const input_part& part : parts) {
+    if (&part != parts.data()) printed.append(command.divider.value_or("")).append("\n");
+    succeeded = transform_part(part, file, runs, files, printed) && succeeded;
+  }
+  // A part that failed may have held the op.
+  if (succeeded) {
+    for (const pass_run& run : runs) {
+      for (const std::string& warning : run.names->warnings()) warn(file, 0, warning);
+    }
+  }
+  // As in mlir-opt, standard output shows the parts that worked, but a file is whole or untouched.
+  if (!succeeded && output != "-") return false;
+  if (const auto error = passes::write_file(output, printed))
+    return complain("cannot write '" + output + "': " + error.message());
+  return succeeded;
+}
+
+/// Nothing here may allocate. The output is written last, so none is left half made.
+[[noreturn]] void run_out_of_memory() {
+  std::fputs("regraft-opt: error: out of memory\n", stderr);
+  std::_Exit(bad_input);
 }
 
 int run_tool(std::span<char* const> words) {
@@ -157,24 +248,16 @@ int run_tool(std::span<char* const> words) {
   const std::string pipeline_text = command.pipeline.value_or("");
   std::vector<pass_run> runs;
   if (!choose_passes(pipeline_text, known, runs)) return bad_usage;
-
-  const std::string output = command.output.value_or("-");
-  passes::tool_files files;
-  files.add_input(*command.input);
-  files.add_output(output);
-  std::optional<reference::module> program = load(*command.input);
-  if (!program) return bad_input;
-  for (const pass_run& run : runs) {
-    if (!run_pass(run, *program, files)) return bad_input;
-  }
-  if (const auto error = passes::write_file(output, reference::print(*program))) {
-    complain("cannot write '" + output + "': " + error.message());
-    return bad_input;
-  }
-  return 0;
+  return transform_file(command, runs) ? 0 : bad_input;
 }
 
 }  // namespace
 }  // namespace regraft::opt
 
-int main(int count, char** words) { return regraft::opt::run_tool({words, static_cast<std::size_t>(count)}); }
+int main(int count, char** words) {
+  std::set_new_handler(regraft::opt::run_out_of_memory);
+#ifdef SIGXFSZ
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past a size limit fails, and is cleaned up.
+#endif
+  return regraft::opt::run_tool({words, static_cast<std::size_t>(count)});
+}

@@ -73,6 +73,9 @@ class indexed : public detail::ir_index<Ir> {
   std::optional<std::string> attribute_text(op o, std::string_view name) {
     return traits::attribute_text(base(), o, name);
   }
+  std::optional<std::string> printed_attribute(op o, std::string_view name) {
+    return traits::printed_attribute(base(), o, name);
+  }
   std::optional<std::string> result_attribute_text(region function, std::size_t index,
                                                    std::string_view name) {
     return traits::result_attribute_text(base(), function, index, name);

@@ -151,6 +151,16 @@ struct ir_traits {
     }
   }
 
+  /// The value of an attribute of any kind, as text that no other value has. Empty if the op has no such
+  /// attribute, or no text tells its value from others.
+  static std::optional<std::string> printed_attribute(Ir& ir, op o, std::string_view name) {
+    if constexpr (requires { &Ir::printed_attribute; } || requires { ir.printed_attribute(o, name); }) {
+      return ir.printed_attribute(o, name);
+    } else {
+      return std::nullopt;
+    }
+  }
+
   /// The contents of a string attribute on a function's result.
   static std::optional<std::string> result_attribute_text(Ir& ir, region function, std::size_t index,
                                                           std::string_view name) {

@@ -114,6 +114,16 @@ class onnx_adapter {
     return attribute != nullptr && attribute->has_s() ? std::optional{attribute->s()} : std::nullopt;
   }
 
+  static std::optional<std::string> printed_attribute(op o, std::string_view name) {
+    const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
+    if (attribute == nullptr) return std::nullopt;
+    ONNX_NAMESPACE::AttributeProto bare = *attribute;
+    bare.clear_name();
+    bare.clear_doc_string();
+    bare.clear_type();
+    return "{" + bare.ShortDebugString() + "}";
+  }
+
   // Moving and rewriting
 
   [[nodiscard]] bool can_place(op o, block b) const {

@@ -183,6 +183,12 @@ class reading_adapter {
     return string_contents(detail::attribute_text(*program_, *subject, name));
   }
 
+  std::optional<std::string> printed_attribute(op subject, std::string_view name) const {
+    const attribute* const found = find_attribute(*subject, name);
+    if (found == nullptr) return std::nullopt;
+    return found->value.empty() ? "unit" : canonical(*program_, found->value);
+  }
+
   std::optional<std::string> result_attribute_text(region function, std::size_t index,
                                                    std::string_view name) {
     const auto list =

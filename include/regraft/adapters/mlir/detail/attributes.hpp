@@ -22,6 +22,18 @@ class mlir_attributes : public mlir_outlining {
     return text_of(o->getAttr(name));
   }
 
+  static std::optional<std::string> printed_attribute(op o, std::string_view name) {
+    const mlir::Attribute attribute = o->getAttr(name);
+    if (!attribute) return std::nullopt;
+    std::string text;
+    llvm::raw_string_ostream out{text};
+    attribute.print(out);
+    // Printed alone, each distinct attribute is number 0; and a flag of the driver's may elide elements.
+    const bool is_ambiguous =
+        out.str().find("distinct[") != std::string::npos || out.str().find("__elided__") != std::string::npos;
+    return is_ambiguous ? std::nullopt : std::optional{text};
+  }
+
   static std::optional<std::string> result_attribute_text(region body, std::size_t index,
                                                           std::string_view name) {
     auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
