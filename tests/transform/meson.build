@@ -9,3 +9,4 @@ unit_tests += {'edit_signatures': files('edit_signatures.cpp')}
 unit_tests += {'motion': files('hoist.cpp', 'schedule.cpp', 'sink.cpp')}
 unit_tests += {'partition': files('partition.cpp')}
 unit_tests += {'clustering': files('clustering.cpp')}
+unit_tests += {'call_limits': files('call_limits.cpp')}

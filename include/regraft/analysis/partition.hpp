@@ -77,7 +77,7 @@ class partition_planner {
     cluster_solution solution;
     if (left_out_.size() < sorted.ops.size()) {
       rider_.start(sorted.ops, problem.keys);
-      solution = clustering{options_, rider_}.solve(sorted.graph, problem);
+      solution = clustering{options_, rules_.limits_in(b), rider_}.solve(sorted.graph, problem);
     }
     sorted.graph = {};
     record_refusals(sorted.ops, problem, solution);

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,8 +35,6 @@ struct group_target {
   /// anyway.
   bool clone_constants = false;
 };
-
-inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 template <handle Op>
 struct partition_options {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -90,6 +91,16 @@ struct position {
 
 /// The way a value passes the boundary of a new function.
 enum class crossing : std::uint8_t { in, out };
+
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+/// How many values a target lets one call pass.
+struct call_limits {
+  std::size_t max_inputs = unlimited;
+  std::size_t max_outputs = unlimited;
+
+  friend constexpr bool operator==(const call_limits&, const call_limits&) = default;
+};
 
 /// Describes a function or a wrapper by example, so that the contract needs no handle for types.
 template <handle Op, handle Value>

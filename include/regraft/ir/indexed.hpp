@@ -91,6 +91,7 @@ class indexed : public detail::ir_index<Ir> {
     return traits::accepts_passed(base(), user, index, way);
   }
   bool can_call_from(block b) { return traits::can_call_from(base(), b); }
+  call_limits call_limits_in(block b) { return traits::call_limits_in(base(), b); }
   bool can_become_call(op o) { return traits::can_become_call(base(), o); }
   decltype(auto) blocks(region r) { return traits::blocks(base(), r); }
   decltype(auto) successors(block b) { return traits::successors(base(), b); }

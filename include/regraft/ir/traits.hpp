@@ -352,6 +352,15 @@ struct ir_traits {
     }
   }
 
+  /// The most parameters and results of a new function that is called from this block.
+  static call_limits call_limits_in(Ir& ir, block b) {
+    if constexpr (requires { &Ir::call_limits_in; } || requires { ir.call_limits_in(b); }) {
+      return ir.call_limits_in(b);
+    } else {
+      return {};
+    }
+  }
+
   /// Whether a call can inherit the op's attributes. False if one has the name of the call's own.
   static bool can_become_call(Ir& ir, op o) {
     if constexpr (requires { &Ir::can_become_call; } || requires { ir.can_become_call(o); }) {

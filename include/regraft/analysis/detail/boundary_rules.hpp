@@ -31,6 +31,10 @@ class boundary_rules {
     return std::nullopt;
   }
 
+  call_limits limits_in(block_t<Ir> block) {
+    return calls_ ? traits::call_limits_in(ir_, block) : call_limits{};
+  }
+
   bool can_be_member(op o) {
     if constexpr (wrappable_ir<Ir>) {
       if (wraps_) return ir_.can_wrap(o, target_.wrap_in);

@@ -43,10 +43,12 @@ class clustering {
   using refused_pair = cluster_solution::refused_pair;
 
  public:
-  clustering(const partition_options<Op>& options, Rider& rider)
+  clustering(const partition_options<Op>& options, const call_limits& limits, Rider& rider)
       : options_(options),
         rider_(rider),
-        counts_matter_(options.max_inputs != unlimited || options.max_outputs != unlimited || options.admit),
+        limits_{std::min(options.max_inputs, limits.max_inputs),
+                std::min(options.max_outputs, limits.max_outputs)},
+        counts_matter_(limits_ != call_limits{} || options.admit),
         has_budgets_(counts_matter_ || options.max_ops != unlimited || options.max_weight != unlimited) {}
 
   /// Takes the key from each vertex that it leaves out.
@@ -396,13 +398,14 @@ class clustering {
   std::optional<refusal_kind> check_boundary(group_summary& summary, boundary_counts::totals totals) const {
     summary.inputs = totals.inputs;
     summary.outputs = totals.outputs;
-    if (summary.inputs > options_.max_inputs) return refusal_kind::too_many_inputs;
-    if (summary.outputs > options_.max_outputs) return refusal_kind::too_many_outputs;
+    if (summary.inputs > limits_.max_inputs) return refusal_kind::too_many_inputs;
+    if (summary.outputs > limits_.max_outputs) return refusal_kind::too_many_outputs;
     return std::nullopt;
   }
 
   const partition_options<Op>& options_;
   Rider& rider_;
+  call_limits limits_;  // The caller's or the IR's, whichever are tighter.
   bool counts_matter_;
   bool has_budgets_;
   const digraph* graph_ = nullptr;

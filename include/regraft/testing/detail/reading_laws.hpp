@@ -160,6 +160,7 @@ void check_indexed(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all) {
   }
   for (const auto b : all.blocks.keys().keys()) {
     agrees(view.can_call_from(b) == own::can_call_from(ir, b), "can_call_from", all.op_near(b));
+    agrees(view.call_limits_in(b) == own::call_limits_in(ir, b), "call_limits_in", all.op_near(b));
   }
   for (const auto v : all.values.keys().keys()) {
     const auto at = all.values.find(v)->producer;

@@ -91,7 +91,13 @@ class op_outliner {
       return refused;
     if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(unit), vouched))
       return refusal_t<Ir>{*kind, unit};
-    return inputs_.finder().check_past_refused([&] { return check_boundary(members, clone_constants); });
+    if (auto refused =
+            inputs_.finder().check_past_refused([&] { return check_boundary(members, clone_constants); }))
+      return refused;
+    if (const auto kind =
+            detail::check_call_size(ir_, ir_.parent_block(unit), inputs().size(), outputs().size()))
+      return refusal_t<Ir>{*kind, unit};
+    return std::nullopt;
   }
 
   /// For a caller that takes inner ops first: `holder`, or a region of it, has just been refused.

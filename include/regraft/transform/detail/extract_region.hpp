@@ -55,10 +55,14 @@ class region_outliner {
     if (auto refused = route_ == route::replace_holder ? check_holder(vouched) : check_kept_exit())
       return refused;
     if (auto refused = check_contents()) return refused;
-    return inputs_.finder().check_past_refused([&] {
+    const verdict refused = inputs_.finder().check_past_refused([&] {
       inputs_.scan_region(region_, route_ == route::keep_holder);
       return inputs_.choose(holder_, clone_constants, leading_);
     });
+    if (refused) return refused;
+    const block call_site = route_ == route::replace_holder ? ir_.parent_block(*holder_) : blocks_.front();
+    const auto kind = detail::check_call_size(ir_, call_site, inputs_.passed().size(), outputs_.size());
+    return kind ? refuse(*kind) : std::nullopt;
   }
 
   void remember_refused(op holder) { ops_.remember_refused(holder); }

@@ -157,6 +157,16 @@ std::optional<refusal_kind> check_call_site(Ir& ir, block_t<Ir> block, bool vouc
   return std::nullopt;
 }
 
+/// Why a call in the block cannot pass so many values, if it cannot.
+template <navigable_ir Ir>
+std::optional<refusal_kind> check_call_size(Ir& ir, block_t<Ir> block, std::size_t inputs,
+                                            std::size_t outputs) {
+  const call_limits limits = ir_traits<Ir>::call_limits_in(ir, block);
+  if (inputs > limits.max_inputs) return refusal_kind::too_many_inputs;
+  if (outputs > limits.max_outputs) return refusal_kind::too_many_outputs;
+  return std::nullopt;
+}
+
 template <movable_ir Ir>
   requires navigable_ir<Ir>
 void move_all(Ir& ir, std::span<const op_t<Ir>> ops, const position_t<Ir>& where) {
