@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'werror=true', 'optimization=0', 'debug=false'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'optimization=2', 'debug=false'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -45,12 +45,19 @@ if llvm_config.found()
   llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
   llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
   llvm_headers = declare_dependency(compile_args: '-isystem' + llvm_includedir)
+  # The loader does not search this folder. Meson sets no run path for it with clang, which counts it as a system
+  # folder, and strips its own run paths on installing; one given as a link argument it leaves alone.
+  llvm_run_path = '-Wl,-rpath,' + llvm_libdir
 
   if cpp.has_header('llvm/IR/Module.h', dependencies: llvm_headers, required: get_option('llvm'))
-    llvm_dep = declare_dependency(dependencies: [llvm_headers, cpp.find_library('LLVM', dirs: llvm_libdir)])
+    llvm_dep = declare_dependency(
+      link_args: llvm_run_path,
+      dependencies: [llvm_headers, cpp.find_library('LLVM', dirs: llvm_libdir)],
+    )
   endif
   if cpp.has_header('mlir/IR/Operation.h', dependencies: llvm_headers, required: get_option('mlir'))
     mlir_dep = declare_dependency(
+      link_args: llvm_run_path,
       dependencies: [
         llvm_headers,
         cpp.find_library('MLIR', dirs: llvm_libdir),

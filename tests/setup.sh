@@ -94,7 +94,7 @@ compile() {
 }
 
 # configure_tests FOLDER auto|enabled|disabled MESON_OPTION...: installs and configures the tests, with every
-# host in the given state.
+# host in the given state. They take far longer to optimise than to run.
 configure_tests() {
   local folder=$1 hosts=$2 runtime=$2 groups=(library tests)
   shift 2
@@ -107,6 +107,6 @@ configure_tests() {
     fi
     runtime=disabled
   fi
-  configure "$folder" -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
+  configure "$folder" -Doptimization=0 -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
     -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" "$@"
 }

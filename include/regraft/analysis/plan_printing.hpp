@@ -5,13 +5,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/blocking_path.hpp>
+#include <regraft/analysis/detail/drawn_edges.hpp>
 
 namespace regraft {
 
@@ -150,6 +153,8 @@ class plan_dot_writer {
   using op = op_t<Ir>;
   using vertex = digraph::vertex;
   using graph_type = dependence_graph_t<Ir>;
+  /// Other ops, by the words before and after their numbers.
+  using notes = std::map<std::pair<std::string_view, std::string_view>, std::vector<op>>;
 
  public:
   plan_dot_writer(Ir& ir, const partition_plan_t<Ir>& plan) : ir_(ir), plan_(plan), survey_(ir, plan) {
@@ -160,14 +165,16 @@ class plan_dot_writer {
 
   std::string write() {
     text_ = R"(digraph plan {
-  graph [fontname="Helvetica", fontsize=11, labeljust=l, newrank=true];
+  graph [fontname="Helvetica", fontsize=11, labeljust=l];
   node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white];
   edge [fontname="Helvetica", fontsize=9, color="#555555"];
 )";
     survey_.for_each_block([&](const graph_type& graph, std::span<const std::uint32_t> merges) {
       if (!is_worth_drawing(graph)) return;
+      const drawn_edges drawn{graph};
+      note_what_has_no_line(graph, drawn, merges);
       write_nodes(graph);
-      write_edges(graph, merges);
+      write_edges(graph, drawn, merges);
     });
     return std::move(text_.append("}\n"));
   }
@@ -179,6 +186,10 @@ class plan_dot_writer {
   static std::string quoted(std::string_view text) {
     std::string result = "\"";
     for (const char c : text) {
+      if (c == '&') {  // Graphviz reads entities even in a plain label.
+        result += "&amp;";
+        continue;
+      }
       if (c == '"' || c == '\\' || c == '\n') result += '\\';
       result += c == '\n' ? 'n' : c;
     }
@@ -193,6 +204,40 @@ class plan_dot_writer {
       const refusal_kind* kind = reasons_.find(o);
       return survey_.group_of(o) != no_index || (kind != nullptr && *kind != refusal_kind::pinned);
     });
+  }
+
+  /// Long edges and refused merges become lines of a label. As labelled edges between groups, the merges
+  /// would slow `dot` down, and at times make it fail.
+  void note_what_has_no_line(const graph_type& graph, const drawn_edges& drawn,
+                             std::span<const std::uint32_t> merges) {
+    for (vertex v = 0; v < graph.size(); ++v) {
+      std::size_t index = 0;
+      for (const vertex from : graph.predecessors(v)) {
+        const bool is_value = index++ < graph.producers(v).size();
+        if (!drawn.contains(from, v))
+          notes_[graph.op(v)][{is_value ? "uses" : "after", ""}].push_back(graph.op(from));
+      }
+    }
+    for (const auto i : merges) {
+      const auto& refused = plan_.refused_merges[i];
+      if (refused.kind != refusal_kind::path_between && survey_.group_of(refused.second) != no_index)
+        notes_[refused.second][{"apart from", reason(refused.kind)}].push_back(refused.first);
+    }
+  }
+
+  /// `#9 arith.addi`, and below it `uses #2 #3`.
+  [[nodiscard]] std::string label_with_notes(op o) const {
+    constexpr std::size_t per_line = 8;
+    std::string label = survey_.label(o);
+    const notes* all = notes_.find(o);
+    if (all == nullptr) return label;
+    for (const auto& [words, others] : *all) {
+      label.append("\n").append(words.first);
+      for (std::size_t i = 0; i < others.size(); ++i)
+        label.append(i > 0 && i % per_line == 0 ? "\n#" : " #").append(survey_.number(others[i]));
+      if (!words.second.empty()) label.append(":\n").append(words.second);
+    }
+    return label;
   }
 
   void write_nodes(const graph_type& graph) {
@@ -214,7 +259,7 @@ class plan_dot_writer {
   }
 
   void write_bystander(op o) {
-    std::string label = survey_.label(o);
+    std::string label = label_with_notes(o);
     if (const auto* kind = reasons_.find(o); kind != nullptr && *kind != refusal_kind::pinned) {
       label.append("\n").append(reason(*kind));
     }
@@ -234,15 +279,14 @@ class plan_dot_writer {
       text_.append("      ")
           .append(node(o))
           .append(" [label=")
-          .append(quoted(survey_.label(o)))
+          .append(quoted(label_with_notes(o)))
           .append("];\n");
     }
     text_.append("    }\n");
   }
 
-  /// Solid for a value and dashed for an effect; red along a blocking path. A merge that was refused for
-  /// another reason gets a dotted line with that reason.
-  void write_edges(const graph_type& graph, std::span<const std::uint32_t> merges) {
+  /// Solid for a value and dashed for an effect; red along a blocking path.
+  void write_edges(const graph_type& graph, const drawn_edges& drawn, std::span<const std::uint32_t> merges) {
     map_of<Ir, op, std::vector<op>> blocked;  // The ops before each one on a path.
     for (const auto i : merges) {
       const auto path = survey_.path(i);
@@ -251,21 +295,15 @@ class plan_dot_writer {
     for (vertex v = 0; v < graph.size(); ++v) {
       std::size_t index = 0;
       for (const vertex from : graph.predecessors(v)) {
+        const bool is_value = index++ < graph.producers(v).size();
+        if (!drawn.contains(from, v)) continue;
         text_.append("  ").append(node(graph.op(from))).append(" -> ").append(node(graph.op(v)));
-        text_.append(index++ < graph.producers(v).size() ? " [style=solid" : " [style=dashed");
+        text_.append(is_value ? " [style=solid" : " [style=dashed");
         const auto* before = blocked.find(graph.op(v));
         if (before != nullptr && std::count(before->begin(), before->end(), graph.op(from)) != 0)
           text_.append(", color=\"#d62728\", penwidth=2");
         text_.append("];\n");
       }
-    }
-    for (const auto i : merges) {
-      const auto& refused = plan_.refused_merges[i];
-      if (refused.kind == refusal_kind::path_between || survey_.group_of(refused.second) == no_index)
-        continue;
-      text_.append("  ").append(node(refused.first)).append(" -> ").append(node(refused.second));
-      text_.append(" [style=dotted, dir=none, color=\"#b35900\", fontcolor=\"#b35900\", label=");
-      text_.append(quoted(reason(refused.kind))).append("];\n");
     }
   }
 
@@ -273,6 +311,7 @@ class plan_dot_writer {
   const partition_plan_t<Ir>& plan_;
   plan_survey<Ir> survey_;
   map_of<Ir, op, refusal_kind> reasons_;
+  map_of<Ir, op, notes> notes_;
   std::string text_;
 };
 
@@ -287,7 +326,7 @@ template <readable_ir Ir>
 }
 
 /// The same for Graphviz's `dot`: each planned block's dependences, with the groups boxed and coloured and
-/// the blocking paths in red.
+/// the blocking paths in red. In a large block the longest edges are named in labels instead of drawn.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_dot(Ir& ir, const partition_plan_t<Ir>& plan) {
   detail::scoped_view<Ir> view{ir};
