@@ -26,3 +26,6 @@ status() {
 
 # check [PREFIX]: matches standard input against the case's CHECK lines.
 check() { FileCheck --check-prefix="${1:-CHECK}" "$s"; }
+
+# shellcheck source=/dev/null
+[[ ! -e $folder/commands.sh || $folder/commands.sh -ef ${BASH_SOURCE[0]} ]] || source "$folder/commands.sh"
