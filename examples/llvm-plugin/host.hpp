@@ -1,4 +1,4 @@
-// What the shared passes need from LLVM: an adapter, diagnostics and the sizes of values.
+// What the shared passes need from LLVM: an adapter, diagnostics, the files in use and the sizes of values.
 #pragma once
 
 #include <cstddef>
@@ -13,6 +13,8 @@
 
 #include <regraft/adapters/llvm/adapter.hpp>
 
+#include "passes/driver_files.hpp"
+
 namespace regraft::passes {
 
 class llvm_host {
@@ -23,9 +25,13 @@ class llvm_host {
       : ir_(std::move(ir)), pass_name_(pass_name), numbers_(&ir_.module(), false) {}
 
   llvm_adapter& ir() { return ir_; }
+  static tool_files& files() { return driver_files(); }
 
   void remark(std::optional<llvm::Instruction*> at, const std::string& text) {
     report(llvm::DS_Remark, at, text);
+  }
+  void warning(std::optional<llvm::Instruction*> at, const std::string& text) {
+    report(llvm::DS_Warning, at, text);
   }
   void error(std::optional<llvm::Instruction*> at, const std::string& text) {
     report(llvm::DS_Error, at, text);

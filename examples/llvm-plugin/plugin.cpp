@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/ErrorHandling.h>
@@ -105,6 +106,9 @@ class plugin_pass {
     llvm::PreservedAnalyses kept;
     if (is_local())
       kept.preserve<llvm::FunctionAnalysisManagerModuleProxy>().preserveSet<llvm::CFGAnalyses>();
+    // It outlives any pass that does not name it, and would miss a global whose address now leaves a
+    // function.
+    kept.abandon<llvm::GlobalsAA>();
     return kept;
   }
 

@@ -8,19 +8,24 @@
 #include <utility>
 #include <vector>
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/aliasing.hpp>
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/calls.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/equivalence.hpp>
 #include <regraft/adapters/llvm/detail/function_facts.hpp>
 #include <regraft/adapters/llvm/detail/legality.hpp>
+#include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/outlining.hpp>
 #include <regraft/adapters/llvm/detail/signatures.hpp>
 #include <regraft/adapters/llvm/detail/structure.hpp>
+#include <regraft/adapters/llvm/detail/tail_calls.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/signatures.hpp>
 
@@ -57,7 +62,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   // Roles and vetoes
 
-  static bool is_terminator(op o) { return o->isTerminator() || detail::llvm_ir::is_tied_to_return(*o); }
+  static bool is_terminator(op o) { return o->isTerminator() || detail::llvm_ir::is_in_tail(*o); }
   static bool is_prologue(op o) { return o->isEHPad() && !o->isTerminator(); }
   static bool is_yield(op o) { return llvm::isa<llvm::ReturnInst>(o); }
   static bool is_frame_bound(op o) { return detail::llvm_ir::is_frame_bound(*o); }
@@ -67,6 +72,13 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool can_outline(op o) { return detail::llvm_ir::can_outline(*o); }
   static bool can_pass(value v, crossing way) { return detail::llvm_ir::can_pass(*v, way); }
   static bool can_call_from(block b) { return detail::llvm_ir::can_call_from(*b); }
+
+  call_limits call_limits_in(block b) {
+    // No constant is folded through a call.
+    if (facts_.needs_folding(*b->getParent())) return {.max_inputs = 0, .max_outputs = 0};
+    const auto target = detail::llvm_ir::calls_from(*b->getParent());
+    return {.max_inputs = target.max_parameters, .max_outputs = target.max_results};
+  }
 
   // Moving and rewriting
 
@@ -78,17 +90,16 @@ class llvm_adapter : public detail::llvm_ir::structure {
       overlaps_.forget();
       o->insertInto(where.block, before);
     } else if (where.before != o) {
-      const bool leaves_function = o->getFunction() != where.block->getParent();
+      block from = o->getParent();
       o->moveBefore(*where.block, before);
-      if (!leaves_function) return;
-      overlaps_.forget();
-      scopes_.rehome(*o);
+      if (from != where.block) settle(o, *from->getParent());
     }
   }
 
   /// Type-based aliasing and the like may rest on the guard that the op has left, and so does its line.
   static void speculate(op o) {
     o->dropUBImplyingAttrsAndMetadata();
+    detail::llvm_ir::drop_guarded_metadata(*o);
     o->dropLocation();
   }
 
@@ -187,6 +198,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
   region edit_signature(region function, slots parameters, slots results) {
     overlaps_.forget();
     facts_.forget(*function);
+    merged_.erase(function);
     return detail::llvm_ir::edit_signature(*function, parameters, results);
   }
 
@@ -198,14 +210,25 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
 
+  /// `function` may now be entered while it runs, so it no longer says `norecurse`.
   void set_callee(op call, region function) {
     overlaps_.forget();
-    llvm::cast<llvm::CallBase>(call)->setCalledFunction(function);
+    auto& site = llvm::cast<llvm::CallBase>(*call);
+    if (site.getCalledFunction() == function) return;
+    site.setCalledFunction(function);
+    detail::llvm_ir::drop_attributes_lost_in_merging(site);
+    if (!merged_.insert(function).second) return;
+    detail::llvm_ir::drop_attributes_lost_in_merging(*function);
+    for (llvm::User* user : function->users()) {
+      if (auto* other = llvm::dyn_cast<llvm::CallBase>(user))
+        detail::llvm_ir::drop_attributes_lost_in_merging(*other);
+    }
   }
 
   void erase_functions(std::span<const region> functions) {
     overlaps_.forget();
     phis().clear();
+    merged_.clear();
     // They may call each other.
     for (region function : functions) function->dropAllReferences();
     for (region function : functions) {
@@ -227,6 +250,17 @@ class llvm_adapter : public detail::llvm_ir::structure {
            detail::llvm_ir::names_alias_scope(*b) && facts_.renews_alias_scopes(*a->getFunction());
   }
 
+  /// Drops what held only in the block that the op has just left.
+  void settle(op o, const llvm::Function& old_function) {
+    if (o->getFunction() != &old_function) {
+      overlaps_.forget();
+      detail::llvm_ir::drop_anchored_metadata(*o);
+      scopes_.rehome(*o);
+    } else if (detail::llvm_ir::names_alias_scope(*o) && facts_.renews_alias_scopes(old_function)) {
+      detail::llvm_ir::drop_alias_scopes(*o);
+    }
+  }
+
   /// For an op that is about to move or go.
   void note_edges_of(op o) {
     if (o->isTerminator() && o->getNumSuccessors() != 0) phis().clear();
@@ -238,6 +272,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
   detail::llvm_ir::function_names names_;
   detail::llvm_ir::inherited_attributes attributes_;
   detail::llvm_ir::scope_copies scopes_;
+  llvm::DenseSet<region> merged_;  // Those that `set_callee` has already weakened.
 };
 
 }  // namespace regraft

@@ -2,7 +2,7 @@
 ; PASSES(HOIST): regraft-hoist
 
 @g = global i32 0
-declare void @use(i32, i32, i32, i32, i32) nounwind willreturn memory(inaccessiblemem: write)
+declare void @use(i32, i32, i32, i32, i32) nosync nounwind willreturn memory(inaccessiblemem: write)
 declare void @may_exit() memory(none)
 
 ; HOIST-LABEL: define void @guarded

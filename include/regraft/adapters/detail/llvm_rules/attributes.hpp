@@ -2,10 +2,14 @@
 // LLVM IR without its arguments (`uwtable`), or a string attribute's key (`target-cpu`).
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
+#include <vector>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace regraft::detail::llvm_rules {
@@ -16,6 +20,33 @@ inline bool is_any(llvm::StringRef name, std::initializer_list<llvm::StringRef> 
     return pattern.consume_back("*") ? name.starts_with(pattern) : name == pattern;
   });
 }
+
+/// Sorts names into kinds, by patterns like those of `is_any`. A name that matches none has the kind `{}`.
+template <std::regular Kind>
+class name_table {
+ public:
+  void add(Kind kind, std::initializer_list<llvm::StringRef> patterns) {
+    for (llvm::StringRef pattern : patterns) {
+      if (pattern.consume_back("*")) {
+        prefixes_.emplace_back(pattern, kind);
+      } else {
+        names_.try_emplace(pattern, kind);
+      }
+    }
+  }
+
+  [[nodiscard]] Kind find(llvm::StringRef name) const {
+    if (const auto found = names_.find(name); found != names_.end()) return found->second;
+    for (const auto& [prefix, kind] : prefixes_) {
+      if (name.starts_with(prefix)) return kind;
+    }
+    return {};
+  }
+
+ private:
+  llvm::StringMap<Kind> names_;
+  std::vector<std::pair<llvm::StringRef, Kind>> prefixes_;
+};
 
 enum class attribute_role : std::uint8_t {
   unknown,
@@ -29,25 +60,21 @@ enum class attribute_role : std::uint8_t {
   keeps_code,
 };
 
-/// Searches lists, so a caller with many questions should remember the answers.
-inline attribute_role role_of(llvm::StringRef name) {
+inline name_table<attribute_role> list_attributes() {
+  name_table<attribute_role> table;
   // clang-format off
-  if (is_any(name, {
+  table.add(attribute_role::keeps_code, {
       "naked", "nooutline", "presplitcoroutine", "coro_only_destroy_when_complete", "coroutine.presplit",
       // Arm's matrix extension changes modes and saves state around each call.
       "aarch64_*",
-      // A thunk forwards registers that it does not name, and a hot patch replaces one function's code.
-      "thunk", "marked_for_windows_hot_patching", "allow_direct_access_in_hot_patch_function"})) {
-    return attribute_role::keeps_code;
-  }
-  if (is_any(name, {
+      // A hot patch replaces one function's code.
+      "marked_for_windows_hot_patching", "allow_direct_access_in_hot_patch_function"});
+  table.add(attribute_role::identity, {
       "nomerge", "hybrid_patchable", "jumptable", "sanitize_realtime_blocking", "loader-replaceable",
       "patchable-function*", "instrument-function-*", "function-instrument", "xray-log-args", "fentry-call",
       "mnop-mcount", "mrecord-mcount", "ms-hotpatch", "dontcall-error", "dontcall-warn", "interrupt",
-      "signal", "cmse_nonsecure_entry", "wasm-export-name", "kernel", "hlsl.*"})) {
-    return attribute_role::identity;
-  }
-  if (is_any(name, {
+      "signal", "cmse_nonsecure_entry", "wasm-export-name", "kernel", "hlsl.*", "thunk"});
+  table.add(attribute_role::code_generation, {
       // The target
       "target-cpu", "target-features", "target-abi", "tune-cpu", "min-legal-vector-width",
       "prefer-vector-width", "vscale_range", "use-soft-float", "noimplicitfloat", "null_pointer_is_valid",
@@ -79,10 +106,8 @@ inline attribute_role role_of(llvm::StringRef name) {
       "sanitize_numerical_stability", "sanitize_thread", "sanitize_type", "nosanitize_bounds",
       "nosanitize_coverage", "disable_sanitizer_instrumentation", "no_sanitize_thread",
       // Where the code goes
-      "implicit-section-name"})) {
-    return attribute_role::code_generation;
-  }
-  if (is_any(name, {
+      "implicit-section-name"});
+  table.add(attribute_role::whole_function, {
       // Behaviour
       "memory", "mustprogress", "nocallback", "nocreateundeforpoison", "nodivergencesource", "nofree",
       "norecurse", "noreturn", "nosync", "speculatable", "willreturn", "convergent", "noduplicate",
@@ -98,11 +123,14 @@ inline attribute_role role_of(llvm::StringRef name) {
       "no_callee_saved_registers", "save-fp", "long-call", "short-call", "guard_nocf", "cmse_nonsecure_call",
       "wasm-import-module", "wasm-import-name", "no-prototype", "gc-leaf-function", "statepoint-*",
       "objc_arc_inert", "nvvm.*", "amdgpu-implicitarg-num-bytes", "amdgpu-lds-size", "amdgpu-num-sgpr",
-      "amdgpu-num-vgpr", "amdgpu-memory-bound", "amdgpu-wave-limiter", "omp_target_*"})) {
-    return attribute_role::whole_function;
-  }
+      "amdgpu-num-vgpr", "amdgpu-memory-bound", "amdgpu-wave-limiter", "omp_target_*"});
   // clang-format on
-  return attribute_role::unknown;
+  return table;
+}
+
+inline attribute_role role_of(llvm::StringRef name) {
+  static const name_table<attribute_role> table = list_attributes();
+  return table.find(name);
 }
 
 /// Whether a new function gets the attribute from its caller. One that gets `optnone` needs `noinline` too,

@@ -1,10 +1,8 @@
 // Which intrinsics mean the same in any function.
 #pragma once
 
-#include <initializer_list>
-
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace regraft::detail::llvm_rules {
 
@@ -12,18 +10,10 @@ namespace regraft::detail::llvm_rules {
 /// Many read or mark their frame, or are answered from what their function shows, and no attribute says
 /// which.
 ///
-/// The name is LLVM IR's, with or without its types: `llvm.smax` or `llvm.smax.i32`. Searches a list.
+/// The name is LLVM IR's, with or without its types: `llvm.smax` or `llvm.smax.i32`.
 inline bool is_portable_intrinsic(llvm::StringRef name) {
-  if (!name.consume_front("llvm.")) return false;
-  const auto is_in = [name](std::initializer_list<llvm::StringRef> families) {
-    return llvm::any_of(families, [name](llvm::StringRef family) {
-      return name.starts_with(family) && (name.size() == family.size() || name[family.size()] == '.');
-    });
-  };
-  // These work on registers that a call does not keep.
-  if (is_in({"x86.avx.vzeroall", "x86.avx.vzeroupper"})) return false;
   // clang-format off
-  return is_in({
+  static const llvm::StringSet<> families{
       // Integers
       "abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "bitreverse", "bswap", "ctlz", "cttz", "ctpop",
       "fshl", "fshr", "clmul", "sadd", "uadd", "ssub", "usub", "smul", "umul", "sdiv", "udiv", "sshl", "ushl",
@@ -39,12 +29,19 @@ inline bool is_portable_intrinsic(llvm::StringRef name) {
       "experimental.vector", "experimental.vp", "experimental.cttz.elts", "experimental.get.vector.length",
       // Memory and addresses
       "memcpy", "memmove", "memset", "prefetch", "ptrmask", "threadlocal.address", "load.relative",
+      "strip.invariant.group",
       // Hints
       "expect",
       // The vector instructions of targets, whose features a new function inherits
       "aarch64.neon", "arm.neon", "x86.sse", "x86.sse2", "x86.sse3", "x86.ssse3", "x86.sse41", "x86.sse42",
-      "x86.sse4a", "x86.avx", "x86.avx2", "x86.avx10", "x86.avx512", "x86.avx512bf16", "x86.avx512fp16"});
+      "x86.sse4a", "x86.avx", "x86.avx2", "x86.avx10", "x86.avx512", "x86.avx512bf16", "x86.avx512fp16"};
   // clang-format on
+  // These two work on registers that a call does not keep.
+  if (!name.consume_front("llvm.") || name.starts_with("x86.avx.vzero")) return false;
+  for (auto end = name.find('.'); end != llvm::StringRef::npos; end = name.find('.', end + 1)) {
+    if (families.contains(name.take_front(end))) return true;
+  }
+  return families.contains(name);
 }
 
 }  // namespace regraft::detail::llvm_rules

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/IR/CallingConv.h>
 #include <llvm/TargetParser/Triple.h>
 
@@ -72,22 +73,38 @@ struct type_shape {
   enum kind_type : std::uint8_t { integer, floating, pointer, vector, aggregate };
 
   kind_type kind = integer;
-  /// Of an integer or a floating-point number.
+  /// Of an integer or a floating-point number, or of a vector's element.
   unsigned bits = 0;
   /// Of a pointer.
   unsigned address_space = 0;
 };
 
-/// Whether a value of this shape can be a parameter, or one result among several.
-inline bool can_pass_on(const llvm::Triple& target, const type_shape& type) {
+/// Whether a list such as `+x87,-sse` switches off the registers that x86-64 passes numbers and vectors in.
+inline bool lacks_sse(llvm::StringRef features) {
+  for (auto at = features.find("-sse"); at != llvm::StringRef::npos; at = features.find("-sse", at + 1)) {
+    const llvm::StringRef feature = features.substr(at).split(',').first;
+    if (feature == "-sse" || feature == "-sse2") return true;
+  }
+  return false;
+}
+
+/// Whether a value of this shape can be a parameter, or one result among several. An aggregate can if this
+/// holds for it and for all that it contains. `features` is the function's `target-features`.
+inline bool can_pass_on(const llvm::Triple& target, const type_shape& type, llvm::StringRef features = {}) {
   // Each value must fit in one register.
   if (target.isBPF())
     return type.kind == type_shape::pointer || (type.kind == type_shape::integer && type.bits <= 64);
-  if (type.kind != type_shape::pointer) return true;
-  // The other address spaces hold references, globals and tables, which are no addresses in memory.
-  if (target.isWasm()) return type.address_space == 0;
-  // Buffer pointers, from 7 on, are split up by a pass that does not follow them into structs.
-  return !target.isAMDGCN() || type.address_space < 7;
+  if (type.kind == type_shape::pointer) {
+    // The other address spaces hold references, globals and tables, which are no addresses in memory.
+    if (target.isWasm()) return type.address_space == 0;
+    // Buffer pointers, from 7 on, are split up by a pass that does not follow them into structs.
+    return !target.isAMDGCN() || type.address_space < 7;
+  }
+  // Vectors of bits stand for matrix accumulators on PowerPC, and for predicates on Hexagon.
+  if (type.kind == type_shape::vector && type.bits == 1 &&
+      (target.isPPC() || target.getArch() == llvm::Triple::hexagon))
+    return false;
+  return (type.kind != type_shape::floating && type.kind != type_shape::vector) || !lacks_sse(features);
 }
 
 }  // namespace regraft::detail::llvm_rules

@@ -5,6 +5,7 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
 #include <regraft/adapters/llvm/detail/effects.hpp>
@@ -21,10 +22,6 @@ inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruc
   return is_plain(a) && is_plain(b) && footprint{effects_of(a)}.clash(footprint{effects_of(b)}) == memory;
 }
 
-inline bool names_alias_scope(const llvm::Instruction& op) {
-  return op.hasMetadata(llvm::LLVMContext::MD_alias_scope) || op.hasMetadata(llvm::LLVMContext::MD_noalias);
-}
-
 /// Keeps from one question to the next which local objects escape, which is the dearest part of most answers.
 /// That does not depend on the order of instructions, so it survives moves within a function.
 class overlap_finder {
@@ -35,11 +32,14 @@ class overlap_finder {
     llvm::BatchAAResults aliases{results, &*escapes_};
     const bool b_is_call = llvm::isa<llvm::CallBase>(b);
     if (b_is_call && llvm::isa<llvm::CallBase>(a)) {
-      return llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
+      return may_synchronise(a) || may_synchronise(b) ||
+             llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
     }
     const llvm::Instruction& access = b_is_call ? a : b;
-    const llvm::ModRefInfo other =
-        aliases.getModRefInfo(b_is_call ? &b : &a, llvm::MemoryLocation::get(&access));
+    const llvm::Instruction& neighbour = b_is_call ? b : a;
+    const llvm::MemoryLocation cell = llvm::MemoryLocation::get(&access);
+    if (may_synchronise(neighbour) && may_be_shared(aliases, cell, neighbour)) return true;
+    const llvm::ModRefInfo other = aliases.getModRefInfo(&neighbour, cell);
     return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
   }
 
@@ -47,6 +47,15 @@ class overlap_finder {
   void forget() { escapes_.reset(); }
 
  private:
+  /// Whether another thread may use the cell, and either of the two may write it.
+  bool may_be_shared(llvm::BatchAAResults& aliases, const llvm::MemoryLocation& cell,
+                     const llvm::Instruction& at) {
+    if (aliases.pointsToConstantMemory(cell)) return false;
+    const llvm::Value* object = llvm::getUnderlyingObject(cell.Ptr);
+    return !escapes_ || !llvm::isIdentifiedFunctionLocal(object) ||
+           llvm::capturesAnything(escapes_->getCapturesBefore(object, &at, true));
+  }
+
   std::optional<llvm::SimpleCaptureAnalysis> escapes_;
 };
 

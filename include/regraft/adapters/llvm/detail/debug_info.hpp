@@ -50,7 +50,6 @@ class scope_copies {
   /// held in its result reads as optimised out.
   void rehome(llvm::Instruction& op) {
     if (op.isUsedByMetadata()) redirect_records(op, *llvm::PoisonValue::get(op.getType()));
-    op.setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
     if (!op.getDebugLoc()) return;
     llvm::DISubprogram* home = op.getFunction()->getSubprogram();
     if (home != home_) copies_.clear();

@@ -7,8 +7,12 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/ModRef.h>
 
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/metadata.hpp>
+#include <regraft/adapters/llvm/detail/opcodes.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -22,10 +26,8 @@ inline constexpr resource_set stack = 1U << 2U;
 
 /// A promise about a value that may rest on an earlier check, and is undefined behaviour where it is false.
 inline bool makes_promise(const llvm::Instruction& op) {
-  constexpr std::array kinds{llvm::LLVMContext::MD_noundef, llvm::LLVMContext::MD_dereferenceable,
-                             llvm::LLVMContext::MD_dereferenceable_or_null,
-                             llvm::LLVMContext::MD_invariant_load, llvm::LLVMContext::MD_invariant_group};
-  return op.hasUBImplyingAttrs() || llvm::any_of(kinds, [&](unsigned kind) { return op.hasMetadata(kind); });
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+  return has_promising_metadata(op) || (call != nullptr && has_promising_attribute(*call));
 }
 
 inline bool may_trap(const llvm::Instruction& op) {
@@ -43,6 +45,32 @@ inline bool is_ordered(const llvm::Instruction& op) {
   if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&op)) return !load->isUnordered();
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&op)) return !store->isUnordered();
   return op.isVolatile() || op.isAtomic();
+}
+
+/// A fence, or an atomic access that acquires or releases.
+inline bool is_synchronising_access(const llvm::Instruction& op) {
+  if (!op.isAtomic()) return false;
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&op))
+    return isStrongerThanMonotonic(load->getOrdering());
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&op))
+    return isStrongerThanMonotonic(store->getOrdering());
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&op))
+    return isStrongerThanMonotonic(update->getOrdering());
+  const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&op);
+  return exchange == nullptr || isStrongerThanMonotonic(exchange->getMergedOrdering());
+}
+
+/// Whether the call may hand memory to another thread, or take it over. Its attributes say only what it
+/// touches itself.
+inline bool may_synchronise(const llvm::Instruction& op) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+  if (call == nullptr || call->hasFnAttr(llvm::Attribute::NoSync)) return false;
+  if (const auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(call)) return bytes->isVolatile();
+  // An allocator orders only the uses of the block that it hands on.
+  if (call->hasFnAttr(llvm::Attribute::AllocKind)) return false;
+  // Even an acquiring load counts as a write, and no other thread sees `errno`.
+  return call->isConvergent() ||
+         !call->getMemoryEffects().getWithoutLoc(llvm::IRMemLocation::ErrnoMem).onlyReadsMemory();
 }
 
 inline void add_access(op_effects& effects, llvm::ModRefInfo access, resource_set resources) {
@@ -68,6 +96,7 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
   add_access(effects, declared.getModRef(llvm::IRMemLocation::InaccessibleMem), environment);
   // The copy is the caller's work, so the callee's attributes leave it out.
   if (call.hasByValArgument()) effects.reads |= memory;
+  if (may_synchronise(call)) add_access(effects, llvm::ModRefInfo::ModRef, memory);
   const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
   if (call.isConvergent() || call.isStrictFP() || (assembly != nullptr && assembly->hasSideEffects())) {
     add_access(effects, llvm::ModRefInfo::ModRef, environment);
@@ -76,17 +105,11 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
   effects.convergent = call.isConvergent();
 }
 
-/// Most instructions are, and their opcode alone tells.
-inline bool is_total_arithmetic(const llvm::Instruction& op) {
-  // A cast to a pointer may carry a promise.
-  if (op.isCast()) return !op.hasMetadataOtherThanDebugLoc();
-  return op.isBinaryOp() ? !op.isIntDivRem()
-                         : llvm::isa<llvm::GetElementPtrInst, llvm::CmpInst, llvm::SelectInst>(op);
-}
-
 inline op_effects effects_of(const llvm::Instruction& op) {
-  if (is_total_arithmetic(op) || llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op))
-    return {};
+  const opcode_role role = role_of_opcode(op.getOpcode());
+  if (role == opcode_role::arithmetic) return {.may_trap = has_promising_metadata(op)};
+  if (role == opcode_role::unknown) return unknown_effects;
+  if (llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op)) return {};
   if (llvm::isa<llvm::LoadInst>(op) && !is_ordered(op)) return {.reads = memory, .may_trap = may_trap(op)};
   if (llvm::isa<llvm::StoreInst>(op) && !is_ordered(op)) return {.writes = memory, .may_trap = true};
   if (reshapes_stack(op)) return unknown_effects;

@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <tuple>
-#include <utility>
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
@@ -12,9 +11,11 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
-namespace regraft::detail::llvm_ir {
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/metadata.hpp>
+#include <regraft/adapters/llvm/detail/opcodes.hpp>
 
-using attachment = std::pair<unsigned, llvm::MDNode*>;
+namespace regraft::detail::llvm_ir {
 
 /// A loop's node is unique to it, and lists itself and its source range beside the properties that count.
 inline auto loop_properties(const llvm::MDNode& loop) {
@@ -45,8 +46,15 @@ bool same_attachments(const Holder& first, const Holder& second) {
 inline bool same_remaining_state(const llvm::Instruction& a, const llvm::Instruction& b) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&a)) {
     const auto& other = llvm::cast<llvm::CallBase>(b);
+    // A call that says `nomerge` must keep an address of its own.
     return call->getFunctionType() == other.getFunctionType() &&
-           call->isMustTailCall() == other.isMustTailCall();
+           call->isMustTailCall() == other.isMustTailCall() && (&a == &b || !call->cannotMerge());
+  }
+  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&a)) {
+    return update->getAlign() == llvm::cast<llvm::AtomicRMWInst>(b).getAlign();
+  }
+  if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&a)) {
+    return exchange->getAlign() == llvm::cast<llvm::AtomicCmpXchgInst>(b).getAlign();
   }
   if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&a)) {
     return llvm::equal(choice->cases(), llvm::cast<llvm::SwitchInst>(b).cases(),
@@ -63,7 +71,7 @@ inline bool same_remaining_state(const llvm::Instruction& a, const llvm::Instruc
     return cell->isSwiftError() == other.isSwiftError() &&
            cell->isUsedWithInAlloca() == other.isUsedWithInAlloca();
   }
-  return true;
+  return &a == &b || role_of_opcode(a.getOpcode()) != opcode_role::unknown;
 }
 
 inline bool same_but_for_callee(const llvm::Instruction& a, const llvm::Instruction& b) {
@@ -99,7 +107,8 @@ inline bool same_header(const llvm::Function& a, const llvm::Function& b) {
                       // A call of a described function needs a location, which a call of another may lack.
                       f.getSubprogram() != nullptr};
   };
-  return header(a) == header(b) && same_attachments(a, b);
+  return header(a) == header(b) && same_attachments(a, b) &&
+         (&a == &b || !has_function_attribute(a.getAttributes(), llvm_rules::forbids_merging));
 }
 
 }  // namespace regraft::detail::llvm_ir

@@ -8,11 +8,13 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace regraft::detail::llvm_ir {
 
-/// Each fact costs one walk of the function, when first asked for. Both rest on instructions that never leave
+/// Each fact costs one walk of the function, when first asked for. All rest on instructions that never leave
 /// their block.
 class function_facts {
  public:
@@ -43,6 +45,13 @@ class function_facts {
     return *known;
   }
 
+  /// Whether the function compiles only once a value that it computes has been folded to a constant.
+  bool needs_folding(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].needs_folding;
+    if (!known) known = llvm::any_of(llvm::instructions(function), has_computed_immediate);
+    return *known;
+  }
+
   /// For a function that is about to be destroyed.
   void forget(const llvm::Function& function) {
     facts_.erase(&function);
@@ -53,6 +62,7 @@ class function_facts {
   struct facts {
     std::optional<bool> hidden_flow;
     std::optional<bool> renews_scopes;
+    std::optional<bool> needs_folding;
   };
 
   /// `__builtin_setjmp` is an intrinsic, which lacks the attribute.
@@ -60,6 +70,23 @@ class function_facts {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
     return call != nullptr && (call->hasFnAttr(llvm::Attribute::ReturnsTwice) ||
                                call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
+  }
+
+  static bool has_computed_immediate(const llvm::Instruction& op) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+    if (call == nullptr || !call->isInlineAsm()) return false;
+    // GCC reserves `I` to `P` for each target's ranges of constants. The last three are x86's.
+    const auto is_immediate = [](llvm::StringRef code) {
+      return code.size() == 1 && llvm::StringRef{"insEFIJKLMNOPeZC"}.contains(code.front());
+    };
+    unsigned index = 0;
+    for (const auto& constraint : llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->ParseConstraints()) {
+      if (!constraint.hasArg()) continue;
+      if (!llvm::isa<llvm::Constant>(call->getArgOperand(index++)) &&
+          llvm::all_of(constraint.Codes, is_immediate))
+        return true;
+    }
+    return false;
   }
 
   static bool declares_scope(const llvm::BasicBlock* block) {

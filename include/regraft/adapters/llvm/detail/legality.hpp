@@ -1,56 +1,44 @@
-// LLVM's own rules on where an instruction may stand, and on which values may cross a call.
+// Where an LLVM instruction may stand.
 #pragma once
 
-#include <array>
-
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
-#include <llvm/IR/EHPersonalities.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include <regraft/ir/handles.hpp>
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/boundary.hpp>
+#include <regraft/adapters/llvm/detail/effects.hpp>
+#include <regraft/adapters/llvm/detail/opcodes.hpp>
+#include <regraft/adapters/llvm/detail/tail_calls.hpp>
 
 namespace regraft::detail::llvm_ir {
 
-/// Whether the intrinsic means the same in any function. Many read or mark their frame, and no attribute says
-/// which, so one that is not known to be portable is taken not to be.
-inline bool is_portable(const llvm::IntrinsicInst& call) {
-  const llvm::Function& callee = *call.getCalledFunction();
-  // Answered at compile time, from what the function shows of the object.
-  if (call.getIntrinsicID() == llvm::Intrinsic::objectsize) return false;
-  if (!callee.isTargetIntrinsic() && callee.isSpeculatable() && callee.doesNotAccessMemory()) return true;
-  constexpr std::array families{"llvm.memcpy.",       "llvm.memmove.",  "llvm.memset.",
-                                "llvm.masked.",       "llvm.vector.",   "llvm.vp.",
-                                "llvm.expect.",       "llvm.prefetch.", "llvm.experimental.constrained.",
-                                "llvm.aarch64.neon.", "llvm.arm.neon.", "llvm.x86.sse",
-                                "llvm.x86.ssse3.",    "llvm.x86.avx"};
-  return llvm::any_of(families, [&](const char* prefix) { return callee.getName().starts_with(prefix); });
-}
-
-/// A call that only a return may follow, or the cast between the two.
-inline bool is_tied_to_return(const llvm::Instruction& op) {
-  const auto* call =
-      llvm::dyn_cast<llvm::CallInst>(llvm::isa<llvm::BitCastInst>(op) ? op.getOperand(0) : &op);
-  return call != nullptr &&
-         (call->isMustTailCall() || call->getIntrinsicID() == llvm::Intrinsic::experimental_deoptimize);
-}
-
-inline bool is_swift_error(const llvm::Value* v) {
-  return llvm::isa<llvm::Argument, llvm::AllocaInst>(v) && v->getType()->isPointerTy() && v->isSwiftError();
+/// No operand bundle is known to mean the same in another function, and assembly may name its own frame.
+inline bool is_portable_call(const llvm::CallBase& call) {
+  if (call.isInlineAsm() || call.hasOperandBundles() || call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
+      needs_callers_frame(call) || has_binding_attribute(call)) {
+    return false;
+  }
+  const llvm::Function* callee = call.getCalledFunction();
+  return callee == nullptr || !callee->isIntrinsic() || llvm_rules::is_portable_intrinsic(callee->getName());
 }
 
 inline bool is_frame_bound(const llvm::Instruction& op) {
-  if (llvm::isa<llvm::AllocaInst, llvm::VAArgInst>(op) || op.isEHPad() || is_tied_to_return(op)) return true;
-  if (llvm::any_of(op.operand_values(), is_swift_error)) return true;
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
-  if (call == nullptr) return false;
-  if (call->isInlineAsm() || call->hasOperandBundles() || call->hasInAllocaArgument() ||
-      call->hasFnAttr(llvm::Attribute::ReturnsTwice)) {
-    return true;
+  switch (role_of_opcode(op.getOpcode())) {
+    case opcode_role::arithmetic:
+    case opcode_role::division:
+      return is_in_tail(op);
+    case opcode_role::access:
+      return llvm::any_of(op.operand_values(), is_swift_error);
+    case opcode_role::call:
+      return is_in_tail(op) || !is_portable_call(llvm::cast<llvm::CallBase>(op));
+    case opcode_role::control: {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+      return op.isEHPad() || (call != nullptr && !is_portable_call(*call));
+    }
+    default:
+      return true;
   }
-  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(call);
-  return intrinsic != nullptr && !is_portable(*intrinsic);
 }
 
 /// A call whose number of copies, or whose set of threads, matters. A wrapper around it would hide that.
@@ -61,14 +49,6 @@ inline bool is_unique_call(const llvm::Instruction& op) {
 
 inline bool can_leave_block(const llvm::Instruction& op) {
   return !op.isTerminator() && !op.getType()->isTokenLikeTy() && !is_frame_bound(op) && !is_unique_call(op);
-}
-
-/// Each call in a funclet must name it, and only a colouring of the whole function tells which blocks are in
-/// one.
-inline bool may_be_in_funclet(const llvm::BasicBlock& block) {
-  const llvm::Function& function = *block.getParent();
-  return !block.isEntryBlock() && function.hasPersonalityFn() &&
-         llvm::isScopedEHPersonality(llvm::classifyEHPersonality(function.getPersonalityFn()));
 }
 
 inline bool can_place(const llvm::Instruction& op, const llvm::BasicBlock& block) {
@@ -85,33 +65,10 @@ inline bool can_clone(const llvm::Instruction& op) {
 }
 
 inline bool can_outline(const llvm::Instruction& op) {
-  // The linker may drop a comdat, so nothing outside may name its local symbols.
-  const auto is_local_to_comdat = [](const llvm::Value* v) {
-    if (!v->getType()->isPointerTy()) return false;
-    const auto* global = llvm::dyn_cast<llvm::GlobalValue>(v->stripInBoundsConstantOffsets());
-    return global != nullptr && global->hasLocalLinkage() && global->hasComdat();
-  };
-  return can_leave_block(op) && llvm::none_of(op.operand_values(), is_local_to_comdat);
-}
-
-inline bool can_pass(const llvm::Value& v, crossing way) {
-  const llvm::Type& type = *v.getType();
-  if (is_swift_error(&v) || type.isTokenLikeTy() || type.isX86_AMXTy()) return false;
-  // Results that do not fit in registers go through memory, which needs a size.
-  return way == crossing::in || (type.isSized() && !type.isScalableTy() && !type.isTargetExtTy());
-}
-
-inline bool can_call_from(const llvm::BasicBlock& block) {
-  const llvm::Function& function = *block.getParent();
-  // A collector needs a safepoint at each call, and the SME attributes ask for mode changes around it.
-  const auto is_sme = [](llvm::Attribute each) {
-    return each.isStringAttribute() && each.getKindAsString().starts_with("aarch64_");
-  };
-  const llvm::Instruction* last = block.getTerminator();
-  return !function.hasGC() && !function.isPresplitCoroutine() &&
-         !function.hasFnAttribute(llvm::Attribute::Naked) &&
-         llvm::none_of(function.getAttributes().getFnAttrs(), is_sme) && !may_be_in_funclet(block) &&
-         (last == nullptr || !last->isEHPad());
+  // LLVM's optimiser sees that an acquire or a release orders all memory only while it stands in the
+  // function. A call of one is taken to touch just the cell that it names.
+  return can_leave_block(op) && !is_synchronising_access(op) &&
+         llvm::all_of(op.operand_values(), is_portable_operand);
 }
 
 }  // namespace regraft::detail::llvm_ir

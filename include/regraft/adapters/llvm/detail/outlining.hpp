@@ -1,7 +1,6 @@
 // Makes the function, the return and the call that outlining needs. Several results travel in a struct.
 #pragma once
 
-#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +14,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include <regraft/adapters/llvm/detail/attributes.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/ir/handles.hpp>
 
@@ -38,53 +38,6 @@ class function_names {
   llvm::StringMap<unsigned> next_suffix_;
 };
 
-/// Whether a function attribute says how code is compiled, and so holds for any part of that code. The others
-/// describe the function's entry, its symbol or its behaviour as a whole.
-inline bool is_inherited(llvm::Attribute attribute) {
-  if (attribute.isStringAttribute()) {
-    constexpr std::array own{"alloc-",    "cmse_",          "dontcall-",  "instrument-function-",
-                             "interrupt", "modular-format", "objc_",      "patchable-function",
-                             "signal",    "thunk",          "wasm-",      "function-instrument",
-                             "hlsl.",     "kernel",         "statepoint-"};
-    return llvm::none_of(own,
-                         [&](const char* each) { return attribute.getKindAsString().starts_with(each); });
-  }
-  using enum llvm::Attribute::AttrKind;
-  constexpr std::array shared{Cold,
-                              DisableSanitizerInstrumentation,
-                              FnRetThunkExtern,
-                              Hot,
-                              MinSize,
-                              NoImplicitFloat,
-                              NoProfile,
-                              NoRedZone,
-                              NoSanitizeBounds,
-                              NoSanitizeCoverage,
-                              NoUnwind,
-                              NullPointerIsValid,
-                              OptimizeForDebugging,
-                              OptimizeForSize,
-                              OptimizeNone,
-                              SafeStack,
-                              SanitizeAddress,
-                              SanitizeAllocToken,
-                              SanitizeHWAddress,
-                              SanitizeMemTag,
-                              SanitizeMemory,
-                              SanitizeNumericalStability,
-                              SanitizeThread,
-                              SanitizeType,
-                              ShadowCallStack,
-                              SpeculativeLoadHardening,
-                              StackProtect,
-                              StackProtectReq,
-                              StackProtectStrong,
-                              StrictFP,
-                              UWTable,
-                              VScaleRange};
-  return llvm::is_contained(shared, attribute.getKindAsEnum());
-}
-
 /// Filters each set of attributes once. Sets are interned, and a module has few.
 class inherited_attributes {
  public:
@@ -94,7 +47,7 @@ class inherited_attributes {
     if (!added) return known->second;
     llvm::AttrBuilder kept{caller.getContext()};
     for (const llvm::Attribute each : own) {
-      if (is_inherited(each)) kept.addAttribute(each);
+      if (llvm_rules::is_inherited(name_of(each))) kept.addAttribute(each);
     }
     if (caller.hasOptNone()) kept.addAttribute(llvm::Attribute::NoInline);
     return known->second =
@@ -109,10 +62,8 @@ inline void inherit_settings(llvm::Function& function, const llvm::Function& cal
                              inherited_attributes& attributes) {
   function.setAttributes(attributes.from(caller));
   if (caller.hasSection()) function.setSection(caller.getSection());
-  if (caller.getCallingConv() == llvm::CallingConv::SPIR_KERNEL ||
-      caller.getCallingConv() == llvm::CallingConv::SPIR_FUNC) {
-    function.setCallingConv(llvm::CallingConv::SPIR_FUNC);
-  }
+  if (caller.hasPartition()) function.setPartition(caller.getPartition());
+  function.setCallingConv(llvm_rules::callee_convention(caller.getCallingConv()));
 }
 
 inline llvm::SmallVector<llvm::Type*> types_of(std::span<llvm::Value* const> values) {

@@ -13,8 +13,11 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/calls.hpp>
-#include <regraft/adapters/llvm/detail/legality.hpp>
+#include <regraft/adapters/llvm/detail/metadata.hpp>
+#include <regraft/adapters/llvm/detail/tail_calls.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -57,22 +60,34 @@ inline llvm::FunctionType* edited_type(llvm::FunctionType& old, slots parameters
   return llvm::FunctionType::get(result, types, false);
 }
 
+inline bool gains_entry(slots list) {
+  return llvm::any_of(list, [](const auto& each) { return !each.old; });
+}
+
 inline llvm::AttributeList edited_attributes(llvm::LLVMContext& context, llvm::AttributeList old,
                                              slots parameters, slots results) {
   const bool same_result = keeps_result(results);
+  llvm::AttributeMask stale;
+  if (!same_result) stale.addAttribute(llvm::Attribute::Returned);
+  // A new result may be any parameter, and a new parameter may point where an old one does.
+  if (gains_entry(results)) stale.addAttribute(llvm::Attribute::Captures);
+  if (gains_entry(parameters)) stale.addAttribute(llvm::Attribute::NoAlias);
   llvm::SmallVector<llvm::AttributeSet> sets;
-  for (const auto& each : parameters) {
-    const llvm::AttributeSet set = each.old ? old.getParamAttrs(*each.old) : llvm::AttributeSet{};
-    sets.push_back(same_result ? set : set.removeAttribute(context, llvm::Attribute::Returned));
-  }
-  return llvm::AttributeList::get(context, old.getFnAttrs(),
-                                  same_result ? old.getRetAttrs() : llvm::AttributeSet{}, sets);
+  for (const auto& each : parameters)
+    sets.push_back(each.old ? old.getParamAttrs(*each.old).removeAttributes(context, stale)
+                            : llvm::AttributeSet{});
+  llvm::AttributeSet own = old.getFnAttrs();
+  // What was reached through a global may now be reached through an argument.
+  if (gains_entry(parameters)) own = own.removeAttribute(context, llvm::Attribute::Memory);
+  return llvm::AttributeList::get(context, own, same_result ? old.getRetAttrs() : llvm::AttributeSet{}, sets);
 }
 
 /// Whether the attributes of a function or a call survive the edit.
 inline bool attributes_allow(llvm::AttributeList old, slots parameters, slots results) {
-  // These name parameters by position, or need the result.
-  if (old.hasFnAttr(llvm::Attribute::AllocSize) || old.hasFnAttr(llvm::Attribute::AllocKind)) return false;
+  if (has_function_attribute(old, llvm_rules::fixes_signature) ||
+      has_value_attribute(old, {value_attribute_role::frame, value_attribute_role::unknown})) {
+    return false;
+  }
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const auto& from = parameters[i].old;
     if (from && old.hasParamAttr(*from, llvm::Attribute::StructRet) && (i > 1 || !results.empty()))
@@ -82,20 +97,21 @@ inline bool attributes_allow(llvm::AttributeList old, slots parameters, slots re
 }
 
 inline bool can_edit_signature(const llvm::Function& function, slots parameters, slots results) {
-  const auto can_add = [](slots list, crossing way) {
-    return llvm::all_of(list, [&](const auto& each) { return each.old || can_pass(*each.value, way); });
+  const auto can_add = [&](slots list, crossing way) {
+    return llvm::all_of(list, [&](const auto& each) {
+      return each.old ||
+             (!is_swift_error(each.value) && can_pass_type(*each.value->getType(), way, function));
+    });
   };
   const auto has_tied_return = [](const llvm::BasicBlock& block) {
     return block.getTerminatingMustTailCall() != nullptr || block.getTerminatingDeoptimizeCall() != nullptr;
   };
-  // Other conventions fix the signature: kernels, interrupt handlers, Swift.
-  const auto convention = function.getCallingConv();
-  const bool is_free = convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast ||
-                       convention == llvm::CallingConv::Cold || convention == llvm::CallingConv::SPIR_FUNC;
-  return is_free && results.size() <= 1 && !function.isVarArg() && !function.isPresplitCoroutine() &&
-         !function.hasFnAttribute(llvm::Attribute::Naked) && !function.hasFnAttribute("interrupt") &&
-         !function.hasMetadata(llvm::LLVMContext::MD_callback) && can_add(parameters, crossing::in) &&
-         can_add(results, crossing::out) && attributes_allow(function.getAttributes(), parameters, results) &&
+  return llvm_rules::has_free_signature(function.getCallingConv()) && !function.isVarArg() &&
+         results.size() <= 1 &&
+         (!gains_entry(parameters) || parameters.size() <= calls_from(function).max_parameters) &&
+         !has_metadata(function, {metadata_role::signature, metadata_role::unknown}) &&
+         can_add(parameters, crossing::in) && can_add(results, crossing::out) &&
+         attributes_allow(function.getAttributes(), parameters, results) &&
          llvm::none_of(function, has_tied_return);
 }
 
@@ -106,6 +122,9 @@ inline llvm::Function* edit_signature(llvm::Function& old, slots parameters, slo
   function->copyAttributesFrom(&old);
   function->setAttributes(edited_attributes(old.getContext(), old.getAttributes(), parameters, results));
   function->copyMetadata(&old, 0);
+  function->eraseMetadataIf([&](unsigned kind, llvm::MDNode* /*node*/) {
+    return role_of_metadata(old.getContext(), kind) == metadata_role::symbol_type;
+  });
   function->takeName(&old);
   function->splice(function->end(), &old);
   for (llvm::Argument& parameter : function->args()) {
@@ -128,7 +147,9 @@ inline llvm::Function* edit_signature(llvm::Function& old, slots parameters, slo
 inline bool can_edit_call(const llvm::Instruction& op, slots arguments, slots results) {
   if (plain_callee(op) == nullptr) return false;
   const auto& call = llvm::cast<llvm::CallBase>(op);
+  // A call that gains an argument is no longer marked `tail`.
   return results.size() <= 1 && !call.isMustTailCall() && !call.hasOperandBundles() &&
+         !(gains_entry(arguments) && is_in_tail(call)) &&
          attributes_allow(call.getAttributes(), arguments, results);
 }
 
@@ -150,8 +171,7 @@ inline llvm::Instruction* edit_call(llvm::CallBase& old, slots arguments, slots 
   } else {
     auto* plain = llvm::CallInst::Create(callee, values);
     // `tail` promises that no argument points into the caller's frame.
-    const bool gains = llvm::any_of(arguments, [](const auto& each) { return !each.old; });
-    if (!gains || !old.isTailCall())
+    if (!gains_entry(arguments) || !old.isTailCall())
       plain->setTailCallKind(llvm::cast<llvm::CallInst>(old).getTailCallKind());
     call = plain;
   }
@@ -159,11 +179,15 @@ inline llvm::Instruction* edit_call(llvm::CallBase& old, slots arguments, slots 
   call->setAttributes(edited_attributes(old.getContext(), old.getAttributes(), arguments, results));
   if (keeps_result(results)) {
     call->copyMetadata(old);
+    drop_anchored_metadata(*call);
     call->copyIRFlags(&old);
     call->takeName(&old);
     old.replaceAllUsesWith(call);
   } else {
-    call->copyMetadata(old, {llvm::LLVMContext::MD_prof, llvm::LLVMContext::MD_annotation});
+    call->copyMetadata(old);
+    keep_metadata(*call, {metadata_role::hint});
+    // The one hint that is about the result.
+    call->setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);
   }
   swap_in(old, *call);
   return call;
