@@ -1,6 +1,5 @@
 ; A local symbol of a comdat is named only from inside it, however deep in a constant. Each case is linked twice.
-; RUN: llvm regraft-partition -S $s -o out.ll && grep -q 'define internal .*@outlined' out.ll
-; RUN: llc -relocation-model=pic -filetype=obj out.ll -o a.o && cp a.o b.o && clang -shared a.o b.o
+; RUN: llvm regraft-partition -S $s -o out.ll && grep -q 'define internal .*@outlined' out.ll && llc -relocation-model=pic -filetype=obj out.ll -o a.o && cp a.o b.o && clang -shared a.o b.o
 ; RUN: through_mlir regraft-partition $s | llc -relocation-model=pic -filetype=obj -o a.o && cp a.o b.o && clang -shared a.o b.o
 ; -----
 ; Its address is an integer.

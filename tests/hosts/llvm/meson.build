@@ -1,0 +1,21 @@
+foreach file : [
+  'alias-scopes.c',
+  'block-addresses.cpp',
+  'code-that-stays.ll',
+  'inherited-attributes.ll',
+  'local-symbols.ll',
+  'merged-functions.ll',
+  'metadata.ll',
+  'stale-analyses.ll',
+  'synchronisation.c',
+  'tail-calls.ll',
+  'target-limits.ll',
+]
+  test(
+    'hosts-llvm-' + file.split('.')[0],
+    run_cases,
+    args: [meson.project_build_root(), files(file)],
+    depends: [llvm_plugin, mlir_plugin],
+    timeout: 900,
+  )
+endforeach
