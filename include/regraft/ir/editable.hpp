@@ -44,12 +44,23 @@ template <class Ir>
 concept has_move_block =
     requires(Ir& ir, block_t<Ir> block, region_t<Ir> region) { ir.move_block(block, region); };
 
+/// Some block arguments are constants, as the initializers of an ONNX graph are. `can_materialize` says that
+/// this one can become the result of a new op, which may stand anywhere in its function. `materialize` takes
+/// it out of its block's arguments and gives that op, in no block; the value keeps its handle and its uses.
+template <class Ir>
+concept has_materialize = requires(Ir& ir, value_t<Ir> value) {
+  { ir.can_materialize(value) } -> std::convertible_to<bool>;
+  { ir.materialize(value) } -> std::convertible_to<op_t<Ir>>;
+};
+
 }  // namespace detail
 
 /// A navigable IR supplies `move(op, position)`; a bare one supplies `set_ops(block, ops)`.
 ///
 /// A navigable IR may also supply `move_ops(first, last, position)`, which outlining then uses. It moves the
 /// ops from `first` to `last` of one block, both included, to another block.
+///
+/// Any IR may supply `can_materialize(value)` and `materialize(value)`, which hoisting then uses.
 ///
 /// Within its block an op may always stand anywhere between the prologue and the terminators.
 template <class Ir>

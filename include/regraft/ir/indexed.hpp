@@ -85,6 +85,7 @@ class indexed : public detail::ir_index<Ir> {
   }
   region_facts region_info(region r) { return traits::region_info(base(), r); }
   void speculate(op o) { traits::speculate(base(), o); }
+  bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }
   bool can_clone(op o) { return traits::can_clone(base(), o); }
   bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }
   bool accepts_passed(op user, std::size_t index, crossing way) {
@@ -107,6 +108,17 @@ class indexed : public detail::ir_index<Ir> {
     requires movable_ir<Ir>
   {
     this->place(o, where);
+  }
+
+  bool can_materialize(value v)
+    requires detail::has_materialize<Ir>
+  {
+    return base().can_materialize(v);
+  }
+  op materialize(value v)
+    requires detail::has_materialize<Ir>
+  {
+    return added(base().materialize(v));
   }
 
   void set_operand(op o, std::size_t index, value v)

@@ -315,6 +315,15 @@ struct ir_traits {
     }
   }
 
+  /// False if the uses of `old` cannot take `now` instead, though the two are equal and of one type.
+  static bool can_replace(Ir& ir, value old, value now) {
+    if constexpr (requires { &Ir::can_replace; } || requires { ir.can_replace(old, now); }) {
+      return ir.can_replace(old, now);
+    } else {
+      return true;
+    }
+  }
+
   /// False for an op that must exist only once, though its effects allow a copy.
   static bool can_clone(Ir& ir, op o) {
     if constexpr (requires { &Ir::can_clone; } || requires { ir.can_clone(o); }) {

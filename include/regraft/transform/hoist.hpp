@@ -12,6 +12,7 @@
 #include <regraft/analysis/detail/loop_survey.hpp>
 #include <regraft/analysis/nest_effects.hpp>
 #include <regraft/ir/detail/view.hpp>
+#include <regraft/transform/detail/constant_arguments.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -27,6 +28,7 @@ class hoister {
   using id = typename survey::id;
   using entry = typename survey::entry;
   static constexpr id none = survey::none;
+  static constexpr bool materializes = has_materialize<view>;
 
  public:
   hoister(view& ir, Policy& policy, motion_report<Ir>& report)
@@ -48,8 +50,10 @@ class hoister {
     if (!at.self) {
       for (const value_t<view> v : ir_traits<view>::outputs(ir_, home.self))
         capture(home.nest, depth_of(v, home));
+      if constexpr (materializes) constants_.leave_in(home.nest);
       return;
     }
+    if constexpr (materializes) constants_.enter_op(at.nest, home.depth);
     // A nest drops its own values; the deepest of the rest binds it.
     depth_heap& inner = captures_[at.nest];
     while (!inner.empty() && inner.top() > home.depth) inner.pop();
@@ -68,12 +72,20 @@ class hoister {
     const id nest = survey_.block_at(now).nest;
     for (const auto depth : depths_) capture(nest, depth);
     if (!inner.empty()) hand_over(inner, nest);
+    if constexpr (materializes) constants_.leave_in(nest);
   }
 
   std::uint32_t depth_of(value_t<view> v, const typename survey::block_facts& user) {
     if (ir_traits<view>::is_ambient(ir_, v)) return 0;
     const block_t<view> owner = ir_.defining_block(v);
-    return owner == user.self ? user.depth : survey_.depth_of(owner);
+    const std::uint32_t depth = owner == user.self ? user.depth : survey_.depth_of(owner);
+    if constexpr (materializes) {
+      if (depth != 0 && ir_.can_materialize(v)) {
+        constants_.note(v, depth);
+        return 0;
+      }
+    }
+    return depth;
   }
 
   void capture(id nest, std::uint32_t depth) {
@@ -166,10 +178,33 @@ class hoister {
     return none;
   }
 
-  id put_before(const entry& at, id loop) {
+  position_t<view> position_before(id loop) {
     const auto& facts = survey_.loop_at(loop);
     const block_t<view> block = survey_.block_at(facts.home).self;
-    ir_.move(*at.self, facts.holder ? position_t<view>{block, facts.holder} : detail::block_end(ir_, block));
+    return facts.holder ? position_t<view>{block, facts.holder} : detail::block_end(ir_, block);
+  }
+
+  /// Each constant argument that the op would leave behind becomes an op. That goes before the outermost
+  /// loop, where it serves every later user too.
+  void take_constants_along(id loop)
+    requires materializes
+  {
+    while (const auto constant = constants_.take_deeper_than(depth_before(loop))) {
+      if (!ir_.can_materialize(*constant)) continue;  // It has gone already.
+      const block_t<view> from = ir_.defining_block(*constant);
+      const op made = ir_.materialize(*constant);
+      const auto where =
+          position_before(survey_.loop_tree().highest(loop, [](id each) { return each != none; }));
+      ir_.move(made, where);
+      report_.moved.push_back({made, from, where.block});
+    }
+  }
+
+  id put_before(const entry& at, id loop) {
+    if constexpr (materializes) take_constants_along(loop);
+    const auto& facts = survey_.loop_at(loop);
+    const block_t<view> block = survey_.block_at(facts.home).self;
+    ir_.move(*at.self, position_before(loop));
     if (!is_sure_to_run(at, loop)) ir_traits<view>::speculate(ir_, *at.self);
     report_.moved.push_back({*at.self, survey_.block_at(at.home).self, block});
     return facts.home;
@@ -181,6 +216,7 @@ class hoister {
   nest_effects<view> effects_;  // Asked about a nest only once its invariant ops have left.
   std::vector<depth_heap> captures_;
   std::vector<std::uint32_t> depths_;
+  constant_arguments<value_t<view>> constants_;
   motion_report<Ir>& report_;
 };
 
@@ -191,6 +227,7 @@ class hoister {
 ///
 /// A read does not leave a loop that has a conflicting write. An op that may trap moves only if it was sure
 /// to run, with no possible exit before it. Writes, exits, allocations and convergent ops stay.
+/// A block argument that the adapter `can_materialize` holds no op back: it becomes an op, and goes along.
 /// O((ops + operands + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {

@@ -39,7 +39,10 @@ class passed_on {
 
   id source(id use) { return origin(g_.uses[use].value); }
 
-  bool same_type(id a, id b) { return ir_traits<Ir>::same_type(ir_, g_.handle_of(a), g_.handle_of(b)); }
+  bool can_replace(id old, id now) {
+    return ir_traits<Ir>::same_type(ir_, g_.handle_of(old), g_.handle_of(now)) &&
+           ir_traits<Ir>::can_replace(ir_, g_.handle_of(old), g_.handle_of(now));
+  }
 
   /// Inner loops first, so that an outer one sees through them.
   void through_loop_ops() {
@@ -81,7 +84,7 @@ class passed_on {
       if (guess == unset || guess == many || g_.value(guess).maker == s) continue;
       // Only an operand is sure to be visible both in the loop and after it.
       const bool is_init = ranges::any_of(g_.sites[s].uses, [&](id use) { return source(use) == guess; });
-      if (is_init && same_type(v, guess)) origins_[v] = guess;
+      if (is_init && can_replace(v, guess)) origins_[v] = guess;
     }
   }
 
@@ -103,7 +106,7 @@ class passed_on {
         for (const id awaited : {from.first, from.second}) {
           waiters.emplace_back(v, std::exchange(first_waiter[awaited], static_cast<id>(waiters.size())));
         }
-      } else if (from.first != unset && same_type(v, from.first)) {
+      } else if (from.first != unset && can_replace(v, from.first)) {
         origins_[v] = from.first;
         if (from.itself) found.emplace_back(v, unset);
         for (id at = first_waiter[v]; at != no_index; at = waiters[at].second)
