@@ -8,6 +8,7 @@
 #include <regraft/adapters/onnx/adapter.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/ir/indexed.hpp>
+#include <regraft/ir/walk.hpp>
 
 #include "onnx-tool/value_sizes.hpp"
 #include "passes/all.hpp"
@@ -19,13 +20,18 @@ class onnx_host {
  public:
   using ir_type = indexed<onnx_adapter>;
 
-  onnx_host(onnx_adapter& adapter, size_table sizes, outcome& result)
-      : view_(adapter), sizes_(std::move(sizes)), result_(result) {}
+  onnx_host(onnx_adapter& adapter, size_table sizes, passes::tool_files& files, outcome& result)
+      : view_(adapter), sizes_(std::move(sizes)), files_(files), result_(result) {}
 
   ir_type& ir() { return view_; }
+  passes::tool_files& files() { return files_; }
 
   void remark(std::optional<ir_type::op> at, const std::string& text) {
     result_.remarks.push_back(locate(at) + text);
+  }
+
+  void warning(std::optional<ir_type::op> at, const std::string& text) {
+    result_.warnings.push_back(locate(at) + text);
   }
 
   void error(std::optional<ir_type::op> at, const std::string& text) {
@@ -34,12 +40,28 @@ class onnx_host {
 
   [[nodiscard]] std::size_t size_of(ir_type::value value) const {
     const auto found = sizes_.find(value);
-    return found != sizes_.end() ? found->second : 0;
+    return found != sizes_.end() ? found->second.bytes : 0;
   }
 
   std::size_t peak() {
     return peak_memory(view_, view_.base().main_graph(),
                        [&](ir_type::value value) { return size_of(value); });
+  }
+
+  /// Says which results, of the nodes in these graphs or inside them, have sizes that are only guessed.
+  std::optional<std::string> doubt_sizes(const std::vector<ir_type::block>& graphs) {
+    std::size_t count = 0;
+    std::string first;
+    for (const ir_type::block graph : graphs) {
+      walk(view_, graph, [&](ir_type::op node) {
+        for (const ir_type::value result : onnx_adapter::results(node)) {
+          if (!sizes_[result].is_known && count++ == 0) first = onnx_adapter::name_of(result);
+        }
+      });
+    }
+    if (count == 0) return std::nullopt;
+    const std::string others = count > 1 ? " and of " + std::to_string(count - 1) + " more" : "";
+    return "the size of '" + first + "'" + others + " is unknown";
   }
 
   /// What `prune` leaves behind when it erases their last users.
@@ -72,6 +94,7 @@ class onnx_host {
  private:
   ir_type view_;
   size_table sizes_;
+  passes::tool_files& files_;
   outcome& result_;
 };
 
@@ -103,7 +126,7 @@ std::vector<command> commands() {
     each.summary = "Group ops, and turn each group into a local function";
     for (passes::option& option : each.options) {
       if (option.name == "key")
-        option.help = "A string attribute, such as auto_pad, whose value a group's ops must share";
+        option.help = "An attribute, such as strides, whose value a group's ops must share";
     }
   }
   return list;
@@ -134,14 +157,23 @@ std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted)
   return std::nullopt;
 }
 
-outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model) {
+outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model,
+            passes::tool_files& files) {
   outcome result;
   onnx_adapter adapter{model};
   if (adapter.error()) return {{}, "invalid model: " + *adapter.error()};
+  if (adapter.unknown_field()) {
+    result.warnings.push_back("nothing is changed, because " + *adapter.unknown_field() +
+                              " is unknown to regraft, and may refer to any value or function");
+  }
   const bool schedules = which.name == "schedule";
   const bool reports_peak = schedules && passes::is_reporting(options);
-  const bool needs_sizes = reports_peak || (schedules && options.text("order") == "memory");
-  onnx_host tool{adapter, needs_sizes ? infer_sizes(adapter, model, result.remarks) : size_table{}, result};
+  const bool orders_by_size = schedules && options.text("order") == "memory";
+  onnx_host tool{adapter,
+                 reports_peak || orders_by_size ? infer_sizes(adapter, model, result.remarks) : size_table{},
+                 files, result};
+  if (const auto doubt = orders_by_size ? tool.doubt_sizes(passes::roots_of(tool)) : std::nullopt)
+    tool.warning(std::nullopt, "the memory order rests on guesses: " + *doubt);
   const std::size_t before = reports_peak ? tool.peak() : 0;
   find_pass(which.name)->run(tool, options);
   if (which.name == "prune") {
@@ -150,8 +182,10 @@ outcome run(const command& which, const passes::settings& options, onnx::ModelPr
       tool.remark(std::nullopt, "pruned initializers: " + std::to_string(count));
   }
   if (reports_peak && !result.error) {
+    const auto doubt = tool.doubt_sizes({adapter.main_graph()});
     tool.remark(std::nullopt, "peak memory of the main graph: " + std::to_string(before) + " bytes before, " +
-                                  std::to_string(tool.peak()) + " after");
+                                  std::to_string(tool.peak()) + " after" +
+                                  (doubt ? "; these are guesses: " + *doubt : ""));
   }
   return result;
 }

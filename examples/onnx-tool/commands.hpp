@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "passes/files.hpp"
 #include "passes/settings.hpp"
 
 namespace regraft::onnx_tool {
@@ -21,6 +22,7 @@ struct command {
 struct outcome {
   std::vector<std::string> remarks;
   std::optional<std::string> error;
+  std::vector<std::string> warnings{};
 };
 
 std::vector<command> commands();
@@ -35,6 +37,7 @@ bool applies_to_onnx(std::string_view option);
 std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted);
 
 /// `options` holds the options of `which`. Under `dry-run` the model is edited all the same.
-outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model);
+outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model,
+            passes::tool_files& files);
 
 }  // namespace regraft::onnx_tool

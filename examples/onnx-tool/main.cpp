@@ -2,8 +2,12 @@
 #include <algorithm>
 #include <csignal>
 #include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,7 +51,7 @@ std::string_view placeholder(const passes::option& option) {
 void print_help(const command& which) {
   std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx -o OUT.onnx\n\n"
             << which.summary << ".\n\nOptions:\n";
-  print_row("-o FILE", "Where the result goes; not needed with --dry-run\n");
+  print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run\n");
   for (const passes::option& option : which.options) {
     if (!applies_to_onnx(option.name)) continue;
     print_row(std::string{"--"}.append(option.name).append(placeholder(option)), option.help);
@@ -85,7 +89,7 @@ failure parse_option(const command& which, std::span<const std::string>& rest, r
 
 failure parse_arguments(const command& which, std::span<const std::string> rest, request& wish) {
   while (!rest.empty()) {
-    if (rest.front().starts_with('-')) {
+    if (rest.front().starts_with('-') && rest.front() != "-") {
       if (failure fault = parse_option(which, rest, wish)) return fault;
       continue;
     }
@@ -109,22 +113,55 @@ failure validate(const command& which, const request& wish, onnx::ModelProto& mo
   return fault ? "invalid model: " + *fault : fault;
 }
 
+/// No output may replace the input's data, even data that the result no longer needs. A side output may not
+/// replace the input, the result or the result's data either.
+failure reserve_files(const request& wish, const onnx::ModelProto& model, passes::tool_files& files) {
+  const bool writes = !wish.options.flag("dry-run");
+  files.add_input(wish.input);
+  if (writes) files.add_output(wish.output);
+  const auto folders = writes ? data_folders(wish.input, wish.output) : std::vector<std::filesystem::path>{};
+  for (const std::filesystem::path& data : data_files(model)) {
+    const std::filesystem::path own = std::filesystem::absolute(wish.input).parent_path() / data;
+    if (writes && passes::detail::is_same_file(own, wish.output == "-" ? "/dev/stdout" : wish.output))
+      return "'" + wish.output + "' is needed for the model's external data";
+    files.add_input(own.string(), "the input's external data");
+    for (const auto& folder : folders)
+      files.add_input((folder / data).string(), "the output's external data");
+  }
+  return std::nullopt;
+}
+
 failure transform(const command& which, const request& wish) {
   onnx::ModelProto model;
   if (failure fault = read_model(wish.input, model)) return fault;
   if (failure fault = validate(which, wish, model)) return fault;
-  const outcome result = run(which, wish.options, model);
+  passes::tool_files files;
+  if (failure fault = reserve_files(wish, model, files)) return fault;
+  const outcome result = run(which, wish.options, model, files);
+  const auto warn = [&](const std::string& text) {
+    std::cerr << wish.input << ": warning: " << text << '\n';
+  };
+  std::for_each(result.warnings.begin(), result.warnings.end(), warn);
   for (const std::string& remark : result.remarks) std::cerr << wish.input << ": remark: " << remark << '\n';
   if (result.error || wish.options.flag("dry-run")) return result.error;
   if (const failure fault = check_model(model, wish.input)) {
     return "the result fails ONNX's checker, which is a fault in regraft: " + *fault;
   }
+  if (data_folders(wish.input, wish.output).empty() && !data_files(model).empty())
+    warn("external data cannot go along to '" + wish.output +
+         "', and must lie beside the result wherever that is saved");
   return write_model(model, wish.input, wish.output);
 }
 
 int refuse(const std::string& cause) {
   std::cerr << "regraft-onnx: error: " << cause << "\nTry 'regraft-onnx --help'.\n";
   return usage_error;
+}
+
+/// An exception would not do: ONNX and the adapter's destructor would need memory to handle it.
+[[noreturn]] void run_out_of_memory() {
+  std::fputs("regraft-onnx: error: out of memory\n", stderr);
+  std::_Exit(1);
 }
 
 int run_tool(std::span<const std::string> words) {
@@ -147,6 +184,7 @@ int run_tool(std::span<const std::string> words) {
 }  // namespace regraft::onnx_tool
 
 int main(int count, char** words) {
+  std::set_new_handler(regraft::onnx_tool::run_out_of_memory);
   std::signal(SIGXFSZ, SIG_IGN);  // So that a write past a size limit fails, and is cleaned up.
   return regraft::onnx_tool::run_tool(std::vector<std::string>(words + 1, words + count));
 }

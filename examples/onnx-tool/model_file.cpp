@@ -2,11 +2,13 @@
 #include "onnx-tool/model_file.hpp"
 
 #include <fcntl.h>
+#include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <onnx/checker.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <concepts>
 #include <cstdlib>
@@ -16,12 +18,18 @@
 #include <set>
 #include <system_error>
 #include <unordered_map>
+#include <utility>
 #include <vector>
+
+#include "onnx-tool/model_contents.hpp"
+#include "passes/files.hpp"
 
 namespace regraft::onnx_tool {
 namespace {
 
 namespace fs = std::filesystem;
+using passes::detail::follow_links;
+using passes::detail::is_same_file;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -29,55 +37,22 @@ std::string quoted(const fs::path& path) { return "'" + path.string() + "'"; }
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
-/// Every node and every tensor of a model, at any depth.
-struct contents {
-  std::vector<const onnx::NodeProto*> nodes;
-  std::vector<const onnx::TensorProto*> tensors;
+/// Names the textual form that a file starts like, if any. `onnx.save` chooses these by the file's ending.
+std::optional<std::string> textual_form(std::string start) {
+  // Keeps ASCII alone, which drops a byte order mark and the other half of each letter in UTF-16.
+  std::erase_if(start, [](unsigned char byte) { return byte == 0 || byte > 127; });
+  const auto is_text = [](unsigned char byte) { return std::isprint(byte) != 0 || std::isspace(byte) != 0; };
+  const std::size_t first = start.find_first_not_of(" \t\r\n");
+  if (first == start.npos || !std::all_of(start.begin(), start.end(), is_text)) return std::nullopt;
+  if (start[first] == '{') return "JSON";
+  if (start[first] == '<' || start.find("=>") != start.npos) return "ONNX's text syntax";
+  const bool has_fields = start.find("ir_version:") != start.npos || start.find("graph {") != start.npos;
+  return has_fields ? "protobuf's text format" : "plain text";
+}
 
-  explicit contents(const onnx::ModelProto& model) {
-    add(model.graph());
-    for (const auto& training : model.training_info()) {
-      add(training.initialization());
-      add(training.algorithm());
-    }
-    for (const auto& function : model.functions()) {
-      for (const auto& node : function.node()) nodes.push_back(&node);
-    }
-    for (std::size_t next = 0; next < nodes.size();) {
-      for (const auto& attribute : nodes[next++]->attribute()) add(attribute);
-    }
-  }
-
- private:
-  void add(const onnx::SparseTensorProto& sparse) {
-    tensors.insert(tensors.end(), {&sparse.values(), &sparse.indices()});
-  }
-
-  void add(const onnx::GraphProto& graph) {
-    for (const auto& node : graph.node()) nodes.push_back(&node);
-    for (const auto& tensor : graph.initializer()) tensors.push_back(&tensor);
-    for (const auto& sparse : graph.sparse_initializer()) add(sparse);
-  }
-
-  void add(const onnx::AttributeProto& attribute) {
-    if (attribute.has_t()) tensors.push_back(&attribute.t());
-    if (attribute.has_sparse_tensor()) add(attribute.sparse_tensor());
-    add(attribute.g());
-    for (const auto& tensor : attribute.tensors()) tensors.push_back(&tensor);
-    for (const auto& sparse : attribute.sparse_tensors()) add(sparse);
-    for (const auto& graph : attribute.graphs()) add(graph);
-  }
-};
-
-std::set<fs::path> data_files(const onnx::ModelProto& model) {
-  std::set<fs::path> files;
-  for (const onnx::TensorProto* tensor : contents{model}.tensors) {
-    if (tensor->data_location() != onnx::TensorProto::EXTERNAL) continue;
-    for (const auto& entry : tensor->external_data()) {
-      if (entry.key() == "location") files.insert(fs::path{entry.value()}.lexically_normal());
-    }
-  }
-  return files;
+bool is_stream(const fs::path& file) {
+  std::error_code error;
+  return file == "-" || (fs::exists(file, error) && !fs::is_regular_file(file, error));
 }
 
 /// The checker would refuse what a later ONNX has added.
@@ -97,7 +72,8 @@ failure find_missing_function(const onnx::ModelProto& model) {
   for (const auto& function : model.functions()) {
     if (function.domain() == "regraft") defined.insert(function.name());
   }
-  for (const onnx::NodeProto* node : contents{model}.nodes) {
+  const model_contents contents{model};
+  for (const onnx::NodeProto* node : contents.nodes) {
     if (node->domain() == "regraft" && !defined.contains(node->op_type())) {
       return "function 'regraft." + node->op_type() + "' is called but not defined";
     }
@@ -131,18 +107,22 @@ bool same_contents(const fs::path& a, const fs::path& b) {
   return first && second && std::equal(bytes{first}, bytes{}, bytes{second}, bytes{});
 }
 
-/// `fill` writes a temporary file, given open and by name, which then takes the place of `file`.
+/// `fill` writes a temporary file, given open and by name, which then takes the place of `file`, or of its
+/// target.
 template <std::predicate<int, const fs::path&> Fill>
 failure replace_file(const fs::path& file, Fill fill) {
   const mode_t mask = umask(0);
   umask(mask);
   struct stat old{};
   const mode_t mode = stat(file.c_str(), &old) == 0 ? old.st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
-  std::string temporary = (folder_of(file) / ".regraft-XXXXXX").string();
+  std::error_code error;
+  const fs::path target = follow_links(file, error);
+  if (error) return "cannot write " + quoted(file) + ": " + error.message();
+  std::string temporary = (folder_of(target) / ".regraft-XXXXXX").string();
   const int descriptor = mkstemp(temporary.data());
   if (descriptor < 0) return "cannot write " + quoted(file) + ": " + last_error();
   const bool done = fill(descriptor, temporary) && fchmod(descriptor, mode) == 0 && fsync(descriptor) == 0 &&
-                    rename(temporary.c_str(), file.c_str()) == 0;
+                    rename(temporary.c_str(), target.c_str()) == 0;
   const std::string cause = last_error();
   close(descriptor);
   if (done) return std::nullopt;
@@ -150,22 +130,23 @@ failure replace_file(const fs::path& file, Fill fill) {
   return "cannot write " + quoted(file) + ": " + cause;
 }
 
+struct data_copy {
+  fs::path from;
+  fs::path to;
+};
+
 /// Lists the data files that `to` lacks. A different file of the same name is never overwritten.
-failure plan_copies(const onnx::ModelProto& model, const fs::path& from, const fs::path& file,
-                    std::vector<fs::path>& missing) {
-  const fs::path to = folder_of(file);
+failure plan_copies(const onnx::ModelProto& model, const fs::path& from, const fs::path& to,
+                    const fs::path& file, std::vector<data_copy>& missing) {
   std::error_code error;
   for (const fs::path& data : data_files(model)) {
-    if (fs::weakly_canonical(to / data, error) == fs::weakly_canonical(file, error) ||
-        fs::equivalent(from / data, file, error)) {
-      return quoted(file) + " is needed for the model's external data";
-    }
+    if (is_same_file(to / data, file)) return quoted(file) + " is needed for the model's external data";
     if (fs::equivalent(from, to, error)) continue;
     if (data.empty() || data.is_absolute() || *data.begin() == "..") {
       return "external data " + quoted(data) + " lies outside the model's folder, so it cannot go along";
     }
     if (!fs::exists(to / data, error)) {
-      missing.push_back(data);
+      missing.push_back({from / data, to / data});
     } else if (!same_contents(from / data, to / data)) {
       return quoted(to / data) + " exists, and differs from the model's external data";
     }
@@ -188,11 +169,47 @@ failure copy_data(const fs::path& from, const fs::path& to) {
 failure read_model(const fs::path& file, onnx::ModelProto& model) {
   std::error_code error;
   if (fs::is_directory(file, error)) return "cannot read it: it is a folder";
-  std::ifstream stream{file, std::ios::binary};
-  if (!stream) return "cannot read it: " + last_error();
-  if (!model.ParseFromIstream(&stream)) return "not an ONNX model, or a truncated one: it does not parse";
-  if (!model.has_graph()) return "not an ONNX model, or a truncated one: it has no graph";
-  return std::nullopt;
+  const int descriptor = file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY);
+  if (descriptor < 0) return "cannot read it: " + last_error();
+  google::protobuf::io::FileInputStream stream{descriptor};
+  stream.SetCloseOnDelete(true);
+  std::optional<std::string> text;
+  const void* start = nullptr;
+  if (int size = 0; stream.Next(&start, &size)) {
+    text = textual_form({static_cast<const char*>(start), static_cast<std::size_t>(size)});
+    stream.BackUp(size);
+  }
+  const bool parses = model.ParseFromZeroCopyStream(&stream);
+  if (stream.GetErrno() != 0) return "cannot read it: " + std::generic_category().message(stream.GetErrno());
+  if (parses && model.has_graph()) return std::nullopt;
+  if (text)
+    return "not a binary ONNX model: it looks like " + *text +
+           "; onnx.save writes a binary one under a name that ends in .onnx";
+  return std::string{"not an ONNX model, or a truncated one: "} +
+         (parses ? "it has no graph" : "it does not parse");
+}
+
+std::set<fs::path> data_files(const onnx::ModelProto& model) {
+  std::set<fs::path> files;
+  const model_contents contents{model};
+  for (const onnx::TensorProto* tensor : contents.tensors) {
+    if (tensor->data_location() != onnx::TensorProto::EXTERNAL) continue;
+    for (const auto& entry : tensor->external_data()) {
+      if (entry.key() == "location") files.insert(fs::path{entry.value()}.lexically_normal());
+    }
+  }
+  return files;
+}
+
+std::vector<fs::path> data_folders(const fs::path& source, const fs::path& file) {
+  if (is_stream(file)) return {};
+  std::error_code error;
+  const fs::path target = follow_links(file, error);
+  // An input that is a link has managed without data beside its target.
+  if (error || target == follow_links(source, error) ||
+      fs::equivalent(folder_of(file), folder_of(target), error))
+    return {folder_of(file)};
+  return {folder_of(file), folder_of(target)};
 }
 
 failure check_model(const onnx::ModelProto& model, const fs::path& file) {
@@ -218,23 +235,24 @@ failure write_model(const onnx::ModelProto& model, const fs::path& source, const
     return model.SerializeToFileDescriptor(descriptor);
   };
   std::error_code error;
-  if (fs::exists(file, error) && !fs::is_regular_file(file, error)) {  // A pipe or a device is not replaced.
-    const int descriptor = open(file.c_str(), O_WRONLY);
+  if (is_stream(file)) {
+    const int descriptor = file == "-" ? dup(STDOUT_FILENO) : open(file.c_str(), O_WRONLY);
     if (descriptor >= 0 && serialize(descriptor, file) && close(descriptor) == 0) return std::nullopt;
     return "cannot write " + quoted(file) + ": " + last_error();
   }
   if (!fs::is_directory(folder_of(file), error)) return "cannot write " + quoted(file) + ": no such folder";
 
-  std::vector<fs::path> missing;
-  if (failure fault = plan_copies(model, folder_of(source), file, missing)) return fault;
-  failure fault;
-  for (const fs::path& data : missing) {
-    if (!fault) fault = copy_data(folder_of(source) / data, folder_of(file) / data);
+  std::vector<data_copy> missing;
+  for (const fs::path& folder : data_folders(source, file)) {
+    if (failure fault = plan_copies(model, folder_of(source), folder, file, missing)) return fault;
   }
-  const fs::path target = fs::weakly_canonical(file, error);  // A link goes on pointing at the model.
-  if (!fault) fault = replace_file(fs::is_symlink(file, error) && !target.empty() ? target : file, serialize);
-  for (const fs::path& data : missing) {
-    if (fault) fs::remove(folder_of(file) / data, error);
+  failure fault;
+  for (const data_copy& data : missing) {
+    if (!fault) fault = copy_data(data.from, data.to);
+  }
+  if (!fault) fault = replace_file(file, serialize);
+  for (const data_copy& data : missing) {
+    if (fault) fs::remove(follow_links(data.to, error), error);
   }
   return fault;
 }

@@ -1,73 +1,136 @@
 // The bytes that each value of a model takes, by ONNX's shape inference.
 #pragma once
 
+#include <onnx/defs/schema.h>
 #include <onnx/shape_inference/implementation.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <exception>
+#include <optional>
+#include <set>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/reverse.hpp>
+
 #include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/analysis/call_graph.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
 
 namespace regraft::onnx_tool {
 
-using size_table = std::unordered_map<onnx_adapter::value, std::size_t>;
+struct value_size {
+  std::size_t bytes = 0;
+  /// Otherwise `bytes` takes each unknown dimension as 1, and an unknown type as one byte.
+  bool is_known = true;
+};
 
-inline std::size_t element_size(int type) {
-  using tensor = onnx::TensorProto;
-  switch (type) {
-    case tensor::COMPLEX128:
-      return 16;
-    case tensor::INT64:
-    case tensor::UINT64:
-    case tensor::DOUBLE:
-    case tensor::COMPLEX64:
-      return 8;
-    case tensor::FLOAT:
-    case tensor::INT32:
-    case tensor::UINT32:
-      return 4;
-    case tensor::FLOAT16:
-    case tensor::BFLOAT16:
-    case tensor::INT16:
-    case tensor::UINT16:
-      return 2;
-    default:
-      return 1;
-  }
+using size_table = std::unordered_map<onnx_adapter::value, value_size>;
+
+/// Empty for strings, and for types that are newer than this list.
+inline std::optional<int> element_bits(int type) {
+  // clang-format off
+  static constexpr auto bits = std::to_array({
+      0, 32, 8, 8, 16, 16, 32, 64,   // None, float, uint8, int8, uint16, int16, int32, int64.
+      0, 8, 16, 64, 32, 64,          // String, bool, float16, double, uint32, uint64.
+      64, 128, 16, 8, 8, 8, 8,       // Two complex types, bfloat16, four floats of 8 bits.
+      4, 4, 4, 8, 2, 2});            // Uint4, int4, float4e2m1, float8e8m0, uint2, int2.
+  // clang-format on
+  const auto index = static_cast<std::size_t>(type);
+  return index < bits.size() && bits[index] != 0 ? std::optional{bits[index]} : std::nullopt;
 }
 
-/// An unknown dimension counts as 1, and a value of unknown rank as one element.
-inline std::size_t byte_size(const onnx::TypeProto* type) {
+inline value_size size_of_value(onnx_adapter::value value) {
   constexpr double limit = 0x1p44;  // Keeps the sum of a million sizes from overflowing.
-  if (type == nullptr) return 1;
-  auto bytes = static_cast<double>(element_size(type->tensor_type().elem_type()));
+  const onnx::TypeProto* type = onnx_adapter::type_of(value);
+  if (type == nullptr) return {1, false};
+  const std::optional<int> bits = element_bits(type->tensor_type().elem_type());
+  double bytes = bits.value_or(8) / 8.0;
   for (const auto& dimension : type->tensor_type().shape().dim()) {
     if (!dimension.has_dim_value() || dimension.dim_value() < 0) continue;
     bytes = std::min(bytes * static_cast<double>(dimension.dim_value()), limit);
   }
-  return static_cast<std::size_t>(bytes);
+  return {static_cast<std::size_t>(std::ceil(bytes)),
+          bits && bytes < limit && onnx_adapter::has_static_shape(value)};
 }
 
-/// `ir` adapts the model that `copy` was made from. Inference runs on the copy, so none of it is saved.
-inline size_table infer_sizes(const onnx_adapter& ir, onnx::ModelProto copy,
-                              std::vector<std::string>& remarks) {
+/// Whether the node has inputs or attributes that its operator gained after the linked ONNX was released.
+inline bool outgrows_schema(const onnx::NodeProto& node, const onnx::ModelProto& model) {
+  const auto version = detail::onnx_ir::version_of(model.opset_import(), node.domain());
+  const auto* schema =
+      onnx::OpSchemaRegistry::Schema(node.op_type(), static_cast<int>(version.value_or(1)), node.domain());
+  const auto is_new = [&](const auto& attribute) { return !schema->attributes().contains(attribute.name()); };
+  return schema != nullptr && (node.input_size() > schema->max_input() ||
+                               std::any_of(node.attribute().begin(), node.attribute().end(), is_new));
+}
+
+/// The functions whose calls shape inference must not follow. An older ONNX ignores overloads and default
+/// attributes. Any ONNX expands each call anew and by recursion, so a tower of calls would exhaust stack or
+/// time.
+inline std::set<std::string> functions_beyond_inference(onnx_adapter& adapter) {
+  namespace ir = detail::onnx_ir;
+  constexpr std::size_t most_depth = 64;
+  constexpr std::size_t most_calls = 10'000;
+  const call_graph<onnx_adapter> calls{adapter};
+  const std::vector<digraph::vertex> callers_first = detail::stable_order(calls).order;
+  std::vector<std::size_t> depth(calls.size());
+  std::vector<std::size_t> expanded(calls.size(), 1);
+  std::set<std::string> names;
+  for (const digraph::vertex each : ranges::views::reverse(callers_first)) {
+    for (const digraph::vertex callee : calls.successors(each)) {
+      depth[each] = std::max(depth[each], depth[callee] + 1);
+      expanded[each] = std::min(expanded[each] + expanded[callee], most_calls);
+    }
+    const onnx::FunctionProto* function = onnx_adapter::function_of(calls.function(each));
+    if (function == nullptr) continue;
+    if (depth[each] >= most_depth || expanded[each] >= most_calls ||
+        !ir::text_of(*function, ir::function_overload).empty() ||
+        !ir::entries_of(*function, ir::function_defaults).empty())
+      names.insert(ir::qualified(function->domain(), function->name()));
+  }
+  return names;
+}
+
+/// Nodes that would be given wrong shapes, and calls of the `unclear` functions, lose their operators while
+/// inference runs.
+inline void infer_shapes(onnx::ModelProto& model, const std::set<std::string>& unclear,
+                         std::vector<std::string>& remarks) {
+  namespace ir = detail::onnx_ir;
+  std::vector<std::pair<onnx::NodeProto*, std::string>> hidden;
+  const auto hide = [&](auto& body) {
+    for (onnx::NodeProto& node : *body.mutable_node()) {
+      if (outgrows_schema(node, model) || unclear.contains(ir::qualified(node.domain(), node.op_type())))
+        hidden.emplace_back(&node, std::exchange(*node.mutable_op_type(), {}));
+    }
+  };
+  ir::for_each_proto({model.mutable_graph()}, hide);
+  for (auto& function : *model.mutable_functions()) {
+    hide(function);
+    for (auto& node : *function.mutable_node()) ir::for_each_proto(ir::subgraphs(node), hide);
+  }
   try {
-    onnx::shape_inference::InferShapes(copy);
+    onnx::shape_inference::InferShapes(model);
   } catch (const std::exception& failure) {
     remarks.push_back(std::string{"shape inference stopped early: "} + failure.what());
   }
+  for (auto& [node, name] : hidden) node->set_op_type(name);
+}
+
+/// `ir` adapts the model that `copy` was made from. Inference runs on the copy, so none of it is saved.
+inline size_table infer_sizes(onnx_adapter& ir, onnx::ModelProto copy, std::vector<std::string>& remarks) {
+  infer_shapes(copy, functions_beyond_inference(ir), remarks);
   const onnx_adapter typed{copy};
   size_table sizes;
   const auto note = [&](std::span<const onnx_adapter::value> ours,
                         std::span<const onnx_adapter::value> theirs) {
     for (std::size_t i = 0; i < ours.size(); ++i) {
-      sizes[ours[i]] =
-          onnx_adapter::name_of(ours[i]).empty() ? 0 : byte_size(onnx_adapter::type_of(theirs[i]));
+      sizes[ours[i]] = onnx_adapter::name_of(ours[i]).empty() ? value_size{} : size_of_value(theirs[i]);
     }
   };
   std::vector<std::pair<onnx_adapter::block, onnx_adapter::block>> open;

@@ -112,8 +112,8 @@ TEST_CASE("a node that takes an attribute from the caller stays in its function"
     function f <slope> (x) => (y) { a = LeakyRelu <alpha : float = @slope> (x)  y = Neg(a) })",
         R"(
     (x) => (y) { y = local.f(x) }
-    f (x) => (y) { a = LeakyRelu(x) y = regraft.f(a) }
-    f (a) => (y) { y = Neg(a) })");
+    f (a) => (y) { y = Neg(a) }
+    f (x) => (y) { a = LeakyRelu(x) y = regraft.f(a) })");
 }
 
 TEST_CASE("a second partition keeps clear of the first one's names") {

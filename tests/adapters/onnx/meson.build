@@ -12,7 +12,7 @@ onnx_test_dep = declare_dependency(
 onnx_networks = meson.project_source_root() / '../shared/corpus/onnx'
 
 host_tests += {
-  'onnx': [files('adapter.cpp', 'commands.cpp') + api_host_sources['onnx'], onnx_test_dep],
+  'onnx': [files('adapter.cpp', 'commands.cpp', '../../api/0.2/onnx.cpp') + api_host_sources['onnx'], onnx_test_dep],
   'onnx_models': [
     files('comparison.cpp'),
     [onnx_test_dep, declare_dependency(compile_args: '-DREGRAFT_ONNX_NETWORKS="@0@"'.format(onnx_networks))],

@@ -16,8 +16,10 @@
 #include <regraft/adapters/onnx/detail/builder.hpp>
 #include <regraft/adapters/onnx/detail/equivalence.hpp>
 #include <regraft/adapters/onnx/detail/flow.hpp>
+#include <regraft/adapters/onnx/detail/forwarding.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/reader.hpp>
+#include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 #include <regraft/adapters/onnx/detail/writer.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -62,6 +64,10 @@ class onnx_adapter {
   /// Why the model cannot be read, such as a name that nothing defines. The adapter then has no roots.
   [[nodiscard]] const std::optional<std::string>& error() const { return error_; }
 
+  /// A field of the model that the adapter has no rule for, such as "field 27 of ModelProto". It might name
+  /// any value or function, so transforms then refuse every edit.
+  [[nodiscard]] const std::optional<std::string>& unknown_field() const { return tables_.unknown_field; }
+
   /// Chooses names and writes the protobuf. Linear in the roots that hold an edit.
   void flush() { detail::onnx_ir::write_changes(tables_); }
 
@@ -76,9 +82,7 @@ class onnx_adapter {
   static std::string_view name_of(value v) { return v != nullptr ? v->name : std::string_view{}; }
   /// Null where the model does not say. Run ONNX's shape inference first to have more.
   static const ONNX_NAMESPACE::TypeProto* type_of(value v) {
-    if (v == nullptr) return nullptr;
-    const auto& known = v->info ? v->info : v->declared;
-    return known && known->has_type() ? &known->type() : nullptr;
+    return v != nullptr ? detail::onnx_ir::declared_type(*v) : nullptr;
   }
 
   // Reading
@@ -93,7 +97,9 @@ class onnx_adapter {
   static std::string_view op_name(op o) { return o->name; }
   static region_facts region_info(block b) { return detail::onnx_ir::facts_of(*b); }
   static bool is_ambient(value v) { return v == nullptr; }
-  static bool is_constant(op o) { return o->name == "Constant" && !detail::onnx_ir::refers_to_caller(*o); }
+  static bool is_constant(op o) {
+    return o->name == "Constant" && !detail::onnx_ir::refers_to_caller(*o) && !is_frozen(*o);
+  }
 
   static bool has_rank(value v) { return type_of(v) != nullptr && type_of(v)->tensor_type().has_shape(); }
   /// Some exporters write -1 for a dimension that they do not know.
@@ -105,7 +111,7 @@ class onnx_adapter {
   }
 
   [[nodiscard]] op_effects effects(op o) const {
-    if (o->callee == nullptr) return detail::onnx_ir::operator_effects(tables_, *o);
+    if (o->callee == nullptr || is_frozen(*o)) return detail::onnx_ir::operator_effects(tables_, *o);
     return o->regions.empty() ? detail::onnx_ir::function_effects(tables_, *o->callee) : unknown_effects;
   }
 
@@ -117,9 +123,8 @@ class onnx_adapter {
   static std::optional<std::string> printed_attribute(op o, std::string_view name) {
     const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
     if (attribute == nullptr) return std::nullopt;
-    ONNX_NAMESPACE::AttributeProto bare = *attribute;
+    ONNX_NAMESPACE::AttributeProto bare = detail::onnx_ir::meaning_of(*attribute);
     bare.clear_name();
-    bare.clear_doc_string();
     bare.clear_type();
     return "{" + bare.ShortDebugString() + "}";
   }
@@ -134,8 +139,9 @@ class onnx_adapter {
       };
       if (is_frame_bound(o) || version(root) != version(o->origin)) return false;
     }
-    if (o->name == detail::onnx_ir::gradient) return b == o->parent;
-    if (!detail::onnx_ir::cannot_be_forwarded(tables_, *o)) return true;
+    if (o->name == detail::onnx_ir::gradient || is_frozen(*o) || has_annotated_result(*o))
+      return b == o->parent;
+    if (detail::onnx_ir::can_be_forwarded(tables_, *o)) return true;
     while (b != nullptr && b != o->parent) b = detail::onnx_ir::parent_of(*b);
     return b != nullptr;
   }
@@ -147,8 +153,15 @@ class onnx_adapter {
     for (const op o : b->nodes) o->parent = b;
   }
 
+  /// A graph that yields the old value would need an Identity node, which does not take every type. An
+  /// annotation would pass to a value that it was not meant for.
+  [[nodiscard]] bool can_replace(value old, value now) const {
+    return old != nullptr && now != nullptr && !old->is_annotated &&
+           detail::onnx_ir::can_stand_in(tables_, *old, *now);
+  }
+
   void set_operand(op o, std::size_t index, value v) {
-    o->operands[index] = v;
+    detail::onnx_ir::replace_operand(*o, index, v);
     tables_.touch(o->parent);
   }
 
@@ -157,6 +170,8 @@ class onnx_adapter {
     tables_.touch(b);
   }
 
+  /// The copy would have no annotation.
+  static bool can_clone(op o) { return !has_annotated_result(*o); }
   op clone(op o) { return detail::onnx_ir::node_copier{tables_}.copy(*o); }
   void erase(op o) { tables_.erase(*o); }
 
@@ -165,19 +180,36 @@ class onnx_adapter {
     for (const value result : o->results) result->info = result->declared = std::nullopt;
   }
 
+  /// True for most initializers of subgraphs. Such a one becomes a Constant node when a user is hoisted.
+  [[nodiscard]] bool can_materialize(value v) const {
+    return v != nullptr && detail::onnx_ir::can_become_constant(tables_, *v);
+  }
+  op materialize(value v) { return detail::onnx_ir::turn_into_constant(tables_, *v); }
+
   // Outlining
 
   [[nodiscard]] bool is_frame_bound(op o) const {
-    return detail::onnx_ir::refers_to_caller(*o) || detail::onnx_ir::is_forgiven_constant(tables_, *o);
+    return is_frozen(*o) || detail::onnx_ir::refers_to_caller(*o) || detail::onnx_ir::names_overload(*o) ||
+           detail::onnx_ir::is_forgiven_constant(tables_, *o);
   }
   [[nodiscard]] bool can_outline(op o) const {
-    return o->name != detail::onnx_ir::gradient && !detail::onnx_ir::is_forgiven_constant(tables_, *o);
+    return o->name != detail::onnx_ir::gradient && !is_frozen(*o) &&
+           !detail::onnx_ir::is_forgiven_constant(tables_, *o);
   }
+  /// ONNX defines a call as its function's body with the names replaced, for values of every type.
   static bool can_pass(value /*v*/, crossing /*way*/) { return true; }
+  /// No standard operator needs a constant operand. Any other may, so its Constant nodes stay in its sight.
+  [[nodiscard]] bool accepts_passed(op user, std::size_t index, crossing /*way*/) const {
+    const op producer = user->operands[index] != nullptr ? user->operands[index]->producer : nullptr;
+    return producer == nullptr || !is_constant(producer) || user->callee != nullptr ||
+           detail::onnx_ir::is_known_operator(*user) || !can_outline(producer);
+  }
   /// A subgraph is an attribute, which a call cannot inherit.
   static bool can_become_call(op /*o*/) { return false; }
   /// Attributes had no `type` in IR version 1, and need one in the version that functions do.
-  [[nodiscard]] bool can_call_from(block /*b*/) const { return tables_.model->ir_version() >= 2; }
+  [[nodiscard]] bool can_call_from(block b) const {
+    return tables_.model->ir_version() >= 2 && !origin_of(*b)->frozen;
+  }
 
   /// Raises the model's IR version to 8, if it is lower.
   block create_function(const boundary<op, value>& edge) {
@@ -211,12 +243,12 @@ class onnx_adapter {
 
   [[nodiscard]] bool can_edit_operands(op o, slots edit) const {
     const auto layout = detail::onnx_ir::carried_values(tables_, *o);
-    return o->callee != nullptr ||
+    return (o->callee != nullptr && !is_frozen(*o)) ||
            (layout && edits_only_carried(*layout, layout->first_operand, o->operands.size(), edit));
   }
 
   [[nodiscard]] bool can_edit_results(op o, slots edit) const {
-    if (edit.empty()) return false;
+    if (edit.empty() || is_frozen(*o)) return false;
     const auto layout = detail::onnx_ir::carried_values(tables_, *o);
     return o->callee != nullptr || detail::onnx_ir::is_conditional(*o) ||
            (layout && edits_only_carried(*layout, 0, o->results.size(), edit));
@@ -229,7 +261,7 @@ class onnx_adapter {
   }
 
   static bool can_edit_signature(block function, slots /*parameters*/, slots returned) {
-    return is_private(function) && !returned.empty();
+    return is_private(function) && !function->frozen && !returned.empty();
   }
 
   op edit_operands(op o, slots edit) {

@@ -45,6 +45,9 @@ class node_copier {
     *proto = *original.proto;
     node& made = tables_.add_node(proto, original.origin);
     made.callee = original.callee;
+    made.definition = original.definition;
+    made.sharded = original.sharded;
+    for (value*& named : made.sharded) uses_.push_back(&named);
     made.operands = original.operands;
     for (value*& operand : made.operands) uses_.push_back(&operand);
     for (value* result : original.results) {
@@ -62,12 +65,14 @@ class node_copier {
                                                   .input_count = from.input_count,
                                                   .outputs = from.outputs,
                                                   .ports = from.ports,
+                                                  .stray_info = from.stray_info,
                                                   .linked = false,
                                                   .sorted = from.sorted});
     std::unordered_map<const pb::TensorProto*, value*> stored;
     for (value* argument : from.arguments) {
       value* made = values_[argument] = tables_.add_value_like(*argument, nullptr);
       made->is_constant = argument->is_constant;
+      made->home = &to;
       to.arguments.push_back(stored[argument->initializer] = made);
     }
     for (int i = 0; i < proto.initializer_size(); ++i) {
@@ -89,6 +94,35 @@ class node_copier {
   std::vector<value**> uses_;
   std::vector<std::pair<graph*, graph*>> open_;
 };
+
+inline pb::TensorProto& make_constant(pb::NodeProto& proto) {
+  proto.set_op_type("Constant");
+  pb::AttributeProto& contents = *proto.add_attribute();
+  contents.set_name("value");
+  contents.set_type(pb::AttributeProto::TENSOR);
+  return *contents.mutable_t();
+}
+
+/// Takes an initializer out of its graph, and gives a Constant node whose result it is from now on. Unlike an
+/// initializer, that can stand in a function, and in a model of IR version 3 without becoming an input.
+inline node* turn_into_constant(tables& in, value& stored) {
+  graph& body = *std::exchange(stored.home, nullptr);
+  pb::TensorProto* old = std::exchange(stored.initializer, nullptr);
+  pb::NodeProto* proto = in.new_proto();
+  pb::TensorProto& tensor = make_constant(*proto);
+  tensor.Swap(old);
+  tensor.clear_name();
+  erase_messages(*body.proto->mutable_initializer(), [&](const auto& each) { return &each == old; });
+  std::erase(body.arguments, &stored);
+  std::erase(body.nominal_inputs, &stored);
+  in.touch(&body);
+
+  node& constant = in.add_node(proto, origin_of(body));
+  constant.results = {&stored};
+  stored.producer = &constant;
+  stored.is_constant = false;
+  return &constant;
+}
 
 /// Local functions came with IR version 8. The main graph's initializers stay among its inputs, where version
 /// 3 put them, since those are the model's interface; a subgraph's must leave.
@@ -129,12 +163,9 @@ inline std::vector<node*> set_function_outputs(tables& in, graph& body, std::spa
   body.outputs.assign(outputs.begin(), outputs.end());
   if (outputs.empty()) {
     pb::NodeProto* proto = in.new_proto();
-    proto->set_op_type("Constant");
-    pb::AttributeProto& zero = *proto->add_attribute();
-    zero.set_name("value");
-    zero.set_type(pb::AttributeProto::TENSOR);
-    zero.mutable_t()->set_data_type(pb::TensorProto::FLOAT);
-    zero.mutable_t()->add_float_data(0);
+    pb::TensorProto& zero = make_constant(*proto);
+    zero.set_data_type(pb::TensorProto::FLOAT);
+    zero.add_float_data(0);
     node& constant = *made.emplace_back(&in.add_node(proto, &body));
     body.outputs = constant.results = {in.add_value(in.value_names.fresh(placeholder_name), &constant)};
   }
@@ -145,7 +176,10 @@ inline std::vector<node*> set_function_outputs(tables& in, graph& body, std::spa
 }
 
 inline void set_callee(tables& in, node& call, graph& function) {
-  call.callee = &function;
+  call.callee = call.definition = &function;
+  const std::string overload = text_of(*function.function, function_overload);
+  set_entries(*call.proto, node_overload,
+              overload.empty() ? std::vector<std::string>{} : std::vector{overload});
   call.proto->set_domain(function.function->domain());
   call.proto->set_op_type(function.function->name());
   call.name = in.operator_names.keep(qualified(call.proto->domain(), call.proto->op_type()));

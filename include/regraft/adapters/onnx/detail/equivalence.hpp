@@ -1,4 +1,5 @@
-// What makes two ONNX nodes, arguments or functions the same. Names and doc strings never count.
+// What makes two ONNX nodes, arguments or functions the same. Names, notes and the order of attributes never
+// count.
 #pragma once
 
 #include <algorithm>
@@ -6,11 +7,36 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
+
+inline void keep_only_meaning(pb::TensorProto& tensor) {
+  tensor.clear_name();
+  clear_notes(tensor);
+}
+
+inline void keep_only_meaning(pb::SparseTensorProto& sparse) {
+  keep_only_meaning(*sparse.mutable_values());
+  keep_only_meaning(*sparse.mutable_indices());
+}
+
+/// For an attribute that holds no subgraph.
+inline pb::AttributeProto meaning_of(pb::AttributeProto attribute) {
+  clear_notes(attribute);
+  if (attribute.has_t()) keep_only_meaning(*attribute.mutable_t());
+  if (attribute.has_sparse_tensor()) keep_only_meaning(*attribute.mutable_sparse_tensor());
+  for (auto& tensor : *attribute.mutable_tensors()) keep_only_meaning(tensor);
+  for (auto& sparse : *attribute.mutable_sparse_tensors()) keep_only_meaning(sparse);
+  return attribute;
+}
 
 /// Bytes that are equal just if the parts added are.
 class fingerprint {
@@ -20,31 +46,32 @@ class fingerprint {
     add(known ? known->type().SerializeAsString() : "");
   }
 
-  /// What a newer ONNX wrote, and this one cannot read.
-  void add(const google::protobuf::UnknownFieldSet& fields) {
-    std::string bytes;
-    fields.SerializeToString(&bytes);
-    add(bytes);
-  }
-
   void add(pb::TensorProto tensor) {
-    tensor.clear_name();
-    tensor.clear_doc_string();
+    keep_only_meaning(tensor);
     add(tensor.SerializeAsString());
   }
 
-  /// Of a subgraph, only that it is there.
-  void add(const pb::AttributeProto& attribute) {
-    add(attribute.name());
-    add(attribute.ref_attr_name());
-    if (attribute.has_g() || attribute.graphs_size() > 0) {
-      add(std::to_string(attribute.graphs_size()));
-    } else if (attribute.has_t()) {
-      add(attribute.t());
-    } else {
-      pb::AttributeProto plain = attribute;
-      plain.clear_doc_string();
-      add(plain.SerializeAsString());
+  void add_in_any_order(std::vector<std::string> parts) {
+    std::sort(parts.begin(), parts.end());
+    add(std::to_string(parts.size()));
+    for (const std::string& part : parts) add(part);
+  }
+
+  /// What a graph says apart from its arguments, its nodes and their wiring.
+  void add_declarations(const graph& body) {
+    add(body.stray_info);
+    for (const port& place : body.ports) {
+      add(place.declared.type().SerializeAsString());
+      add(place.forwarder_info);
+    }
+    if (body.proto == nullptr) return;
+    for (const pb::TensorAnnotation& annotation : body.proto->quantization_annotation()) {
+      add("annotation");
+      for (const auto& parameter : annotation.quant_parameter_tensor_names()) add(parameter.key());
+    }
+    std::size_t next = body.ports.size();
+    for (const std::string* name : annotated_names(*body.proto)) {
+      if (body.outputs[next++] == nullptr) add(*name);
     }
   }
 
@@ -58,15 +85,24 @@ class fingerprint {
 /// All but the operator's name. Declared types count, because runtimes hold a subgraph to them.
 inline fingerprint fingerprint_of(const node& op) {
   fingerprint print;
-  for (const pb::AttributeProto& attribute : op.proto->attribute()) print.add(attribute);
-  if (op.callee == nullptr && !is_standard_domain(op.proto->domain())) print.add(op.proto->unknown_fields());
+  std::vector<std::string> plain;
+  for (const pb::AttributeProto& attribute : op.proto->attribute()) {
+    if (!holds_graphs(attribute)) plain.push_back(meaning_of(attribute).SerializeAsString());
+  }
+  print.add_in_any_order(std::move(plain));
+  // The library compares regions by position, so here the order counts.
+  for (const pb::AttributeProto* attribute : graph_attributes(*op.proto)) {
+    print.add(attribute->name());
+    print.add(attribute->ref_attr_name());
+    print.add(std::to_string(attribute->graphs_size()));
+  }
+  if (op.callee == nullptr) print.add(text_of(*op.proto, node_overload));
+  print.add_in_any_order(devices_by_position(op));
   for (const value* result : op.results) {
     print.add(result->name.empty() ? "absent" : "present");
     print.add(result->info);
   }
-  for (const graph* inner : op.regions) {
-    for (const port& place : inner->ports) print.add(place.declared.type().SerializeAsString());
-  }
+  for (const graph* inner : op.regions) print.add_declarations(*inner);
   return print;
 }
 
@@ -79,20 +115,29 @@ inline fingerprint fingerprint_of(const value& argument) {
   return print;
 }
 
+inline fingerprint header_of(const graph& body) {
+  const pb::FunctionProto& function = *body.function;
+  fingerprint print;
+  print.add(function.domain());
+  // A call of an overloaded function cannot stand everywhere that another call can.
+  print.add(text_of(function, function_overload).empty() ? "plain" : "overloaded");
+  print.add(std::to_string(body.arguments.size()) + ">" + std::to_string(body.outputs.size()));
+  print.add_in_any_order({function.attribute().begin(), function.attribute().end()});
+  std::vector<std::string> defaults;
+  for (pb::AttributeProto& each : default_attributes(function))
+    defaults.push_back(meaning_of(std::move(each)).SerializeAsString());
+  print.add_in_any_order(std::move(defaults));
+  print.add_declarations(body);
+  return print;
+}
+
 /// Their ops must mean the same, so the versions of the opsets that both import must agree.
 inline bool same_header(const graph& a, const graph& b) {
   if (&a == &b) return true;
-  if (a.function == nullptr || b.function == nullptr || a.is_public || b.is_public) return false;
-  const auto header = [](const graph& body) {
-    fingerprint print;
-    print.add(body.function->domain());
-    print.add(std::to_string(body.arguments.size()) + ">" + std::to_string(body.outputs.size()));
-    for (const std::string& attribute : body.function->attribute()) print.add(attribute);
-    print.add(body.function->unknown_fields());
-    return print;
-  };
+  if (a.function == nullptr || b.function == nullptr || a.is_public || b.is_public || a.frozen || b.frozen)
+    return false;
   const opset_list& opsets = a.function->opset_import();
-  return header(a) == header(b) && std::all_of(opsets.begin(), opsets.end(), [&](const auto& opset) {
+  return header_of(a) == header_of(b) && std::all_of(opsets.begin(), opsets.end(), [&](const auto& opset) {
            return version_of(b.function->opset_import(), opset.domain()).value_or(opset.version()) ==
                   opset.version();
          });

@@ -30,7 +30,7 @@ struct carried_layout {
 /// Empty for any other node, for lists that do not match, and for Scan before opset 9, which slices its
 /// state.
 inline std::optional<carried_layout> carried_values(const tables& in, const node& op) {
-  if (op.regions.size() != 1) return std::nullopt;
+  if (op.regions.size() != 1 || is_frozen(op)) return std::nullopt;
   const std::size_t operands = op.operands.size();
   std::optional<carried_layout> layout;
   if (op.name == "Loop" && operands >= 2) {
@@ -43,13 +43,13 @@ inline std::optional<carried_layout> carried_values(const tables& in, const node
   }
   const graph& body = *op.regions.front();
   const bool matches = layout && body.input_count == operands && op.results.size() >= layout->count &&
-                       body.outputs.size() == layout->first_output + op.results.size();
+                       body.ports.size() == layout->first_output + op.results.size();
   return matches ? layout : std::nullopt;
 }
 
 inline bool is_conditional(const node& op) {
-  const auto matches = [&](const graph* branch) { return branch->outputs.size() == op.results.size(); };
-  return op.name == "If" && op.regions.size() == 2 &&
+  const auto matches = [&](const graph* branch) { return branch->ports.size() == op.results.size(); };
+  return op.name == "If" && op.regions.size() == 2 && !is_frozen(op) &&
          std::all_of(op.regions.begin(), op.regions.end(), matches);
 }
 
@@ -101,8 +101,7 @@ inline pb::ValueInfoProto declaration_like(const value* example) {
   pb::ValueInfoProto declared;
   declared.set_name(example != nullptr && !example->name.empty() ? example->name : "value");
   if (example == nullptr) return declared;
-  const auto& known = example->info ? example->info : example->declared;
-  if (known && known->has_type()) *declared.mutable_type() = known->type();
+  if (const pb::TypeProto* type = declared_type(*example)) *declared.mutable_type() = *type;
   if (declared.type().has_tensor_type()) declared.mutable_type()->mutable_tensor_type()->clear_shape();
   return declared;
 }
@@ -126,16 +125,13 @@ inline void edit_arguments(tables& in, graph& body, slot_span slots) {
   in.touch(&body);
 }
 
-/// Gives how many went. Training graphs and quantization annotations name initializers, so with those none
-/// do.
+/// Gives how many went. Training graphs name initializers, so with those none do.
 template <std::predicate<value*> Unused>
 std::size_t erase_initializers(tables& in, graph& body, Unused unused) {
-  if (in.model->training_info_size() > 0 || body.proto == nullptr ||
-      body.proto->quantization_annotation_size() > 0)
-    return 0;
+  if (in.model->training_info_size() > 0 || body.proto == nullptr || origin_of(body)->frozen) return 0;
   std::unordered_set<const pb::TensorProto*> gone;
   for (value* stored : std::span{body.arguments}.subspan(body.input_count)) {
-    if (unused(stored)) gone.insert(stored->initializer);
+    if (!stored->is_annotated && unused(stored)) gone.insert(stored->initializer);
   }
   if (gone.empty()) return 0;
   const auto goes = [&](const value* argument) { return gone.contains(argument->initializer); };
@@ -149,10 +145,16 @@ std::size_t erase_initializers(tables& in, graph& body, Unused unused) {
   return gone.size();
 }
 
+/// The values that annotations name stay, and stay last.
 inline void edit_outputs(tables& in, graph& body, slot_span slots) {
-  apply_slots(body.outputs, slots, [](value* output) { return output; });
-  apply_slots(body.ports, slots,
+  const std::size_t yields = body.ports.size();
+  const std::vector<value*> annotated(body.outputs.begin() + std::ssize(body.ports), body.outputs.end());
+  std::vector<slot<value*>> edit(slots.begin(), slots.end());
+  std::erase_if(edit, [&](const slot<value*>& each) { return each.old && *each.old >= yields; });
+  apply_slots(body.outputs, edit, [](value* output) { return output; });
+  apply_slots(body.ports, edit,
               [](const value* output) { return port{.declared = declaration_like(output)}; });
+  body.outputs.insert(body.outputs.end(), annotated.begin(), annotated.end());
   in.touch(&body);
 }
 

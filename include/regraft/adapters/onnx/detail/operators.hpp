@@ -13,6 +13,8 @@
 
 #include <range/v3/view/reverse.hpp>
 
+#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/operator_names.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/region_facts.hpp>
@@ -23,13 +25,9 @@ using opset_list = google::protobuf::RepeatedPtrField<pb::OperatorSetIdProto>;
 
 inline constexpr std::string_view gradient = "ai.onnx.preview.training.Gradient";
 
-/// Before this, Identity does not take every sequence and optional.
-inline constexpr std::int64_t first_opset_with_any_identity = 16;
-
-inline bool is_default_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
-
 inline bool is_standard_domain(std::string_view domain) {
-  return is_default_domain(domain) || domain == "ai.onnx.ml" || domain == "ai.onnx.preview.training";
+  return is_default_domain(domain) || domain == "ai.onnx.ml" || domain == "ai.onnx.preview" ||
+         domain == "ai.onnx.preview.training";
 }
 
 inline bool has_kernels(std::string_view domain) {
@@ -73,14 +71,25 @@ inline bool refers_to_caller(const node& op) {
   return std::any_of(all.begin(), all.end(), [](const auto& each) { return !each.ref_attr_name().empty(); });
 }
 
+/// onnxruntime 1.26 forgets the overload of a call that stands in a function.
+inline bool names_overload(const node& op) { return !text_of(*op.proto, node_overload).empty(); }
+
+inline bool has_annotated_result(const node& op) {
+  return std::any_of(op.results.begin(), op.results.end(),
+                     [](const value* each) { return each->is_annotated; });
+}
+
+inline bool is_classic_float(int type) {
+  return type == pb::TensorProto::FLOAT || type == pb::TensorProto::FLOAT16 ||
+         type == pb::TensorProto::DOUBLE;
+}
+
 /// Before opset 9 a Constant may only hold floats. Exporters broke that rule, and runtimes forgive it
 /// anywhere but in a function.
 inline bool is_forgiven_constant(const tables& in, const node& op) {
   if (op.name != "Constant" || default_opset(in, op) >= 9) return false;
   const auto* dense = find_attribute(op, "value");
-  const int type = dense != nullptr ? dense->t().data_type() : 0;
-  return type != pb::TensorProto::FLOAT && type != pb::TensorProto::FLOAT16 &&
-         type != pb::TensorProto::DOUBLE;
+  return dense == nullptr || !is_classic_float(dense->t().data_type());
 }
 
 /// In a function, ONNX infers this one operator by expanding its definition without its default attribute.
@@ -103,7 +112,15 @@ inline bool is_random(const tables& in, const node& op) {
   if (op.name == "Dropout") {  // Its mode is an operand since opset 12, and was an attribute until 7.
     return (op.operands.size() > 2 && op.operands[2] != nullptr) || default_opset(in, op) < 7;
   }
-  return op.name.starts_with("Random") || op.name == "Multinomial" || op.name == "Bernoulli";
+  return is_random_operator(op.name);
+}
+
+/// A standard operator of which the adapter knows all that it does.
+inline bool is_known_operator(const node& op) {
+  if (op.definition != nullptr || names_overload(op)) return false;
+  if (!op.regions.empty()) return is_control_flow(op);
+  return is_plain_operator(op.proto->domain(), op.proto->op_type()) || is_random_operator(op.name) ||
+         op.name == "Dropout";
 }
 
 /// Defined for every operand of the right type. Any other operator can fail on a shape or an index.
@@ -120,13 +137,14 @@ inline bool is_total(const node& op) {
 
 /// Of a node that is not a call. The one resource is the state of the random generators.
 inline op_effects operator_effects(const tables& in, const node& op) {
-  const bool runs_code = !op.regions.empty() || op.name == "If" || op.name == "Loop" || op.name == "Scan" ||
-                         op.name == "SequenceMap" || op.name == gradient;
-  if (!is_standard_domain(op.proto->domain()) || (runs_code && !is_control_flow(op))) return unknown_effects;
-  // Old exporters put their escapes to the host language in the default domain.
-  if (op.name == "ATen" || op.name == "PythonOp") return unknown_effects;
+  if (is_frozen(op) || !is_known_operator(op)) return unknown_effects;
   if (is_random(in, op)) return {.reads = 1, .writes = 1, .may_trap = true};
-  return {.may_trap = !is_total(op)};
+  return {.may_trap = !is_total(op) || default_opset(in, op) > newest_opset};
+}
+
+/// The shapes that a function declares may hold only for the calls that the model makes.
+inline bool declares_shapes(const graph& function) {
+  return !entries_of(*function.function, function_value_info).empty();
 }
 
 /// Of every node that a call of the function can reach.
@@ -138,14 +156,15 @@ inline op_effects function_effects(const tables& in, graph& function) {
   while (!open.empty()) {
     graph& next = *open.back();
     open.pop_back();
-    if (next.awaits_nodes) return unknown_effects;
+    if (next.awaits_nodes || next.frozen) return unknown_effects;
     if (next.summary) {
       sum |= *next.summary;
       continue;
     }
+    sum.may_trap = sum.may_trap || declares_shapes(next);
     for_each_graph(next, [&](const graph& body) {
       for (const node* op : body.nodes) {
-        if (op->callee == nullptr) {
+        if (op->callee == nullptr || !op->regions.empty()) {
           sum |= operator_effects(in, *op);
         } else if (seen.insert(op->callee).second) {
           open.push_back(op->callee);
@@ -197,13 +216,6 @@ inline region_facts facts_of(const graph& body) {
   frequency runs = is_sure_to_run(holder) ? frequency::at_least_once : frequency::repeatedly;
   if (holder.name == "If") runs = frequency::at_most_once;
   return {.runs = runs, .ordered = body.sorted, .takes_ops = true, .runs_first = true};
-}
-
-/// Its result may be a sequence, a map or an optional that the node's opset has no Identity for.
-inline bool cannot_be_forwarded(const tables& in, const node& op) {
-  if (op.name == "ai.onnx.ml.ZipMap") return true;
-  return default_opset(in, op) < first_opset_with_any_identity &&
-         (op.name.starts_with("Sequence") || op.name == "SplitToSequence" || op.name == "Optional");
 }
 
 }  // namespace regraft::detail::onnx_ir

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +12,11 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/forwarding.hpp>
+#include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
@@ -23,7 +26,7 @@ class reader {
  public:
   explicit reader(tables& into) : tables_(into), model_(*into.model) {}
 
-  /// Gives the first fault, if the model's names do not resolve.
+  /// Gives the first fault, if the model's names do not resolve or a function is recursive.
   std::optional<std::string> read() {
     if (!model_.has_graph()) return "the model has no graph";
     tables_.roots.push_back(&tables_.graphs.emplace_back(graph{.proto = model_.mutable_graph()}));
@@ -32,7 +35,10 @@ class reader {
       root_ = root;
       for_each_graph(*root, [&](graph& body) { enter(body); }, [&](graph& body) { leave(body); });
     }
-    return fault_;
+    if (fault_) return fault_;
+    close_off_what_is_unclear();
+    survey_types(tables_);
+    return find_recursion();
   }
 
  private:
@@ -41,20 +47,47 @@ class reader {
     fault_ = root_->function != nullptr ? "in function '" + root_->function->name() + "': " + what : what;
   }
 
-  /// Overloads came with IR version 10. Calls to one are left unresolved, and so count as unknown ops.
   void declare(pb::FunctionProto& function) {
-    constexpr int overload_field = 13;
-    graph& body = tables_.graphs.emplace_back(graph{.function = &function});
+    // Training graphs call unseen.
+    graph& body = tables_.graphs.emplace_back(
+        graph{.function = &function, .is_public = model_.training_info_size() > 0});
     tables_.roots.push_back(&body);
     tables_.operator_names.keep(qualified(function.domain(), function.name()));
-    const auto [entry, added] = functions_.try_emplace({function.domain(), function.name()}, &body);
-    bool overloaded = !added;
-    for (int i = 0; i < function.unknown_fields().field_count(); ++i) {
-      overloaded = overloaded || function.unknown_fields().field(i).number() == overload_field;
+    functions_.declare(body);
+  }
+
+  /// A field with no rule may name any value or function, as those that ONNX has added so far do.
+  void close_off_what_is_unclear() {
+    tables_.unknown_field = unknown_field_finder{}.find(model_);
+    for (graph* root : tables_.roots) {
+      if (tables_.unknown_field) root->frozen = root->is_public = true;
+      if (!root->frozen) continue;
+      for (graph* callee : root->callees) callee->is_public = true;
     }
-    // A runtime prefers its own kernel to a function of the same name, and training graphs call unseen.
-    body.is_public = overloaded || has_kernels(function.domain()) || model_.training_info_size() > 0;
-    if (body.is_public && entry->second != nullptr) std::exchange(entry->second, nullptr)->is_public = true;
+  }
+
+  [[nodiscard]] std::optional<std::string> find_recursion() const {
+    const std::vector<const pb::FunctionProto*> cycle = function_order{tables_}.cycle;
+    if (cycle.empty()) return std::nullopt;
+    const auto quote = [](const pb::FunctionProto* function) {
+      return std::string{"'"}.append(qualified(function->domain(), function->name())).append("'");
+    };
+    return "function " + quote(cycle.front()) + " is recursive" +
+           (cycle.size() > 1 ? ", together with " + quote(cycle[1]) : "") + ", which ONNX does not allow";
+  }
+
+  /// A graph that is a default takes the place of an attribute, where it can name the function's values.
+  void read_default_graphs(graph& body) {
+    std::vector<pb::AttributeProto> defaults = default_attributes(*body.function);
+    std::vector<pb::GraphProto*> graphs;
+    for (pb::AttributeProto& each : defaults) add_subgraphs(each, graphs);
+    for_each_proto(std::move(graphs), [&](const pb::GraphProto& inner) {
+      body.frozen = true;
+      for (const pb::NodeProto& proto : inner.node()) {
+        tables_.operator_names.keep(qualified(proto.domain(), proto.op_type()));
+        if (graph* callee = functions_.find(proto).body) body.callees.push_back(callee);
+      }
+    });
   }
 
   void enter(graph& body) {
@@ -65,6 +98,7 @@ class reader {
     } else {
       for (const std::string& name : body.function->input()) add_argument(body, name);
       body.input_count = body.arguments.size();
+      read_default_graphs(body);
     }
     // All names first: runtimes accept nodes in any order.
     for (pb::NodeProto& proto : node_list(body)) define_node(body, proto);
@@ -74,17 +108,24 @@ class reader {
         op->operands.push_back(name.empty() ? nullptr : use(name));
       }
       resolve_call(*op);
+      read_sharding(*op);
+      // Only in the main graph are the names in its attributes followed.
+      if (op->name == gradient && &body != tables_.roots.front()) root_->frozen = true;
     }
     reached_[&body] = body.nodes.size();
     read_outputs(body);
+    if (&body == tables_.roots.front()) keep_referenced_names(body);
+    if (body.proto != nullptr) {
+      for (const pb::ValueInfoProto& info : body.proto->value_info()) describe(body, info);
+      read_annotations(body);
+    } else {
+      for (const auto& info : messages_of<pb::ValueInfoProto>(*body.function, function_value_info))
+        describe(body, info);
+    }
   }
 
   void leave(graph& body) {
-    if (&body == tables_.roots.front()) {
-      keep_referenced_names(body);
-    } else if (!fault_) {
-      fold_forwarders(body);
-    }
+    if (&body != tables_.roots.front() && !fault_) fold_forwarders(body);
     scopes_.close();
   }
 
@@ -100,11 +141,14 @@ class reader {
     if (used == nullptr) {
       fail("'" + name + "' is used but never defined");
     } else if (used->producer != nullptr) {
-      graph* home = used->producer->parent;
-      if (positions_[used->producer] >= reached_[home]) home->sorted = false;
+      if (is_defined_later(*used)) used->producer->parent->sorted = false;
       ++use_counts_[used];
     }
     return used;
+  }
+
+  bool is_defined_later(const value& used) {
+    return used.producer != nullptr && positions_[used.producer] >= reached_[used.producer->parent];
   }
 
   value* add_argument(graph& body, const std::string& name) {
@@ -117,8 +161,8 @@ class reader {
     for (const pb::ValueInfoProto& input : proto.input()) add_argument(body, input.name())->declared = input;
     body.input_count = body.arguments.size();
     for (pb::TensorProto& tensor : *proto.mutable_initializer()) {
-      const bool overridable =
-          scopes_.find_local(tensor.name()) != nullptr || model_.training_info_size() > 0;
+      const bool is_trained = body.holder == nullptr && model_.training_info_size() > 0;
+      const bool overridable = scopes_.find_local(tensor.name()) != nullptr || is_trained;
       add_initializer(body, tensor, tensor.dims())->is_constant = !overridable;
     }
     for (pb::SparseTensorProto& sparse : *proto.mutable_sparse_initializer()) {
@@ -136,6 +180,7 @@ class reader {
     for (value* input : std::span{body.arguments}.first(body.input_count)) {
       (input->initializer != nullptr ? body.nominal_inputs : passed).push_back(input);
     }
+    for (value* input : body.nominal_inputs) input->is_constant = input->sparse == nullptr;
     body.input_count = passed.size();
     const auto rest = std::copy(passed.begin(), passed.end(), body.arguments.begin());
     std::copy(body.nominal_inputs.begin(), body.nominal_inputs.end(), rest);
@@ -152,6 +197,7 @@ class reader {
       for (const std::int64_t extent : dimensions) shape.add_dim()->set_dim_value(extent);
     }
     stored->initializer = &tensor;
+    stored->home = &body;
     return stored;
   }
 
@@ -171,9 +217,11 @@ class reader {
 
   /// A call may leave out trailing operands and results. Here it has all, so that positions always match.
   void resolve_call(node& op) {
-    const auto found = functions_.find({op.proto->domain(), op.proto->op_type()});
-    if (found == functions_.end() || found->second == nullptr) return;
-    op.callee = found->second;
+    const function_table::entry found = functions_.find(*op.proto);
+    op.definition = found.body;
+    if (found.body != nullptr) root_->callees.push_back(found.body);
+    if (!found.is_exact) return;
+    op.callee = found.body;
     const pb::FunctionProto& function = *op.callee->function;
     if (op.proto->input_size() > function.input_size() || op.proto->output_size() > function.output_size()) {
       fail("a call has more inputs or outputs than function '" + function.name() + "'");
@@ -197,26 +245,45 @@ class reader {
           {.declared = output, .direct = own && yielded->producer == nullptr ? yielded : nullptr});
       if (own && !yielded->declared) yielded->declared = output;
     }
-    for (const pb::ValueInfoProto& info : body.proto->value_info()) {
-      if (value* described = scopes_.find_local(info.name())) described->info = info;
+  }
+
+  void describe(graph& body, const pb::ValueInfoProto& info) {
+    if (value* described = scopes_.find_local(info.name())) {
+      described->info = info;
+    } else {
+      body.stray_info += info.SerializeAsString();
+    }
+  }
+
+  /// A name that is not in sight is no fault to ONNX. It stays as it is, and no new value takes it.
+  void read_annotations(graph& body) {
+    for (const std::string* name : annotated_names(*body.proto)) {
+      tables_.value_names.keep(*name);
+      const value* named = scopes_.find(*name);
+      value* used =
+          body.outputs.emplace_back(named != nullptr && !is_defined_later(*named) ? use(*name) : nullptr);
+      if (used != nullptr) used->is_annotated = true;
     }
   }
 
   /// Hides each Identity node that the writer would add again, so that transforms see the value itself.
   void fold_forwarders(graph& body) {
-    const std::unordered_set<value*> yielded{body.outputs.begin(), body.outputs.end()};
+    const std::unordered_set<value*> yielded{yields_of(body).begin(), yields_of(body).end()};
     const auto is_own_result = [&](value* v) {
       return v->producer != nullptr && v->producer->parent == &body;
     };
-    for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+    for (std::size_t i = 0; i < body.ports.size(); ++i) {
       value* output = body.outputs[i];
       if (!is_own_result(output) || use_counts_[output] != 1) continue;
       node& op = *output->producer;
       if (op.name != "Identity" || op.operands.size() != 1 || op.results.size() != 1) continue;
+      // A node that is placed on devices does work of its own.
+      if (!is_known_operator(op) || !entries_of(*op.proto, node_devices).empty()) continue;
       value* source = op.operands.front();
       if (source == nullptr || (is_own_result(source) && !yielded.contains(source))) continue;
       body.outputs[i] = source;
-      body.ports[i].forwarder = op.proto->name();
+      body.ports[i].forwarder = *op.proto;
+      body.ports[i].forwarder_info = output->info;
       body.forwarders.push_back(std::exchange(op.proto, nullptr));
     }
     std::erase_if(body.nodes, [](const node* op) { return op->proto == nullptr; });
@@ -243,24 +310,29 @@ class reader {
     for (pb::TrainingInfoProto& training : *model_.mutable_training_info()) {
       if (training.has_algorithm()) open.push_back(training.mutable_algorithm());
     }
-    while (!open.empty()) {
-      pb::GraphProto& algorithm = *open.back();
-      open.pop_back();
+    const auto reserve = [&](const std::string& name) {
+      tables_.value_names.keep(name);
+      if (!scopes_.contains(name)) tables_.training_names.push_back(name);
+    };
+    for_each_proto(std::move(open), [&](pb::GraphProto& algorithm) {
+      for (const std::string* name : annotated_names(algorithm)) keep(*name);
+      for (const pb::ValueInfoProto& input : algorithm.input()) reserve(input.name());
+      for (const pb::TensorProto& stored : algorithm.initializer()) reserve(stored.name());
+      for (const auto& sparse : algorithm.sparse_initializer()) reserve(sparse.values().name());
       for (const pb::ValueInfoProto& output : algorithm.output()) keep(output.name());
-      for (pb::NodeProto& proto : *algorithm.mutable_node()) {
+      for (const pb::NodeProto& proto : algorithm.node()) {
         for (const std::string& name : proto.input()) keep(name);
-        for (const std::string& name : proto.output()) tables_.value_names.keep(name);
+        for (const std::string& name : proto.output()) reserve(name);
         keep_attributes(proto);
-        for (pb::GraphProto* inner : subgraphs(proto)) open.push_back(inner);
       }
-    }
+    });
   }
 
   tables& tables_;
   pb::ModelProto& model_;
   graph* root_ = nullptr;
   scope_stack scopes_;
-  std::map<std::pair<std::string, std::string>, graph*> functions_;
+  function_table functions_;
   std::unordered_map<const node*, std::size_t> positions_;
   /// For each open graph, the position of the node that is being read.
   std::unordered_map<const graph*, std::size_t> reached_;

@@ -4,11 +4,13 @@
 #include <onnx/onnx_pb.h>
 #include <range/v3/view/reverse.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,22 +38,37 @@ struct value {
   /// The tensor that names its initializer: the initializer itself, or the values of `sparse`.
   pb::TensorProto* initializer = nullptr;
   const pb::SparseTensorProto* sparse = nullptr;
+  /// The graph that holds its initializer.
+  graph* home = nullptr;
   /// It always holds its dense initializer: no caller overrides it, and no training step updates it.
   bool is_constant = false;
+  /// A quantization annotation names it.
+  bool is_annotated = false;
 };
+
+/// Null where the model does not say.
+inline const pb::TypeProto* declared_type(const value& v) {
+  const auto& known = v.info && v.info->has_type() ? v.info : v.declared;
+  return known && known->has_type() ? &known->type() : nullptr;
+}
 
 struct node {
   /// Its input and output names are stale until the root is written. Null once erased.
   pb::NodeProto* proto = nullptr;
   std::vector<value*> operands{};
   std::vector<value*> results{};
-  /// In the order of its attributes.
+  /// In the order of `graph_attributes`.
   std::vector<graph*> regions{};
+  /// The value that each of its sharding specs names; null if that is none of its own.
+  std::vector<value*> sharded{};
   /// The graph that listed it last.
   graph* parent = nullptr;
   /// The root that it was read or made in, whose opsets give it its meaning.
   graph* origin = nullptr;
+  /// The function that it is sure to run.
   graph* callee = nullptr;
+  /// The function that it names, though a runtime may run something else.
+  graph* definition = nullptr;
   std::string_view name{};
   /// A list in the protobuf owns `proto`. Otherwise the tables do.
   bool adopted = false;
@@ -60,8 +77,9 @@ struct node {
 /// How one output of a graph is declared.
 struct port {
   pb::ValueInfoProto declared{};
-  /// The name of the Identity node that stood here.
-  std::string forwarder{};
+  /// The Identity node that stood here, and its result's entry in `value_info`.
+  std::optional<pb::NodeProto> forwarder{};
+  std::optional<pb::ValueInfoProto> forwarder_info{};
   /// The argument that the model yielded here with no Identity node.
   value* direct = nullptr;
 };
@@ -77,17 +95,24 @@ struct graph {
   /// Subgraph initializers that are listed as inputs only because IR version 3 demands it.
   std::vector<value*> nominal_inputs{};
   std::vector<node*> nodes{};
-  /// The main graph's go on with the values that the model refers to by name from outside its nodes.
+  /// One for each port, and then one for each of `annotated_names`: an annotation is a use, so that no
+  /// transform takes its value away. The main graph has a port for each value that training refers to, too.
   std::vector<value*> outputs{};
   std::vector<port> ports{};
   /// Identity nodes that only the protobuf has, because ONNX cannot yield their operands directly.
   std::vector<pb::NodeProto*> forwarders{};
+  /// For a root, the functions that it names, as of the last read or write.
+  std::vector<graph*> callees{};
+  /// The entries of `value_info` that describe none of its own values. A write drops them.
+  std::string stray_info{};
   /// The protobuf lists `nodes` and `forwarders`, and owns them. Otherwise its list is empty.
   bool linked = true;
   bool changed = false;
   bool sorted = true;
   /// A function that is called in ways that the adapter cannot see or cannot follow.
   bool is_public = false;
+  /// A root whose values may be named from where the adapter cannot follow. No transform may change it.
+  bool frozen = false;
   /// A new function whose nodes a view may still be holding back.
   bool awaits_nodes = false;
   std::optional<op_effects> summary{};
@@ -109,14 +134,61 @@ inline google::protobuf::RepeatedPtrField<pb::NodeProto>& node_list(graph& body)
   return body.proto != nullptr ? *body.proto->mutable_node() : *body.function->mutable_node();
 }
 
-/// The subgraphs in a node's attributes, in order.
-inline std::vector<pb::GraphProto*> subgraphs(pb::NodeProto& proto) {
-  std::vector<pb::GraphProto*> found;
+inline bool is_frozen(const node& op) { return op.origin->frozen; }
+
+/// The outputs that the graph hands to its node or its caller.
+inline std::span<value* const> yields_of(const graph& body) {
+  return std::span{body.outputs}.first(body.ports.size());
+}
+
+inline bool holds_graphs(const pb::AttributeProto& attribute) {
+  return attribute.has_g() || attribute.graphs_size() > 0;
+}
+
+/// In the node's order, except that `then_branch` is always first, so that equal nodes have equal regions.
+inline std::vector<pb::AttributeProto*> graph_attributes(pb::NodeProto& proto) {
+  std::vector<pb::AttributeProto*> found;
   for (pb::AttributeProto& attribute : *proto.mutable_attribute()) {
-    if (attribute.has_g()) found.push_back(attribute.mutable_g());
-    for (pb::GraphProto& each : *attribute.mutable_graphs()) found.push_back(&each);
+    if (holds_graphs(attribute))
+      found.insert(attribute.name() == "then_branch" ? found.begin() : found.end(), &attribute);
   }
   return found;
+}
+
+inline void add_subgraphs(pb::AttributeProto& attribute, std::vector<pb::GraphProto*>& found) {
+  if (attribute.has_g()) found.push_back(attribute.mutable_g());
+  for (pb::GraphProto& each : *attribute.mutable_graphs()) found.push_back(&each);
+}
+
+inline std::vector<pb::GraphProto*> subgraphs(pb::NodeProto& proto) {
+  std::vector<pb::GraphProto*> found;
+  for (pb::AttributeProto* attribute : graph_attributes(proto)) add_subgraphs(*attribute, found);
+  return found;
+}
+
+/// Visits graphs that the tables do not hold, and all inside them.
+template <std::invocable<pb::GraphProto&> Visit>
+void for_each_proto(std::vector<pb::GraphProto*> open, Visit visit) {
+  while (!open.empty()) {
+    pb::GraphProto& next = *open.back();
+    open.pop_back();
+    visit(next);
+    for (pb::NodeProto& proto : *next.mutable_node()) {
+      for (pb::GraphProto* inner : subgraphs(proto)) open.push_back(inner);
+    }
+  }
+}
+
+/// Each place where the graph's quantization annotations name a tensor, a scale or a zero point.
+inline std::vector<std::string*> annotated_names(pb::GraphProto& proto) {
+  std::vector<std::string*> names;
+  for (pb::TensorAnnotation& annotation : *proto.mutable_quantization_annotation()) {
+    if (annotation.has_tensor_name()) names.push_back(annotation.mutable_tensor_name());
+    for (auto& parameter : *annotation.mutable_quant_parameter_tensor_names()) {
+      if (parameter.has_value()) names.push_back(parameter.mutable_value());
+    }
+  }
+  return names;
 }
 
 /// Like `std::erase_if`, but the messages that stay keep their addresses.
@@ -165,6 +237,14 @@ struct tables {
   std::vector<graph*> changed{};
   /// Functions that the protobuf lists and `roots` no longer does.
   std::vector<graph*> dropped{};
+  /// What training graphs define. They are run as one graph with the main one, which must keep clear of
+  /// these.
+  std::vector<std::string> training_names{};
+  /// The first field that the adapter has no rule for.
+  std::optional<std::string> unknown_field{};
+  /// The opset from which Identity takes every value of the model, and the oldest that a new one would have.
+  std::int64_t opset_for_any_value = 1;
+  std::int64_t oldest_identity = 1;
   name_pool value_names{};
   name_pool node_names{};
   name_pool operator_names{};
@@ -196,6 +276,7 @@ struct tables {
     value* added = add_value(example.name, producer);
     added->info = example.info;
     added->declared = example.declared;
+    added->is_annotated = example.is_annotated;
     return added;
   }
 

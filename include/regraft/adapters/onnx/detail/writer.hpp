@@ -4,13 +4,18 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/forwarding.hpp>
+#include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
 namespace regraft::detail::onnx_ir {
@@ -21,6 +26,11 @@ class root_writer {
   root_writer(tables& from, graph& root) : tables_(from), root_(root) {}
 
   void write() {
+    if (!root_.frozen) root_.callees.clear();  // A frozen root calls from its default attributes too.
+    scopes_.open();
+    if (root_.function == nullptr) {
+      for (const std::string& name : tables_.training_names) scopes_.bind(name, nullptr);
+    }
     for_each_graph(root_, [&](graph& body) { enter(body); }, [&](graph&) { scopes_.close(); });
   }
 
@@ -48,8 +58,9 @@ class root_writer {
       write_function_signature(body);
     } else {
       if (!is_main) write_subgraph_signature(body);
-      write_value_info(body);
+      write_annotations(body);
     }
+    write_value_info(body, forwarded);
   }
 
   void claim(value& named) {
@@ -60,12 +71,12 @@ class root_writer {
 
   /// The model's output names are fixed, so values take them. Gives the outputs that need an Identity node.
   std::vector<bool> name_interface(graph& main) {
-    std::vector<bool> forwarded(main.outputs.size());
-    for (std::size_t i = 0; i < main.outputs.size(); ++i) {
+    std::vector<bool> forwarded(main.ports.size());
+    for (std::size_t i = 0; i < main.ports.size(); ++i) {
       const std::string& name = main.ports[i].declared.name();
       if (main.outputs[i]->name == name && !scopes_.contains(name)) scopes_.bind(name, main.outputs[i]);
     }
-    for (std::size_t i = 0; i < main.outputs.size(); ++i) {
+    for (std::size_t i = 0; i < main.ports.size(); ++i) {
       const std::string& name = main.ports[i].declared.name();
       if (scopes_.contains(name)) continue;
       value* output = main.outputs[i];
@@ -78,27 +89,32 @@ class root_writer {
 
   /// Any other graph's outputs take their values' names. It can yield only its own results, each once.
   std::vector<bool> name_outputs(graph& body) {
-    std::vector<bool> forwarded(body.outputs.size(), true);
+    std::vector<bool> forwarded(body.ports.size(), true);
     std::unordered_set<const value*> yielded;
     for (const bool may_rename : {false, true}) {
-      for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+      for (std::size_t i = 0; i < body.ports.size(); ++i) {
         const value* output = body.outputs[i];
         port& place = body.ports[i];
         if (output == nullptr || scopes_.find_local(output->name) != output) continue;
-        if (output->producer == nullptr && output != place.direct) continue;
-        if ((!may_rename && output->name != place.declared.name()) || !yielded.insert(output).second)
-          continue;
+        if (!may_rename && output->name != place.declared.name()) continue;
+        const bool is_own = output->producer != nullptr || output == place.direct;
+        if (!(is_own && yielded.insert(output).second) && can_forward(*output, place)) continue;
         place.declared.set_name(output->name);
         forwarded[i] = false;
       }
     }
-    for (std::size_t i = 0; i < body.outputs.size(); ++i) {
+    for (std::size_t i = 0; i < body.ports.size(); ++i) {
       if (!forwarded[i]) continue;
       pb::ValueInfoProto& declared = body.ports[i].declared;
       if (scopes_.contains(declared.name())) declared.set_name(tables_.value_names.fresh(declared.name()));
       scopes_.bind(declared.name(), nullptr);
     }
     return forwarded;
+  }
+
+  /// Where Identity does not take the type, yielding the value itself is the only way left.
+  [[nodiscard]] bool can_forward(const value& output, const port& place) const {
+    return place.forwarder || identity_opset(output).value_or(1) <= opset_for_identity(tables_, root_);
   }
 
   static void spell(google::protobuf::RepeatedPtrField<std::string>& names,
@@ -110,6 +126,8 @@ class root_writer {
   void write_node(graph& body, node& op) {
     spell(*op.proto->mutable_input(), op.operands);
     spell(*op.proto->mutable_output(), op.results);
+    write_sharding(op);
+    if (op.definition != nullptr) root_.callees.push_back(op.definition);
     if (op.callee != nullptr) {
       import_opset(op.proto->domain(), 1);
       // Absent outputs stay spelled out: onnxruntime 1.24 crashes on a call that has fewer than its function.
@@ -117,6 +135,10 @@ class root_writer {
       while (!inputs.empty() && inputs.rbegin()->empty()) inputs.RemoveLast();
     }
     if (root_.function != nullptr && op.origin != &root_) spell_out_defaults(tables_, op);
+    // A new function declares no types, so that it can serve calls with others.
+    if (body.function != nullptr && op.origin != &root_) {
+      for (value* result : op.results) result->info = result->declared = std::nullopt;
+    }
     op.origin = &root_;
     op.adopted = true;
     append(body, op.proto);
@@ -124,11 +146,13 @@ class root_writer {
 
   void write_forwarder(graph& body, const value* source, const port& place) {
     pb::NodeProto* identity = body.forwarders.emplace_back(tables_.new_proto());
+    if (place.forwarder) *identity = *place.forwarder;
     identity->set_op_type("Identity");
+    identity->clear_input();
+    identity->clear_output();
     identity->add_input(source != nullptr ? source->name : std::string{});
     identity->add_output(place.declared.name());
-    if (!place.forwarder.empty()) identity->set_name(place.forwarder);
-    import_opset("", first_opset_with_any_identity);
+    import_opset("", first_opset_with_optional_identity);
     append(body, identity);
   }
 
@@ -152,14 +176,10 @@ class root_writer {
     add_opset(*model.mutable_opset_import(), domain, version);
   }
 
-  /// A function has no types: they come from each call.
   static void write_function_signature(graph& body) {
     spell(*body.function->mutable_input(), body.arguments);
     body.function->clear_output();
     for (const port& place : body.ports) body.function->add_output(place.declared.name());
-    for (node* op : body.nodes) {
-      for (value* result : op->results) result->info = result->declared = std::nullopt;
-    }
   }
 
   void write_subgraph_signature(graph& body) const {
@@ -179,13 +199,38 @@ class root_writer {
     for (const port& place : body.ports) *body.proto->add_output() = place.declared;
   }
 
-  static void write_value_info(graph& body) {
-    const auto list = [&](const value* described) {
-      if (described->info) (*body.proto->add_value_info() = *described->info).set_name(described->name);
+  static void write_annotations(graph& body) {
+    std::size_t next = body.ports.size();
+    for (std::string* name : annotated_names(*body.proto)) {
+      if (const value* named = body.outputs[next++]) *name = named->name;
+    }
+  }
+
+  void write_value_info(graph& body, const std::vector<bool>& forwarded) const {
+    constexpr std::int64_t first_version_with_function_value_info = 10;
+    body.stray_info.clear();
+    if (body.function != nullptr && tables_.model->ir_version() < first_version_with_function_value_info &&
+        !declares_shapes(body))
+      return;
+    std::vector<std::string> of_function;
+    if (body.proto != nullptr) body.proto->clear_value_info();
+    const auto list = [&](std::optional<pb::ValueInfoProto>& info, const std::string& name) {
+      if (!info) return;
+      info->set_name(name);
+      if (body.proto != nullptr) {
+        *body.proto->add_value_info() = *info;
+      } else {
+        of_function.push_back(info->SerializeAsString());
+      }
     };
-    body.proto->clear_value_info();
-    std::for_each(body.arguments.begin(), body.arguments.end(), list);
-    for (const node* op : body.nodes) std::for_each(op->results.begin(), op->results.end(), list);
+    for (value* argument : body.arguments) list(argument->info, argument->name);
+    for (const node* op : body.nodes) {
+      for (value* result : op->results) list(result->info, result->name);
+    }
+    for (std::size_t i = 0; i < forwarded.size(); ++i) {
+      if (forwarded[i]) list(body.ports[i].forwarder_info, body.ports[i].declared.name());
+    }
+    if (body.function != nullptr) set_entries(*body.function, function_value_info, of_function);
   }
 
   tables& tables_;
@@ -214,6 +259,10 @@ inline void write_changes(tables& from) {
     }
   }
   for (graph* root : roots) root_writer{from, *root}.write();
+  const auto calls_from_function = [](const graph* root) {
+    return root->function != nullptr && !root->callees.empty();
+  };
+  if (std::any_of(roots.begin(), roots.end(), calls_from_function)) list_callees_first(from);
   for (graph* body : std::exchange(from.changed, {})) body->changed = false;
 }
 

@@ -1,0 +1,51 @@
+// The ONNX adapter: fields that it has no rule for, and the optional members that it was the first to need.
+#include <doctest/doctest.h>
+
+#include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/regraft.hpp>
+
+namespace api_0_2::onnx_tests {
+namespace {
+
+using regraft::onnx_adapter;
+
+/// A branch that yields its own initializer.
+onnx::ModelProto model_with_branch() {
+  onnx::ModelProto model;
+  model.set_ir_version(8);
+  model.add_opset_import()->set_version(15);
+  onnx::NodeProto& node = *model.mutable_graph()->add_node();
+  node.set_op_type("If");
+  onnx::GraphProto& branch = *node.add_attribute()->mutable_g();
+  branch.add_initializer()->set_name("w");
+  branch.mutable_initializer(0)->set_data_type(onnx::TensorProto::FLOAT);
+  branch.add_output()->set_name("w");
+  return model;
+}
+
+TEST_CASE("0.2: the ONNX adapter names a field that it has no rule for") {
+  onnx::ModelProto model = model_with_branch();
+  CHECK_FALSE(onnx_adapter{model}.unknown_field());
+  model.mutable_unknown_fields()->AddVarint(1000, 1);
+  CHECK(onnx_adapter{model}.unknown_field() == "field 1000 of ModelProto");
+}
+
+TEST_CASE("0.2: a subgraph's initializer becomes a node, and keeps its handle") {
+  onnx::ModelProto model = model_with_branch();
+  onnx_adapter ir{model};
+  regraft::indexed<onnx_adapter> view{ir};
+  const onnx_adapter::block branch = ir.regions(ir.ops(ir.main_graph())[0])[0];
+  const onnx_adapter::value weight = ir.arguments(branch)[0];
+  CHECK(view.can_replace(weight, weight));
+  REQUIRE(view.can_materialize(weight));
+  const onnx_adapter::op constant = view.materialize(weight);
+  view.move(constant, {branch, std::nullopt});
+  view.flush();
+  CHECK(view.defining_op(weight) == constant);
+  CHECK(ir.can_clone(constant));
+  CHECK(ir.arguments(branch).empty());
+  CHECK(model.graph().node(0).attribute(0).g().node(0).op_type() == "Constant");
+}
+
+}  // namespace
+}  // namespace api_0_2::onnx_tests
