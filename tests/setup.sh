@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
+python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
 
 # The Debian 12 packages of one group.
 packages_of() {
@@ -58,17 +59,27 @@ install_packages() {
   fi
 }
 
-# Installs onnxruntime, which Debian 12 lacks, under $onnxruntime_prefix. Fails if it cannot be had.
-install_onnxruntime() {
-  # Without the pin, the solver picks a CUDA build.
-  local package='onnxruntime-cpp=1.24.2=*cpu'
-  [[ ! -e $onnxruntime_prefix/lib/libonnxruntime.so ]] || return 0
+# install_from_conda PREFIX PACKAGE...: for what Debian 12 lacks. Fails if it cannot be had.
+install_from_conda() {
   if ! command -v micromamba >/dev/null; then
-    echo "onnxruntime comes from conda-forge, and micromamba is not on the PATH." >&2
+    echo "${*:2} must come from conda-forge, and micromamba is not on the PATH." >&2
     return 1
   fi
-  echo "Installing $package from conda-forge into $onnxruntime_prefix" >&2
-  micromamba create --yes --quiet --prefix "$onnxruntime_prefix" --override-channels -c conda-forge "$package" >&2
+  echo "Installing ${*:2} from conda-forge into $1" >&2
+  micromamba create --yes --quiet --prefix "$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# Without the pin to a CPU build, the solver picks a CUDA one.
+install_onnxruntime() {
+  [[ -e $onnxruntime_prefix/lib/libonnxruntime.so ]] ||
+    install_from_conda "$onnxruntime_prefix" 'onnxruntime-cpp=1.24.2=*cpu'
+}
+
+has_python_tools() { [[ -x $python_prefix/bin/pytest && -x $python_prefix/bin/ruff ]]; }
+
+# A Python with the current ONNX, whose schema is newer than that of Debian's library, and Python's linter.
+install_python_tools() {
+  has_python_tools || install_from_conda "$python_prefix" onnx=1.22 'onnxruntime=1.26=*cpu*' pytest ruff=0.16
 }
 
 # configure FOLDER MESON_OPTION...: sets a build folder up, showing Meson's output only if that fails.
@@ -106,6 +117,10 @@ configure_tests() {
       return 1
     fi
     runtime=disabled
+  fi
+  if [[ $hosts != disabled ]] && ! install_python_tools && [[ $hosts == enabled ]]; then
+    echo "error: a Python with onnx and onnxruntime is required, and could not be installed." >&2
+    return 1
   fi
   configure "$folder" -Doptimization=0 -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
     -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" "$@"

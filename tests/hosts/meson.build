@@ -3,3 +3,6 @@ run_cases = find_program('run-cases')
 if llvm_dep.found() and mlir_dep.found()
   subdir('llvm')
 endif
+if onnx_dep.found()
+  subdir('onnx')
+endif

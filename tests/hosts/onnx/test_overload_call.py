@@ -1,0 +1,41 @@
+"""A call names a function by domain, name and overload. onnxruntime forgets the overload inside a function."""
+
+import pytest
+from models import choice, function_names, model, nodes, ops, transformed
+
+ONE = "F:one (a) => (b) { b = Neg(a) }"
+TWO = "F:two (a) => (b) { b = Exp(a) }"
+
+
+@pytest.mark.parametrize("command", ["partition --ops l.F", "partition"])
+@pytest.mark.parametrize("others", [[], [TWO], ["F (a) => (b) { b = Exp(a) }"]])
+def test_the_call_stays_out_of_new_functions(command: str, others: list[str]) -> None:
+    after = transformed(model("{ a = l.F:one(x) y = Add(a, x) }", ONE, *others), command)
+    assert ops(after.graph)[0] == "F"
+
+
+def test_so_does_a_node_around_it() -> None:
+    assert ops(transformed(model(f"{{ y = {choice('t = l.F:one(x)')} }}", ONE), "partition").graph) == ["If"]
+
+
+def test_a_plain_twin_does_not_give_way_to_an_overload() -> None:
+    plain, caller = "G (a) => (b) { b = Neg(a) }", "H (a) => (b) { b = l.G(a) }"
+    after = transformed(model("{ a = l.F:one(x) y = l.H(a) }", ONE, plain, caller), "deduplicate")
+    assert not nodes(after, "G")[0].overload
+
+
+def test_a_call_takes_the_overload_of_the_twin_that_stays() -> None:
+    before = model("{ a = l.F:one(x) y = l.G:two(a) }", ONE, ONE.replace("F:one", "G:two"))
+    assert function_names(transformed(before, "deduplicate")) == ["F:one"]
+
+
+def test_an_overloaded_function_loses_its_unused_parameter() -> None:
+    after = transformed(model("{ y = l.F:one(n, x) }", "F:one (dead, a) => (b) { b = Neg(a) }"), "prune")
+    assert list(after.graph.node[0].input) == ["x"]
+
+
+@pytest.mark.parametrize("command", ["deduplicate", "prune --functions"])
+def test_functions_of_one_name_stay_as_they_are(command: str) -> None:
+    """onnxruntime runs the last of them for each call, so erasing that one would change its answer."""
+    before = model("{ a = l.F:one(x) y = l.F:two(a) }", ONE, TWO, ONE.replace("one", "three"))
+    assert transformed(before, command) == before
