@@ -12,6 +12,11 @@ cpp = meson.get_compiler('cpp')
 # clang 22 calls the __COUNTER__ in doctest's and Google Benchmark's macros an extension.
 add_project_arguments(cpp.get_supported_arguments('-Wno-c2y-extensions'), language: 'cpp')
 
+# When optimising, g++ 12 sees an overlap in `"text" + std::string` that cannot be (GCC bug 105329).
+if cpp.get_id() == 'gcc' and cpp.version().startswith('12.')
+  add_project_arguments('-Wno-restrict', language: 'cpp')
+endif
+
 # The library.
 
 regraft_dep = declare_dependency(

@@ -3,6 +3,7 @@ unit_tests += {
   'api': files('0.1/analyses.cpp', '0.1/contract.cpp', '0.1/kit.cpp', '0.1/reference.cpp', '0.1/transforms.cpp'),
 }
 unit_tests += {'api_call_limits': files('0.2/call_limits.cpp')}
+unit_tests += {'api_pruning': files('0.2/pruning.cpp')}
 api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
 
 test('api-passes', find_program('0.1/passes.sh'), args: regraft_opt, timeout: 600)

@@ -6,3 +6,7 @@ endif
 if onnx_dep.found()
   subdir('onnx')
 endif
+subdir('tools')
+if mlir_dep.found()
+  subdir('generated')
+endif

@@ -371,6 +371,56 @@ TEST_CASE("a value passed on through a deep nest of loops is found without recur
   CHECK(op_named(program, "func.return")->operands == op_named(program, "test.effect")->results);
 }
 
+TEST_CASE("functions that die one after another, each with a result of the one before, go in one run") {
+  // Once `reader<i>` is gone, nothing reads the result of `maker<i>`, which mentions `reader<i+1>`.
+  constexpr int depth = 1000;
+  std::string text;
+  std::string calls;
+  for (int i = 0; i < depth; ++i) {
+    const std::string number = std::to_string(i);
+    const std::string call =
+        "%f" + number + R"( = "func.call"() <{callee = @maker)" + number + "}> : () -> (() -> ())\n";
+    calls += call;
+    text += private_function("reader" + number, "() -> ()",
+                             call + R"("test.effect"(%f)" + number + R"() : (() -> ()) -> ()
+                               "func.return"() : () -> ())");
+    text += private_function("maker" + number, "() -> (() -> ())",
+                             R"(%f = "func.constant"() <{value = @reader)" + std::to_string((i + 1) % depth) +
+                                 R"(}> : () -> (() -> ())
+                               "func.return"(%f) : (() -> ()) -> ())");
+  }
+  auto program = parsed(text + function("main", "() -> ()", calls + R"("func.return"() : () -> ())"));
+  reference::adapter ir{program};
+  CHECK(prune(ir, body_of(program, "main"), {.functions = true}).erased == prune_counts{});
+  on_small_stack([&] {
+    CHECK(prune(ir, whole_program, {.functions = true}).erased ==
+          prune_counts{.ops = depth, .op_results = depth, .function_results = depth, .functions = depth});
+  });
+  CHECK(faults_of(program).empty());
+}
+
+TEST_CASE("an unused function stays if a value of its own is used outside it") {
+  auto program =
+      parsed(private_function("unused", "(i32) -> ()", R"(^bb0(%x: i32): "func.return"() : () -> ())") +
+             function("main", "(i32) -> i32", R"(^bb0(%y: i32): "func.return"(%y) : (i32) -> ())"));
+  reference::adapter ir{program};
+  ir.set_operand(body_of(program, "main")->blocks[0]->last, 0,
+                 body_of(program, "unused")->blocks[0]->arguments[0]);
+  const auto report = prune(ir, whole_program, {.functions = true});
+  CHECK(report.erased == prune_counts{});
+  REQUIRE(report.refusals.size() == 1);
+  CHECK(report.refusals[0].kind == refusal_kind::still_in_use);
+}
+
+TEST_CASE("generated programs behave the same without their unused functions") {
+  std::size_t erased = 0;
+  CHECK(check_generated({.programs = 100}, [&](auto& ir, reference::module& /*program*/) {
+          erased += prune(ir, whole_program, {.functions = true}).erased.functions;
+          CHECK(prune(ir, whole_program, {.functions = true}).erased.functions == 0);
+        }) > 0.9);
+  CHECK(erased > 20);
+}
+
 TEST_CASE("generated programs behave the same after pruning") {
   CHECK(check_generated({.programs = 100}, pruned()) > 0.9);
   CHECK(check_generated({.programs = 20, .shape = {.tensorflow = true}}, pruned(any_number)) > 0.9);

@@ -110,7 +110,14 @@ class region_outliner {
 
   verdict refuse(refusal_kind kind, std::optional<op> witness = {},
                  std::optional<std::size_t> index = {}) const {
-    return refusal_t<Ir>{kind, holder_, witness, index};
+    // Made in place: g++ 12 takes the copy of a temporary's empty optionals for a read of uninitialised
+    // memory.
+    verdict refused{std::in_place};
+    refused->kind = kind;
+    refused->op = holder_;
+    if (witness) refused->witness = *witness;
+    if (index) refused->index = *index;
+    return refused;
   }
 
   void read_yielded(const exit& way_out, std::vector<value>& out) {

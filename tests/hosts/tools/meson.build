@@ -1,0 +1,31 @@
+if mlir_dep.found()
+  test(
+    'hosts-tools',
+    run_cases,
+    args: [
+      meson.project_build_root(),
+      files(
+        'keys.mlir',
+        'op_lists.mlir',
+        'out_of_memory.mlir',
+        'outputs.mlir',
+        'pictures.mlir',
+        'side_outputs.mlir',
+        'split_input.mlir',
+        'unmatched_names.mlir',
+        'unused_functions.mlir',
+      ),
+    ],
+    depends: [regraft_opt, mlir_plugin],
+    timeout: 900,
+  )
+endif
+if llvm_dep.found()
+  test(
+    'hosts-tools-llvm',
+    run_cases,
+    args: [meson.project_build_root(), files('unused_functions.ll')],
+    depends: llvm_plugin,
+    timeout: 900,
+  )
+endif
