@@ -50,8 +50,8 @@ if llvm_config.found()
   llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
   llvm_includedir = run_command(llvm_config, '--includedir', check: true).stdout().strip()
   llvm_headers = declare_dependency(compile_args: '-isystem' + llvm_includedir)
-  # The loader does not search this folder. Meson sets no run path for it with clang, which counts it as a system
-  # folder, and strips its own run paths on installing; one given as a link argument it leaves alone.
+  # The loader does not search this folder, and Meson sets no run path for it with clang, which counts it as a
+  # system folder. What is installed needs `install_rpath` too.
   llvm_run_path = '-Wl,-rpath,' + llvm_libdir
 
   if cpp.has_header('llvm/IR/Module.h', dependencies: llvm_headers, required: get_option('llvm'))

@@ -5,4 +5,5 @@ llvm_plugin = shared_module(
   dependencies: [regraft_dep, llvm_dep],
   gnu_symbol_visibility: 'inlineshidden',
   install: true,
+  install_rpath: llvm_libdir,
 )

@@ -6,4 +6,5 @@ mlir_plugin = shared_module(
   # Only inline functions are hidden: the entry point and the statics behind MLIR's type ids must be shared.
   cpp_args: '-fvisibility-inlines-hidden',
   install: true,
+  install_rpath: llvm_libdir,
 )
