@@ -9,4 +9,5 @@ endif
 subdir('tools')
 if mlir_dep.found()
   subdir('generated')
+  subdir('mlir')
 endif

@@ -325,7 +325,8 @@ pass_result run_pass(const std::string& text, std::string_view name, option_list
   for (const auto& [option, value] : given) REQUIRE(!options.set(option, value));
   auto program = parsed(text);
   std::ostringstream messages;
-  opt::host tool{program, messages};
+  passes::tool_files files;
+  opt::host tool{program, files, messages};
   pass.run(tool, options);
   CHECK(faults_of(program) == "");
   CHECK(tool.failed() == (messages.str().find("error") != std::string::npos));

@@ -32,6 +32,21 @@ struct call_site {
   friend bool operator==(const call_site&, const call_site&) = default;
 };
 
+/// What serves only to compute one result of an op, though no value passes unchanged: the init and the
+/// reduction of a parallel loop. It is erased with that result, unless something else needs the argument.
+template <handle Op, handle Block, handle Value>
+struct result_part {
+  Value result{};
+  /// Operands of the op and of its regions' terminators, at least one. None of them has a link.
+  std::vector<use<Op, Block>> uses;
+  /// An argument of a region's entry block.
+  std::optional<Value> argument;
+  /// Ops inside the op's terminators. They do nothing else, whatever their effects are said to be.
+  std::vector<Op> ops;
+};
+
+template <detail::names_handles Ir>
+using result_part_t = result_part<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
 template <detail::names_handles Ir>
 using link_t = value_link<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
 template <detail::names_handles Ir>

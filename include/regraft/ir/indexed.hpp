@@ -236,6 +236,10 @@ class indexed : public detail::ir_index<Ir> {
     write_ops();
     traits::region_links(base(), o, links);
   }
+  void result_parts(op o, std::vector<result_part_t<Ir>>& parts) {
+    if constexpr (requires { base().result_parts(o, parts); }) write_ops();
+    traits::result_parts(base(), o, parts);
+  }
   void branch_links(block b, std::vector<link_t<Ir>>& links)
     requires flow_ir<Ir>
   {

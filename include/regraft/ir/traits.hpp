@@ -237,6 +237,11 @@ struct ir_traits {
     }
   }
 
+  /// Appends a `result_part` for each result that has one. Asked of an op with regions.
+  static void result_parts(Ir& ir, op o, std::vector<result_part_t<Ir>>& parts) {
+    if constexpr (requires { ir.result_parts(o, parts); }) ir.result_parts(o, parts);
+  }
+
   /// Appends each function that the op itself mentions, or may mention, other than as the callee that
   /// `call_of` gives. Asked of every op. An IR whose `is_private` rules such mentions out need not say.
   static void references(Ir& ir, op o, std::vector<region>& functions) {

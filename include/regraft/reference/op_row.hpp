@@ -67,6 +67,8 @@ struct op_row {
   /// If set, values of this type are control tokens. They follow the data, and a region has one for each
   /// data argument.
   std::string_view token_type = {};
+  /// If it gives a tensor or a memref, it may trap unless all sizes and positions are static.
+  bool needs_static_shapes = false;
 };
 
 }  // namespace regraft::reference

@@ -55,7 +55,7 @@ class pruner {
  public:
   pruner(Ir& ir, scope_t<Ir> scope, prune_options options)
       : ir_(ir),
-        g_(detail::read_flow(ir, scope)),
+        g_(detail::read_flow(ir, scope, link_meaning::erased_together)),
         origins_(ir, g_),
         functions_(read_function_uses(options)),
         needs_(ir, g_, origins_, functions_),

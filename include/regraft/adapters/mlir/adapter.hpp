@@ -35,11 +35,13 @@ class mlir_adapter : public detail::mlir_signatures {
   void refresh() {
     ancestry_.clear();
     symbols_.clear();
-    storage_.clear();
-    affine_functions_.clear();
+    notes_.clear();
+    new_body_ = nullptr;
+    plain_type_ = nullptr;
     may_bridge_tensors_ = has_dialect("bufferization");
     may_have_affine_ops_ = has_dialect("affine");
-    may_have_llvm_ops_ = has_dialect("llvm");
+    may_have_sealed_regions_ = has_dialect("tosa");
+    read_target();
   }
 };
 

@@ -64,6 +64,7 @@ struct flow_graph {
     bool defined = false;   // In the scope.
     bool received = false;  // From links, and not from its maker.
     bool open = false;      // It also has sources that no link shows.
+    bool combined = false;  // Its links come from a `result_part`, and do not say what it equals.
     bool ambient = false;
     bool used_early = false;  // A use comes before the definition in program order.
   };
@@ -85,6 +86,12 @@ struct flow_graph {
     id site;
   };
 
+  /// An op of a `result_part`.
+  struct builder {
+    id site;
+    id result;
+  };
+
   std::vector<site> sites;
   std::vector<use_node> uses;
   map_of<Ir, value_t<Ir>, value_node> handles;
@@ -94,6 +101,7 @@ struct flow_graph {
   map_of<Ir, block_t<Ir>, block_node> blocks;
   std::vector<digraph::edge> branches;  // Between blocks.
   std::vector<stray> strays;
+  std::vector<builder> builders;
   call_table<Ir> calls;
   std::vector<function_node> functions;  // Numbered as in `calls`.
 

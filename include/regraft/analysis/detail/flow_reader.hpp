@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,6 +12,12 @@
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
+
+/// What the links of a graph stand for.
+enum class link_meaning : std::uint8_t {
+  same_value,
+  erased_together,  ///< Those, and the uses and values of each `result_part`.
+};
 
 /// Fills a graph in one walk.
 template <readable_ir Ir>
@@ -21,7 +29,7 @@ class flow_reader {
   using region = region_t<Ir>;
 
  public:
-  flow_reader(Ir& ir, graph& out) : ir_(ir), g_(out) {}
+  flow_reader(Ir& ir, graph& out, link_meaning meaning) : ir_(ir), g_(out), meaning_(meaning) {}
 
   void read(scope_t<Ir> scope) {
     walker<Ir> steps{ir_};
@@ -86,6 +94,7 @@ class flow_reader {
     found_.clear();
     traits::region_links(ir_, o, found_);
     for (const auto& link : found_) add_link(link, s);
+    if (meaning_ == link_meaning::erased_together) add_parts(o, s);
   }
 
   void leave_block(block b) {
@@ -131,6 +140,27 @@ class flow_reader {
       g_.value(v).open = true;
     } else {
       connect(g_.sites[s].uses.first + static_cast<id>(link.from.index), v);
+    }
+  }
+
+  void add_parts(op o, id s) {
+    parts_.clear();
+    traits::result_parts(ir_, o, parts_);
+    if (parts_.empty()) return;
+    map_of<Ir, op, id> results;  // Of the parts' ops.
+    for (const auto& part : parts_) {
+      for (const auto receiver : {std::optional{part.result}, part.argument}) {
+        if (!receiver) continue;
+        for (const use_t<Ir>& site : part.uses) add_link({site, *receiver}, s);
+        g_.value(g_.intern(ir_, *receiver)).combined = true;
+      }
+      for (const op inner : part.ops) results[inner] = g_.intern(ir_, part.result);
+    }
+    // They are in terminators, and so mostly among the last sites.
+    const std::size_t wanted = g_.builders.size() + results.size();
+    for (id at = g_.site_count(); g_.builders.size() < wanted && --at > s;) {
+      const auto inner = g_.op_at(at);
+      if (const id* result = inner ? results.find(*inner) : nullptr) g_.builders.push_back({at, *result});
     }
   }
 
@@ -220,18 +250,20 @@ class flow_reader {
 
   Ir& ir_;
   graph& g_;
+  link_meaning meaning_;
   std::vector<frame> open_;
   std::vector<digraph::edge> edges_;
   std::vector<link_t<Ir>> found_;
+  std::vector<result_part_t<Ir>> parts_;
   std::vector<id> exits_;
   map_of<Ir, op, id> terminators_;
   set_of<Ir, value_t<Ir>> fed_;
 };
 
 template <readable_ir Ir>
-flow_graph<Ir> read_flow(Ir& ir, scope_t<Ir> scope) {
+flow_graph<Ir> read_flow(Ir& ir, scope_t<Ir> scope, link_meaning meaning = link_meaning::same_value) {
   flow_graph<Ir> graph;
-  flow_reader<Ir>{ir, graph}.read(scope);
+  flow_reader<Ir>{ir, graph, meaning}.read(scope);
   return graph;
 }
 

@@ -16,6 +16,7 @@ namespace regraft::detail {
 /// - A site is *live* if the op around it is and it cannot be left out, or if something it makes is needed.
 /// - A value is *needed* if a kept use in a live site holds it. Such a site keeps each use that it reads.
 /// - A discardable function is *used* if a live site calls or mentions it. Only then is anything in it live.
+/// - An op of a `result_part` is live if its result is kept.
 /// - Linked uses and values are *kept* or erased together, and a needed value is kept.
 ///
 /// Unlike `live_values` it must respect that last rule, and it can be resumed when the host insists on more.
@@ -32,8 +33,12 @@ class needs {
         sites_(graph.site_count()),
         values_(graph.value_count()),
         kept_uses_(graph.uses.size()) {
+    for (const auto& [s, result] : g_.builders) {
+      sites_[s].is_builder = true;
+      sites_[s].next_fixture = std::exchange(values_[result].first_builder, s);
+    }
     for (id s = g_.site_count(); s-- > 0;) {
-      if (!stays_with_parent(ir, s)) continue;
+      if (sites_[s].is_builder || !stays_with_parent(ir, s)) continue;
       const id parent = g_.parent(s);
       if (const id f = functions.home(s); functions.is_discardable(f) && functions.home(parent) != f) {
         sites_[s].next_fixture = std::exchange(functions_[f].first_fixture, s);
@@ -73,7 +78,8 @@ class needs {
     id first_fixture = no_index;
     id next_fixture = no_index;
     bool live = false;
-    bool acts = false;  // It has effects that cannot be skipped.
+    bool is_builder = false;  // It is listed by its result, and not by the op around it.
+    bool acts = false;        // It has effects that cannot be skipped.
     bool acts_inside = false;
     bool is_named = false;  // It is, or holds, a function or something else that is reached without a value.
   };
@@ -82,6 +88,7 @@ class needs {
     bool used = false;
   };
   struct value_state {
+    id first_builder = no_index;
     bool needed = false;
     bool kept = false;
   };
@@ -154,6 +161,7 @@ class needs {
   void keep_value(id v) {
     if (std::exchange(values_[v].kept, true)) return;
     for (const id use : g_.senders(v)) work_.emplace_back(task::use, use);
+    enliven_fixtures(values_[v].first_builder);
   }
 
   void need(id use) {

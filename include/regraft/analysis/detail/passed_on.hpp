@@ -63,7 +63,7 @@ class passed_on {
   /// Assumes that each carried value is constant until two different values reach it.
   void through_loop(id s) {
     const auto is_carried = [&](id v) {
-      return g_.value(v).maker == s && g_.value(v).received && !g_.value(v).open;
+      return g_.value(v).maker == s && g_.value(v).received && !g_.value(v).open && !g_.value(v).combined;
     };
     guesses_.resize(g_.value_count());
     for (const id v : g_.made_by(s)) guesses_[v] = unset;

@@ -1,4 +1,5 @@
-// The reference adapter's members that move, copy, outline, wrap and isolate ops, and its vetoes on them.
+// The reference adapter's members that move, copy, outline, wrap and isolate ops, and its vetoes on where
+// they go.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 #include <vector>
 
 #include <regraft/ir/handles.hpp>
-#include <regraft/reference/detail/reading_adapter.hpp>
+#include <regraft/reference/detail/boundary_adapter.hpp>
 #include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/detail/wiring.hpp>
 #include <regraft/reference/ir.hpp>
@@ -19,9 +20,9 @@
 
 namespace regraft::reference::detail {
 
-class editing_adapter : public reading_adapter {
+class editing_adapter : public boundary_adapter {
  public:
-  using reading_adapter::reading_adapter;
+  using boundary_adapter::boundary_adapter;
 
   /// Chooses the op that calls new functions and the attribute that names them; an empty one keeps the usual.
   /// Gives the cause if the table contradicts the choice.
@@ -49,6 +50,7 @@ class editing_adapter : public reading_adapter {
     if (is_constant(subject) || subject->parent == target) return true;
     if (row(subject).bound_in_place || row(subject).memory == memory_role::stack_cell || is_symbol(subject))
       return false;
+    if (is_stack_scope(target) && !lowers_to_one_block(subject)) return false;
     return is_function_level(target) || !results_feed_affine_op(subject);
   }
 
@@ -109,29 +111,11 @@ class editing_adapter : public reading_adapter {
     return owner == nullptr || row(owner).shape != op_shape::unknown || !row(owner).fixed_operands;
   }
 
-  bool is_frame_bound(op subject) {
-    const op_row& kind = row(subject);
-    if (kind.memory != memory_role::stack_cell) return kind.bound_in_place;
-    return std::ranges::any_of(subject->results, [&](value cell) {
-      return std::ranges::any_of(cell->uses, [&](const reference::use& site) { return may_keep(site); });
-    });
-  }
-
-  bool can_pass(value passed, crossing way) {
-    // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
-    if (has_writable_tensors_ && is_tensor(passed)) return false;
-    if (way == crossing::in || passed->producer == nullptr) return true;
-    if (may_be_read_only(passed)) return false;
-    if (row(passed->producer).memory == memory_role::stack_cell) return false;
-    return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
-  }
-
-  bool accepts_passed(op user, std::size_t /*index*/, crossing /*way*/) { return !row(user).bound_in_place; }
-
   /// MLIR resolves no symbol from inside an op that it does not know, and it does resolve a `func.call`.
   bool can_call_from(block place) {
     const surroundings found = scopes_.around(*program_, rows_, place->parent);
-    return found.in_function && (!found.under_unknown_op || call_op_ != "func.call");
+    return found.in_function && !has_llvm_demands(found.function) &&
+           (!found.under_unknown_op || call_op_ != "func.call");
   }
 
   bool can_become_call(op subject) const {
@@ -141,7 +125,8 @@ class editing_adapter : public reading_adapter {
   }
 
   new_function<op, block, region> create_function(const boundary<op, value>& edge) {
-    op table = scopes_.around(*program_, rows_, *edge.anchor).table;
+    const surroundings site = scopes_.around(*program_, rows_, *edge.anchor);
+    op table = site.table;
     const std::string name =
         scopes_.unused_name(*program_, table, edge.name.empty() ? "outlined" : escape(edge.name));
     op function = create_like(edge.anchor, "func.func");
@@ -149,6 +134,7 @@ class editing_adapter : public reading_adapter {
                             spell_function_type({types_of(edge.inputs), types_of(edge.outputs)}));
     program_->set_attribute(function->properties, "sym_name", '"' + name + '"');
     program_->set_attribute(function->properties, "sym_visibility", "\"private\"");
+    if (site.function != nullptr) inherit_settings(function, site.function);
     region body = program_->add_region(function);
     block entry = program_->add_block(body);
     for (value input : edge.inputs) copy_argument(input, entry);
@@ -187,9 +173,8 @@ class editing_adapter : public reading_adapter {
     if (!runs_once && (wrapper.shape != op_shape::unknown || wrapper.fixed_operands)) return false;
     // MLIR resolves no symbol from inside a one-region op of a dialect that it does not know.
     if (!is_stock(kind) && nest_names_symbol(subject)) return false;
-    // Such a wrapper ends the life of each stack cell inside it, at any depth.
-    const auto outlives = [&](op inner) { return is_frame_bound(inner); };
-    if (kind == "memref.alloca_scope" && std::ranges::any_of(ops_under(*subject), outlives)) return false;
+    if (is_stack_scope(subject->parent) || (kind == "memref.alloca_scope" && !lowers_to_one_block(subject)))
+      return false;
     return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
            !results_feed_affine_op(subject);
   }
@@ -230,26 +215,6 @@ class editing_adapter : public reading_adapter {
  protected:
   bool is_symbol(op subject) const { return find_attribute(*subject, "sym_name") != nullptr; }
 
-  /// Whether an index or a shape may reach an `affine` op, which asks where such a value is defined.
-  bool feeds_affine_op(value start) {
-    constexpr std::size_t most_values = 256;
-    std::vector<value> reached;
-    const auto reach = [&](value next) {
-      const bool counts =
-          program_->resolve(next->type) == "index" || shape_of(*program_, next->type).has_value();
-      if (counts && std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
-    };
-    if (has_affine_ops_) reach(start);
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      const bool is_index = program_->resolve(reached[i]->type) == "index";
-      for (const reference::use& site : reached[i]->uses) {
-        if ((is_index && is_affine(site.user)) || reached.size() > most_values) return true;
-        for (value result : site.user->results) reach(result);
-      }
-    }
-    return false;
-  }
-
  private:
   struct copies {
     std::unordered_map<value, value> values;
@@ -288,60 +253,33 @@ class editing_adapter : public reading_adapter {
     return naming_nests_[top];
   }
 
-  /// Any value defined here is a valid affine symbol.
-  bool is_function_level(block place) {
-    return place != nullptr && row(place->parent->parent).shape == op_shape::function;
-  }
-
   bool results_feed_affine_op(op subject) {
     return std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
   }
 
-  bool is_tensor(value subject) const { return program_->resolve(subject->type).starts_with("tensor"); }
+  static bool is_stack_scope(block place) { return place->parent->parent->name == "memref.alloca_scope"; }
 
-  /// Whether this may be a constant tensor or a view of one. MLIR's bufferization writes in place to what a
-  /// call returns, and a constant lies in read-only memory.
-  bool may_be_read_only(value start) const {
-    constexpr std::size_t most_values = 64;
-    std::vector<value> sources;
-    const auto reach = [&](std::span<const value> values) {
-      for (value next : values) {
-        if (sources.size() <= most_values && is_tensor(next) &&
-            std::ranges::find(sources, next) == sources.end())
-          sources.push_back(next);
-      }
+  /// The body of an `alloca_scope` must still be one block when control flow has been lowered.
+  bool lowers_to_one_block(op subject) {
+    const auto needs_memory = [&](value result) {
+      return is_tensor(result) || program_->resolve(result->type).starts_with("memref<*");
     };
-    reach({&start, 1});
-    for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
-      op producer = sources[next++]->producer;
-      if (producer == nullptr) continue;
-      if (producer->name == "arith.constant" || producer->name == "bufferization.to_tensor") return true;
-      if (!may_view_tensors(producer->name)) continue;
-      reach(producer->operands);
-      for (region body : producer->regions) {
-        for (block each : body->blocks) {
-          if (each->last != nullptr) reach(each->last->operands);
-        }
-      }
-    }
-    return sources.size() > most_values;
-  }
-
-  static bool may_view_tensors(std::string_view name) {
-    if (name.starts_with("tensor.")) return !name.starts_with("tensor.insert");
-    return name.starts_with("scf.") || name.starts_with("affine.") || name == "arith.select" ||
-           name == "func.call";
-  }
-
-  /// Whether the user may hold on to the cell that it is given. A store's first operand is the value stored.
-  bool may_keep(const reference::use& site) {
-    return row(site.user).memory != memory_role::access ||
-           (site.user->name == "memref.store" && site.index == 0);
+    return subject->regions.empty() && row(subject).shape != op_shape::unknown &&
+           subject->name != "cf.assert" && std::ranges::none_of(subject->results, needs_memory);
   }
 
   /// A new op comes from where its model stands, so placing a wrapper forgets nothing.
   void note_move(const surroundings& from, region to) {
-    if (from != scopes_.around(*program_, rows_, to)) scopes_.forget_surroundings();
+    if (!from.is_like(scopes_.around(*program_, rows_, to))) scopes_.forget_surroundings();
+  }
+
+  /// The moved code was written for the caller's machine and floating-point modes.
+  void inherit_settings(op function, op caller) {
+    for (const attribute& entry : caller->attributes) {
+      if (rules::has_word(rules::inherited_attributes, entry.name)) function->attributes.push_back(entry);
+    }
+    if (find_attribute(*function, "optimize_none") != nullptr)
+      program_->set_attribute(function->properties, "no_inline", "");
   }
 
   op create_like(op model, std::string_view name) {

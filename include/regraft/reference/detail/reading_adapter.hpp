@@ -59,8 +59,9 @@ class reading_adapter {
     for (op each : all) {
       if (is_terminator(each)) mark_terminator(each);
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
-      has_writable_tensors_ = has_writable_tensors_ || (each->name == "bufferization.to_tensor" &&
-                                                        find_attribute(*each, "writable") != nullptr);
+      if (each->name != "bufferization.to_tensor") continue;
+      has_shared_tensors_ = true;
+      has_writable_tensors_ = has_writable_tensors_ || find_attribute(*each, "writable") != nullptr;
     }
     terminators_.resize(program.op_id_bound());
     terminators_known_ = true;
@@ -146,18 +147,27 @@ class reading_adapter {
     if (kind.divides) {
       found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());
     } else if (kind.shape == op_shape::for_loop && kind.control_operands == 3) {
-      found.may_trap = !is_positive(subject->operands[2]);
+      found.may_trap =
+          !is_positive(subject->operands[2]) || !natural_number_in(subject->operands[0]) ||
+          natural_number_in(subject->operands[1]).value_or(INT64_MAX) > std::int64_t{rules::modest};
     } else if (kind.shape == op_shape::scope) {
       // Branches may form a loop that never ends.
       const auto has_branches = [](region body) { return body->blocks.size() > 1; };
-      found.may_trap = found.may_trap || std::ranges::any_of(subject->regions, has_branches);
+      found.may_trap = found.may_trap || std::ranges::any_of(subject->regions, has_branches) ||
+                       (kind.control_operands > 0 && subject->name.starts_with("scf.") &&
+                        !is_well_defined(subject->operands[0]));
     }
+    if (kind.needs_static_shapes && !found.may_trap) found.may_trap = !has_modest_shapes(subject);
     return found;
   }
 
-  /// Two accesses are apart if all the memory that they name comes from different allocations.
+  /// Two accesses are apart if all the memory that they name comes from different allocations. An atomic
+  /// one orders all others.
   bool conflicts(op a, op b) {
-    if (row(a).memory != memory_role::access || row(b).memory != memory_role::access) return true;
+    const auto is_plain = [&](op each) {
+      return row(each).memory == memory_role::access && each->name != "memref.atomic_rmw";
+    };
+    if (!is_plain(a) || !is_plain(b)) return true;
     const std::vector<op> first = allocations_touched_by(a);
     const std::vector<op> second = allocations_touched_by(b);
     return first.empty() || second.empty() || std::ranges::find_first_of(first, second) != first.end();
@@ -216,6 +226,7 @@ class reading_adapter {
 
   const op_row& row(op subject) { return rows_(*subject); }
   bool is_memref(value subject) const { return program_->resolve(subject->type).starts_with("memref"); }
+  bool is_tensor(value subject) const { return program_->resolve(subject->type).starts_with("tensor"); }
 
   /// Call whenever an op enters or leaves a block.
   void forget_nests() {
@@ -251,6 +262,7 @@ class reading_adapter {
   scope_cache scopes_;
   std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
   bool has_affine_ops_ = false;
+  bool has_shared_tensors_ = false;
   bool has_writable_tensors_ = false;
 
  private:
@@ -289,6 +301,52 @@ class reading_adapter {
   }
 
   bool is_positive(value subject) { return natural_number_in(subject).value_or(0) > 0; }
+
+  /// Whether the op has no shaped result, or the verifier can have checked all of its sizes and positions.
+  bool has_modest_shapes(op subject) const {
+    if (subject->results.empty() || (!is_tensor(subject->results[0]) && !is_memref(subject->results[0])))
+      return true;
+    return std::ranges::all_of(subject->operands, [&](value operand) {
+      const std::string_view type = program_->resolve(operand->type);
+      const auto found = shape_of(*program_, type);
+      return found ? found->is_static && found->elements <= rules::modest &&
+                         type.find('?') == std::string_view::npos
+                   : type != "index";
+    });
+  }
+
+  /// Whether the value is neither poison nor undefined, on which a branch is undefined behaviour. A private
+  /// function may have been outlined from the code that computes its parameters.
+  bool is_well_defined(value start) {
+    constexpr std::size_t most_sources = 32;
+    std::vector<value> sources{start};
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      value source = sources[next];
+      if (source->producer == nullptr) {
+        if (!is_public_parameter_or_counter(source)) return false;
+        continue;
+      }
+      const auto makes_poison = [](const attribute& entry) {
+        return (entry.name == "overflowFlags" || entry.name == "fastmath") &&
+               !entry.value.ends_with("<none>");
+      };
+      if (next >= most_sources || !rules::has_word(rules::poison_free_ops, source->producer->name) ||
+          std::ranges::any_of(source->producer->properties, makes_poison)) {
+        return false;
+      }
+      sources.insert(sources.end(), source->producer->operands.begin(), source->producer->operands.end());
+    }
+    return true;
+  }
+
+  bool is_public_parameter_or_counter(value argument) {
+    block home = argument->owner;
+    if (home == nullptr || home != home->parent->blocks.front()) return false;
+    op owner = home->parent->parent;
+    const op_shape shape = row(owner).shape;
+    return shape == op_shape::function ? !detail::is_private(*program_, *owner)
+                                       : shape == op_shape::for_loop && argument == home->arguments.front();
+  }
 
   bool has_constant_trips(op loop, const op_row& kind) {
     if (kind.shape != op_shape::for_loop || kind.control_operands != 3) return false;

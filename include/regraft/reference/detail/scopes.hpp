@@ -32,8 +32,17 @@ struct surroundings {
   bool in_function = false;
   /// An unknown op lies on the way to the table, or is it.
   bool under_unknown_op = false;
+  /// The nearest described function. Code that has been outlined may still name the one that it came from,
+  /// whose settings the new one shares.
+  op* function = nullptr;
+  /// An `affine` op lies around it, or did before it moved.
+  bool under_affine_op = false;
 
-  friend bool operator==(const surroundings&, const surroundings&) = default;
+  /// Whether a move from one to the other can leave what is remembered about inner regions as it is.
+  [[nodiscard]] bool is_like(const surroundings& other) const {
+    return table == other.table && in_function == other.in_function &&
+           under_unknown_op == other.under_unknown_op;
+  }
 };
 
 /// Remembers each region's surroundings and each table's symbols, so that no query walks a nest twice.
@@ -135,13 +144,18 @@ class scope_cache {
     if (row.shape == op_shape::unknown) {
       if (!symbols_of(program, owner).by_name.empty()) return {.table = owner, .under_unknown_op = true};
       const bool transparent = !row.fixed_operands && symbol_name(program, *owner).empty();
-      return {
-          .table = outer.table, .in_function = outer.in_function && transparent, .under_unknown_op = true};
+      return {.table = outer.table,
+              .in_function = outer.in_function && transparent,
+              .under_unknown_op = true,
+              .function = outer.function,
+              .under_affine_op = outer.under_affine_op || owner->name.starts_with("affine.")};
     }
     surroundings inner = outer;
-    if (row.shape == op_shape::function)
+    if (row.shape == op_shape::function) {
       inner.in_function =
           outer.table != nullptr && parent_op(*owner) == outer.table && !outer.under_unknown_op;
+      inner.function = owner;
+    }
     return inner;
   }
 

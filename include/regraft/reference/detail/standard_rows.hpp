@@ -2,15 +2,19 @@
 #pragma once
 
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/region_facts.hpp>
 #include <regraft/reference/op_row.hpp>
 
 namespace regraft::reference::detail {
+
+namespace rules = regraft::detail::mlir_rules;
 
 inline constexpr resource_set memory_resource = 1;
 
@@ -90,19 +94,43 @@ inline void add_scf_rows(row_list& list) {
            {"scf.forall.in_parallel"});
 }
 
+/// The full names of the `arith` and `math` ops that never trap on scalars.
+inline const std::vector<std::string>& elementwise_ops() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> found;
+    for (const rules::known_ops& known : rules::known_op_rows) {
+      if (known.traps != rules::trap_rule::elementwise || !rules::has_word("arith math", known.dialect))
+        continue;
+      for (const std::string_view word : rules::words_of(known.names))
+        found.push_back(std::string(known.dialect).append(".").append(word));
+    }
+    return found;
+  }();
+  return names;
+}
+
 inline void add_arithmetic_rows(row_list& list) {
   using enum op_shape;
   list.add({.shape = constant, .effects = {}, .declared = "value"}, {"arith.constant"});
-  list.add({.shape = plain, .effects = {}}, {"arith.*", "math.*", "builtin.unrealized_conversion_cast"});
-  list.add({.shape = plain, .effects = {}, .binary = true}, {"arith.andi", "arith.ori", "arith.xori"});
-  list.add({.shape = plain, .effects = {}, .binary = true, .declared = "overflowFlags"},
+  list.add({.shape = plain, .effects = {}}, {"builtin.unrealized_conversion_cast"});
+  list.add({.shape = plain, .effects = {.may_trap = true}}, {"arith.*", "math.*"});
+  for (const std::string_view name : elementwise_ops()) {
+    list.add({.shape = plain, .effects = {}, .needs_static_shapes = true}, {name});
+  }
+  list.add({.shape = plain, .effects = {}, .binary = true, .needs_static_shapes = true},
+           {"arith.andi", "arith.ori", "arith.xori"});
+  list.add({.shape = plain,
+            .effects = {},
+            .binary = true,
+            .declared = "overflowFlags",
+            .needs_static_shapes = true},
            {"arith.addi", "arith.subi", "arith.muli"});
-  list.add({.shape = plain, .effects = {}, .binary = true, .declared = "fastmath"},
-           {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"});
+  list.add(
+      {.shape = plain, .effects = {}, .binary = true, .declared = "fastmath", .needs_static_shapes = true},
+      {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"});
   list.add({.shape = plain, .effects = {.may_trap = true}, .binary = true, .divides = true},
            {"arith.divsi", "arith.divui", "arith.remsi", "arith.remui", "arith.ceildivsi", "arith.ceildivui",
             "arith.floordivsi"});
-  list.add({.shape = plain, .effects = {.may_trap = true}}, {"math.ipowi"});
 }
 
 inline void add_memref_rows(row_list& list) {
@@ -119,8 +147,9 @@ inline void add_memref_rows(row_list& list) {
            {"memref.copy", "memref.atomic_rmw"});
   list.add({.shape = plain, .effects = {.may_trap = true}, .memory = access}, {"memref.dim"});
   list.add({.shape = plain, .effects = {}, .memory = view},
-           {"memref.cast", "memref.subview", "memref.view", "memref.reinterpret_cast", "memref.expand_shape",
-            "memref.collapse_shape", "memref.transpose", "memref.memory_space_cast"});
+           {"memref.view", "memref.reinterpret_cast", "memref.transpose", "memref.memory_space_cast"});
+  list.add({.shape = plain, .effects = {}, .memory = view, .needs_static_shapes = true},
+           {"memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape"});
   list.add({.shape = plain, .effects = {}},
            {"memref.rank", "memref.extract_strided_metadata", "memref.extract_aligned_pointer_as_index"});
   list.add({.shape = plain, .effects = {}, .symbols = {"name"}}, {"memref.get_global"});
@@ -156,14 +185,19 @@ inline void add_tensorflow_rows(row_list& list) {
 
 /// Stock MLIR verifies these dialects, so their ops are unknown but not free to change.
 inline void add_upstream_rows(row_list& list) {
-  list.add({}, {"affine.*",  "amdgpu.*", "amx.*",       "arm_neon.*", "arm_sve.*", "bufferization.*",
-                "complex.*", "gpu.*",    "index.*",     "linalg.*",   "memref.*",  "ml_program.*",
-                "mpi.*",     "ptr.*",    "quant.*",     "scf.*",      "shape.*",   "tensor.*",
-                "ub.*",      "vector.*", "x86vector.*", "xegpu.*"});
+  list.add({},
+           {"affine.*", "amx.*",    "arm_neon.*", "arm_sve.*",    "bufferization.*", "complex.*",  "gpu.*",
+            "index.*",  "linalg.*", "memref.*",   "ml_program.*", "mpi.*",           "ptr.*",      "quant.*",
+            "scf.*",    "shape.*",  "tensor.*",   "ub.*",         "vector.*",        "x86vector.*"});
   list.add({.bound_in_place = true},
-           {"acc.*",           "arm_sme.*", "async.*", "emitc.*",      "irdl.*",    "llvm.*",  "nvgpu.*",
-            "nvvm.*",          "omp.*",     "pdl.*",   "pdl_interp.*", "rocdl.*",   "shard.*", "smt.*",
-            "sparse_tensor.*", "spirv.*",   "tosa.*",  "transform.*",  "wasmssa.*", "xevm.*"});
+           {"acc.*",       "amdgpu.*",  "arm_sme.*", "async.*",         "emitc.*", "irdl.*",
+            "llvm.*",      "nvgpu.*",   "nvvm.*",    "omp.*",           "pdl.*",   "pdl_interp.*",
+            "rocdl.*",     "shard.*",   "smt.*",     "sparse_tensor.*", "spirv.*", "tosa.*",
+            "transform.*", "wasmssa.*", "xegpu.*",   "xevm.*"});
+  // A call would hide from LLVM that the set of threads matters.
+  list.add({.bound_in_place = true},
+           {"gpu.all_reduce", "gpu.barrier", "gpu.rotate", "gpu.shuffle", "gpu.subgroup_broadcast",
+            "gpu.subgroup_mma_*", "gpu.subgroup_reduce", "gpu.warp_execute_on_lane_0"});
 }
 
 inline std::vector<op_row> standard_rows() {

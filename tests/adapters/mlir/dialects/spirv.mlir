@@ -1,6 +1,7 @@
-// A spirv.func gains no calls, its structured regions keep their shape, and struct indices stay constant.
+// A spirv.func gains no calls, its structured regions keep their shape, its pointers cross no call, and
+// its ops keep their constants.
 // EVERY-PASS: yes
-// PIPELINE: regraft-partition{ops=spirv.AccessChain,spirv.mlir.selection}
+// PIPELINE: regraft-partition{ops=spirv.AccessChain,spirv.ConvertSToF,spirv.mlir.selection}
 
 // CHECK-LABEL: spirv.func @count
 // CHECK-NOT:     call
@@ -37,15 +38,18 @@ spirv.module Logical GLSL450 {
   }
 }
 
+// CHECK:         spirv.AccessChain
 // CHECK-LABEL: func.func @early
 // CHECK-NEXT:    spirv.mlir.selection
-// CHECK-LABEL: func.func private @outlined(%arg0: !spirv.ptr<{{.*}}>) ->
+// CHECK-LABEL: func.func private @outlined() -> f32
 // CHECK-NEXT:    spirv.Constant 1
 func.func @field(%pair: !spirv.ptr<!spirv.struct<(i32, f32)>, Function>) -> f32 {
   %one = spirv.Constant 1 : i32
   %at = spirv.AccessChain %pair[%one] : !spirv.ptr<!spirv.struct<(i32, f32)>, Function>, i32 -> !spirv.ptr<f32, Function>
   %v = spirv.Load "Function" %at : f32
-  return %v : f32
+  %step = spirv.ConvertSToF %one : i32 to f32
+  %sum = spirv.FAdd %v, %step : f32
+  return %sum : f32
 }
 
 // A return inside the selection leaves the function, so the selection cannot go into another.

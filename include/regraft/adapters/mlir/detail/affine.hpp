@@ -3,9 +3,13 @@
 // A value is a valid symbol if it is defined at the top of its affine scope, or by a pure op of valid
 // symbols, or is the size of a memref that is itself made that way. So a value that an affine op uses, at the
 // end of any such chain, may neither leave the top level nor become the result of a call below it.
+//
+// `affine.apply` is the other way round: its symbols may be anything but a dimension. An operand that is
+// neither is a *loose symbol*, and an edit that makes its origin plainer may turn it into a dimension.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include <llvm/ADT/SetVector.h>
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
@@ -40,6 +44,28 @@ class mlir_affine_rules : public mlir_effects {
     return !follow(operand, values) && !reaches_affine_op(values);
   }
 
+  /// Whether the value, if it became a valid symbol or dimension, might make a dimension of a loose symbol.
+  bool feeds_loose_symbol(value v) {
+    if (!may_have_affine_ops_ || !is_index(v)) return false;
+    chain values;
+    values.insert(v);
+    for (std::size_t next = 0; next < values.size(); ++next) {
+      if (next == chain_limit) return has_loose_symbols(defining_block(v));
+      for (mlir::OpOperand& operand : values[next].getUses()) {
+        if (is_loose_symbol(operand)) return true;
+        if (operand.getOwner()->getNumRegions() == 0)
+          values.insert_range(llvm::make_filter_range(operand.getOwner()->getResults(), is_index));
+      }
+    }
+    return false;
+  }
+
+  /// Whether the value is no symbol where it is defined, and must not become one.
+  bool must_stay_below_top_level(value v) {
+    return may_have_affine_ops_ && is_index(v) && !is_top_level(defining_block(v)) &&
+           !is_made_by_constant(v) && feeds_loose_symbol(v);
+  }
+
   /// Whether an op inside needs symbols, which the arguments of an ordinary region are not.
   bool holds_affine_ops(op o) {
     return may_have_affine_ops_ && any_in_nest(o, [&](op inner) {
@@ -49,7 +75,6 @@ class mlir_affine_rules : public mlir_effects {
   }
 
   bool may_have_affine_ops_ = has_dialect("affine");
-  llvm::DenseMap<op, bool> affine_functions_;
 
  private:
   using chain = llvm::SmallSetVector<value, 8>;
@@ -58,7 +83,6 @@ class mlir_affine_rules : public mlir_effects {
   /// affine op.
   static constexpr std::size_t chain_limit = 64;
 
-  static bool is_index(value v) { return llvm::isa<mlir::IndexType>(v.getType()); }
   static bool may_be_symbol(value v) {
     return is_index(v) || is_tensor(v) || llvm::isa<mlir::MemRefType>(v.getType());
   }
@@ -79,6 +103,19 @@ class mlir_affine_rules : public mlir_effects {
     }
     return kind.role == mlir_role::affine_access &&
            (kind.name != "affine.store" || use_of(operand).index > 0);
+  }
+
+  bool is_loose_symbol(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    if (kind_of(user).role != mlir_role::affine_apply || !around(user->getBlock()).in_affine_loop)
+      return false;
+    if (use_of(operand).index < user->getAttrOfType<mlir::AffineMapAttr>("map").getValue().getNumDims())
+      return false;
+    const value v = operand.get();
+    if (!around(defining_block(v)).in_affine_loop) return false;
+    const op maker = v.getDefiningOp();
+    if (maker == nullptr) return !is_induction_variable(v);
+    return maker->getNumRegions() != 0 || maker->getDialect() == user->getDialect();
   }
 
   /// True if an affine op needs the operand. Otherwise adds the results whose validity may rest on it.
@@ -108,9 +145,22 @@ class mlir_affine_rules : public mlir_effects {
   bool has_affine_ops(block b) {
     const op holder = around(b).holder;
     if (holder == nullptr) return true;
-    const auto [entry, is_new] = affine_functions_.try_emplace(holder);
-    if (is_new) entry->second = holds_affine_ops(holder);
-    return entry->second;
+    std::optional<bool>& known = notes_[holder].has_affine_ops;
+    if (!known) known = holds_affine_ops(holder);
+    return *known;
+  }
+
+  bool has_loose_symbols(block b) {
+    const op holder = around(b).holder;
+    if (holder == nullptr) return true;
+    std::optional<bool>& known = notes_[holder].has_loose_symbols;
+    if (!known) {
+      known = any_in_nest(holder, [&](op inner) {
+        return llvm::any_of(inner->getOpOperands(),
+                            [&](mlir::OpOperand& each) { return is_loose_symbol(each); });
+      });
+    }
+    return *known;
   }
 };
 

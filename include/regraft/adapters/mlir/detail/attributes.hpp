@@ -102,7 +102,8 @@ class mlir_attributes : public mlir_outlining {
     const op second = b->getParentOp();
     return first->getBlock() == second->getBlock() && first->getNumRegions() == 1 &&
            first->getOperands() == second->getOperands() &&
-           same_but_for(first, second, mlir::SymbolTable::getSymbolAttrName());
+           same_but_for(first, second, mlir::SymbolTable::getSymbolAttrName()) &&
+           (a == b || has_no_settings(first) || !must_stay_distinct(first));
   }
 
  protected:

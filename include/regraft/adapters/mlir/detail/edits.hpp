@@ -15,13 +15,16 @@ namespace regraft::detail {
 class mlir_edits : public mlir_vetoes {
  public:
   mlir_edits(op scope, mlir::RewriterBase* rewriter, mlir_op_hook hook)
-      : mlir_vetoes(scope, std::move(hook)), rewriter_(rewriter) {}
+      : mlir_vetoes(scope, std::move(hook)), rewriter_(rewriter) {
+    read_target();
+  }
 
   void move(op o, position<op, block> where) {
     if (where.before == o) return;
     const auto before = iterator_at(where);
     const block from = o->getBlock();
     if (o->getNumRegions() != 0 && from != where.block) ancestry_.forget(o);
+    if (is_new_body(where.block->getParent())) drop_function_scopes(o);
     if (from == nullptr) {
       where.block->getOperations().insert(before, o);
       if (rewriter_ != nullptr) announce(o);
@@ -34,7 +37,7 @@ class mlir_edits : public mlir_vetoes {
   }
 
   void move_ops(op first, op last, position<op, block> where) {
-    if (rewriter_ != nullptr) {
+    if (rewriter_ != nullptr || is_new_body(where.block->getParent())) {
       for (op o = first; o != last;) move(std::exchange(o, o->getNextNode()), where);
       return move(last, where);
     }
@@ -46,6 +49,9 @@ class mlir_edits : public mlir_vetoes {
 
   void move_block(block b, region to) {
     ancestry_.forget_below(b->getParent());
+    if (is_new_body(to)) {
+      for (const op o : ops(b)) drop_function_scopes(o);
+    }
     if (rewriter_ != nullptr) {
       rewriter_->moveBlockBefore(b, to, to->end());
     } else {
@@ -115,8 +121,24 @@ class mlir_edits : public mlir_vetoes {
   }
 
   mlir::RewriterBase* rewriter_;
+  /// The function that is being filled, if ops of the llvm dialect may move into it.
+  region new_body_ = nullptr;
 
  private:
+  [[nodiscard]] bool is_new_body(region r) const { return new_body_ != nullptr && r == new_body_; }
+
+  [[gnu::noinline]] void drop_function_scopes(op top) {
+    if (top->getParentRegion() == new_body_) return;
+    any_in_nest(top, [&](op o) {
+      if (o->getName().getDialectNamespace() != "llvm") return false;
+      for (const mlir::StringAttr name : o->getName().getAttributeNames()) {
+        if (mlir_rules::has_word(mlir_rules::function_scoped_attributes, name.getValue()) && o->getAttr(name))
+          modify(o, [&] { o->removeAttr(name); });
+      }
+      return false;
+    });
+  }
+
   [[gnu::noinline]] void set_heard_operand(op o, std::size_t index, value v) {
     modify(o, [&] { o->setOperand(static_cast<unsigned>(index), v); });
   }
@@ -154,8 +176,7 @@ class mlir_edits : public mlir_vetoes {
       const mlir_op_kind& kind = kind_of(o);
       if (kind.regions.isolated || kind.regions.is_function || is_symbol(o)) {
         symbols_.forget(o);
-        storage_.erase(o);
-        affine_functions_.erase(o);
+        notes_.erase(o);
       }
       return false;
     });

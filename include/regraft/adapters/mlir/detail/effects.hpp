@@ -1,29 +1,29 @@
 // The layer of the MLIR adapter that says what running an op may do.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
-#include <mlir/Interfaces/ViewLikeInterface.h>
 
-#include <regraft/adapters/mlir/detail/structure.hpp>
+#include <regraft/adapters/mlir/detail/storage.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail {
 
-class mlir_effects : public mlir_structure {
+class mlir_effects : public mlir_storage {
  public:
-  using mlir_structure::mlir_structure;
+  using mlir_storage::mlir_storage;
 
   op_effects effects(op o) {
     const mlir_op_kind& kind = kind_of(o);
     op_effects found = kind.effects ? *kind.effects : ask_interfaces(o, kind);
-    if (kind.role != mlir_role::ordinary) found.may_trap = may_trap(o, kind.role).value_or(found.may_trap);
+    if (kind.traps != mlir_rules::trap_rule::declared)
+      found.may_trap = may_trap(o, kind.traps, found.may_trap);
+    if (may_have_llvm_ops_ && !kind.is_constant && has_hidden_flow(o)) return unknown_effects;
     if (may_bridge_tensors_) add_tensor_storage(o, found);
     return found;
   }
@@ -37,62 +37,7 @@ class mlir_effects : public mlir_structure {
     });
   }
 
- protected:
-  /// The longest chain of views that is followed. Every answer is safe for a longer one.
-  static constexpr int view_limit = 32;
-
-  /// How a function's tensors are tied to memory once they are bufferized.
-  enum class tensor_storage : std::uint8_t { values, shared, written_in_place };
-
-  /// What `v` is a view of, or `v` itself.
-  static value viewed(value v) {
-    for (int step = 0; step < view_limit; ++step) {
-      auto view = v.getDefiningOp<mlir::ViewLikeOpInterface>();
-      if (!view || !is_reference(v)) break;
-      v = view.getViewSource();
-    }
-    return v;
-  }
-
-  /// Whether the type may point to memory. Only MLIR's own scalars, vectors and tensors are known not to.
-  static bool is_reference(value v) {
-    return !v.getType().isIntOrIndexOrFloat() &&
-           !llvm::isa<mlir::VectorType, mlir::TensorType, mlir::ComplexType>(v.getType());
-  }
-
-  static bool is_tensor(value v) {
-    return llvm::isa<mlir::RankedTensorType, mlir::UnrankedTensorType>(v.getType());
-  }
-
-  mlir_role role_of_maker(value v) {
-    const op maker = v.getDefiningOp();
-    return maker != nullptr ? kind_of(maker).role : mlir_role::ordinary;
-  }
-
-  /// Reads the function once.
-  tensor_storage storage_in(block b) {
-    const op holder = may_bridge_tensors_ && b != nullptr ? around(b).holder : nullptr;
-    if (holder == nullptr) return tensor_storage::values;
-    const auto [entry, is_new] = storage_.try_emplace(holder, tensor_storage::values);
-    tensor_storage& found = entry->second;
-    if (is_new) {
-      any_in_nest(holder, [&](op o) {
-        if (kind_of(o).role != mlir_role::tensor_bridge) return false;
-        found = o->hasAttr("writable") ? tensor_storage::written_in_place : tensor_storage::shared;
-        return found == tensor_storage::written_in_place;
-      });
-    }
-    return found;
-  }
-
-  bool has_dialect(llvm::StringRef name) { return scope_->getContext()->getLoadedDialect(name) != nullptr; }
-
-  bool may_bridge_tensors_ = has_dialect("bufferization");
-  llvm::DenseMap<op, tensor_storage> storage_;
-
  private:
-  using effect_list = llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4>;
-
   op_effects ask_interfaces(op o, const mlir_op_kind& kind) {
     if (kind.is_symbol || kind.regions.is_function) {
       op_effects definition = unknown_effects;
@@ -103,7 +48,8 @@ class mlir_effects : public mlir_structure {
       const bool is_query = o->getNumResults() != 0 && o->getNumRegions() == 0 && mlir::isMemoryEffectFree(o);
       return is_query ? op_effects{.reads = all_resources, .may_trap = true} : unknown_effects;
     }
-    op_effects found{.convergent = kind.convergent};
+    // Such an op may depend on a mode, a clock or another thread, which MLIR does not call memory.
+    op_effects found{.reads = kind.is_unlisted ? all_resources : 0, .convergent = kind.convergent};
     if (auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o)) {
       effect_list list;
       listed.getEffects(list);
@@ -143,36 +89,6 @@ class mlir_effects : public mlir_structure {
     return resource_set{1} << (number % 32U);
   }
 
-  /// Empty where the role has no say.
-  std::optional<bool> may_trap(op o, mlir_role role) {
-    switch (role) {
-      case mlir_role::division: {
-        const auto divisor = constant_integer(o->getOperand(1));
-        return !divisor || divisor->isZero() || divisor->isAllOnes();
-      }
-      case mlir_role::element_read:
-        return !is_in_bounds(o->getOperands());
-      case mlir_role::element_write:
-        return !is_in_bounds(o->getOperands().drop_front());
-      case mlir_role::slice_write:
-        return o->getNumOperands() > 2 || !has_static_shape(o->getResult(0));
-      default:
-        return std::nullopt;
-    }
-  }
-
-  /// Takes a shaped value and its indices. Other memory than a stack cell may have been freed.
-  bool is_in_bounds(mlir::OperandRange access) {
-    const value shaped = access.front();
-    if (!is_tensor(shaped) && role_of_maker(shaped) != mlir_role::stack_cell) return false;
-    if (!has_static_shape(shaped)) return false;
-    const auto shape = llvm::cast<mlir::ShapedType>(shaped.getType()).getShape();
-    return llvm::all_of(llvm::zip(access.drop_front(), shape), [](const auto& axis) {
-      const auto index = constant_integer(std::get<0>(axis));
-      return index && index->ult(static_cast<std::uint64_t>(std::get<1>(axis)));
-    });
-  }
-
   /// A tensor that shares memory is read where it is used, not where it is made. So its users must not pass a
   /// write to that memory, or the op that frees it.
   void add_tensor_storage(op o, op_effects& found) {
@@ -190,7 +106,7 @@ class mlir_effects : public mlir_structure {
 
   /// Whether the tensor was built, through any number of destinations, on an empty one.
   static bool is_own_tensor(value v) {
-    for (int step = 0; step < view_limit; ++step) {
+    for (std::size_t step = 0; step < search_limit; ++step) {
       auto writer = v.getDefiningOp<mlir::DestinationStyleOpInterface>();
       if (!writer) break;
       v = writer.getTiedOpOperand(llvm::cast<mlir::OpResult>(v))->get();
@@ -199,11 +115,11 @@ class mlir_effects : public mlir_structure {
     return maker != nullptr && maker->getName().getStringRef() == "tensor.empty";
   }
 
-  /// Empty unless every effect of the op is on a memref that it names.
+  /// Empty unless every effect of the op is on a memref that it names. An atomic op orders all accesses.
   std::optional<llvm::SmallVector<value, 4>> cells_touched(op o) {
     auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o);
     const mlir_op_kind& kind = kind_of(o);
-    if (!listed || kind.effects || kind.convergent || o->getNumRegions() != 0) return std::nullopt;
+    if (!listed || kind.effects || kind.is_unlisted || o->getNumRegions() != 0) return std::nullopt;
     if (llvm::any_of(o->getOperands(), is_tensor)) return std::nullopt;
     effect_list list;
     listed.getEffects(list);
@@ -222,13 +138,9 @@ class mlir_effects : public mlir_structure {
       const mlir_role role = role_of_maker(v);
       return role == mlir_role::stack_cell || role == mlir_role::heap_cell;
     };
-    const auto is_parameter = [&](value v) {
-      const block home = v.getParentBlock();
-      return llvm::isa<mlir::BlockArgument>(v) && home->isEntryBlock() &&
-             kind_of(home->getParentOp()).regions.is_function;
-    };
     if (a == b) return true;
-    return is_fresh(a) ? !is_fresh(b) && !is_parameter(b) : !is_parameter(a) || !is_fresh(b);
+    return is_fresh(a) ? !is_fresh(b) && !is_function_parameter(b)
+                       : !is_function_parameter(a) || !is_fresh(b);
   }
 
   llvm::DenseMap<mlir::TypeID, unsigned> resources_;

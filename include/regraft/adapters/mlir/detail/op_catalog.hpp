@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include <llvm/ADT/DenseMap.h>
@@ -46,13 +47,16 @@ class mlir_op_catalog {
     kind->name = name.getStringRef();
     if (name.isRegistered()) {
       read_traits(name, *kind);
-      describe_upstream_op(*kind);
+      if (mlir_rules::is_upstream(name.getDialectNamespace())) describe_upstream_op(*kind);
     } else {
       // Whoever names an unknown op to a transform is taken at their word.
       kind->forwards_operands = true;
       kind->yield_op = (name.getDialectNamespace() + ".yield").str();
     }
+    const std::optional<op_effects> own_effects = kind->effects;
     if (hook_) hook_(name, *kind);
+    if (kind->effects && kind->effects != own_effects) kind->traps = mlir_rules::trap_rule::declared;
+    kind->may_hold_frame = kind->role == mlir_role::llvm_address || (kind->is_registered && !kind->effects);
     kind->is_free = kind->is_registered && !kind->needs_parent && !kind->needs_ancestor;
     return *(kinds_[name.getAsOpaquePointer()] = std::move(kind));
   }
@@ -71,9 +75,9 @@ class mlir_op_catalog {
     kind.trusts_control_flow =
         name.hasInterface<mlir::RegionBranchOpInterface>() || name.hasInterface<mlir::LoopLikeOpInterface>();
 
-    const bool has_effect_list = name.hasInterface<mlir::MemoryEffectOpInterface>();
-    kind.is_constant = has_effect_list && has_trait<trait::ConstantLike>(name);
-    if (has_effect_list && has_trait<trait::AlwaysSpeculatableImplTrait>(name)) kind.effects = op_effects{};
+    kind.may_view_tensors = kind.trusts_control_flow;
+    kind.is_constant =
+        name.hasInterface<mlir::MemoryEffectOpInterface>() && has_trait<trait::ConstantLike>(name);
 
     // No trait says what a region may hold. Control flow and functions are the ops made to hold any code.
     const bool is_function = name.hasInterface<mlir::FunctionOpInterface>();

@@ -36,8 +36,11 @@ class mlir_outlining : public mlir_edits {
       types_.push_back(input.getType());
       places_.push_back(location_of(input));
     }
-    const op function =
-        plan.is_llvm ? define_llvm_function(edge, name, here.holder) : define_function(edge, name);
+    const op function = plan.is_llvm ? define_llvm_function(edge, name) : define_function(edge, name);
+    // The moved code was written for the caller's machine and floating-point modes.
+    if (const mlir::DictionaryAttr settings = settings_of(here.holder)) {
+      for (const mlir::NamedAttribute each : settings) function->setAttr(each.getName(), each.getValue());
+    }
     symbol.second = function;
 
     auto* const entry = new mlir::Block;
@@ -47,10 +50,7 @@ class mlir_outlining : public mlir_edits {
     position<op, block> where{&here.table->getRegion(0).front(), std::nullopt};
     if (kind_of(here.table).needs_terminator) where.before = &where.block->back();
     move(function, where);
-    // The code that moves in may use tensors that share memory, with no sign of it in the new function.
-    if (const tensor_storage storage = storage_in(site); storage != tensor_storage::values) {
-      storage_[function] = storage;
-    }
+    if (may_have_llvm_ops_) new_body_ = &function->getRegion(0);
     newest_ = {function, name};
     return {&function->getRegion(0), function, where};
   }
@@ -78,7 +78,7 @@ class mlir_outlining : public mlir_edits {
         mlir::FlatSymbolRefAttr::get(function == newest_.function ? newest_.name : symbol_name(function));
     const mlir::DictionaryAttr inherited =
         edge.replaces_anchor ? inherited_attributes(edge.anchor) : no_attributes_;
-    if (plan.is_llvm) return call_llvm_function(edge, callee, inherited);
+    if (plan.is_llvm) return call_llvm_function(function, edge, callee, inherited);
 
     op call = nullptr;
     const mlir::TypeRange types{as_range(edge.outputs)};
@@ -195,7 +195,7 @@ class mlir_outlining : public mlir_edits {
     return {"position", builder_.getDenseI64ArrayAttr(static_cast<std::int64_t>(index))};
   }
 
-  op define_llvm_function(const edge_type& edge, mlir::StringAttr name, op caller) {
+  op define_llvm_function(const edge_type& edge, mlir::StringAttr name) {
     const auto type = mlir::LLVM::LLVMFunctionType::get(llvm_result_type(edge.outputs), types_);
     mlir::NamedAttrList attributes;
     attributes.set("sym_name", name);
@@ -203,19 +203,14 @@ class mlir_outlining : public mlir_edits {
     attributes.set("function_type", mlir::TypeAttr::get(type));
     attributes.set("linkage",
                    mlir::LLVM::LinkageAttr::get(scope_->getContext(), mlir::LLVM::Linkage::Internal));
-    // The moved code was written for the caller's machine and floating-point modes.
-    for (const llvm::StringRef shared :
-         {"target_cpu", "target_features", "tune_cpu", "vscale_range", "convergent", "denormal_fp_math",
-          "denormal_fp_math_f32", "fp_contract", "arm_streaming"}) {
-      if (const mlir::Attribute setting = caller->getAttr(shared)) attributes.set(shared, setting);
-    }
     return make(edge.anchor->getLoc(), recipe_->function, {}, {}, attributes.getAttrs(), 1);
   }
 
-  new_call<op, value> call_llvm_function(const edge_type& edge, mlir::Attribute callee,
+  new_call<op, value> call_llvm_function(op function, const edge_type& edge, mlir::Attribute callee,
                                          mlir::DictionaryAttr inherited) {
     mlir::NamedAttrList attributes{inherited};
     attributes.set("callee", callee);
+    if (const mlir::Attribute convention = function->getAttr("CConv")) attributes.set("CConv", convention);
     attributes.set("op_bundle_sizes", builder_.getDenseI32ArrayAttr({}));
     attributes.set(operand_segments,
                    builder_.getDenseI32ArrayAttr({static_cast<std::int32_t>(edge.inputs.size()), 0}));

@@ -9,16 +9,16 @@
 
 #include <llvm/ADT/BitVector.h>
 
-#include <regraft/adapters/mlir/detail/flow.hpp>
+#include <regraft/adapters/mlir/detail/reductions.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail {
 
-class mlir_signatures : public mlir_flow {
+class mlir_signatures : public mlir_reductions {
   using slot_list = std::span<const slot<value>>;
 
  public:
-  using mlir_flow::mlir_flow;
+  using mlir_reductions::mlir_reductions;
 
   bool can_edit_operands(op o, slot_list slots) {
     const mlir_op_kind& kind = kind_of(o);
@@ -55,6 +55,7 @@ class mlir_signatures : public mlir_flow {
   bool can_edit_results(op o, slot_list slots) {
     const mlir_op_kind& kind = kind_of(o);
     if (!kind.callee_attribute.empty()) return kind.role != mlir_role::llvm_call;
+    if (is_parallel_loop(kind)) return only_drops(slots);
     // A conditional with no second arm has nothing to give a new result.
     const auto is_empty = [](mlir::Region& r) { return r.empty(); };
     return is_editable_loop(kind) ||
@@ -66,6 +67,7 @@ class mlir_signatures : public mlir_flow {
     const op fresh = recreate(o, types_of(slots, o->getResults()));
     if (!kind_of(o).callee_attribute.empty()) rearrange_attributes(fresh, "res_attrs", slots);
     move(fresh, {o->getBlock(), o});
+    if (is_parallel_loop(kind_of(o))) drop_reductions(o, fresh, dropped(slots, o->getNumResults()));
     for (unsigned index = 0; index < o->getNumRegions(); ++index) {
       for (mlir::Region& old = o->getRegion(index); !old.empty();)
         move_block(&old.front(), &fresh->getRegion(index));
@@ -80,6 +82,10 @@ class mlir_signatures : public mlir_flow {
   bool can_edit_arguments(block b, slot_list slots) {
     if (b->isEntryBlock()) {
       const mlir_op_kind& owner = kind_of(b->getParentOp());
+      if (owner.role == mlir_role::parallel_loop) {
+        return only_drops(slots) &&
+               keeps_front(slots, llvm::count_if(b->getArguments(), is_induction_variable));
+      }
       return is_editable_loop(owner) && keeps_front(slots, owner.role == mlir_role::counted_loop ? 1 : 0);
     }
     return llvm::all_of(b->getUses(), [](mlir::BlockOperand& edge) {
@@ -111,7 +117,8 @@ class mlir_signatures : public mlir_flow {
     auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(body->getParentOp());
     return function && kind_of(function).outlines_to &&
            llvm::isa<mlir::FunctionType>(function.getFunctionType()) &&
-           function.getNumArguments() == body->getNumArguments();
+           function.getNumArguments() == body->getNumArguments() &&
+           !any_passthrough(function, llvm_rules::fixes_signature);
   }
 
   region edit_signature(region body, slot_list parameters, slot_list results) {

@@ -3,20 +3,22 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <iterator>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/iterator.h>
-#include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/IR/Operation.h>
 
 #include <regraft/adapters/mlir/detail/links.hpp>
+#include <regraft/adapters/mlir/detail/llvm_attributes.hpp>
 #include <regraft/adapters/mlir/detail/op_catalog.hpp>
 #include <regraft/adapters/mlir/detail/surroundings.hpp>
 #include <regraft/adapters/mlir/detail/symbols.hpp>
@@ -60,6 +62,19 @@ bool any_in_nest(mlir::Operation* top, Test test) {
   }
   return false;
 }
+
+/// How a function's tensors are tied to memory once they are bufferized.
+enum class tensor_storage : std::uint8_t { values, shared, written_in_place };
+
+/// What only a look at a whole function tells. Each is worked out when it is first needed.
+struct mlir_function_notes {
+  std::optional<tensor_storage> storage;
+  std::optional<bool> has_affine_ops;
+  std::optional<bool> has_loose_symbols;
+  std::optional<bool> has_hidden_flow;
+  std::optional<bool> keeps_code;
+  mlir::DictionaryAttr inherited;
+};
 
 class mlir_structure {
  public:
@@ -190,20 +205,54 @@ class mlir_structure {
     return symbol->getRegion(0).empty() ? std::nullopt : std::optional{&symbol->getRegion(0)};
   }
 
-  static bool is_forced_tail_call(op call) {
-    const auto kind = call->getAttrOfType<mlir::LLVM::TailCallKindAttr>("TailCallKind");
-    return kind && kind.getTailCallKind() == mlir::LLVM::tailcallkind::TailCallKind::MustTail;
+  /// The longest chain of views, or of other producers, that is followed. Every answer is safe for a longer
+  /// one.
+  static constexpr std::size_t search_limit = 32;
+
+  /// Whether the type may point to memory. Only MLIR's own scalars, vectors and tensors are known not to.
+  static bool is_reference(value v) {
+    return !v.getType().isIntOrIndexOrFloat() &&
+           !llvm::isa<mlir::VectorType, mlir::TensorType, mlir::ComplexType>(v.getType());
   }
+  static bool is_tensor(value v) {
+    return llvm::isa<mlir::RankedTensorType, mlir::UnrankedTensorType>(v.getType());
+  }
+  static bool is_memref(value v) {
+    return llvm::isa<mlir::MemRefType, mlir::UnrankedMemRefType>(v.getType());
+  }
+  static bool is_index(value v) { return llvm::isa<mlir::IndexType>(v.getType()); }
+
+  mlir_role role_of_maker(value v) {
+    const op maker = v.getDefiningOp();
+    return maker != nullptr ? kind_of(maker).role : mlir_role::ordinary;
+  }
+
+  bool is_function_parameter(value v) {
+    const auto argument = llvm::dyn_cast<mlir::BlockArgument>(v);
+    return argument && argument.getOwner()->isEntryBlock() &&
+           kind_of(argument.getOwner()->getParentOp()).regions.is_function;
+  }
+
+  static bool is_induction_variable(value v) {
+    const auto argument = llvm::dyn_cast<mlir::BlockArgument>(v);
+    auto loop =
+        argument ? llvm::dyn_cast<mlir::LoopLikeOpInterface>(argument.getOwner()->getParentOp()) : nullptr;
+    const auto counters = loop ? loop.getLoopInductionVars() : std::nullopt;
+    return counters && llvm::is_contained(*counters, v);
+  }
+
+  bool has_dialect(llvm::StringRef name) { return scope_->getContext()->getLoadedDialect(name) != nullptr; }
 
   op scope_;
   mlir_op_catalog kinds_;
   mlir_ancestry ancestry_;
   mlir_symbols symbols_;
+  llvm::DenseMap<op, mlir_function_notes> notes_;
 
  private:
   /// For an op whose kind does not settle it.
   [[gnu::noinline]] bool ends_block(op o, const mlir_op_kind& kind) {
-    if (kind.role == mlir_role::llvm_call) return is_forced_tail_call(o);
+    if (kind.role == mlir_role::llvm_call) return is_guaranteed_tail_call(o);
     const block home = o->getBlock();
     if (home == nullptr || o != last_op(home)) return o->getNumSuccessors() != 0;
     return kind_of(home->getParentOp()).needs_terminator || !home->getParent()->hasOneBlock();

@@ -21,7 +21,10 @@ struct mlir_surroundings {
   mlir::Operation* holder = nullptr;
   /// The nearest symbol table; null if that lies outside the adapter's scope.
   mlir::Operation* table = nullptr;
+  /// The nearest region that must not gain captures, though it is not isolated.
+  mlir::Region* sealed = nullptr;
   bool in_scope = false;
+  bool in_affine_loop = false;
   bool forbids_calls = false;
   /// MLIR takes an op of an unknown dialect with one region for a symbol table that it cannot read. Below one
   /// it rejects every registered op that names a symbol.
@@ -100,7 +103,10 @@ class mlir_ancestry {
     if (kind.regions.isolated || kind.regions.is_function) {
       here.holder = op;
       here.forbids_calls = false;
+      here.in_affine_loop = false;
     }
+    if (kind.role == mlir_role::sealed_regions) here.sealed = region;
+    here.in_affine_loop = here.in_affine_loop || kind.is_affine_loop;
     here.forbids_calls = here.forbids_calls || kind.forbids_calls;
     if (kind.is_symbol_table) {
       here.table = here.in_scope ? op : nullptr;

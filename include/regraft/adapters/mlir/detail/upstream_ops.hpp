@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <regraft/adapters/detail/llvm_rules.hpp>
+#include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
 
 namespace regraft::detail {
@@ -14,34 +16,43 @@ namespace regraft::detail {
 /// The kinds of op for which an answer depends on the op at hand.
 enum class mlir_role : std::uint8_t {
   ordinary,
-  division,        ///< Traps unless operand 1 is a safe constant.
-  element_read,    ///< A shaped value, then indices: traps unless they are in bounds.
-  element_write,   ///< The same, after the element.
-  slice_write,     ///< Traps if the slice is not static.
   stack_cell,      ///< Its result dies with the function.
   heap_cell,       ///< Its result is fresh memory.
+  function_call,   ///< It owns the memrefs that it gives.
   tensor_bridge,   ///< Ties a tensor to memory.
   pending_cast,    ///< Lowering cancels it against its neighbour.
   affine_access,   ///< Its index operands must be affine symbols or dimensions.
+  affine_apply,    ///< Its symbol operands must not be dimensions.
   counted_loop,    ///< Argument 0 counts; the others are carried.
   general_loop,    ///< A condition region, then a body.
   parallel_loop,   ///< Its terminator combines values, and passes none on.
   directive_loop,  ///< Its clauses may give a value another meaning inside.
+  stack_scope,     ///< Its body must still be one block when control flow has been lowered.
+  sealed_regions,  ///< Its regions may capture, but its specification does not allow them to start.
   landing_pad,
   llvm_call,
+  llvm_address,  ///< A constant that names a symbol or a block.
 };
 
 /// The facts that users see, and those that only the adapter needs.
 struct mlir_op_kind : mlir_op_facts {
   llvm::StringRef name;
   mlir_role role = mlir_role::ordinary;
+  mlir_rules::trap_rule traps = mlir_rules::trap_rule::declared;
   bool is_registered = false;
+  bool is_upstream = false;
+  /// An upstream op that no allow-list names. It may do more than its interfaces say.
+  bool is_unlisted = false;
   /// It is registered, and needs no particular op around it.
   bool is_free = false;
+  /// Whether it may leave its function depends on the op at hand.
+  bool may_hold_frame = false;
   bool is_symbol = false;
   bool is_symbol_table = false;
   bool uses_symbols = false;
   bool is_affine_scope = false;
+  /// Its arguments are affine dimensions.
+  bool is_affine_loop = false;
   bool needs_terminator = true;
   bool may_have_graph_regions = false;
   bool convergent = false;
@@ -52,14 +63,14 @@ struct mlir_op_kind : mlir_op_facts {
   bool trusts_control_flow = false;
   /// A tensor that it gives may share the memory of one that it takes, or that its regions yield.
   bool may_view_tensors = false;
+  /// Translation to LLVM IR turns it into a constant if its operands are constants.
+  bool folds_to_constant = false;
   /// None of its declared attributes can hold a symbol.
   bool has_plain_attributes = false;
 
   /// A pattern is a whole name, or a prefix and `*`.
   [[nodiscard]] bool is_any(std::initializer_list<llvm::StringRef> patterns) const {
-    return llvm::any_of(patterns, [&](llvm::StringRef pattern) {
-      return pattern.consume_back("*") ? name.starts_with(pattern) : name == pattern;
-    });
+    return llvm_rules::is_any(name, patterns);
   }
 };
 
@@ -68,24 +79,37 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
     if (kind.is_any(patterns)) kind.role = role;
   };
   using enum mlir_role;
-  // MLIR calls several of these speculatable, yet their lowered forms fault.
-  give(division, {"arith.remsi", "arith.remui", "arith.floordivsi", "index.div*", "index.rem*",
-                  "index.ceildiv*", "index.floordivs", "llvm.srem", "llvm.urem"});
-  give(element_read, {"tensor.extract", "memref.load"});
-  give(element_write, {"tensor.insert"});
-  give(slice_write, {"tensor.insert_slice"});
   give(stack_cell, {"memref.alloca", "llvm.alloca"});
   give(heap_cell, {"memref.alloc"});
+  give(function_call, {"func.call", "func.call_indirect"});
   give(tensor_bridge, {"bufferization.to_tensor", "bufferization.to_buffer", "bufferization.dealloc_tensor"});
   give(pending_cast, {"builtin.unrealized_conversion_cast"});
   give(affine_access, {"affine.load", "affine.store", "affine.vector_*", "affine.prefetch", "affine.dma_*",
                        "affine.if", "affine.parallel"});
+  give(affine_apply, {"affine.apply"});
   give(counted_loop, {"scf.for", "affine.for"});
   give(general_loop, {"scf.while"});
   give(parallel_loop, {"scf.parallel", "scf.forall"});
   give(directive_loop, {"acc.loop"});
+  give(stack_scope, {"memref.alloca_scope"});
+  give(sealed_regions, {"tosa.cond_if", "tosa.while_loop"});
   give(landing_pad, {"llvm.landingpad"});
   give(llvm_call, {"llvm.call"});
+  give(llvm_address, {"llvm.mlir.addressof", "llvm.dso_local_equivalent", "llvm.blockaddress"});
+  kind.is_affine_loop = kind.is_any({"affine.for", "affine.parallel"});
+}
+
+/// Takes the answers that rest on the allow-list of ops. An op that it lacks gets the cautious ones.
+inline void apply_allow_list(mlir_op_kind& kind) {
+  using enum mlir_rules::trap_rule;
+  const mlir_rules::known_ops* const row = mlir_rules::find_known_op(kind.name);
+  // These do nothing of their own, whatever their dialect.
+  const bool is_inert = kind.is_constant || kind.is_terminator.value_or(false);
+  kind.is_unlisted = row == nullptr && !is_inert;
+  kind.needs_constants = row == nullptr || row->needs_constants;
+  kind.traps = row != nullptr ? row->traps : is_inert ? declared : always;
+  if (llvm::is_contained({never, elementwise, division}, kind.traps)) kind.effects = op_effects{};
+  if (kind.traps == never) kind.traps = declared;
 }
 
 inline void describe_upstream_regions(mlir_op_kind& kind) {
@@ -107,81 +131,74 @@ inline void describe_upstream_regions(mlir_op_kind& kind) {
   if (kind.is_any({"acc.kernel_environment", "emitc.*", "pdl_interp.*", "transform.*", "wasmssa.*"})) {
     kind.regions.takes_ops = false;
   }
-  if (kind.is_any({"acc.*", "async.execute", "emitc.*", "gpu.*", "transform.*"}))
-    kind.trusts_control_flow = false;
+  // Others run their regions later, elsewhere, or under conditions of their own.
+  kind.trusts_control_flow = kind.trusts_control_flow &&
+                             (!kind.is_unlisted || kind.is_any({"shape.assuming", "sparse_tensor.iterate"}));
 
   kind.yields_results =
       kind.is_any({"scf.if", "scf.index_switch", "scf.execute_region", "affine.if", "memref.alloca_scope"});
   if (kind.name == "scf.execute_region") kind.yield_op = "scf.yield";
   if (kind.name == "memref.alloca_scope") kind.yield_op = "memref.alloca_scope.return";
-  // Device code, coroutines, and bodies that their lowering matches op by op.
-  kind.forbids_calls = kind.is_any(
-      {"gpu.*", "omp.*", "acc.*", "async.*", "scf.reduce", "tensor.pad", "linalg.map", "linalg.reduce"});
+  // The rest is device code, coroutines, and bodies that their lowering matches op by op.
+  kind.forbids_calls =
+      !kind.is_any({"builtin.module",  "func.func",           "llvm.func",      "scf.execute_region",
+                    "scf.for",         "scf.forall",          "scf.if",         "scf.index_switch",
+                    "scf.parallel",    "scf.while",           "affine.for",     "affine.if",
+                    "affine.parallel", "memref.alloca_scope", "linalg.generic", "tensor.generate",
+                    "tosa.cond_if",    "tosa.while_loop",     "shape.assuming", "sparse_tensor.iterate"});
 }
 
 inline void describe_upstream_effects(mlir_op_kind& kind) {
-  // Only an op that stands alone is known to be pure; `memref.reshape` has the same traits, and reads.
-  if (!kind.is_any({"arith.*", "math.*", "complex.*", "index.*", "scf.yield", "func.return"}) &&
-      !kind.is_constant) {
-    kind.effects.reset();
-  }
-  if (kind.name == "cf.assert") kind.effects = op_effects{.may_exit = true};
-  if (kind.name == "scf.while") kind.effects = op_effects{.may_trap = true, .may_exit = true};
+  const auto give = [&](const op_effects& effects, std::initializer_list<llvm::StringRef> patterns) {
+    if (!kind.is_any(patterns)) return;
+    kind.effects = effects;
+    kind.traps = mlir_rules::trap_rule::declared;
+  };
+  give({.may_exit = true}, {"cf.assert"});
+  give({.may_trap = true, .may_exit = true}, {"scf.while"});
   // Its inserts build the loop's results, and are no effects outside it.
-  if (kind.name == "scf.forall.in_parallel") kind.effects = op_effects{.includes_regions = false};
-  if (kind.name == "async.create_group") kind.effects = op_effects{.may_trap = true, .allocates = true};
-  if (kind.name == "bufferization.to_buffer") {
-    kind.effects = op_effects{.reads = all_resources, .may_trap = true, .allocates = true};
-  }
-  if (kind.is_any({"async.execute", "gpu.launch"})) kind.effects = unknown_effects;
-  kind.convergent = kind.is_any({"gpu.shuffle", "gpu.rotate", "gpu.all_reduce", "gpu.subgroup_reduce",
-                                 "gpu.subgroup_broadcast", "gpu.subgroup_mma_*", "gpu.warp_execute_on_lane_0",
-                                 "spirv.Group*", "spirv.KHR.*", "spirv.INTEL.*", "nvvm.*", "nvgpu.*",
-                                 "rocdl.*", "amdgpu.*", "xegpu.*", "xevm.*", "shard.*"}) &&
-                    !kind.is_any({"nvvm.read.ptx.*", "rocdl.work*", "xegpu.create_*", "xegpu.update_*"});
+  give({.includes_regions = false}, {"scf.forall.in_parallel"});
+  give({.may_trap = true, .allocates = true}, {"async.create_group"});
+  give({.reads = all_resources, .may_trap = true, .allocates = true}, {"bufferization.to_buffer"});
+  // MLIR declares fewer effects than these have.
+  give(unknown_effects, {"async.execute", "gpu.launch", "llvm.inline_asm",
+                         "llvm.intr.experimental.constrained.*", "mpi.comm_split"});
+  kind.convergent =
+      kind.is_any({"gpu.barrier", "gpu.shuffle", "gpu.rotate", "gpu.all_reduce", "gpu.subgroup_reduce",
+                   "gpu.subgroup_broadcast", "gpu.subgroup_mma_*", "gpu.warp_execute_on_lane_0",
+                   "spirv.Group*", "spirv.KHR.*", "spirv.INTEL.*", "nvvm.*", "nvgpu.*", "rocdl.*", "amdgpu.*",
+                   "xegpu.*", "xevm.*", "shard.*"}) &&
+      !kind.is_any({"nvvm.read.ptx.*", "rocdl.work*", "xegpu.create_*", "xegpu.update_*"});
+}
+
+/// An op of the llvm dialect may leave its function if it is listed, or is an intrinsic that LLVM IR's may.
+inline bool is_portable_llvm_op(const mlir_op_kind& kind) {
+  llvm::StringRef intrinsic = kind.name;
+  return mlir_rules::find_known_op(kind.name) != nullptr ||
+         (intrinsic.consume_front("llvm.intr.") &&
+          llvm_rules::is_portable_intrinsic(("llvm." + intrinsic).str()));
 }
 
 inline void describe_upstream_places(mlir_op_kind& kind) {
-  // The verifiers of these dialects look at parents, producers and users, and no trait says how.
-  if (kind.is_any({"omp.*", "acc.*", "emitc.*", "pdl.*", "pdl_interp.*", "irdl.*", "transform.*", "smt.*",
-                   "wasmssa.*", "arm_sme.*"})) {
-    kind.effects.reset();
+  const std::string_view dialect = mlir_rules::dialect_of(kind.name);
+  if (mlir_rules::has_word(mlir_rules::declarative_dialects, dialect)) {
     kind.is_declarative = true;
     kind.is_constant = false;
-    kind.needs_ancestor = true;
   }
-  if (kind.is_any({"llvm.intr.lifetime.*",
-                   "llvm.intr.stack*",
-                   "llvm.intr.vastart",
-                   "llvm.intr.dbg.*",
-                   "llvm.intr.coro.*",
-                   "llvm.intr.eh.*",
-                   "llvm.intr.experimental.noalias.*",
-                   "llvm.call_intrinsic",
-                   "llvm.landingpad",
-                   "llvm.resume",
-                   "llvm.invoke",
-                   "llvm.blocktag",
-                   "llvm.indirectbr",
-                   "spirv.Return*",
-                   "async.coro.*",
-                   "async.runtime.*",
-                   "sparse_tensor.extract_*",
-                   "sparse_tensor.expand",
-                   "sparse_tensor.compress",
-                   "bufferization.dealloc_tensor"})) {
-    kind.needs_ancestor = true;
-  }
+  // A call would hide from LLVM that the set of threads matters.
+  const bool is_gpu_collective = kind.convergent && dialect != "shard";
+  kind.needs_ancestor =
+      kind.is_declarative || (dialect == "llvm" && !is_portable_llvm_op(kind)) || is_gpu_collective ||
+      kind.is_any({"spirv.Return*", "async.coro.*", "async.runtime.*", "sparse_tensor.extract_*",
+                   "sparse_tensor.expand", "sparse_tensor.compress", "bufferization.dealloc_tensor"});
   kind.needs_parent = kind.needs_ancestor || kind.is_symbol ||
-                      kind.is_any({"linalg.index", "tensor.parallel_insert_slice", "spirv.Variable",
-                                   "llvm.module_flags", "llvm.linker_options", "llvm.mlir.global_*"});
-  kind.needs_constants = kind.is_any({"tosa.*", "spirv.*", "sparse_tensor.*", "nvvm.*", "nvgpu.*", "rocdl.*",
-                                      "amdgpu.*", "xegpu.*", "xevm.*", "amx.*", "arm_*", "shard.*", "omp.*",
-                                      "acc.*", "emitc.*", "llvm.call_intrinsic"});
+                      kind.is_any({"linalg.index", "tensor.parallel_insert_slice", "spirv.Variable"});
 }
 
 inline void describe_upstream_op(mlir_op_kind& kind) {
+  kind.is_upstream = true;
   assign_upstream_role(kind);
+  apply_allow_list(kind);
   describe_upstream_regions(kind);
   describe_upstream_effects(kind);
   describe_upstream_places(kind);
@@ -193,19 +210,16 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
   }
   // These declare the trait, yet hand over something else than what their parent gives.
   if (kind.is_any({"spirv.mlir.merge", "async.return", "async.yield"})) kind.is_yield = false;
-  kind.may_view_tensors =
-      kind.trusts_control_flow || kind.is_any({"tensor.*", "func.call", "arith.select", "tosa.reshape",
-                                               "tosa.slice", "tosa.identity", "tosa.cond_if"});
+  const bool computes_new_tensor =
+      !kind.is_unlisted && kind.is_any({"arith.*", "math.*", "tosa.*", "bufferization.alloc_tensor"}) &&
+      !kind.is_any(
+          {"arith.select", "tosa.reshape", "tosa.slice", "tosa.identity", "tosa.cond_if", "tosa.while_loop"});
+  kind.may_view_tensors = !computes_new_tensor;
+  kind.folds_to_constant =
+      kind.is_any({"llvm.getelementptr", "llvm.insertvalue", "llvm.insertelement", "llvm.shufflevector",
+                   "llvm.bitcast", "llvm.addrspacecast", "llvm.ptrtoint", "llvm.inttoptr", "llvm.trunc",
+                   "llvm.zext", "llvm.sext", "llvm.add", "llvm.sub", "llvm.xor"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
-}
-
-/// Whether a value of the type with this name must be traced to the op that made it.
-inline bool is_upstream_token(llvm::StringRef type_name) {
-  mlir_op_kind named;
-  named.name = type_name;
-  return named.is_any({"llvm.token", "llvm.metadata", "llvm.label", "gpu.async.token",
-                       "nvgpu.device.async.token", "async.coro.*", "tosa.shape", "sparse_tensor.iter*",
-                       "emitc.*", "omp.*", "acc.*", "pdl.*", "transform.*", "irdl.*"});
 }
 
 }  // namespace regraft::detail

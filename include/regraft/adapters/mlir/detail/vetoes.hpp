@@ -3,9 +3,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <utility>
-
-#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 
 #include <regraft/adapters/mlir/detail/affine.hpp>
 
@@ -20,23 +17,27 @@ class mlir_vetoes : public mlir_affine_rules {
   bool can_place(op o, block to) {
     const mlir_op_kind& kind = kind_of(o);
     const block from = o->getBlock();
-    if (kind.is_constant && !kind.uses_symbols && !kind.needs_parent) return true;
     if (from == to) return true;
+    if (may_have_sealed_regions_ && from != nullptr && leaves_sealed_region(from, to)) return false;
+    if (kind.is_constant && !kind.uses_symbols && !kind.needs_parent) return true;
     if (is_fixed(o) || kind.role == mlir_role::stack_cell || kind.role == mlir_role::tensor_bridge)
       return false;
     if (!kind.is_constant && from != nullptr && is_closed(from)) return false;
-    if (!is_top_level(to) && !can_leave_top_level(o)) return false;
+    if (is_top_level(to) ? from != nullptr && !can_enter_top_level(o) : !can_leave_top_level(o)) return false;
+    if (kind_of(to->getParentOp()).role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
   }
 
-  bool can_clone(op o) { return !is_fixed(o); }
+  /// Two freezes of one poison may disagree.
+  bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
-  bool can_outline(op o) { return !is_fixed(o); }
+  bool can_outline(op o) {
+    return !is_fixed(o) && (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
+  }
 
   bool is_frame_bound(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    const bool depends_on_op = kind.role == mlir_role::stack_cell || kind.role == mlir_role::llvm_call;
-    return depends_on_op ? holds_frame(o, kind.role) : kind.needs_ancestor;
+    return kind.needs_ancestor || (kind.may_hold_frame && holds_frame(o, kind.role));
   }
 
   bool can_pass(value v, crossing way) { return v.getType() == plain_type_ || can_cross(v, way); }
@@ -44,9 +45,13 @@ class mlir_vetoes : public mlir_affine_rules {
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
     mlir::OpOperand& operand = user->getOpOperand(static_cast<unsigned>(index));
-    if ((kind.needs_constants || kind.role == mlir_role::pending_cast) && needs_maker(kind, operand.get()))
-      return false;
-    return way == crossing::in || !may_have_affine_ops_ || accepts_opaque_value(operand);
+    if (may_need_maker(kind) && needs_maker(user, operand.get())) return false;
+    if (way == crossing::in && is_memref(operand.get()) && is_owned(operand.get()) && is_yield(user)) {
+      // The region may become a function, which would return its parameter.
+      return operand.get().getParentRegion() == user->getParentRegion();
+    }
+    if (!may_have_affine_ops_) return true;
+    return way == crossing::in ? !must_stay_below_top_level(operand.get()) : accepts_opaque_value(operand);
   }
 
   bool can_call_from(block b) {
@@ -59,7 +64,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (!target || !beside_functions) return false;
     if (here.hides_symbols && mlir::OperationName{target->call, scope_->getContext()}.isRegistered())
       return false;
-    return !has_debug_scope(here.holder);
+    return !keeps_code(here.holder);
   }
 
   bool can_become_call(op o) {
@@ -89,6 +94,8 @@ class mlir_vetoes : public mlir_affine_rules {
     if (const op holder = around(home).holder;
         holder != nullptr && kind_of(holder).name.starts_with("spirv."))
       return false;
+    if (kind_of(home->getParentOp()).role == mlir_role::stack_scope) return false;
+    if (kinds_[name].role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     if (has_trait<mlir::OpTrait::AutomaticAllocationScope>(name) &&
         any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
       return false;
@@ -111,7 +118,8 @@ class mlir_vetoes : public mlir_affine_rules {
     return all.getDictionary(o->getContext());
   }
 
-  bool may_have_llvm_ops_ = has_dialect("llvm");
+  bool may_have_sealed_regions_ = has_dialect("tosa");
+  mlir::Type plain_type_;  // The last type found to pass anywhere.
 
  private:
   bool is_fixed(op o) {
@@ -123,29 +131,83 @@ class mlir_vetoes : public mlir_affine_rules {
   // the common ones can be inlined.
 
   [[gnu::noinline]] bool holds_frame(op o, mlir_role role) {
-    if (role == mlir_role::stack_cell) return may_escape(o->getResult(0));
-    return is_forced_tail_call(o) || may_return_twice(o);
+    if (role == mlir_role::stack_cell) return stack_cell_escapes(o->getResult(0));
+    if (role == mlir_role::llvm_call) return is_frame_bound_call(o);
+    if (role == mlir_role::llvm_address) return is_frame_bound_address(o);
+    return llvm::any_of(o->getResults(),
+                        [&](value v) { return is_memref(v) && is_owned(v) && heap_cell_escapes(v); });
   }
 
-  [[gnu::noinline]] bool needs_maker(const mlir_op_kind& user, value operand) {
-    return (user.needs_constants && is_made_by_constant(operand)) ||
-           (user.role == mlir_role::pending_cast && role_of_maker(operand) == user.role);
+  static bool may_need_maker(const mlir_op_kind& user) {
+    return user.needs_constants || user.folds_to_constant || user.role == mlir_role::pending_cast ||
+           user.role == mlir_role::llvm_call;
+  }
+
+  [[gnu::noinline]] bool needs_maker(op user, value operand) {
+    const mlir_op_kind& kind = kind_of(user);
+    if (kind.needs_constants || (kind.role == mlir_role::llvm_call && calls_intrinsic(user)))
+      return is_constant_expression(operand);
+    if (kind.folds_to_constant) return is_constant_expression(user->getResult(0));
+    return kind.role == mlir_role::pending_cast && role_of_maker(operand) == kind.role;
   }
 
   [[gnu::noinline]] bool can_cross(value v, crossing way) {
     const mlir::Type type = v.getType();
+    if (!suits_llvm_call(v)) return false;
     if (type.isSignlessInteger()) {
       plain_type_ = type;
       return true;
     }
-    if (may_have_llvm_ops_ && !mlir::LLVM::isCompatibleType(type) && is_in_llvm_function(v)) return false;
+    if (type.isIntOrIndexOrFloat()) return true;
+    if (!is_passable(type)) return false;
+    if (const auto lanes = llvm::dyn_cast<mlir::VectorType>(type)) {
+      // Results may go through memory, which needs a size. With two scalable axes it is a matrix tile.
+      return llvm::count(lanes.getScalableDims(), true) <= (way == crossing::in ? 1 : 0);
+    }
     if (is_tensor(v)) {
+      const tensor_storage storage = storage_in(v.getParentBlock());
       // A copy at the boundary would cut the tie to the memory.
-      if (storage_in(v.getParentBlock()) == tensor_storage::written_in_place) return false;
+      if (storage == tensor_storage::written_in_place) return false;
+      if (storage == tensor_storage::shared && may_share_memory(v)) return false;
       return way == crossing::in || !may_be_read_only(v);
     }
-    if (!is_reference(v)) return true;
-    return !is_token(type) && (way == crossing::in || role_of_maker(viewed(v)) != mlir_role::stack_cell);
+    if (way == crossing::in) return true;
+    return is_memref(v) ? is_owned(v) : role_of_maker(viewed(v)) != mlir_role::stack_cell;
+  }
+
+  /// The type, and each type inside it.
+  bool is_passable(mlir::Type type) {
+    const auto [entry, is_new] = passable_.try_emplace(type);
+    if (is_new) {
+      const auto check = [](mlir::Type part) {
+        const auto text = llvm::dyn_cast<mlir::OpaqueType>(part);
+        const bool passes = text ? !text.getTypeData().starts_with("token")
+                                 : mlir_rules::is_passable_type(part.getAbstractType().getName());
+        return passes ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+      };
+      entry->second = !type.walk(check).wasInterrupted();
+    }
+    return entry->second;
+  }
+
+  bool can_enter_top_level(op o) {
+    return !may_have_affine_ops_ ||
+           llvm::none_of(o->getResults(), [&](value v) { return must_stay_below_top_level(v); });
+  }
+
+  [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {
+    const region sealed = around(from).sealed;
+    return sealed != nullptr && !sealed->isAncestor(to->getParent());
+  }
+
+  /// Whether the op is known to be lowered without branches, and to leave nothing on the stack.
+  bool lowers_to_one_block(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    const auto needs_memory = [](value v) {
+      return is_tensor(v) || llvm::isa<mlir::UnrankedMemRefType>(v.getType());
+    };
+    return o->getNumRegions() == 0 && !kind.is_unlisted && llvm::none_of(o->getResults(), needs_memory) &&
+           !kind.is_any({"cf.assert", "vector.transfer_*", "vector.print"});
   }
 
   /// A registered op whose region takes no ops has rules for that region, so nothing leaves it either.
@@ -164,96 +226,7 @@ class mlir_vetoes : public mlir_affine_rules {
     return name.isRegistered() || dialect->allowsUnknownOperations();
   }
 
-  bool is_in_llvm_function(value v) {
-    const op holder = around(v.getParentBlock()).holder;
-    return holder != nullptr && kind_of(holder).name == "llvm.func";
-  }
-
-  /// The locations in such a function name its subprogram, and are wrong in any other.
-  bool has_debug_scope(op function) {
-    return may_have_llvm_ops_ &&
-           function->getLoc()->findInstanceOf<mlir::FusedLocWith<mlir::LLVM::DISubprogramAttr>>();
-  }
-
-  /// The dialect keeps `returns_twice` among the callee's pass-through attributes.
-  bool may_return_twice(op call) {
-    const op callee = resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>("callee"));
-    const auto extras = callee != nullptr ? callee->getAttrOfType<mlir::ArrayAttr>("passthrough") : nullptr;
-    return extras && llvm::any_of(extras, [](mlir::Attribute each) {
-             const auto word = llvm::dyn_cast<mlir::StringAttr>(each);
-             return word && word == "returns_twice";
-           });
-  }
-
-  bool is_token(mlir::Type type) {
-    if (const auto text = llvm::dyn_cast<mlir::OpaqueType>(type))
-      return text.getTypeData().starts_with("token");
-    const auto [entry, is_new] = tokens_.try_emplace(type.getTypeID());
-    if (is_new) entry->second = is_upstream_token(type.getAbstractType().getName());
-    return entry->second;
-  }
-
-  /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call
-  /// for writable, so returning such a tensor makes a program that faults.
-  bool may_be_read_only(value tensor) {
-    llvm::SmallSetVector<value, 8> sources;
-    sources.insert(tensor);
-    const auto add_operands = [&](op o) {
-      sources.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
-    };
-    for (std::size_t next = 0; next < sources.size(); ++next) {
-      if (next == view_limit) return true;
-      const op maker = sources[next].getDefiningOp();
-      if (maker == nullptr || llvm::isa<mlir::DestinationStyleOpInterface>(maker)) continue;
-      const mlir_op_kind& kind = kind_of(maker);
-      if ((kind.is_constant && kind.is_registered) || kind.role == mlir_role::tensor_bridge) return true;
-      if (!kind.may_view_tensors) continue;
-      add_operands(maker);
-      for (mlir::Region& r : maker->getRegions()) {
-        for (mlir::Block& b : r) {
-          if (!b.empty()) add_operands(&b.back());
-        }
-      }
-    }
-    return false;
-  }
-
-  /// Whether the cell may be reached by other means than its views, which `can_pass` keeps in the function.
-  bool may_escape(value cell) {
-    llvm::SmallVector<std::pair<value, int>> open{{cell, 0}};
-    while (!open.empty()) {
-      const auto [reference, depth] = open.pop_back_val();
-      for (mlir::OpOperand& operand : reference.getUses()) {
-        auto view = llvm::dyn_cast<mlir::ViewLikeOpInterface>(operand.getOwner());
-        if (!view || view.getViewSource() != reference) {
-          if (!only_accesses(operand)) return true;
-          continue;
-        }
-        if (depth == view_limit) return true;
-        for (const value result : view->getResults()) {
-          if (is_reference(result)) open.emplace_back(result, depth + 1);
-        }
-      }
-    }
-    return false;
-  }
-
-  bool only_accesses(mlir::OpOperand& operand) {
-    const op user = operand.getOwner();
-    if (llvm::isa<mlir::ShapedDimOpInterface>(user)) return true;
-    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(user);
-    if (!listed || kind_of(user).role == mlir_role::tensor_bridge) return false;
-    // A load may give a pointer, but not this one unless a store let it escape.
-    if (llvm::any_of(user->getResults(), is_reference) && kind_of(user).name != "llvm.load") return false;
-    llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4> list;
-    listed.getEffects(list);
-    return llvm::any_of(list, [&](const auto& effect) {
-      return effect.template getEffectValue<mlir::OpOperand*>() == &operand;
-    });
-  }
-
-  llvm::DenseMap<mlir::TypeID, bool> tokens_;
-  mlir::Type plain_type_;  // The last type found to pass anywhere.
+  llvm::DenseMap<mlir::Type, bool> passable_;
 };
 
 }  // namespace regraft::detail

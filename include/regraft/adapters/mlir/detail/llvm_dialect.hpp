@@ -1,0 +1,167 @@
+// The layer of the MLIR adapter that keeps LLVM's own rules in the llvm dialect.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/TargetParser/Triple.h>
+#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
+
+#include <regraft/adapters/mlir/detail/structure.hpp>
+#include <regraft/ir/traits.hpp>
+
+namespace regraft::detail {
+
+class mlir_llvm_rules : public mlir_structure {
+ public:
+  using mlir_structure::mlir_structure;
+
+  call_limits call_limits_in(block /*b*/) {
+    const llvm_rules::target_calls calls = llvm_rules::calls_on(target_);
+    return {.max_inputs = calls.max_parameters, .max_outputs = calls.max_results};
+  }
+
+ protected:
+  /// Whether control can reach the op, or its values can change, in ways that its function's graph does not
+  /// show: a second return from `setjmp`, a resumption on another thread, a moving collector.
+  [[gnu::noinline]] bool has_hidden_flow(op o) {
+    const op function = o->getBlock() != nullptr ? llvm_function_around(o->getBlock()) : nullptr;
+    if (function == nullptr) return false;
+    std::optional<bool>& known = notes_[function].has_hidden_flow;
+    if (!known) {
+      const auto hides = [](llvm::StringRef name) { return name == "naked" || name == "presplitcoroutine"; };
+      known = function->hasAttr("garbageCollector") || any_passthrough(function, hides) ||
+              any_in_nest(function, [&](op inner) { return returns_twice(inner); });
+    }
+    return *known;
+  }
+
+  /// Most are a `func.func` with nothing but what it declares.
+  bool has_no_settings(op function) {
+    return function->getRawDictionaryAttrs().empty() && !may_have_llvm_ops_;
+  }
+
+  /// Whether no code may leave this function, or whatever else holds code.
+  bool keeps_code(op function) {
+    if (has_no_settings(function)) return !has_calls_;
+    std::optional<bool>& known = notes_[function].keeps_code;
+    // The locations in a function with debug information name its subprogram, and are wrong in any other.
+    if (!known) known = keeps_its_code(function) || has_debug_scope(function);
+    return *known || !has_calls_;
+  }
+
+  /// What a function made from this one's code inherits. Null if there is nothing.
+  mlir::DictionaryAttr settings_of(op function) {
+    if (has_no_settings(function)) return nullptr;
+    mlir::DictionaryAttr& known = notes_[function].inherited;
+    if (!known) known = compilation_settings(function);
+    return known;
+  }
+
+  bool is_frame_bound_call(op call) {
+    const auto bundles = call->getAttrOfType<mlir::DenseI32ArrayAttr>("op_bundle_sizes");
+    if (is_guaranteed_tail_call(call) || (bundles && !bundles.empty()) || call->hasAttr("convergent"))
+      return true;
+    const op callee = callee_of(call);
+    if (callee == nullptr) return false;
+    const llvm::StringRef name = symbol_name(callee).getValue();
+    const auto binds = [](llvm::StringRef each) {
+      return each == "returns_twice" || llvm_rules::makes_call_unique(each);
+    };
+    return (name.starts_with("llvm.") && !llvm_rules::is_portable_intrinsic(name)) ||
+           callee->hasAttr("convergent") || any_passthrough(callee, binds) || is_local_to_comdat(callee);
+  }
+
+  /// The linker may keep another file's copy of a function or a comdat, whose blocks and local symbols
+  /// differ.
+  bool is_frame_bound_address(op address) {
+    const auto name = address->getAttrOfType<mlir::SymbolRefAttr>("global_name");
+    const auto path = name ? name : address->getAttrOfType<mlir::SymbolRefAttr>("function_name");
+    if (!path) return true;  // The address of a block.
+    const op symbol = resolve(address, path);
+    return symbol != nullptr && is_local_to_comdat(symbol);
+  }
+
+  /// An intrinsic that is called by name may have immediate operands.
+  static bool calls_intrinsic(op call) {
+    const auto callee = call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee");
+    return callee && callee.getValue().starts_with("llvm.");
+  }
+
+  /// Whether the value is a constant, or will be one in LLVM IR. The dialect spells a constant expression as
+  /// ops.
+  bool is_constant_expression(value top) {
+    llvm::SmallSetVector<value, 8> parts;
+    parts.insert(top);
+    for (std::size_t next = 0; next < parts.size() && next < search_limit; ++next) {
+      const op maker = parts[next].getDefiningOp();
+      if (maker == nullptr || (!is_constant(maker) && !kind_of(maker).folds_to_constant)) return false;
+      parts.insert_range(maker->getOperands());
+    }
+    return true;
+  }
+
+  /// Whether LLVM and the module's target take the value as a parameter or a result.
+  bool suits_llvm_call(value v) {
+    const mlir::Type type = v.getType();
+    if (!mlir::LLVM::isCompatibleType(type) && llvm_function_around(v.getParentBlock()) != nullptr)
+      return false;
+    return llvm_rules::can_pass_on(target_, shape_of(type));
+  }
+
+  void read_target() {
+    const auto triple = scope_->getAttrOfType<mlir::StringAttr>("llvm.target_triple");
+    target_ = triple ? llvm::Triple{triple.getValue()} : llvm::Triple{};
+    has_calls_ = llvm_rules::calls_on(target_).has_calls;
+    may_have_llvm_ops_ = has_dialect("llvm");
+  }
+
+  bool may_have_llvm_ops_ = false;
+
+ private:
+  op llvm_function_around(block b) {
+    const op holder = around(b).holder;
+    return holder != nullptr && kind_of(holder).name == "llvm.func" ? holder : nullptr;
+  }
+
+  bool has_debug_scope(op function) const {
+    return may_have_llvm_ops_ &&
+           function->getLoc()->findInstanceOf<mlir::FusedLocWith<mlir::LLVM::DISubprogramAttr>>();
+  }
+
+  op callee_of(op call) { return resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>("callee")); }
+
+  /// A pass that is nested under a function sees no callee, and goes by the names that C libraries use.
+  bool returns_twice(op o) {
+    if (!kind_of(o).is_any({"llvm.call", "llvm.invoke", "llvm.call_intrinsic"})) return false;
+    if (const auto intrinsic = o->getAttrOfType<mlir::StringAttr>("intrin"))
+      return intrinsic == "llvm.eh.sjlj.setjmp";
+    const auto name = o->getAttrOfType<mlir::FlatSymbolRefAttr>("callee");
+    if (!name) return false;
+    const op callee = callee_of(o);
+    if (callee == nullptr)
+      return name.getValue().contains("setjmp") || name.getValue().contains("vfork") ||
+             name.getValue().contains("getcontext");
+    return name.getValue() == "llvm.eh.sjlj.setjmp" ||
+           any_passthrough(callee, [](llvm::StringRef each) { return each == "returns_twice"; });
+  }
+
+  static bool is_local_to_comdat(op symbol) { return symbol->hasAttr("comdat") && has_local_linkage(symbol); }
+
+  static llvm_rules::type_shape shape_of(mlir::Type type) {
+    using shape = llvm_rules::type_shape;
+    if (const auto pointer = llvm::dyn_cast<mlir::LLVM::LLVMPointerType>(type))
+      return {.kind = shape::pointer, .address_space = pointer.getAddressSpace()};
+    if (type.isIndex()) return {.kind = shape::integer, .bits = 64};
+    if (!type.isIntOrFloat())
+      return {.kind = llvm::isa<mlir::VectorType>(type) ? shape::vector : shape::aggregate};
+    return {.kind = type.isInteger() ? shape::integer : shape::floating,
+            .bits = type.getIntOrFloatBitWidth()};
+  }
+
+  llvm::Triple target_;
+  bool has_calls_ = true;
+};
+
+}  // namespace regraft::detail

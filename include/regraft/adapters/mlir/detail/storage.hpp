@@ -1,0 +1,229 @@
+// The layer of the MLIR adapter that follows memory through views, and tensors to the memory that they share.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVector.h>
+#include <mlir/Interfaces/DestinationStyleOpInterface.h>
+#include <mlir/Interfaces/ShapedOpInterfaces.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Interfaces/ViewLikeInterface.h>
+
+#include <regraft/adapters/mlir/detail/traps.hpp>
+
+namespace regraft::detail {
+
+class mlir_storage : public mlir_traps {
+ public:
+  using mlir_traps::mlir_traps;
+
+ protected:
+  using effect_list = llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4>;
+
+  /// What `v` is a view of, or `v` itself.
+  static value viewed(value v) {
+    for (std::size_t step = 0; step < search_limit; ++step) {
+      auto view = v.getDefiningOp<mlir::ViewLikeOpInterface>();
+      if (!view || !is_reference(v)) break;
+      v = view.getViewSource();
+    }
+    return v;
+  }
+
+  /// Reads the function once.
+  tensor_storage storage_in(block b) {
+    const op holder = may_bridge_tensors_ && b != nullptr ? around(b).holder : nullptr;
+    if (holder == nullptr) return tensor_storage::values;
+    std::optional<tensor_storage>& found = notes_[holder].storage;
+    if (!found) {
+      found = tensor_storage::values;
+      any_in_nest(holder, [&](op o) {
+        if (kind_of(o).role != mlir_role::tensor_bridge) return false;
+        found = o->hasAttr("writable") ? tensor_storage::written_in_place : tensor_storage::shared;
+        return found == tensor_storage::written_in_place;
+      });
+    }
+    return *found;
+  }
+
+  /// Whether the memref is heap memory that its op has just handed over. Buffer deallocation expects that of
+  /// every memref that a function returns: it returns a copy of any other, and later stores miss the
+  /// original.
+  bool is_owned(value memref) {
+    const op maker = memref.getDefiningOp();
+    if (maker == nullptr) return false;
+    const mlir_op_kind& kind = kind_of(maker);
+    if (kind.role == mlir_role::heap_cell || kind.role == mlir_role::function_call) return true;
+    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(maker);
+    if (!listed || kind.role == mlir_role::stack_cell || kind.name == "memref.realloc") return false;
+    const auto effect = listed.getEffectOnValue<mlir::MemoryEffects::Allocate>(memref);
+    return effect && !llvm::isa<mlir::SideEffects::AutomaticAllocationScopeResource>(effect->getResource());
+  }
+
+  /// Whether the cell may be reached by other means than its views, which `can_pass` keeps in the function.
+  bool stack_cell_escapes(value cell) {
+    llvm::SmallVector<std::pair<value, std::size_t>> open{{cell, 0}};
+    while (!open.empty()) {
+      const auto [reference, depth] = open.pop_back_val();
+      for (mlir::OpOperand& operand : reference.getUses()) {
+        if (!runs_in_place(operand.getOwner(), defining_block(reference)->getParent())) return true;
+        auto view = llvm::dyn_cast<mlir::ViewLikeOpInterface>(operand.getOwner());
+        if (!view || view.getViewSource() != reference) {
+          if (!only_accesses(operand)) return true;
+          continue;
+        }
+        if (depth == search_limit) return true;
+        for (const value result : view->getResults()) {
+          if (is_reference(result)) open.emplace_back(result, depth + 1);
+        }
+      }
+    }
+    return false;
+  }
+
+  /// Buffer deallocation frees a memref with the function that owns it, unless that returns it. It follows
+  /// memrefs alone, so any other way to reach the memory would dangle.
+  bool heap_cell_escapes(value cell) {
+    alias_set aliases;
+    aliases.insert(cell);
+    for (std::size_t next = 0; next < aliases.size(); ++next) {
+      if (next == alias_limit) return true;
+      const value alias = aliases[next];
+      for (mlir::OpOperand& operand : alias.getUses()) {
+        const op user = operand.getOwner();
+        if (!runs_in_place(user, defining_block(alias)->getParent())) return true;
+        if (only_accesses(operand)) continue;
+        if (!hands_memrefs_on(user)) return true;
+        add_receivers(user, is_memref, aliases);
+      }
+    }
+    return false;
+  }
+
+  /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call
+  /// for writable, so returning such a tensor makes a program that faults.
+  bool may_be_read_only(value tensor) {
+    alias_set sources;
+    sources.insert(tensor);
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      if (next == search_limit) return true;
+      const op maker = sources[next].getDefiningOp();
+      if (maker == nullptr || llvm::isa<mlir::DestinationStyleOpInterface>(maker)) continue;
+      const mlir_op_kind& kind = kind_of(maker);
+      if ((kind.is_constant && kind.is_registered) || kind.role == mlir_role::tensor_bridge) return true;
+      // It may have loaded the tensor from a global.
+      if (kind.is_unlisted && maker->getNumOperands() == 0) return true;
+      if (kind.may_view_tensors) add_senders(maker, sources);
+    }
+    return false;
+  }
+
+  /// Whether the tensor may lie in memory that a memref of its function also names. Beyond a call nothing
+  /// would show that.
+  bool may_share_memory(value tensor) {
+    alias_set aliases;
+    aliases.insert(tensor);
+    for (std::size_t next = 0; next < aliases.size(); ++next) {
+      const value alias = aliases[next];
+      if (next == alias_limit || role_of_maker(alias) == mlir_role::tensor_bridge) return true;
+      add_sources(alias, aliases);
+      for (mlir::OpOperand& operand : alias.getUses()) {
+        const op user = operand.getOwner();
+        const mlir_op_kind& kind = kind_of(user);
+        if (kind.role == mlir_role::tensor_bridge && !user->hasAttr("read_only")) return true;
+        auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+        if (writer ? writer.isDpsInit(&operand) : kind.may_view_tensors)
+          add_receivers(user, is_tensor, aliases);
+      }
+    }
+    return false;
+  }
+
+  bool may_bridge_tensors_ = has_dialect("bufferization");
+
+ private:
+  using alias_set = llvm::SmallSetVector<value, 8>;
+
+  /// The most aliases of one value that are followed.
+  static constexpr std::size_t alias_limit = 256;
+
+  /// Whether the op runs before the ops around it, up to `top`, have ended: it is not in a task or a kernel.
+  bool runs_in_place(op o, region top) {
+    region at = o->getParentRegion();
+    for (std::size_t depth = 0; at != top; at = at->getParentRegion()) {
+      const mlir_op_kind& owner = kind_of(at->getParentOp());
+      const bool is_known = owner.regions.runs > frequency::unknown || owner.trusts_control_flow ||
+                            (owner.is_upstream && !owner.is_unlisted);
+      if (!is_known || ++depth > search_limit) return false;
+    }
+    return true;
+  }
+
+  /// Whether the op is done with the memory when it ends, and keeps no reference to it.
+  bool only_accesses(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    if (llvm::isa<mlir::ShapedDimOpInterface>(user)) return true;
+    const mlir_op_kind& kind = kind_of(user);
+    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(user);
+    if (!listed || kind.role == mlir_role::tensor_bridge) return false;
+    if (kind.is_unlisted && !kind.is_any({"memref.atomic_rmw", "memref.generic_atomic_rmw"})) return false;
+    // A load may give a pointer, but not this one unless a store let it escape.
+    if (llvm::any_of(user->getResults(), is_reference) && kind.name != "llvm.load") return false;
+    effect_list list;
+    listed.getEffects(list);
+    return llvm::any_of(list, [&](const auto& effect) {
+      return effect.template getEffectValue<mlir::OpOperand*>() == &operand;
+    });
+  }
+
+  /// Whether all that the op does with a memref is to read its type, or to give it or a view of it to others.
+  bool hands_memrefs_on(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (!kind.is_upstream)
+      return kind.trusts_control_flow || !kind.callee_attribute.empty() || is_terminator(o) ||
+             llvm::isa<mlir::ViewLikeOpInterface>(o);
+    return !kind.is_unlisted && kind.role != mlir_role::tensor_bridge &&
+           kind.role != mlir_role::pending_cast &&
+           !kind.is_any({"memref.extract_aligned_pointer_as_index", "memref.store", "affine.store"});
+  }
+
+  /// Adds the wanted values that the op's operands may become.
+  void add_receivers(op o, bool (*wanted)(value), alias_set& found) {
+    const auto add = [&](mlir::ValueRange values) {
+      found.insert_range(llvm::make_filter_range(values, wanted));
+    };
+    for (const block next : o->getSuccessors()) add(next->getArguments());
+    if (o->getNumSuccessors() == 0 && is_terminator(o)) o = o->getParentOp();
+    if (kind_of(o).regions.is_function) return;
+    add(o->getResults());
+    for (mlir::Region& r : o->getRegions()) add(r.getArguments());
+  }
+
+  /// Adds the tensors that the op takes, and that its regions yield.
+  static void add_senders(op o, alias_set& found) {
+    found.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
+    for (mlir::Region& r : o->getRegions()) {
+      for (mlir::Block& b : r) {
+        if (!b.empty()) found.insert_range(llvm::make_filter_range(b.back().getOperands(), is_tensor));
+      }
+    }
+  }
+
+  /// Adds the tensors in whose memory this one may lie.
+  void add_sources(value tensor, alias_set& found) {
+    if (const op maker = tensor.getDefiningOp()) {
+      if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker)) {
+        found.insert_range(llvm::make_filter_range(writer.getDpsInits(), is_tensor));
+      } else if (kind_of(maker).may_view_tensors) {
+        add_senders(maker, found);
+      }
+    } else if (!is_function_parameter(tensor)) {
+      add_senders(tensor.getParentBlock()->getParentOp(), found);
+    }
+  }
+};
+
+}  // namespace regraft::detail

@@ -1,0 +1,226 @@
+// The reference adapter's vetoes on what crosses a call. They keep MLIR's rules, since MLIR reads the output.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include <regraft/adapters/detail/mlir_rules/functions.hpp>
+#include <regraft/adapters/detail/mlir_rules/ops.hpp>
+#include <regraft/ir/handles.hpp>
+#include <regraft/reference/detail/reading_adapter.hpp>
+
+namespace regraft::reference::detail {
+
+class boundary_adapter : public reading_adapter {
+ public:
+  using reading_adapter::reading_adapter;
+
+  bool is_frame_bound(op subject) {
+    const op_row& kind = row(subject);
+    if (kind.memory == memory_role::stack_cell) {
+      return std::ranges::any_of(subject->results, [&](value cell) {
+        return std::ranges::any_of(cell->uses, [&](const reference::use& site) {
+          return !only_accesses(site) || !runs_in_place(site.user, cell);
+        });
+      });
+    }
+    return kind.bound_in_place ||
+           (gives_memory(kind) && std::ranges::any_of(subject->results, [&](value result) {
+              return is_memref(result) && heap_cell_escapes(result);
+            }));
+  }
+
+  bool can_pass(value passed, crossing way) {
+    if (!is_passable(passed->type, way)) return false;
+    if (is_tensor(passed)) {
+      // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
+      if (has_writable_tensors_ || (has_shared_tensors_ && may_come_from(passed, false))) return false;
+      // It writes in place to what a call returns, and a constant lies in read-only memory.
+      if (way == crossing::out && may_come_from(passed, true)) return false;
+    }
+    if (way == crossing::in) return true;
+    if (is_memref(passed) && !is_owned(passed)) return false;
+    if (passed->producer == nullptr) return true;
+    if (row(passed->producer).memory == memory_role::stack_cell) return false;
+    return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
+  }
+
+  bool accepts_passed(op user, std::size_t index, crossing way) {
+    const op_row& kind = row(user);
+    value operand = user->operands[index];
+    if (kind.bound_in_place) return false;
+    if (operand->producer == nullptr) return true;
+    // The region may become a function, which would return its parameter.
+    if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand))
+      return operand->producer->parent->parent == user->parent->parent;
+    return kind.shape != op_shape::unknown || !is_constant(operand->producer) || !needs_constants(user->name);
+  }
+
+ protected:
+  /// Any value defined here is a valid affine symbol.
+  bool is_function_level(block place) {
+    return place != nullptr && row(place->parent->parent).shape == op_shape::function;
+  }
+
+  /// Whether an index or a shape may reach an `affine` op, which asks where such a value is defined.
+  bool feeds_affine_op(value start) {
+    std::vector<value> reached;
+    const auto reach = [&](value next) {
+      const bool counts =
+          program_->resolve(next->type) == "index" || shape_of(*program_, next->type).has_value();
+      if (counts && std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
+    };
+    if (has_affine_ops_) reach(start);
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      const bool is_index = program_->resolve(reached[i]->type) == "index";
+      for (const reference::use& site : reached[i]->uses) {
+        if ((is_index && is_affine(site.user)) || reached.size() > most_values) return true;
+        for (value result : site.user->results) reach(result);
+      }
+    }
+    return false;
+  }
+
+  /// Whether an attribute of the function may ask that its code stay in it, or that it stay distinct. Which
+  /// of LLVM's own attributes do is not known here.
+  static bool has_llvm_demands(op function) {
+    return std::ranges::any_of(function->attributes, [](const attribute& entry) {
+      return entry.name == rules::passthrough ||
+             rules::has_word(rules::code_keeping_attributes, entry.name) ||
+             rules::has_word(rules::identity_attributes, entry.name);
+    });
+  }
+
+ private:
+  /// The most values that one search follows. Every answer is safe for more.
+  static constexpr std::size_t most_values = 256;
+
+  static bool needs_constants(std::string_view name) {
+    const rules::known_ops* const known = rules::find_known_op(name);
+    return known != nullptr ? known->needs_constants : rules::is_upstream(rules::dialect_of(name));
+  }
+
+  bool is_passable(std::string_view type, crossing way) const {
+    if (type.find_first_of("![") == std::string_view::npos) return true;
+    const std::string text = canonical(*program_, type);
+    // Results may go through memory, which needs a size. With two scalable axes it is a matrix tile.
+    if (text.starts_with("vector<")) return std::ranges::count(text, '[') <= (way == crossing::in ? 1 : 0);
+    for (std::size_t at = text.find('!'); at != std::string::npos; at = text.find('!', at + 1)) {
+      if (!rules::is_passable_type(std::string_view(text).substr(at + 1, word_end(text, at + 1) - at - 1)))
+        return false;
+    }
+    return true;
+  }
+
+  static bool gives_memory(const op_row& kind) {
+    return kind.memory == memory_role::heap_cell || kind.shape == op_shape::call;
+  }
+
+  /// Buffer deallocation expects a function to own each memref that it returns. It returns a copy of any
+  /// other, and later stores miss the original.
+  bool is_owned(value subject) {
+    return subject->producer != nullptr && gives_memory(row(subject->producer)) && is_memref(subject);
+  }
+
+  /// Whether the user keeps no reference to the cell. A store's first operand is the value stored.
+  bool only_accesses(const reference::use& site) {
+    return row(site.user).memory == memory_role::access &&
+           (site.user->name != "memref.store" || site.index != 0);
+  }
+
+  /// Whether the user runs before the ops around it, up to the cell's region, have ended: it is not in a
+  /// task.
+  bool runs_in_place(op user, value cell) {
+    region top = defining_block(cell)->parent;
+    std::size_t depth = 0;
+    for (region at = user->parent->parent; at != top; at = at->parent->parent->parent) {
+      op owner = at->parent;
+      if (owner->parent == nullptr || ++depth > most_values) return false;
+      if (row(owner).regions.runs <= frequency::unknown && rules::find_known_op(owner->name) == nullptr)
+        return false;
+    }
+    return true;
+  }
+
+  /// Buffer deallocation frees a memref with the function that owns it, unless that returns it. It follows
+  /// memrefs alone, so any other way to reach the memory would dangle.
+  bool heap_cell_escapes(value cell) {
+    std::vector<value> aliases{cell};
+    std::unordered_set<value> seen;
+    const auto reach = [&](std::span<const value> values) {
+      for (value next : values) {
+        if (is_memref(next) && seen.insert(next).second) aliases.push_back(next);
+      }
+    };
+    for (std::size_t next = 0; next < aliases.size(); ++next) {
+      for (const reference::use& site : aliases[next]->uses) {
+        if (next == most_values || !runs_in_place(site.user, aliases[next])) return true;
+        if (only_accesses(site)) continue;
+        if (!hands_memrefs_on(site.user)) return true;
+        for (block target : site.user->successors) reach(target->arguments);
+        op receiver = site.user->successors.empty() && is_terminator(site.user)
+                          ? reference::parent_op(*site.user)
+                          : site.user;
+        if (row(receiver).shape == op_shape::function) continue;
+        reach(receiver->results);
+        for (region body : receiver->regions) {
+          if (!body->blocks.empty()) reach(body->blocks.front()->arguments);
+        }
+      }
+    }
+    return false;
+  }
+
+  bool hands_memrefs_on(op user) {
+    constexpr std::string_view leaking =
+        "affine.store bufferization.to_tensor builtin.unrealized_conversion_cast "
+        "memref.extract_aligned_pointer_as_index memref.store";
+    return !rules::has_word(leaking, user->name) &&
+           (row(user).shape != op_shape::unknown || rules::find_known_op(user->name) != nullptr);
+  }
+
+  /// Whether the tensor may be a view of a memref, or, `with_constants`, of a constant.
+  bool may_come_from(value start, bool with_constants) const {
+    constexpr std::size_t most_sources = 64;
+    std::vector<value> sources;
+    const auto reach = [&](std::span<const value> values) {
+      for (value next : values) {
+        if (sources.size() <= most_sources && is_tensor(next) &&
+            std::ranges::find(sources, next) == sources.end())
+          sources.push_back(next);
+      }
+    };
+    reach({&start, 1});
+    for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
+      op producer = sources[next++]->producer;
+      if (producer == nullptr) continue;
+      if (producer->name == "bufferization.to_tensor") return true;
+      if (with_constants && (producer->name == "arith.constant" || producer->name.starts_with("ml_program.")))
+        return true;
+      if (!may_view_tensors(producer->name)) continue;
+      reach(producer->operands);
+      for (region body : producer->regions) {
+        for (block each : body->blocks) {
+          if (each->last != nullptr) reach(each->last->operands);
+        }
+      }
+    }
+    return sources.size() > most_sources;
+  }
+
+  /// Of MLIR's own ops, all but those that are known to write their result.
+  static bool may_view_tensors(std::string_view name) {
+    const std::string_view dialect = rules::dialect_of(name);
+    const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
+                        name.starts_with("tensor.insert");
+    return name == "arith.select" ||
+           (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
+  }
+};
+
+}  // namespace regraft::reference::detail

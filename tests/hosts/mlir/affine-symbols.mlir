@@ -1,0 +1,150 @@
+// A symbol operand must not be replaced by a dimension.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %i) -> index {
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%same]
+      memref.store %k, %out[%j] : memref<?xindex>
+      scf.yield %same : index
+    }
+  }
+  return
+}
+
+// -----
+// Nor must a loop's result.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %i) -> index {
+      memref.store %same, %out[%j] : memref<?xindex>
+      scf.yield %same : index
+    }
+    %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%r]
+    memref.store %k, %out[%c0] : memref<?xindex>
+  }
+  return
+}
+
+// -----
+// Nor by a value that is computed from a dimension.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %d = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %d) -> index {
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%same]
+      memref.store %k, %out[%c0] : memref<?xindex>
+      scf.yield %same : index
+    }
+  }
+  return
+}
+
+// -----
+// Nor may a symbol come to be computed from one.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %i) -> index {
+      %d = affine.apply affine_map<(d0) -> (d0 + 1)>(%same)
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+      memref.store %k, %out[%c0] : memref<?xindex>
+      scf.yield %same : index
+    }
+  }
+  return
+}
+
+// -----
+// The counter of a parallel loop is a dimension too.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.parallel (%i) = (0) to (4) {
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %i) -> index {
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%same]
+      memref.store %k, %out[%c0] : memref<?xindex>
+      scf.yield %same : index
+    }
+  }
+  return
+}
+
+// -----
+// The same holds around a while loop.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %r = scf.while (%a = %i) : (index) -> index {
+      scf.condition(%go) %a : index
+    } do {
+    ^bb0(%b: index):
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%b]
+      memref.store %k, %out[%c0] : memref<?xindex>
+      scf.yield %b : index
+    }
+  }
+  return
+}
+
+// -----
+// The same holds around a loop of blocks.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    scf.execute_region {
+      cf.br ^again(%i : index)
+    ^again(%a: index):
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%a]
+      memref.store %k, %out[%c0] : memref<?xindex>
+      cf.cond_br %go, ^again(%a : index), ^done
+    ^done:
+      scf.yield
+    }
+  }
+  return
+}
+
+// -----
+// Hoisting makes no dimension of a symbol either.
+// RUN: mlir regraft-hoist $s
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %w = arith.index_cast %go : i1 to index
+    %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%w]
+    %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+    memref.store %k, %out[%c0] : memref<?xindex>
+  }
+  return
+}
+
+// -----
+// A value that no affine op uses is still replaced.
+// RUN: mlir regraft-prune $s | none_matches iter_args
+func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %r = scf.for %j = %c0 to %n step %c1 iter_args(%same = %i) -> index {
+      memref.store %same, %out[%j] : memref<?xindex>
+      scf.yield %same : index
+    }
+  }
+  return
+}

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# The commands of the MLIR cases: stock MLIR's later stages, and programs that a few lines are put into.
+# shellcheck disable=SC2154
+
+mlir_cases=$(dirname "${BASH_SOURCE[0]}")
+
+bufferize() {
+  mlir-opt --pass-pipeline='builtin.module(
+    func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor),tosa-to-scf,convert-elementwise-to-linalg,
+    empty-tensor-to-alloc-tensor,one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops
+    function-boundary-type-conversion=identity-layout-map})'
+}
+
+deallocate() { mlir-opt --buffer-deallocation-pipeline; }
+
+# lower [VECTOR_OPTION]: from bufferized MLIR to the llvm dialect.
+lower() {
+  mlir-opt --pass-pipeline="builtin.module(
+    convert-bufferization-to-memref,convert-linalg-to-loops,async-to-async-runtime,async-runtime-ref-counting,
+    convert-async-to-llvm,func.func(affine-expand-index-ops),convert-vector-to-scf,lower-affine,scf-forall-to-for,
+    convert-scf-to-cf,arith-expand,expand-strided-metadata,lower-affine,convert-math-to-funcs,
+    convert-vector-to-llvm{${1-}},convert-to-llvm,reconcile-unrealized-casts)"
+}
+
+to_llvm_ir() { mlir-translate --mlir-to-llvmir; }
+
+# returns N [RUNNER_OPTION...]: runs `main` of a module in the llvm dialect.
+returns() {
+  local libraries got
+  libraries=$(llvm-config --libdir)
+  got=$(timeout 20 mlir-runner -e main --entry-point-result=i32 "${@:2}" \
+    --shared-libs="$libraries/libmlir_c_runner_utils.so,$libraries/libmlir_async_runtime.so") || return
+  [[ $got == "$1" ]] || { echo "it returns $got, not $1" >&2 && return 1; }
+}
+
+# gives N [RUNNER_OPTION...]: the same for a module on tensors and memrefs.
+gives() { bufferize | lower | returns "$@"; }
+
+# both PIPELINE COMMAND...: gives the command the case as it is, and then as each MLIR route transforms it.
+both() {
+  local file=${program:-$s}
+  mlir-opt "$file" | "${@:2}" && mlir "$1" "$file" | "${@:2}" && reference "$1" "$file" | "${@:2}"
+}
+
+# within FRAME: puts the case in the place of the frame's `// CASE` line, for `both` and for "$program".
+within() {
+  program=$PWD/program.mlir
+  sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$mlir_cases/frames/$1.mlir" >"$program"
+}
+
+# comes_after FIRST SECOND: in standard input, no line names SECOND before one names FIRST, and one does later.
+comes_after() {
+  printf 'CHECK-NOT: %s\nCHECK: %s\nCHECK: %s\n' "$2" "$1" "$2" >order
+  FileCheck order
+}
+
+# guarded OP: the case, in a loop and under a false condition, keeps OP there and does no harm.
+guarded() {
+  within guard && both regraft-hoist gives 7 && mlir regraft-hoist "$program" | comes_after scf.if "$1" &&
+    reference regraft-hoist "$program" | comes_after scf.if "$1"
+}
+
+# hoisted OP: in the same place, OP leaves the loop and does no harm.
+hoisted() {
+  within guard && both regraft-hoist gives 7 && mlir regraft-hoist "$program" | FileCheck <(
+    printf 'CHECK: %s\nCHECK: scf.for\n' "$1"
+  )
+}
+
+# none_matches PATTERN: standard input is a module, and no line of it matches.
+none_matches() {
+  cat >module.mlir
+  grep -q func module.mlir && ! grep -E "$1" module.mlir
+}

@@ -1,0 +1,130 @@
+// A strict floating-point op, which MLIR calls pure, does not pass a change of rounding mode.
+// RUN: mlir regraft-sink $s | mlir-translate --mlir-to-llvmir | lli
+llvm.func @fesetround(i32) -> i32
+llvm.func @f(%x: f64, %c: i1) -> f32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = llvm.intr.experimental.constrained.fptrunc %x dynamic strict : f64 to f32
+  %z = llvm.call @fesetround(%up) : (i32) -> i32
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : f32
+^skip:
+  llvm.unreachable
+}
+llvm.func @main() -> i32 {
+  %x = llvm.mlir.constant(1.0000000001 : f64) : f64
+  %yes = llvm.mlir.constant(true) : i1
+  %v = llvm.call @f(%x, %yes) : (f64, i1) -> f32
+  %bits = llvm.bitcast %v : f32 to i32
+  llvm.return %bits : i32
+}
+
+// -----
+// Nor does a conversion from a signed integer.
+// RUN: mlir 'regraft-sink' $s | comes_after constrained llvm.call
+llvm.func @fesetround(i32) -> i32
+llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = llvm.intr.experimental.constrained.sitofp %x dynamic strict : i64 to f32
+  %z = llvm.call @fesetround(%up) : (i32) -> i32
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : f32
+^skip:
+  llvm.unreachable
+}
+
+// -----
+// Nor does one from an unsigned integer, in any order of the block.
+// RUN: for seed in 1 2 3 4; do mlir "regraft-schedule{order=random seed=$seed}" $s | comes_after constrained llvm.call || exit; done
+llvm.func @fesetround(i32) -> i32
+llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = llvm.intr.experimental.constrained.uitofp %x dynamic strict : i64 to f32
+  %z = llvm.call @fesetround(%up) : (i32) -> i32
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : f32
+^skip:
+  llvm.unreachable
+}
+
+// -----
+// An unused one stays, for the exception that it may raise.
+// RUN: mlir regraft-prune $s | grep constrained
+llvm.func @f(%x: f32) attributes {passthrough = ["strictfp"]} {
+  %v = llvm.intr.experimental.constrained.fpext %x strict : f32 to f64
+  llvm.return
+}
+
+// -----
+// Assembly that reads memory does not pass a store.
+// RUN: mlir 'regraft-sink' $s | comes_after inline_asm llvm.store
+llvm.func @fesetround(i32) -> i32
+llvm.func @f(%x: i32, %c: i1, %p: !llvm.ptr) -> i32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = llvm.inline_asm "movl ($1), $0", "=r,r,~{memory}" %p : (!llvm.ptr) -> i32
+  llvm.store %up, %p : i32, !llvm.ptr
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : i32
+^skip:
+  llvm.unreachable
+}
+
+// -----
+// A read of a clock does not pass a call.
+// RUN: mlir 'regraft-sink' $s | comes_after clock llvm.call
+llvm.func @fesetround(i32) -> i32
+llvm.func @f(%x: i32, %c: i1, %p: !llvm.ptr) -> i32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = nvvm.read.ptx.sreg.clock : i32
+  %z = llvm.call @fesetround(%up) : (i32) -> i32
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : i32
+^skip:
+  llvm.unreachable
+}
+
+// -----
+// An unused split of a communicator stays, since the other ranks wait for it.
+// RUN: mlir regraft-prune $s | grep comm_split
+func.func @f(%all: !mpi.comm, %k: i32) {
+  %half = mpi.comm_split(%all, %k, %k) : !mpi.comm
+  return
+}
+
+// -----
+// A load does not pass an atomic update of another cell.
+// RUN: mlir regraft-sink $s | comes_after memref.load atomic_rmw
+// RUN: reference regraft-sink $s | comes_after memref.load atomic_rmw
+func.func private @start(memref<i32>, memref<i32>)
+func.func @f(%go: i1, %k: i32) -> i32 {
+  %payload = memref.alloc() : memref<i32>
+  %turn = memref.alloc() : memref<i32>
+  call @start(%payload, %turn) : (memref<i32>, memref<i32>) -> ()
+  %seen = memref.load %payload[] : memref<i32>
+  %old = memref.atomic_rmw assign %k, %turn[] : (i32, memref<i32>) -> i32
+  %r = scf.if %go -> i32 {
+    scf.yield %seen : i32
+  } else {
+    scf.yield %old : i32
+  }
+  return %r : i32
+}
+
+// -----
+// Nothing moves in a function that may be entered again.
+// RUN: mlir 'regraft-sink' $s | comes_after llvm.mul llvm.call
+llvm.func @setjmp(!llvm.ptr) -> i32 attributes {passthrough = ["returns_twice"]}
+llvm.func @f(%x: i32, %c: i1, %p: !llvm.ptr) -> i32 attributes {passthrough = ["strictfp"]} {
+  %up = llvm.mlir.constant(2048 : i32) : i32
+  %v = llvm.mul %x, %x : i32
+  %z = llvm.call @setjmp(%p) : (!llvm.ptr) -> i32
+  llvm.cond_br %c, ^use, ^skip
+^use:
+  llvm.return %v : i32
+^skip:
+  llvm.unreachable
+}

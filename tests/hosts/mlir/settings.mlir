@@ -1,0 +1,95 @@
+// A new function is compiled as its caller is.
+// RUN: both regraft-partition eval 'lower enable-x86vector | to_llvm_ir | llc -o /dev/null'
+func.func @f(%in: memref<8xf32>) attributes {target_features = #llvm.target_features<["+avx2"]>} {
+  %c0 = arith.constant 0 : index
+  %a = vector.load %in[%c0] : memref<8xf32>, vector<8xf32>
+  %r = x86vector.avx.rsqrt %a : vector<8xf32>
+  vector.store %r, %in[%c0] : memref<8xf32>, vector<8xf32>
+  return
+}
+
+// -----
+// It has the same processor.
+// RUN: mlir regraft-partition $s | check
+// RUN: reference regraft-partition $s | mlir-opt | check
+// CHECK: func{{.*}} @outlined(
+// CHECK-SAME: target_cpu = "skylake"
+func.func @f(%x: f32) -> f32 attributes {target_cpu = "skylake"} {
+  %y = arith.mulf %x, %x : f32
+  return %y : f32
+}
+
+// -----
+// It has the same section, vector width and unwind tables.
+// RUN: mlir regraft-partition $s | check
+// CHECK: func{{.*}} @outlined(
+// CHECK-SAME: prefer_vector_width = "512", section = ".hot"{{.*}}uwtable_kind
+llvm.func @f(%x: f32) -> f32 attributes {prefer_vector_width = "512", section = ".hot", uwtable_kind = #llvm.uwtableKind<async>} {
+  %y = llvm.fmul %x, %x : f32
+  llvm.return %y : f32
+}
+
+// -----
+// It has those of LLVM's own attributes that say how code is made, and no others.
+// RUN: mlir regraft-partition $s | check
+// CHECK: func{{.*}} @outlined(
+// CHECK-SAME: passthrough = ["strictfp", ["min-legal-vector-width", "512"]],
+llvm.func @f(%x: f32) -> f32 attributes {passthrough = ["strictfp", "norecurse", ["min-legal-vector-width", "512"], "noreturn"]} {
+  %y = llvm.fmul %x, %x : f32
+  llvm.return %y : f32
+}
+
+// -----
+// It is not optimised if its caller is not.
+// RUN: mlir regraft-partition $s | to_llvm_ir | opt -S | check
+// CHECK: @outlined(float %0) #0
+// CHECK: #0 = { noinline optnone }
+llvm.func @f(%x: f32) -> f32 attributes {no_inline, optimize_none} {
+  %y = llvm.fmul %x, %x : f32
+  llvm.return %y : f32
+}
+
+// -----
+// Nothing leaves a function that forbids it.
+// RUN: mlir regraft-partition $s | none_matches @outlined
+// RUN: reference regraft-partition $s | none_matches @outlined
+func.func @f(%x: f32) -> f32 attributes {passthrough = ["nooutline"]} {
+  %y = arith.mulf %x, %x : f32
+  return %y : f32
+}
+
+// -----
+// Nor one whose calls change the mode of the processor.
+// RUN: mlir regraft-partition $s | none_matches @outlined
+// RUN: reference regraft-partition $s | none_matches @outlined
+func.func @f(%x: f32) -> f32 attributes {arm_locally_streaming} {
+  %y = arith.mulf %x, %x : f32
+  return %y : f32
+}
+
+// -----
+// Nor one with an attribute that is not known.
+// RUN: mlir regraft-partition $s | none_matches @outlined
+llvm.func @f(%x: f32) -> f32 attributes {passthrough = ["a-mode-of-the-future"]} {
+  %y = llvm.fmul %x, %x : f32
+  llvm.return %y : f32
+}
+
+// -----
+// A function that stands for two may now recurse.
+// RUN: mlir regraft-deduplicate $s | check
+// CHECK: llvm.func internal @a{{.*}}passthrough = ["nosync"]
+// CHECK-NOT: @b
+llvm.func internal @a(%p: !llvm.ptr) attributes {passthrough = ["norecurse", "nosync"], sym_visibility = "private"} {
+  llvm.call %p() : !llvm.ptr, () -> ()
+  llvm.return
+}
+llvm.func internal @b(%p: !llvm.ptr) attributes {passthrough = ["norecurse", "nosync"], sym_visibility = "private"} {
+  llvm.call %p() : !llvm.ptr, () -> ()
+  llvm.return
+}
+llvm.func @f(%p: !llvm.ptr) {
+  llvm.call @a(%p) : (!llvm.ptr) -> ()
+  llvm.call @b(%p) : (!llvm.ptr) -> ()
+  llvm.return
+}
