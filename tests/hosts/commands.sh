@@ -32,6 +32,3 @@ check() { FileCheck --check-prefix="${1:-CHECK}" "$s"; }
 
 # shellcheck source=/dev/null
 [[ ! -e $folder/commands.sh || $folder/commands.sh -ef ${BASH_SOURCE[0]} ]] || source "$folder/commands.sh"
-
-# shellcheck source-path=SCRIPTDIR source=mlir/commands.sh
-source "$(dirname "${BASH_SOURCE[0]}")/mlir/commands.sh"

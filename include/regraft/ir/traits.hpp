@@ -19,7 +19,8 @@ namespace regraft {
 /// Calls an adapter's optional members: `ir_traits<Ir>::effects(ir, op)` is `ir.effects(op)` if that exists.
 ///
 /// A member counts as present by its name alone, so one with the wrong signature is a compile error and not a
-/// silent fallback.
+/// silent fallback. Those that release 0.1 did not have count only if they can be called as shown, since an
+/// older adapter may use the name for something else.
 template <readable_ir Ir>
 struct ir_traits {
   using op = op_t<Ir>;
@@ -154,7 +155,7 @@ struct ir_traits {
   /// The value of an attribute of any kind, as text that no other value has. Empty if the op has no such
   /// attribute, or no text tells its value from others.
   static std::optional<std::string> printed_attribute(Ir& ir, op o, std::string_view name) {
-    if constexpr (requires { &Ir::printed_attribute; } || requires { ir.printed_attribute(o, name); }) {
+    if constexpr (requires { ir.printed_attribute(o, name); }) {
       return ir.printed_attribute(o, name);
     } else {
       return std::nullopt;
@@ -322,7 +323,7 @@ struct ir_traits {
 
   /// False if the uses of `old` cannot take `now` instead, though the two are equal and of one type.
   static bool can_replace(Ir& ir, value old, value now) {
-    if constexpr (requires { &Ir::can_replace; } || requires { ir.can_replace(old, now); }) {
+    if constexpr (requires { ir.can_replace(old, now); }) {
       return ir.can_replace(old, now);
     } else {
       return true;
@@ -368,7 +369,7 @@ struct ir_traits {
 
   /// The most parameters and results of a new function that is called from this block.
   static call_limits call_limits_in(Ir& ir, block b) {
-    if constexpr (requires { &Ir::call_limits_in; } || requires { ir.call_limits_in(b); }) {
+    if constexpr (requires { ir.call_limits_in(b); }) {
       return ir.call_limits_in(b);
     } else {
       return {};

@@ -2,8 +2,6 @@
 # The commands of the MLIR cases: stock MLIR's later stages, and programs that a few lines are put into.
 # shellcheck disable=SC2154
 
-mlir_cases=$(dirname "${BASH_SOURCE[0]}")
-
 bufferize() {
   mlir-opt --pass-pipeline='builtin.module(
     func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor),tosa-to-scf,convert-elementwise-to-linalg,
@@ -45,7 +43,7 @@ both() {
 # within FRAME: puts the case in the place of the frame's `// CASE` line, for `both` and for "$program".
 within() {
   program=$PWD/program.mlir
-  sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$mlir_cases/frames/$1.mlir" >"$program"
+  sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$folder/frames/$1.mlir" >"$program"
 }
 
 # comes_after FIRST SECOND: in standard input, no line names SECOND before one names FIRST, and one does later.

@@ -61,6 +61,13 @@ class boundary_adapter : public reading_adapter {
     return kind.shape != op_shape::unknown || !is_constant(operand->producer) || !needs_constants(user->name);
   }
 
+  /// `affine.apply` takes any symbol but an affine loop's counter, which `now` may be.
+  bool can_replace(value old, value /*now*/) {
+    return !has_affine_ops_ ||
+           !scopes_.around(*program_, rows_, defining_block(old)->parent).under_affine_op ||
+           !feeds_affine_op(old);
+  }
+
  protected:
   /// Any value defined here is a valid affine symbol.
   bool is_function_level(block place) {

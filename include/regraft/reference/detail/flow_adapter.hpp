@@ -27,23 +27,19 @@ class flow_adapter : public editing_adapter {
 
   void region_links(op owner, std::vector<value_link<op, block, value>>& links) {
     if (has_unknown_exit(owner)) return;
-    const std::size_t before = links.size();
     for (const channel& wired : channels_of(*program_, rows_, *owner)) {
       for (const operand_run& sender : wired.senders) {
         for (const value_run& receiver : wired.receivers) link(sender, receiver.values(), links);
       }
     }
-    if (may_expose_dimension(owner, std::span(links).subspan(before))) links.resize(before);
   }
 
   void branch_links(block from, std::vector<value_link<op, block, value>>& links) {
     op branch = from->last;
     if (branch == nullptr || row(branch).shape != op_shape::branch) return;
     const auto runs = successor_operands(*program_, row(branch), *branch);
-    const std::size_t before = links.size();
     for (std::size_t i = 0; runs && i < runs->size(); ++i)
       link((*runs)[i], branch->successors[i]->arguments, links);
-    if (may_expose_dimension(branch, std::span(links).subspan(before))) links.resize(before);
   }
 
   // Calls
@@ -148,13 +144,6 @@ class flow_adapter : public editing_adapter {
   }
 
  private:
-  /// `affine.apply` takes any symbol but an affine loop's counter, so a linked value that it uses must not be
-  /// replaced by what it holds. Without links it stays.
-  bool may_expose_dimension(op subject, std::span<const value_link<op, block, value>> links) {
-    return has_affine_ops_ && scopes_.around(*program_, rows_, *subject).under_affine_op &&
-           std::ranges::any_of(links, [&](const auto& each) { return feeds_affine_op(each.to); });
-  }
-
   static void link(const operand_run& sender, std::span<const value> receivers,
                    std::vector<value_link<op, block, value>>& links) {
     for (std::size_t i = 0; i < std::min(sender.count, receivers.size()); ++i) {

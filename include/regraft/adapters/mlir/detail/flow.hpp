@@ -28,10 +28,10 @@ class mlir_flow : public mlir_attributes {
       auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(o);
       whole = loop && o->getNumRegions() == 1 ? link_loop(loop, links) : link_region_branches(o, links);
     }
-    if (!whole || may_expose_dimension(o->getBlock(), links, before)) links.resize(before);
+    if (!whole) links.resize(before);
   }
 
-  void branch_links(block b, link_list& links) {
+  static void branch_links(block b, link_list& links) {
     auto branch = b->empty() ? nullptr : llvm::dyn_cast<mlir::BranchOpInterface>(b->back());
     if (!branch) return;
     const std::size_t before = links.size();
@@ -41,7 +41,6 @@ class mlir_flow : public mlir_attributes {
           branch->getSuccessor(index)->getArguments().drop_front(passed.getProducedOperandCount());
       if (!link_all(passed.getForwardedOperands(), receivers, links)) return links.resize(before);
     }
-    if (may_expose_dimension(b, links, before)) links.resize(before);
   }
 
   std::optional<call_site<region>> call_of(op o) {
@@ -118,14 +117,6 @@ class mlir_flow : public mlir_attributes {
   }
 
  private:
-  /// Whether a linked value, from link `first` on, must not be replaced by the affine dimension that it may
-  /// hold. Without links it stays.
-  bool may_expose_dimension(block b, const link_list& links, std::size_t first) {
-    return may_have_affine_ops_ && b != nullptr && around(b).in_affine_loop &&
-           llvm::any_of(llvm::drop_begin(links, first),
-                        [&](const auto& link) { return feeds_loose_symbol(link.to); });
-  }
-
   /// False if the two lists differ in length or in a type.
   static bool link_all(mlir::OperandRange senders, mlir::ValueRange receivers, link_list& links) {
     if (senders.size() != receivers.size()) return false;

@@ -35,6 +35,8 @@ class mlir_vetoes : public mlir_affine_rules {
     return !is_fixed(o) && (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
   }
 
+  bool can_replace(value old, value /*now*/) { return !feeds_loose_symbol(old); }
+
   bool is_frame_bound(op o) {
     const mlir_op_kind& kind = kind_of(o);
     return kind.needs_ancestor || (kind.may_hold_frame && holds_frame(o, kind.role));
