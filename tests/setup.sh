@@ -11,7 +11,7 @@ packages_of() {
     library) echo g++ meson ninja-build cmake pkg-config libboost-graph-dev librange-v3-dev ;;
     tests) echo doctest-dev graphviz git ;;
     mlir) echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools python3 ;;
-    llvm) echo llvm-22-dev llvm-22-tools clang-22 csmith libcsmith-dev ;;
+    llvm) echo llvm-22-dev llvm-22-tools clang-22 csmith libcsmith-dev libstb-dev ;;
     onnx) echo libonnx-dev libonnx-testdata libprotobuf-dev ;;
     bench) echo libbenchmark-dev ;;
     scaling) echo valgrind ;;

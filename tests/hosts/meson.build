@@ -11,3 +11,6 @@ if mlir_dep.found()
   subdir('generated')
   subdir('mlir')
 endif
+if llvm_dep.found()
+  subdir('programs')
+endif

@@ -10,12 +10,9 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/SourceMgr.h>
 
 #include <regraft/adapters/llvm/adapter.hpp>
 #include <regraft/ir/attributes.hpp>
@@ -24,9 +21,12 @@
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/prune.hpp>
 
+#include "program.hpp"
+
 namespace {
 
 using regraft::llvm_adapter;
+using regraft::test::llvm_tests::program;
 using site = regraft::use_t<llvm_adapter>;
 using slot = regraft::slot_t<llvm_adapter>;
 using values = std::vector<llvm::Value*>;
@@ -40,48 +40,6 @@ static_assert(regraft::mergeable_ir<llvm_adapter>);
 static_assert(!regraft::wrappable_ir<llvm_adapter>);
 static_assert(!regraft::isolatable_ir<llvm_adapter>);
 static_assert(!regraft::attribute_ir<llvm_adapter>);
-
-struct program {
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module;
-
-  explicit program(std::string_view text) {
-    llvm::SMDiagnostic error;
-    module = llvm::parseAssemblyString(text, error, context);
-    REQUIRE_MESSAGE(module.get() != nullptr, error.getMessage().str());
-    REQUIRE(faults() == "");
-  }
-
-  [[nodiscard]] llvm::Function* f() const { return module->getFunction("f"); }
-  [[nodiscard]] llvm::Value* value(llvm::StringRef name) const {
-    return f()->getValueSymbolTable()->lookup(name);
-  }
-  [[nodiscard]] llvm::Instruction* op(llvm::StringRef name) const {
-    return llvm::cast<llvm::Instruction>(value(name));
-  }
-  [[nodiscard]] llvm::BasicBlock* block(llvm::StringRef name) const {
-    return llvm::cast<llvm::BasicBlock>(value(name));
-  }
-
-  [[nodiscard]] std::string faults() const {
-    std::string found;
-    llvm::raw_string_ostream out{found};
-    llvm::verifyModule(*module, &out);
-    return found;
-  }
-
-  [[nodiscard]] std::string text() const {
-    std::string printed;
-    llvm::raw_string_ostream out{printed};
-    for (const llvm::Function& function : *module) out << function;
-    return printed;
-  }
-
-  void check_is(std::string_view expected) const {
-    CHECK(faults() == "");
-    CHECK(text() == program{expected}.text());
-  }
-};
 
 struct basic_aliases {
   llvm::TargetLibraryInfoImpl known_functions;
@@ -337,6 +295,33 @@ TEST_CASE("a signature, its returns and its calls can be edited in any order") {
       %1 = call i8 @g(ptr nonnull %p, i64 %extra, i8 zeroext 1)
       ret void
     })");
+}
+
+TEST_CASE("a signature that gains an entry loses what may no longer be true of the others") {
+  const program input{R"(
+    define internal void @f(ptr noalias nonnull captures(none) %p) nounwind memory(readwrite, argmem: none) {
+      ret void
+    })"};
+  llvm_adapter ir{*input.module};
+  const std::array parameters{slot::kept(0), slot::added(input.value("p"))};
+  const std::array results{slot::added(input.value("p"))};
+  REQUIRE(ir.can_edit_signature(input.f(), parameters, results));
+  ir.edit_operands(input.f()->front().getTerminator(), results);
+  ir.edit_signature(input.f(), parameters, results);
+  input.check_is("define internal ptr @f(ptr nonnull %p, ptr %0) nounwind { ret ptr %p }");
+}
+
+TEST_CASE("a signature gains no parameter that its target cannot pass") {
+  const program input{R"(
+    target triple = "bpfel"
+    define internal void @f(i64 %x) {
+      %wide = zext i64 %x to i128
+      ret void
+    })"};
+  const slot narrow = slot::added(input.value("x"));
+  CHECK(llvm_adapter::can_edit_signature(input.f(), std::vector(5, narrow), {}));
+  CHECK_FALSE(llvm_adapter::can_edit_signature(input.f(), std::vector(6, narrow), {}));
+  CHECK_FALSE(llvm_adapter::can_edit_signature(input.f(), std::array{slot::added(input.value("wide"))}, {}));
 }
 
 TEST_CASE("no function is private while some bodies are still unread") {

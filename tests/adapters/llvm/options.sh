@@ -47,6 +47,28 @@ expect 0 'regraft-partition<ops=add+mul>' '%b = call i32 @'
 expect 0 'regraft-outline<ops=ret;explain>' "remark: regraft-outline: @f: not outlined: 'ret': it must stay"
 expect 0 'regraft-sink<dry-run>' 'remark: regraft-sink: @f, %d: '
 
+expect 0 'regraft-partition<ops=mull>' "warning: regraft-partition: option 'ops': 'mull' matches no op of the input; did you mean 'mul'?"
+[[ $(run 'regraft-partition<ops=add;ops=mul>') == "$(run 'regraft-partition<ops=add+mul>')" ]] ||
+  fault 'a list that is given twice does not add up'
+
+for asked in '' '<functions>'; do
+  left=$(program="$program"' define internal void @unused() { ret void }' run "regraft-prune$asked" | grep -c '^define')
+  [[ $left$asked == 2 || $left$asked == '1<functions>' ]] || fault "regraft-prune$asked leaves $left functions"
+done
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+echo "$program" >"$work/in.ll"
+ln -s in.ll "$work/link.ll"
+for picture in in.ll link.ll out.ll; do
+  if said=$(run "regraft-partition<dot=$work/$picture>" "$work/in.ll" -o "$work/out.ll" 2>&1); then
+    fault "dot=$picture is accepted"
+  fi
+  [[ $said == *'it is the '* && $(<"$work/in.ll") == "$program" ]] || fault "dot=$picture: $said"
+done
+run "regraft-partition<dot=$work/plan.dot>" "$work/in.ll" -o "$work/out.ll"
+grep -q '^digraph' "$work/plan.dot" || fault 'dot= writes no picture'
+
 original=$(run verify)
 for pass in partition sink; do
   [[ $(run "regraft-$pass") != "$original" ]] || fault "regraft-$pass changes nothing"

@@ -128,3 +128,20 @@ define void @f() {
   call void asm sideeffect "int $0", "i"(i32 %whole)
   ret void
 }
+; -----
+; Both ends pass a wide vector in the same registers, though inlining lets one of them use wider ones.
+; RUN: llvm 'regraft-outline<ops=fmul>,always-inline' $s | llc | check
+; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s | opt -passes=always-inline | llc | check
+; CHECK-LABEL: f:
+; CHECK: vmovaps (%rdi), %zmm0
+; CHECK-LABEL: outlined:
+; CHECK: vmulps %zmm0, %zmm0, %zmm0
+target triple = "x86_64-unknown-linux-gnu"
+define internal void @wide() alwaysinline "target-cpu"="skylake-avx512" "min-legal-vector-width"="512" { ret void }
+define void @f(ptr %p) "target-cpu"="skylake-avx512" "min-legal-vector-width"="0" {
+  call void @wide()
+  %x = load <16 x float>, ptr %p
+  %y = fmul <16 x float> %x, %x
+  store <16 x float> %y, ptr %p
+  ret void
+}

@@ -61,10 +61,10 @@ inline target_calls calls_on(const llvm::Triple& target) {
   if (target.isBPF()) return {.max_parameters = 5, .max_results = 1};
   // clang-format off
   return {.has_calls = llvm::is_contained({
-      UnknownArch, aarch64, aarch64_32, aarch64_be, amdgcn, arm, armeb, avr, hexagon, lanai, loongarch32,
-      loongarch64, m68k, mips, mips64, mips64el, mipsel, msp430, nvptx, nvptx64, ppc, ppc64, ppc64le, ppcle,
-      riscv32, riscv64, sparc, sparcel, sparcv9, spir, spir64, spirv32, spirv64, systemz, thumb, thumbeb, ve,
-      wasm32, wasm64, x86, x86_64, xcore, xtensa}, target.getArch())};
+      UnknownArch, aarch64, aarch64_32, aarch64_be, amdgcn, arc, arm, armeb, avr, csky, hexagon, lanai,
+      loongarch32, loongarch64, m68k, mips, mips64, mips64el, mipsel, msp430, nvptx, nvptx64, ppc, ppc64,
+      ppc64le, ppcle, riscv32, riscv32be, riscv64, riscv64be, sparc, sparcel, sparcv9, spir, spir64, spirv32,
+      spirv64, systemz, thumb, thumbeb, ve, wasm32, wasm64, x86, x86_64, xcore, xtensa}, target.getArch())};
   // clang-format on
 }
 
@@ -100,6 +100,8 @@ inline bool can_pass_on(const llvm::Triple& target, const type_shape& type, llvm
     // Buffer pointers, from 7 on, are split up by a pass that does not follow them into structs.
     return !target.isAMDGCN() || type.address_space < 7;
   }
+  // SPIR-V's code generator mistypes a call that passes one, and PTX has no empty ones.
+  if (type.kind == type_shape::aggregate) return !target.isSPIRV() && !target.isNVPTX();
   // Vectors of bits stand for matrix accumulators on PowerPC, and for predicates on Hexagon.
   if (type.kind == type_shape::vector && type.bits == 1 &&
       (target.isPPC() || target.getArch() == llvm::Triple::hexagon))

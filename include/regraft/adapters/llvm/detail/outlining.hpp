@@ -15,6 +15,7 @@
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/ir/handles.hpp>
 
@@ -85,6 +86,7 @@ inline llvm::Function* create_function(const function_boundary& edge, const std:
   auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, caller.getAddressSpace(),
                                           name, caller.getParent());
   function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  allow_vectors_of(*type, caller);
   inherit_settings(*function, caller, attributes);
   describe_function(*function, *edge.anchor);
   for (llvm::Argument& parameter : function->args()) {

@@ -121,6 +121,7 @@ inline llvm::Function* edit_signature(llvm::Function& old, slots parameters, slo
   old.getParent()->getFunctionList().insert(old.getIterator(), function);
   function->copyAttributesFrom(&old);
   function->setAttributes(edited_attributes(old.getContext(), old.getAttributes(), parameters, results));
+  allow_vectors_of(*function->getFunctionType(), *function);
   function->copyMetadata(&old, 0);
   function->eraseMetadataIf([&](unsigned kind, llvm::MDNode* /*node*/) {
     return role_of_metadata(old.getContext(), kind) == metadata_role::symbol_type;
@@ -189,6 +190,7 @@ inline llvm::Instruction* edit_call(llvm::CallBase& old, slots arguments, slots 
     // The one hint that is about the result.
     call->setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);
   }
+  allow_vectors_of(*call->getFunctionType(), *old.getFunction());
   swap_in(old, *call);
   return call;
 }

@@ -1,0 +1,59 @@
+// A module of LLVM IR, read from text, for the tests of the adapter.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <doctest/doctest.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace regraft::test::llvm_tests {
+
+struct program {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+
+  explicit program(std::string_view text) {
+    llvm::SMDiagnostic error;
+    module = llvm::parseAssemblyString(text, error, context);
+    REQUIRE_MESSAGE(module.get() != nullptr, error.getMessage().str());
+    REQUIRE(faults() == "");
+  }
+
+  [[nodiscard]] llvm::Function* f() const { return module->getFunction("f"); }
+  [[nodiscard]] llvm::Value* value(llvm::StringRef name) const {
+    return f()->getValueSymbolTable()->lookup(name);
+  }
+  [[nodiscard]] llvm::Instruction* op(llvm::StringRef name) const {
+    return llvm::cast<llvm::Instruction>(value(name));
+  }
+  [[nodiscard]] llvm::BasicBlock* block(llvm::StringRef name) const {
+    return llvm::cast<llvm::BasicBlock>(value(name));
+  }
+
+  [[nodiscard]] std::string faults() const {
+    std::string found;
+    llvm::raw_string_ostream out{found};
+    llvm::verifyModule(*module, &out);
+    return found;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string printed;
+    llvm::raw_string_ostream out{printed};
+    for (const llvm::Function& function : *module) out << function;
+    return printed;
+  }
+
+  void check_is(std::string_view expected) const {
+    CHECK(faults() == "");
+    CHECK(text() == program{expected}.text());
+  }
+};
+
+}  // namespace regraft::test::llvm_tests
