@@ -79,7 +79,8 @@ class name_check {
       name_set reported;
       for (const name_list::item& item : list.items()) {
         if (has_match(item) || !reported.insert(item.spelling()).second) continue;
-        std::string text = "option '" + option + "': '" + item.spelling() + "' matches no op of the input";
+        std::string text =
+            about(option).append("'").append(item.spelling()).append("' matches no op of the input");
         if (const std::string near = nearest(item); !near.empty())
           text.append("; did you mean '").append(near).append("'?");
         texts.push_back(std::move(text));
@@ -87,13 +88,16 @@ class name_check {
     }
     for (const auto& [option, name] : attributes_) {
       if (!carried_.contains(name))
-        texts.push_back("option '" + option + "': no op of the input has an attribute '" + name + "'");
+        texts.push_back(
+            about(option).append("no op of the input has an attribute '").append(name).append("'"));
     }
     return texts;
   }
 
  private:
   using name_set = std::set<std::string, std::less<>>;
+
+  static std::string about(const std::string& option) { return "option '" + option + "': "; }
 
   [[nodiscard]] bool has_match(const name_list::item& item) const {
     const auto first = names_.lower_bound(item.text);

@@ -168,8 +168,7 @@ MEMORY: dict[str, str] = {
 
 # These do not fault. Out of their guard, they let the optimiser take the guard for true.
 ASSUMPTIONS: dict[str, str] = {
-    "memref.assume_alignment": "%s = memref.assume_alignment %aligned, 64 : memref<4xi32, strided<[1], offset: ?>>\n"
-    "%r = memref.load %s[%c0] : memref<4xi32, strided<[1], offset: ?>>",
+    "memref.assume_alignment": f"%s = memref.assume_alignment %aligned, 64 : {M4}\n%r = memref.load %s[%c0] : {M4}",
     "llvm.intr.assume": "llvm.intr.assume %ok : i1\n%r = arith.addi %numerator, %one : i32",
 }
 

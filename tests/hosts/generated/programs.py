@@ -15,7 +15,6 @@ from hazards import HAZARDS
 Body = Callable[[str], str]
 Wrapper = Callable[[str, Body], str]
 
-VIEW = "memref<4xi32, strided<[1], offset: ?>>"
 FAR = 1 << 45  # In i32s, past the end of any address space.
 
 # What the global holds, as (sound, faulting).
@@ -26,7 +25,7 @@ NUMBERS: dict[str, tuple[int, int]] = {
     "place": (1, FAR),
     "size": (4, FAR),
     "length": (3, 1 << 23),
-    "skew": (0, 1),
+    "skew": (0, 4),
     "wide": (29, -(1 << 31)),
 }
 PARAMETERS: dict[str, str] = {
@@ -39,7 +38,7 @@ PARAMETERS: dict[str, str] = {
     "table": "tensor<4xi32>",
     "long": "tensor<?xi32>",
     "cells": "memref<4xi32>",
-    "aligned": VIEW,
+    "aligned": "memref<4xi32>",
     "go": "index",
 }
 SIGNATURE = f"({', '.join(PARAMETERS.values())}) -> i32"
@@ -228,7 +227,12 @@ class FunctionWriter:
                 return self.filler(self.hazardous(total))
             return self.filler(nest[depth][1](total, lambda inner: level(depth + 1, inner)))
 
-        parameters = ", ".join(f"%{parameter}: {kind}" for parameter, kind in PARAMETERS.items())
+        # In a function of several blocks, MLIR 22 may overwrite a tensor parameter that a loop's next trip reads.
+        parameters = ", ".join(
+            f"%{parameter}: {kind}"
+            + (" {bufferization.writable = false}" if kind.startswith("tensor") else "")
+            for parameter, kind in PARAMETERS.items()
+        )
         self.emit(f"func.func @{name}({parameters}) -> i32 {{{PROLOGUE}")
         if "%aligned" in HAZARDS[self.hazard]:
             self.emit(ALIGNMENT_TEST)
@@ -250,13 +254,8 @@ PROLOGUE = """
 memref.copy %cells, %own : memref<4xi32> to memref<4xi32>
 %window = memref.subview %own[1] [2] [1] : memref<4xi32> to memref<2xi32, strided<[1], offset: 1>>"""
 
-ALIGNMENT_TEST = f"""%base, %offset, %extent, %stride = memref.extract_strided_metadata %aligned : {VIEW}
-  -> memref<i32>, index, index, index
-%start = memref.extract_aligned_pointer_as_index %aligned : {VIEW} -> index
-%c4 = arith.constant 4 : index
+ALIGNMENT_TEST = """%address = memref.extract_aligned_pointer_as_index %aligned : memref<4xi32> -> index
 %c63 = arith.constant 63 : index
-%bytes = arith.muli %offset, %c4 : index
-%address = arith.addi %start, %bytes : index
 %low = arith.andi %address, %c63 : index
 %ok = arith.cmpi eq, %low, %c0 : index"""
 
@@ -285,19 +284,19 @@ def module(members: Sequence[Function]) -> str:
     bodies = "\n".join(each.text for each in members)
     return f"""memref.global @numbers : {numbers} = dense<{[list(pair) for pair in NUMBERS.values()]}>
 memref.global @cells : memref<4xi32> = dense<[11, 12, 13, 14]>
-memref.global @spare : memref<8xi32> = dense<[1, 2, 3, 4, 5, 6, 7, 8]> {{alignment = 64}}
+memref.global @spare : memref<32xi8> = dense<1> {{alignment = 64}}
 {bodies}
 func.func @main() {{
 %numbers = memref.get_global @numbers : {numbers}
 %cells = memref.get_global @cells : memref<4xi32>
-%spare = memref.get_global @spare : memref<8xi32>
+%spare = memref.get_global @spare : memref<32xi8>
 %table = arith.constant dense<[21, 22, 23, 24]> : tensor<4xi32>
 affine.for %round = 0 to 2 {{
 {loads}
 %numerator = arith.index_cast %wide : index to i32
 %int_divisor = arith.index_cast %divisor : index to i32
 %long = tensor.splat %numerator[%length] : tensor<?xi32>
-%aligned = memref.subview %spare[%skew] [4] [1] : memref<8xi32> to {VIEW}
+%aligned = memref.view %spare[%skew][] : memref<32xi8> to memref<4xi32>
 {calls}
 }}
 return

@@ -115,8 +115,8 @@ class region_outliner {
     verdict refused{std::in_place};
     refused->kind = kind;
     refused->op = holder_;
-    if (witness) refused->witness = *witness;
-    if (index) refused->index = *index;
+    if (witness) refused->witness = *witness;  // NOLINT(bugprone-optional-value-conversion)
+    if (index) refused->index = *index;        // NOLINT(bugprone-optional-value-conversion)
     return refused;
   }
 
