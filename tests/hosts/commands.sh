@@ -11,8 +11,11 @@ mlir() {
 # llvm PASSES [ARGUMENT...]: opt with the plugin.
 llvm() { opt -load-pass-plugin "$build/examples/llvm-plugin/libregraft-llvm.so" -passes="$1" "${@:2}"; }
 
-# through_mlir PIPELINE [FILE]: from LLVM IR to LLVM IR, by way of the passes on MLIR's llvm dialect.
-through_mlir() { mlir-translate --import-llvm "${@:2}" | mlir "$1" | mlir-translate --mlir-to-llvmir; }
+# through_mlir PIPELINE [FILE]: from LLVM IR to LLVM IR, by way of the passes on MLIR's llvm dialect. The importer
+# leaves every symbol public, which would hide the internal functions from merging and pruning.
+through_mlir() {
+  mlir-translate --import-llvm "${@:2}" | mlir "symbol-privatize${1:+,$1}" | mlir-translate --mlir-to-llvmir
+}
 
 # reference PIPELINE [FILE]: the same passes on the reference IR.
 reference() {
