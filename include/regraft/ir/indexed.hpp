@@ -250,6 +250,11 @@ class indexed : public detail::ir_index<Ir> {
   bool is_return(op o) { return traits::is_return(base(), o); }
   bool same_call(op a, op b) { return traits::same_call(base(), a, b); }
   bool same_argument(value a, value b) { return traits::same_argument(base(), a, b); }
+  auto regions_to_compare(op o)
+    requires detail::has_regions_to_compare<Ir>
+  {
+    return base().regions_to_compare(o);
+  }
   std::size_t operation_hash(op o) { return traits::operation_hash(base(), o); }
   std::optional<call_site_t<Ir>> call_of(op o)
     requires call_ir<Ir>

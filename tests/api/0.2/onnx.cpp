@@ -30,6 +30,21 @@ TEST_CASE("0.2: the ONNX adapter names a field that it has no rule for") {
   CHECK(onnx_adapter{model}.unknown_field() == "field 1000 of ModelProto");
 }
 
+TEST_CASE("0.2: regions keep the order of their attributes, and are compared by name") {
+  for (const bool then_is_first : {true, false}) {
+    onnx::ModelProto model = model_with_branch();
+    auto& attributes = *model.mutable_graph()->mutable_node(0)->mutable_attribute();
+    attributes[0].set_name(then_is_first ? "then_branch" : "else_branch");
+    attributes.Add()->set_name(then_is_first ? "else_branch" : "then_branch");
+    attributes[1].mutable_g()->set_name("empty");
+    onnx_adapter ir{model};
+    const onnx_adapter::op choice = ir.ops(ir.main_graph())[0];
+    CHECK(ir.arguments(ir.regions(choice)[0]).size() == 1);
+    CHECK(regraft::indexed<onnx_adapter>{ir}.regions_to_compare(choice)[0] ==
+          ir.regions(choice)[then_is_first ? 1 : 0]);
+  }
+}
+
 TEST_CASE("0.2: a subgraph's initializer becomes a node, and keeps its handle") {
   onnx::ModelProto model = model_with_branch();
   onnx_adapter ir{model};

@@ -296,6 +296,7 @@ class onnx_adapter {
   static bool same_call(op a, op b) { return fingerprint_of(*a) == fingerprint_of(*b); }
   static bool same_operation(op a, op b) { return a->name == b->name && same_call(a, b); }
   static bool same_argument(value a, value b) { return fingerprint_of(*a) == fingerprint_of(*b); }
+  static std::vector<block> regions_to_compare(op o) { return detail::onnx_ir::regions_by_name(*o); }
   static bool same_header(block a, block b) { return detail::onnx_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) {
     return std::hash<std::string>{}(std::string{o->name} + fingerprint_of(*o).bytes());

@@ -10,6 +10,7 @@
 
 #include <regraft/ir/detail/handle_map.hpp>
 #include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/flow.hpp>
 #include <regraft/ir/walk.hpp>
 
@@ -69,6 +70,11 @@ class shape_reader {
     defined_.clear();
     blocks_.clear();
     walker_.walk_region(function, *this);
+    while (!postponed_.empty()) {
+      const region_t<Ir> next = postponed_.back();
+      postponed_.pop_back();
+      walker_.walk_region(next, *this);
+    }
     for (std::uint32_t v = 0; v < defined_.size(); ++v) {
       if (defined_.at_index(v)) continue;
       shape.outside.push_back(defined_.keys()[v]);
@@ -114,14 +120,21 @@ class shape_reader {
     for (const value operand : ir_.operands(op)) put(defined_.intern(operand));
     put(results_start);
     for (const value result : ir_.results(op)) define(result);
-    return true;
+    if constexpr (has_regions_to_compare<Ir>) {
+      for (const region_t<Ir> region : ir_.regions_to_compare(op)) {
+        put(region_later);
+        postponed_.push_back(region);
+      }
+    }
+    return !has_regions_to_compare<Ir>;
   }
 
  private:
   /// Above every number, so that the wiring can be read in only one way.
   enum marker : std::uint32_t {
-    region_start = no_index - 8,
+    region_start = no_index - 9,
     region_end,
+    region_later,
     block_start,
     outputs_start,
     successors_start,
@@ -140,6 +153,7 @@ class shape_reader {
 
   Ir& ir_;
   walker<Ir> walker_;
+  std::vector<region_t<Ir>> postponed_;  // The walker would take them in the op's own order.
   region_t<Ir> function_{};
   function_shape<Ir>* out_ = nullptr;
   map_of<Ir, value, bool> defined_;

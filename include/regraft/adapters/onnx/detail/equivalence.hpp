@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -82,27 +83,44 @@ class fingerprint {
   std::string bytes_;
 };
 
+/// The node's subgraphs, by the names of their attributes.
+inline std::vector<graph*> regions_by_name(const node& op) {
+  if (op.regions.size() < 2) return op.regions;
+  std::multimap<std::string_view, graph*> named;
+  auto next = op.regions.begin();
+  for (const pb::AttributeProto& attribute : op.proto->attribute()) {
+    for (int i = attribute.has_g() ? -1 : 0; i < attribute.graphs_size(); ++i)
+      named.emplace(attribute.name(), *next++);
+  }
+  std::vector<graph*> sorted;
+  sorted.reserve(named.size());
+  for (const auto& [name, region] : named) sorted.push_back(region);
+  return sorted;
+}
+
 /// All but the operator's name. Declared types count, because runtimes hold a subgraph to them.
 inline fingerprint fingerprint_of(const node& op) {
   fingerprint print;
-  std::vector<std::string> plain;
+  std::vector<std::string> attributes;
   for (const pb::AttributeProto& attribute : op.proto->attribute()) {
-    if (!holds_graphs(attribute)) plain.push_back(meaning_of(attribute).SerializeAsString());
+    fingerprint part;
+    if (holds_graphs(attribute)) {
+      part.add(attribute.name());
+      part.add(attribute.ref_attr_name());
+      part.add(std::to_string(attribute.graphs_size()));
+    } else {
+      part.add(meaning_of(attribute).SerializeAsString());
+    }
+    attributes.push_back(part.bytes());
   }
-  print.add_in_any_order(std::move(plain));
-  // The library compares regions by position, so here the order counts.
-  for (const pb::AttributeProto* attribute : graph_attributes(*op.proto)) {
-    print.add(attribute->name());
-    print.add(attribute->ref_attr_name());
-    print.add(std::to_string(attribute->graphs_size()));
-  }
+  print.add_in_any_order(std::move(attributes));
   if (op.callee == nullptr) print.add(text_of(*op.proto, node_overload));
   print.add_in_any_order(devices_by_position(op));
   for (const value* result : op.results) {
     print.add(result->name.empty() ? "absent" : "present");
     print.add(result->info);
   }
-  for (const graph* inner : op.regions) print.add_declarations(*inner);
+  for (const graph* inner : regions_by_name(op)) print.add_declarations(*inner);
   return print;
 }
 

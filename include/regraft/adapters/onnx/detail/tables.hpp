@@ -57,7 +57,7 @@ struct node {
   pb::NodeProto* proto = nullptr;
   std::vector<value*> operands{};
   std::vector<value*> results{};
-  /// In the order of `graph_attributes`.
+  /// In the order of its attributes.
   std::vector<graph*> regions{};
   /// The value that each of its sharding specs names; null if that is none of its own.
   std::vector<value*> sharded{};
@@ -145,16 +145,6 @@ inline bool holds_graphs(const pb::AttributeProto& attribute) {
   return attribute.has_g() || attribute.graphs_size() > 0;
 }
 
-/// In the node's order, except that `then_branch` is always first, so that equal nodes have equal regions.
-inline std::vector<pb::AttributeProto*> graph_attributes(pb::NodeProto& proto) {
-  std::vector<pb::AttributeProto*> found;
-  for (pb::AttributeProto& attribute : *proto.mutable_attribute()) {
-    if (holds_graphs(attribute))
-      found.insert(attribute.name() == "then_branch" ? found.begin() : found.end(), &attribute);
-  }
-  return found;
-}
-
 inline void add_subgraphs(pb::AttributeProto& attribute, std::vector<pb::GraphProto*>& found) {
   if (attribute.has_g()) found.push_back(attribute.mutable_g());
   for (pb::GraphProto& each : *attribute.mutable_graphs()) found.push_back(&each);
@@ -162,7 +152,7 @@ inline void add_subgraphs(pb::AttributeProto& attribute, std::vector<pb::GraphPr
 
 inline std::vector<pb::GraphProto*> subgraphs(pb::NodeProto& proto) {
   std::vector<pb::GraphProto*> found;
-  for (pb::AttributeProto* attribute : graph_attributes(proto)) add_subgraphs(*attribute, found);
+  for (pb::AttributeProto& attribute : *proto.mutable_attribute()) add_subgraphs(attribute, found);
   return found;
 }
 
