@@ -10,18 +10,15 @@
 #include <cstddef>
 #include <exception>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <range/v3/view/reverse.hpp>
-
 #include <regraft/adapters/onnx/adapter.hpp>
-#include <regraft/analysis/call_graph.hpp>
-#include <regraft/analysis/detail/stable_order.hpp>
+
+#include "onnx-tool/guarded_schemas.hpp"
 
 namespace regraft::onnx_tool {
 
@@ -70,42 +67,13 @@ inline bool outgrows_schema(const onnx::NodeProto& node, const onnx::ModelProto&
                                std::any_of(node.attribute().begin(), node.attribute().end(), is_new));
 }
 
-/// The functions whose calls shape inference must not follow. An older ONNX ignores overloads and default
-/// attributes. Any ONNX expands each call anew and by recursion, so a tower of calls would exhaust stack or
-/// time.
-inline std::set<std::string> functions_beyond_inference(onnx_adapter& adapter) {
-  namespace ir = detail::onnx_ir;
-  constexpr std::size_t most_depth = 64;
-  constexpr std::size_t most_calls = 10'000;
-  const call_graph<onnx_adapter> calls{adapter};
-  const std::vector<digraph::vertex> callers_first = detail::stable_order(calls).order;
-  std::vector<std::size_t> depth(calls.size());
-  std::vector<std::size_t> expanded(calls.size(), 1);
-  std::set<std::string> names;
-  for (const digraph::vertex each : ranges::views::reverse(callers_first)) {
-    for (const digraph::vertex callee : calls.successors(each)) {
-      depth[each] = std::max(depth[each], depth[callee] + 1);
-      expanded[each] = std::min(expanded[each] + expanded[callee], most_calls);
-    }
-    const onnx::FunctionProto* function = onnx_adapter::function_of(calls.function(each));
-    if (function == nullptr) continue;
-    if (depth[each] >= most_depth || expanded[each] >= most_calls ||
-        !ir::text_of(*function, ir::function_overload).empty() ||
-        !ir::entries_of(*function, ir::function_defaults).empty())
-      names.insert(ir::qualified(function->domain(), function->name()));
-  }
-  return names;
-}
-
-/// Nodes that would be given wrong shapes, and calls of the `unclear` functions, lose their operators while
-/// inference runs.
-inline void infer_shapes(onnx::ModelProto& model, const std::set<std::string>& unclear,
-                         std::vector<std::string>& remarks) {
+/// Nodes that would be given wrong shapes lose their operators while inference runs.
+inline void infer_shapes(onnx::ModelProto& model, std::vector<std::string>& remarks) {
   namespace ir = detail::onnx_ir;
   std::vector<std::pair<onnx::NodeProto*, std::string>> hidden;
   const auto hide = [&](auto& body) {
     for (onnx::NodeProto& node : *body.mutable_node()) {
-      if (outgrows_schema(node, model) || unclear.contains(ir::qualified(node.domain(), node.op_type())))
+      if (outgrows_schema(node, model))
         hidden.emplace_back(&node, std::exchange(*node.mutable_op_type(), {}));
     }
   };
@@ -115,7 +83,8 @@ inline void infer_shapes(onnx::ModelProto& model, const std::set<std::string>& u
     for (auto& node : *function.mutable_node()) ir::for_each_proto(ir::subgraphs(node), hide);
   }
   try {
-    onnx::shape_inference::InferShapes(model);
+    const guarded_schemas schemas{model};
+    onnx::shape_inference::InferShapes(model, &schemas);
   } catch (const std::exception& failure) {
     remarks.push_back(std::string{"shape inference stopped early: "} + failure.what());
   }
@@ -123,8 +92,9 @@ inline void infer_shapes(onnx::ModelProto& model, const std::set<std::string>& u
 }
 
 /// `ir` adapts the model that `copy` was made from. Inference runs on the copy, so none of it is saved.
-inline size_table infer_sizes(onnx_adapter& ir, onnx::ModelProto copy, std::vector<std::string>& remarks) {
-  infer_shapes(copy, functions_beyond_inference(ir), remarks);
+inline size_table infer_sizes(const onnx_adapter& ir, onnx::ModelProto copy,
+                              std::vector<std::string>& remarks) {
+  infer_shapes(copy, remarks);
   const onnx_adapter typed{copy};
   size_table sizes;
   const auto note = [&](std::span<const onnx_adapter::value> ours,
