@@ -14,6 +14,15 @@ def test_the_call_stays_out_of_new_functions(command: str, others: list[str]) ->
     assert ops(after.graph)[0] == "F"
 
 
+@pytest.mark.parametrize("command", ["prune", "partition"])
+@pytest.mark.parametrize("caller", ["G", "F:zero"])
+def test_functions_of_one_name_keep_their_order(caller: str, command: str) -> None:
+    calls = f"{caller} (a) => (b) {{ dead = Abs(a) b = l.F(a) }}"
+    before = model(f"{{ a = l.{caller}(x) y = l.F:one(a) }}", calls, ONE, "F (a) => (b) { b = Exp(a) }")
+    names = function_names(transformed(before, command))
+    assert names.index("F:one") < names.index("F")
+
+
 def test_so_does_a_node_around_it() -> None:
     assert ops(transformed(model(f"{{ y = {choice('t = l.F:one(x)')} }}", ONE), "partition").graph) == ["If"]
 

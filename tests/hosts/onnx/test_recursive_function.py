@@ -1,8 +1,8 @@
-"""ONNX allows no recursion. Every command says so, and names a function."""
+"""ONNX 1.22 forbids recursion, but older checkers pass it. Every command still gives a result."""
 
 import onnx
 import pytest
-from models import choice, model, save, tool
+from models import choice, model, ops, save, tool
 from onnx.parser import parse_graph
 
 CASES = {
@@ -15,22 +15,32 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("command", ["schedule --order memory", "partition"])
+@pytest.mark.parametrize("command", ["schedule --order memory", "partition", "prune --functions", "deduplicate"])
 @pytest.mark.parametrize("case", CASES)
-def test_recursion_is_an_error(case: str, command: str) -> None:
-    said = tool(f"{command} {save(model('{ y = l.F(x, p) }', *CASES[case], opset=16, ir=8))} -o out.onnx", 1)
-    assert "error: invalid model: function 'l." in said
-    assert "is recursive" in said
+def test_the_rest_of_the_model_is_transformed(case: str, command: str) -> None:
+    made = model("{ dead = Abs(x) t = l.F(x, p) y = Neg(t) }", *CASES[case], opset=16, ir=8)
+    tool(f"{command} {save(made)} -o out.onnx")
+    expected = {"partition": ["outlined"], "prune --functions": ["F", "Neg"]}.get(command, ["Abs", "F", "Neg"])
+    assert sorted(op.split("_")[0] for op in ops(onnx.load("out.onnx").graph)) == expected
 
 
-def test_recursion_through_a_default_is_an_error() -> None:
+@pytest.mark.parametrize("domain", ["l", "com.microsoft"])
+def test_the_size_of_a_recursive_result_is_unknown(domain: str) -> None:
+    made = model(f"{{ t = {domain}.F(x) y = Neg(t) }}", f"F (x) => (b) {{ b = {domain}.F(x) }}", opset=16, ir=8)
+    made.functions[0].domain = domain
+    assert "the size of 't' is unknown" in tool(f"schedule --dry-run {save(made)}")
+
+
+def test_recursion_through_a_default_is_left_alone() -> None:
     made = model(
         "{ y = l.F(x, p) }",
         "F (x, p) => (b) { b = If(p) <then_branch: graph = @g, else_branch: graph = @g> }",
     )
     arm = parse_graph("g () => (float[2] r) { r = l.F(x, p) }")
     made.functions[0].attribute_proto.append(onnx.helper.make_attribute("g", arm))
-    assert "function 'l.F' is recursive" in tool(f"prune {save(made)} -o out.onnx", 1)
+    for command in ("prune --functions", "schedule --order memory"):
+        tool(f"{command} {save(made)} -o out.onnx")
+        assert onnx.load("out.onnx") == made
 
 
 def test_a_call_of_another_overload_is_no_recursion() -> None:

@@ -146,8 +146,8 @@ inline graph* add_function(tables& in, const std::string& domain, std::string_vi
   function.set_name(in.operator_names.fresh(prefix + std::string{wish}).substr(prefix.size()));
   *function.mutable_opset_import() = opsets_of(in, *anchor.origin);
 
-  graph& body = in.graphs.emplace_back(
-      graph{.function = &function, .input_count = inputs.size(), .awaits_nodes = true});
+  graph& body = in.graphs.emplace_back(graph{
+      .function = &function, .input_count = inputs.size(), .rank = in.graphs.size(), .awaits_nodes = true});
   for (const value* input : inputs) body.arguments.push_back(in.add_value(input->name, nullptr));
   in.roots.push_back(&body);
   in.touch(&body);

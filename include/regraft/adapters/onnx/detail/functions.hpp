@@ -69,38 +69,43 @@ class function_table {
   std::map<key, overloads> names_;
 };
 
-/// The functions with each before its callers, and otherwise as the model lists them; or a recursion.
-struct function_order {
-  std::vector<const pb::FunctionProto*> order;
-  std::vector<const pb::FunctionProto*> cycle;
+inline bool precedes_a_callee(const graph* root) {
+  return root->function != nullptr &&
+         std::any_of(root->callees.begin(), root->callees.end(),
+                     [&](const graph* callee) { return callee->rank > root->rank; });
+}
 
-  explicit function_order(const tables& in) {
-    const auto& listed = in.model->functions();
-    std::unordered_map<const pb::FunctionProto*, digraph::vertex> numbers;
-    for (int i = 0; i < listed.size(); ++i) numbers[&listed.Get(i)] = static_cast<digraph::vertex>(i);
-    std::vector<digraph::edge> edges;
-    for (const graph* root : in.roots) {
-      if (root->function == nullptr) continue;
-      for (const graph* callee : root->callees) {
-        if (callee->function == nullptr) continue;
-        if (callee == root) cycle = {root->function};
-        edges.push_back({numbers[callee->function], numbers[root->function]});
-      }
-    }
-    const vertex_order sorted = stable_order(digraph{numbers.size(), edges});
-    for (const auto each : sorted.order) order.push_back(&listed.Get(static_cast<int>(each)));
-    if (!cycle.empty()) return;
-    for (const auto each : sorted.cycle) cycle.push_back(&listed.Get(static_cast<int>(each)));
-  }
-};
-
-/// ONNX's reference evaluator, for one, loads functions in order and must know each callee by then.
+/// ONNX's reference evaluator, for one, loads functions in order and must know each callee by then. Functions
+/// of one name keep their order, since onnxruntime 1.26 runs the last. If no order allows both, nothing
+/// moves.
 inline void list_callees_first(tables& in) {
-  std::unordered_map<const pb::FunctionProto*, std::size_t> ranks;
-  for (const pb::FunctionProto* function : function_order{in}.order) ranks.emplace(function, ranks.size());
+  std::unordered_map<const pb::FunctionProto*, graph*> bodies;
+  for (graph* root : in.roots) bodies[root->function] = root;
   auto& listed = *in.model->mutable_functions();
-  std::sort(listed.pointer_begin(), listed.pointer_end(),
-            [&](const pb::FunctionProto* a, const pb::FunctionProto* b) { return ranks[a] < ranks[b]; });
+  std::vector<graph*> before;
+  for (const pb::FunctionProto& function : listed) {
+    bodies[&function]->rank = before.size();
+    before.push_back(bodies[&function]);
+  }
+  const auto vertex_of = [](const graph* body) { return static_cast<digraph::vertex>(body->rank); };
+  std::vector<digraph::edge> edges;
+  std::unordered_map<std::string, const graph*> last_of_name;
+  for (const graph* body : before) {
+    const graph* earlier =
+        std::exchange(last_of_name[qualified(body->function->domain(), body->function->name())], body);
+    if (earlier != nullptr) edges.push_back({vertex_of(earlier), vertex_of(body)});
+    for (const graph* callee : body->callees) {
+      if (callee->function != nullptr && callee != body)
+        edges.push_back({vertex_of(callee), vertex_of(body)});
+    }
+  }
+  const vertex_order sorted = stable_order(digraph{before.size(), edges});
+  if (!sorted.cycle.empty()) return;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    graph& body = *before[sorted.order[i]];
+    body.rank = i;
+    listed.pointer_begin()[static_cast<std::ptrdiff_t>(i)] = body.function;
+  }
 }
 
 }  // namespace regraft::detail::onnx_ir

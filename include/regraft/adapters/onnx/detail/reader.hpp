@@ -26,7 +26,7 @@ class reader {
  public:
   explicit reader(tables& into) : tables_(into), model_(*into.model) {}
 
-  /// Gives the first fault, if the model's names do not resolve or a function is recursive.
+  /// Gives the first fault, if the model's names do not resolve.
   std::optional<std::string> read() {
     if (!model_.has_graph()) return "the model has no graph";
     tables_.roots.push_back(&tables_.graphs.emplace_back(graph{.proto = model_.mutable_graph()}));
@@ -38,7 +38,7 @@ class reader {
     if (fault_) return fault_;
     close_off_what_is_unclear();
     survey_types(tables_);
-    return find_recursion();
+    return std::nullopt;
   }
 
  private:
@@ -49,8 +49,8 @@ class reader {
 
   void declare(pb::FunctionProto& function) {
     // Training graphs call unseen.
-    graph& body = tables_.graphs.emplace_back(
-        graph{.function = &function, .is_public = model_.training_info_size() > 0});
+    graph& body = tables_.graphs.emplace_back(graph{
+        .function = &function, .rank = tables_.graphs.size(), .is_public = model_.training_info_size() > 0});
     tables_.roots.push_back(&body);
     tables_.operator_names.keep(qualified(function.domain(), function.name()));
     functions_.declare(body);
@@ -64,16 +64,6 @@ class reader {
       if (!root->frozen) continue;
       for (graph* callee : root->callees) callee->is_public = true;
     }
-  }
-
-  [[nodiscard]] std::optional<std::string> find_recursion() const {
-    const std::vector<const pb::FunctionProto*> cycle = function_order{tables_}.cycle;
-    if (cycle.empty()) return std::nullopt;
-    const auto quote = [](const pb::FunctionProto* function) {
-      return std::string{"'"}.append(qualified(function->domain(), function->name())).append("'");
-    };
-    return "function " + quote(cycle.front()) + " is recursive" +
-           (cycle.size() > 1 ? ", together with " + quote(cycle[1]) : "") + ", which ONNX does not allow";
   }
 
   /// A graph that is a default takes the place of an attribute, where it can name the function's values.

@@ -103,6 +103,8 @@ struct graph {
   std::vector<pb::NodeProto*> forwarders{};
   /// For a root, the functions that it names, as of the last read or write.
   std::vector<graph*> callees{};
+  /// Grows along the model's list of functions.
+  std::size_t rank = 0;
   /// The entries of `value_info` that describe none of its own values. A write drops them.
   std::string stray_info{};
   /// The protobuf lists `nodes` and `forwarders`, and owns them. Otherwise its list is empty.

@@ -259,10 +259,7 @@ inline void write_changes(tables& from) {
     }
   }
   for (graph* root : roots) root_writer{from, *root}.write();
-  const auto calls_from_function = [](const graph* root) {
-    return root->function != nullptr && !root->callees.empty();
-  };
-  if (std::any_of(roots.begin(), roots.end(), calls_from_function)) list_callees_first(from);
+  if (std::any_of(roots.begin(), roots.end(), precedes_a_callee)) list_callees_first(from);
   for (graph* body : std::exchange(from.changed, {})) body->changed = false;
 }
 
