@@ -38,6 +38,11 @@ def test_a_call_takes_the_overload_of_the_twin_that_stays() -> None:
     assert function_names(transformed(before, "deduplicate")) == ["F:one"]
 
 
+def test_no_call_is_turned_to_a_name_that_functions_share() -> None:
+    before = model("{ y = l.G:one(x) }", ONE, TWO, ONE.replace("F", "G"))
+    assert transformed(before, "deduplicate") == before
+
+
 def test_an_overloaded_function_loses_its_unused_parameter() -> None:
     after = transformed(model("{ y = l.F:one(n, x) }", "F:one (dead, a) => (b) { b = Neg(a) }"), "prune")
     assert list(after.graph.node[0].input) == ["x"]

@@ -17,6 +17,8 @@ CASES = {
         ["H"],
     ),
     "it is an overload": (["{ y = Neg(x) dead = l.F:one(x) }", F.replace("F", "F:one")], []),
+    "no overload is called": (["{ y = Neg(x) }", F, F.replace("F", "F:one")], []),
+    "a later overload is called": (["{ y = l.F:one(x) }", F, F.replace("F", "F:one")], ["F:one"]),
 }
 
 

@@ -152,8 +152,10 @@ inline fingerprint header_of(const graph& body) {
 /// Their ops must mean the same, so the versions of the opsets that both import must agree.
 inline bool same_header(const graph& a, const graph& b) {
   if (&a == &b) return true;
-  if (a.function == nullptr || b.function == nullptr || a.is_public || b.is_public || a.frozen || b.frozen)
-    return false;
+  const auto can_merge = [](const graph& body) {
+    return body.function != nullptr && !body.is_public && !body.frozen && !body.shares_name;
+  };
+  if (!can_merge(a) || !can_merge(b)) return false;
   const opset_list& opsets = a.function->opset_import();
   return header_of(a) == header_of(b) && std::all_of(opsets.begin(), opsets.end(), [&](const auto& opset) {
            return version_of(b.function->opset_import(), opset.domain()).value_or(opset.version()) ==

@@ -30,27 +30,28 @@ class function_table {
     bool is_exact = false;
   };
 
-  /// Functions that share a name are public and never exact: onnxruntime 1.26 runs the last of them for every
-  /// overload. So is one in a domain with kernels, which a runtime prefers to a function.
+  /// Functions that share a name are never exact: onnxruntime 1.26 runs the last of them for every overload.
+  /// Nor is one in a domain with kernels, which a runtime prefers to a function.
   void declare(graph& body) {
     const pb::FunctionProto& function = *body.function;
     overloads& known = names_[key_of(function.domain(), function.name())];
     known.bodies.try_emplace(text_of(function, function_overload), &body);
-    if (known.first == nullptr) known.first = &body;
-    known.is_exact = known.first == &body && !has_kernels(function.domain());
-    if (!known.is_exact) known.first->is_public = body.is_public = true;
+    if (known.last != nullptr) known.last->shares_name = body.shares_name = true;
+    known.last = &body;
+    if (has_kernels(function.domain())) body.is_public = true;
   }
 
-  /// A call of an overload that the model lacks may reach another function of that name, which becomes
-  /// public.
+  /// Unless the call is exact, each function that it may reach becomes public.
   entry find(const pb::NodeProto& call) {
     const auto named = names_.empty() ? names_.end() : names_.find(key_of(call.domain(), call.op_type()));
     if (named == names_.end()) return {};
     const overloads& known = named->second;
     const auto found = known.bodies.find(text_of(call, node_overload));
-    if (found != known.bodies.end()) return {found->second, known.is_exact};
-    known.first->is_public = true;
-    return {};
+    graph* body = found != known.bodies.end() ? found->second : nullptr;
+    if (body != nullptr && !body->shares_name && !has_kernels(call.domain())) return {body, true};
+    known.last->is_public = true;
+    if (body != nullptr) body->is_public = true;
+    return {body};
   }
 
  private:
@@ -58,8 +59,7 @@ class function_table {
 
   struct overloads {
     std::map<std::string, graph*> bodies;
-    graph* first = nullptr;
-    bool is_exact = false;
+    graph* last = nullptr;
   };
 
   static key key_of(const std::string& domain, const std::string& name) {

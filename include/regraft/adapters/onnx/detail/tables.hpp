@@ -113,6 +113,8 @@ struct graph {
   bool sorted = true;
   /// A function that is called in ways that the adapter cannot see or cannot follow.
   bool is_public = false;
+  /// Another function has its domain and name.
+  bool shares_name = false;
   /// A root whose values may be named from where the adapter cannot follow. No transform may change it.
   bool frozen = false;
   /// A new function whose nodes a view may still be holding back.
