@@ -77,3 +77,13 @@ def test_the_metadata_of_tensors_and_of_other_domains_nodes_does_not_count() -> 
     ):
         message.metadata_props.add(key="origin", value=str(number))
     assert len(transformed(before, "deduplicate").functions) == 1
+
+
+def test_what_a_branch_says_of_an_outer_value_goes_when_twins_merge() -> None:
+    def function(name: str, size: int) -> str:
+        branch = f"then_branch = t () => (float[] a) <float[{size}] {name}> {{ a = Neg({name}) }}"
+        other = f"else_branch = e () => (float[] b) {{ b = Exp({name}) }}"
+        return f"{name.upper()} ({name}, p) => (r) {{ r = If(p) <{branch}, {other}> }}"
+
+    graph = "(float[2] x, bool p) => (float[4] y) { a = l.U(x, p) b = Concat<axis = 0>(a, a) y = l.W(b, p) }"
+    assert len(transformed(model(graph, function("u", 2), function("w", 4)), "deduplicate").functions) == 1

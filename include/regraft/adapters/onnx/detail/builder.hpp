@@ -65,7 +65,6 @@ class node_copier {
                                                   .input_count = from.input_count,
                                                   .outputs = from.outputs,
                                                   .ports = from.ports,
-                                                  .stray_info = from.stray_info,
                                                   .linked = false,
                                                   .sorted = from.sorted});
     std::unordered_map<const pb::TensorProto*, value*> stored;
@@ -184,6 +183,8 @@ inline void set_callee(tables& in, node& call, graph& function) {
   call.proto->set_op_type(function.function->name());
   call.name = in.operator_names.keep(qualified(call.proto->domain(), call.proto->op_type()));
   in.touch(call.parent);
+  // Writing the function drops each `value_info` that was not compared, and so may not hold for this call.
+  in.touch(&function);
 }
 
 /// Its results take the names of `outputs`, so the caller's graph reads as before.

@@ -60,7 +60,6 @@ class fingerprint {
 
   /// What a graph says apart from its arguments, its nodes and their wiring.
   void add_declarations(const graph& body) {
-    add(body.stray_info);
     for (const port& place : body.ports) {
       add(place.declared.type().SerializeAsString());
       add(place.forwarder_info);

@@ -106,11 +106,11 @@ class reader {
     read_outputs(body);
     if (&body == tables_.roots.front()) keep_referenced_names(body);
     if (body.proto != nullptr) {
-      for (const pb::ValueInfoProto& info : body.proto->value_info()) describe(body, info);
+      for (const pb::ValueInfoProto& info : body.proto->value_info()) describe(info);
       read_annotations(body);
     } else {
       for (const auto& info : messages_of<pb::ValueInfoProto>(*body.function, function_value_info))
-        describe(body, info);
+        describe(info);
     }
   }
 
@@ -237,12 +237,9 @@ class reader {
     }
   }
 
-  void describe(graph& body, const pb::ValueInfoProto& info) {
-    if (value* described = scopes_.find_local(info.name())) {
-      described->info = info;
-    } else {
-      body.stray_info += info.SerializeAsString();
-    }
+  /// A write drops the entries that describe none of the graph's own values.
+  void describe(const pb::ValueInfoProto& info) {
+    if (value* described = scopes_.find_local(info.name())) described->info = info;
   }
 
   /// A name that is not in sight is no fault to ONNX. It stays as it is, and no new value takes it.

@@ -105,8 +105,6 @@ struct graph {
   std::vector<graph*> callees{};
   /// Grows along the model's list of functions.
   std::size_t rank = 0;
-  /// The entries of `value_info` that describe none of its own values. A write drops them.
-  std::string stray_info{};
   /// The protobuf lists `nodes` and `forwarders`, and owns them. Otherwise its list is empty.
   bool linked = true;
   bool changed = false;

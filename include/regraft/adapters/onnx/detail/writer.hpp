@@ -208,7 +208,6 @@ class root_writer {
 
   void write_value_info(graph& body, const std::vector<bool>& forwarded) const {
     constexpr std::int64_t first_version_with_function_value_info = 10;
-    body.stray_info.clear();
     if (body.function != nullptr && tables_.model->ir_version() < first_version_with_function_value_info &&
         !declares_shapes(body))
       return;
