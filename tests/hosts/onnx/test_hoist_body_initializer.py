@@ -38,6 +38,14 @@ def test_the_body_still_sees_the_initializer() -> None:
     assert ops(after.graph) == ["Constant", "Exp", "Neg", "Loop"]
 
 
+def test_some_of_many_initializers_leave() -> None:
+    own = ", ".join(f"float w{i} = {{{i}}}" for i in range(8))
+    users = " ".join(f"h{i} = Exp(w{i})" for i in (1, 7, 0, 6, 3))
+    before = model(f"{{ y = {loop(f'{users} next = Sum(v, h0, h1, w2, h3, w4, w5, h6, h7)', own=own)} }}")
+    body = transformed(before, "hoist").graph.node[-1].attribute[0].g
+    assert sorted(each.name for each in body.initializer) == ["w2", "w4", "w5"]
+
+
 def test_it_leaves_a_loop_in_a_function() -> None:
     after = transformed(
         model("{ y = l.F(x, n) }", f"F (x, n) => (y) {{ y = {loop(USES_W, own=W)} }}"), "hoist"

@@ -111,8 +111,12 @@ inline node* turn_into_constant(tables& in, value& stored) {
   pb::TensorProto& tensor = make_constant(*proto);
   tensor.Swap(old);
   tensor.clear_name();
-  erase_messages(*body.proto->mutable_initializer(), [&](const auto& each) { return &each == old; });
-  std::erase(body.arguments, &stored);
+  auto& tensors = *body.proto->mutable_initializer();
+  in.initializer_positions.move_to_back(
+      std::span{&*tensors.pointer_begin(), static_cast<std::size_t>(tensors.size())}, old);
+  tensors.DeleteSubrange(tensors.size() - 1, 1);
+  in.argument_positions.move_to_back(std::span{body.arguments}, &stored);
+  body.arguments.pop_back();
   std::erase(body.nominal_inputs, &stored);
   in.touch(&body);
 

@@ -13,6 +13,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -193,6 +195,26 @@ void erase_messages(google::protobuf::RepeatedPtrField<Message>& list, Goes goes
   list.DeleteSubrange(kept, list.size() - kept);
 }
 
+/// Finds pointers in lists without a search each time. It numbers a list anew when it finds it changed.
+class position_cache {
+ public:
+  /// Swaps the entry, which the list must hold, with the last one.
+  template <class Entry>
+    requires std::is_class_v<Entry>
+  void move_to_back(std::span<Entry*> list, const Entry* entry) {
+    const auto known = positions_.find(entry);
+    if (known == positions_.end() || known->second >= list.size() || list[known->second] != entry) {
+      for (std::size_t i = 0; i < list.size(); ++i) positions_[list[i]] = i;
+    }
+    const std::size_t position = positions_[entry];
+    std::swap(list[position], list.back());
+    positions_[list[position]] = position;
+  }
+
+ private:
+  std::unordered_map<const void*, std::size_t> positions_;
+};
+
 /// Visits a nest in source order. `enter` may fill in the graph's nodes and their regions.
 template <std::invocable<graph&> Enter, std::invocable<graph&> Leave>
 void for_each_graph(graph& top, Enter enter, Leave leave) {
@@ -237,6 +259,9 @@ struct tables {
   /// The opset from which Identity takes every value of the model, and the oldest that a new one would have.
   std::int64_t opset_for_any_value = 1;
   std::int64_t oldest_identity = 1;
+  /// For the lists that hoisting takes initializers out of, one at a time.
+  position_cache argument_positions{};
+  position_cache initializer_positions{};
   name_pool value_names{};
   name_pool node_names{};
   name_pool operator_names{};
