@@ -134,7 +134,10 @@ class root_writer {
       auto& inputs = *op.proto->mutable_input();
       while (!inputs.empty() && inputs.rbegin()->empty()) inputs.RemoveLast();
     }
-    if (root_.function != nullptr && op.origin != &root_) spell_out_defaults(tables_, op);
+    if (root_.function != nullptr && op.origin != &root_) {
+      spell_out_defaults(tables_, op);
+      for (graph* inner : op.regions) forward_arguments(*inner);
+    }
     // A new function declares no types, so that it can serve calls with others.
     if (body.function != nullptr && op.origin != &root_) {
       for (value* result : op.results) result->info = result->declared = std::nullopt;
@@ -142,6 +145,14 @@ class root_writer {
     op.origin = &root_;
     op.adopted = true;
     append(body, op.proto);
+  }
+
+  /// ONNX 1.22's inliner garbles a subgraph that yields its own argument, so in a function it gets an
+  /// Identity.
+  static void forward_arguments(graph& body) {
+    for (port& place : body.ports) {
+      if (place.direct != nullptr && identity_opset(*place.direct)) place.direct = nullptr;
+    }
   }
 
   void write_forwarder(graph& body, const value* source, const port& place) {
