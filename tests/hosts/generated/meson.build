@@ -1,6 +1,7 @@
 # Seed 2 has loops made of branches; the odd seeds go through buffer deallocation.
 foreach name, run : {
-  'plugin': ['plugin', '1', '2'],
+  'plugin': ['plugin', '1'],
+  'branches': ['plugin', '2', '--chain=regraft-hoist,regraft-partition{max-ops=3},regraft-sink'],
   'reference': ['regraft-opt', '3'],
 }
   test(
