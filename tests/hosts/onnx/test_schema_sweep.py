@@ -12,6 +12,7 @@ Path = tuple[FieldDescriptor, ...]
 
 # ONNX's own checker leaves such a model alone, so any field may hold any value.
 FUTURE = 1000
+NEWEST_WITH_RULES = 13
 UNKNOWN = "is unknown to regraft"
 COMMANDS = [
     "partition",
@@ -147,6 +148,7 @@ def test_each_field_has_a_rule_or_gets_the_safe_default(path: Path) -> None:
     before.ir_version = FUTURE
     after, said = result_of("prune", before)
     if UNKNOWN in said:
+        assert onnx.IR_VERSION > NEWEST_WITH_RULES
         assert_safe_default(before, COMMANDS)
     else:
         assert after != before
@@ -233,6 +235,8 @@ def test_each_operator_is_known_to_be_pure_or_is_left_alone() -> None:
     ]  # It would keep all else in place too.
     kept = {node.name for node in result_of("prune", before)[0].graph.node[0].attribute[0].g.node}
     assert kept >= RANDOM | RUN_GRAPHS
+    if onnx.IR_VERSION <= NEWEST_WITH_RULES and onnx.defs.onnx_opset_version() <= 27:
+        assert not {name for name in kept - RANDOM - RUN_GRAPHS if name and ".preview." not in name}
     hoisted = {node.name for node in result_of("hoist", before)[0].graph.node[:-1]}
     assert "Relu" in hoisted
     assert hoisted <= NEED_NO_GUARD - RANDOM - RUN_GRAPHS
