@@ -86,6 +86,7 @@ class indexed : public detail::ir_index<Ir> {
   region_facts region_info(region r) { return traits::region_info(base(), r); }
   void speculate(op o) { traits::speculate(base(), o); }
   bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }
+  bool can_yield(value v) { return traits::can_yield(base(), v); }
   bool can_clone(op o) { return traits::can_clone(base(), o); }
   bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }
   bool accepts_passed(op user, std::size_t index, crossing way) {

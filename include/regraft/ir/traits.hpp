@@ -358,6 +358,15 @@ struct ir_traits {
     }
   }
 
+  /// True if a wrapper may yield the value even where `can_pass` refuses it as a function's result.
+  static bool can_yield(Ir& ir, value v) {
+    if constexpr (requires { ir.can_yield(v); }) {
+      return ir.can_yield(v);
+    } else {
+      return false;
+    }
+  }
+
   /// Whether a new function can be made for a call in this block. Taking ops at all is a separate fact.
   static bool can_call_from(Ir& ir, block b) {
     if constexpr (requires { &Ir::can_call_from; } || requires { ir.can_call_from(b); }) {

@@ -1,4 +1,4 @@
-// What builds a result of a parallel loop, and rows that need static shapes.
+// What builds a result of a parallel loop, what a wrapper may yield, and rows that need static shapes.
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -36,6 +36,14 @@ TEST_CASE("0.2: an adapter may say what builds a result") {
   folding_adapter ir{program};
   regraft::ir_traits<folding_adapter>::result_parts(ir, fold, parts);
   CHECK(parts.at(0).result == fold->results[0]);
+}
+
+TEST_CASE("0.2: a wrapper may yield what no function returns") {
+  auto program = *reference::parse(R"(%0 = "my.view"() : () -> memref<4xf32>)").program;
+  reference::adapter ir{program};
+  reference::value* const view = program.root->regions[0]->blocks[0]->last->results[0];
+  CHECK(!ir.can_pass(view, regraft::crossing::out));
+  CHECK(regraft::ir_traits<reference::adapter>::can_yield(ir, view));
 }
 
 TEST_CASE("0.2: a row may trap on dynamic shapes alone") {

@@ -117,6 +117,24 @@ func.func @main() -> i32 {
 }
 
 // -----
+// A wrapper may yield a view, since it changes no owner.
+// RUN: both 'regraft-partition{ops=memref.cast wrap-in=scf.execute_region},regraft-outline' eval 'deallocate | lower | returns 42'
+// RUN: mlir 'regraft-partition{ops=memref.cast wrap-in=scf.execute_region}' $s | grep 'execute_region -> memref'
+// RUN: reference 'regraft-partition{ops=memref.cast wrap-in=scf.execute_region}' $s | grep execute_region
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %yes = arith.constant true
+  %old = arith.constant 1 : i32
+  %new = arith.constant 42 : i32
+  %m = memref.alloc() : memref<4xi32>
+  memref.store %old, %m[%c0] : memref<4xi32>
+  %v = memref.cast %m : memref<4xi32> to memref<?xi32>
+  memref.store %new, %v[%c0] : memref<?xi32>
+  %r = memref.load %m[%c0] : memref<4xi32>
+  return %r : i32
+}
+
+// -----
 // New memory is returned.
 // RUN: both 'regraft-partition{ops=memref.alloc}' eval 'deallocate | lower | returns 42'
 // RUN: mlir 'regraft-partition{ops=memref.alloc}' $s | grep 'call.*-> memref'

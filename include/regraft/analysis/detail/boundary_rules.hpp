@@ -50,7 +50,7 @@ class boundary_rules {
   /// Whether the value may cross the boundary. A wrapper captures, so nothing crosses into one.
   bool can_pass(value v, crossing way) {
     if constexpr (outlinable_ir<Ir> || wrappable_ir<Ir>) {
-      if (has_crossings(way)) return ir_.can_pass(v, way);
+      if (has_crossings(way)) return ir_.can_pass(v, way) || (wraps_ && traits::can_yield(ir_, v));
     }
     return true;
   }

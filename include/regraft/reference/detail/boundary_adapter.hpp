@@ -43,12 +43,11 @@ class boundary_adapter : public reading_adapter {
       // It writes in place to what a call returns, and a constant lies in read-only memory.
       if (way == crossing::out && may_come_from(passed, true)) return false;
     }
-    if (way == crossing::in) return true;
-    if (is_memref(passed) && !is_owned(passed)) return false;
-    if (passed->producer == nullptr) return true;
-    if (row(passed->producer).memory == memory_role::stack_cell) return false;
-    return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
+    return way == crossing::in || ((!is_memref(passed) || is_owned(passed)) && can_leave_region(passed));
   }
+
+  /// No memory changes its owner at the end of a region.
+  bool can_yield(value passed) { return is_memref(passed) && can_leave_region(passed); }
 
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const op_row& kind = row(user);
@@ -106,6 +105,12 @@ class boundary_adapter : public reading_adapter {
  private:
   /// The most values that one search follows. Every answer is safe for more.
   static constexpr std::size_t most_values = 256;
+
+  bool can_leave_region(value passed) {
+    if (passed->producer == nullptr) return true;
+    if (row(passed->producer).memory == memory_role::stack_cell) return false;
+    return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
+  }
 
   static bool needs_constants(std::string_view name) {
     const rules::known_ops* const known = rules::find_known_op(name);

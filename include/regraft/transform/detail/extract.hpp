@@ -32,7 +32,7 @@ class escaping_results {
   using value = value_t<Ir>;
 
  public:
-  explicit escaping_results(Ir& ir) : ir_(ir) {}
+  explicit escaping_results(Ir& ir, bool of_wrapper = false) : ir_(ir), of_wrapper_(of_wrapper) {}
 
   /// For the members that `finder` has just scanned.
   std::optional<refusal_t<Ir>> find(const capture_finder<Ir>& finder) {
@@ -66,10 +66,11 @@ class escaping_results {
     }
     if (sites_.size() == before) return true;
     values_.push_back(result);
-    return ir_.can_pass(result, crossing::out);
+    return ir_.can_pass(result, crossing::out) || (of_wrapper_ && ir_traits<Ir>::can_yield(ir_, result));
   }
 
   Ir& ir_;
+  bool of_wrapper_;
   std::vector<value> values_;
   std::vector<numbered_use<Ir>> sites_;
 };
@@ -156,7 +157,7 @@ class op_wrapper {
   using op = op_t<Ir>;
 
  public:
-  explicit op_wrapper(Ir& ir) : ir_(ir), finder_(ir), outputs_(ir) {}
+  explicit op_wrapper(Ir& ir) : ir_(ir), finder_(ir), outputs_(ir, true) {}
 
   std::optional<refusal_t<Ir>> check(std::span<const op> members, std::string_view kind) {
     const op unit = members.front();

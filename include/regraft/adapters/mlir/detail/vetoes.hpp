@@ -44,6 +44,9 @@ class mlir_vetoes : public mlir_affine_rules {
 
   bool can_pass(value v, crossing way) { return v.getType() == plain_type_ || can_cross(v, way); }
 
+  /// No memory changes its owner at the end of a region.
+  bool can_yield(value v) { return is_memref(v) && role_of_maker(viewed(v)) != mlir_role::stack_cell; }
+
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
     mlir::OpOperand& operand = user->getOpOperand(static_cast<unsigned>(index));
