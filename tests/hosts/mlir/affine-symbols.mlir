@@ -148,3 +148,52 @@ func.func @f(%n: index, %go: i1, %out: memref<?xindex>) {
   }
   return
 }
+
+// -----
+// Outlining a loop that captures an index makes no dimension of a symbol.
+// RUN: both 'regraft-outline{ops=affine.for}' mlir-opt
+// RUN: both 'regraft-partition{ops=memref.load,affine.for}' mlir-opt
+// RUN: both 'regraft-outline{regions-of=scf.for}' mlir-opt
+func.func @f(%n: index, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %j = %c0 to %n step %c1 {
+    %w = memref.load %out[%j] : memref<?xindex>
+    affine.for %i = 0 to 4 {
+      %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%w]
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+      memref.store %k, %out[%c0] : memref<?xindex>
+    }
+  }
+  return
+}
+
+// -----
+// Nor does hoisting a tensor whose size is used.
+// RUN: both regraft-hoist mlir-opt
+func.func @f(%n: index, %t: tensor<4xi32>, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 4 {
+    %u = tensor.cast %t : tensor<4xi32> to tensor<?xi32>
+    %w = tensor.dim %u, %c0 : tensor<?xi32>
+    %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%w]
+    %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+    memref.store %k, %out[%c0] : memref<?xindex>
+  }
+  return
+}
+
+// -----
+// Nor does pruning a carried memref.
+// RUN: both regraft-prune mlir-opt
+func.func @f(%n: index, %out: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %r = affine.for %i = 0 to 4 iter_args(%u = %out) -> memref<?xindex> {
+    %w = memref.dim %u, %c0 : memref<?xindex>
+    %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%w]
+    %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+    memref.store %k, %out[%c0] : memref<?xindex>
+    affine.yield %u : memref<?xindex>
+  }
+  return
+}

@@ -103,3 +103,9 @@ func.func @f(%a: index, %b: index, %out: memref<4xindex>) {
   }
   return
 }
+
+// -----
+// A divisor that is zero in its own type stays under its guard.
+// RUN: guarded llvm.udiv
+%z = llvm.mlir.constant(4294967296 : i64) : i32
+%v = llvm.udiv %forty, %z : i32

@@ -128,3 +128,26 @@ llvm.func @f(%x: i32, %c: i1, %p: !llvm.ptr) -> i32 attributes {passthrough = ["
 ^skip:
   llvm.unreachable
 }
+
+// -----
+// An access that leaves its function loses its alias scopes, whose declaration stays.
+// RUN: mlir regraft-partition $s | none_matches 'alias_scopes'
+#dom = #llvm.alias_scope_domain<id = distinct[0]<>>
+#sc = #llvm.alias_scope<id = distinct[1]<>, domain = #dom>
+llvm.func @__gxx_personality_v0(...) -> i32
+llvm.func @work() -> i32
+llvm.func @f(%p: !llvm.ptr, %q: !llvm.ptr, %c: i1, %x: i32) -> i32 attributes {personality = @__gxx_personality_v0} {
+  %sq = llvm.mul %x, %x : i32
+  %r = llvm.invoke @work() to ^loop unwind ^bad : () -> i32
+^loop:
+  %y = llvm.mul %r, %r : i32
+  llvm.intr.experimental.noalias.scope.decl #sc
+  %l = llvm.load %p {alias_scopes = [#sc]} : !llvm.ptr -> i32
+  llvm.store %y, %q {noalias_scopes = [#sc]} : i32, !llvm.ptr
+  llvm.cond_br %c, ^loop, ^done
+^done:
+  llvm.return %l : i32
+^bad:
+  %pad = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+  llvm.return %sq : i32
+}

@@ -13,6 +13,7 @@ foreach name : [
   'slices',
   'stack-scopes',
   'tasks',
+  'tensor-results',
   'tosa-regions',
   'types',
 ]

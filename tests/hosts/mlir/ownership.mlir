@@ -150,3 +150,38 @@ func.func @main() -> i32 {
   %r = memref.load %m[%c0] : memref<4xi32>
   return %r : i32
 }
+
+// -----
+// Nor is it after a pass that could hide its address behind a call.
+// RUN: both 'regraft-partition{ops=memref.extract_aligned_pointer_as_index},regraft-partition{ops=memref.alloc,memref.store,func.call}' eval 'deallocate | lower | returns 42'
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %new = arith.constant 42 : i32
+  %m = memref.alloc() : memref<4xi32>
+  memref.store %new, %m[%c0] : memref<4xi32>
+  %address = memref.extract_aligned_pointer_as_index %m : memref<4xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
+  return %r : i32
+}
+
+// -----
+// Nor is a tensor's buffer.
+// RUN: export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0; both 'regraft-partition{ops=tensor.*,memref.*,bufferization.*}' eval 'bufferize | deallocate | lower | returns 1'
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %t = tensor.from_elements %one, %k : tensor<2xi32>
+  %m = bufferization.to_buffer %t read_only : tensor<2xi32> to memref<2xi32>
+  %address = memref.extract_aligned_pointer_as_index %m : memref<2xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}

@@ -93,3 +93,12 @@ llvm.func @f(%p: !llvm.ptr) {
   llvm.call @b(%p) : (!llvm.ptr) -> ()
   llvm.return
 }
+
+// -----
+// A new func.func has the convention that its call has.
+// RUN: both regraft-partition eval 'lower | to_llvm_ir | opt -O2 -S | grep store'
+func.func @f(%x: f32, %p: !llvm.ptr) attributes {CConv = #llvm.cconv<spir_kernelcc>} {
+  %y = arith.mulf %x, %x : f32
+  llvm.store %y, %p : f32, !llvm.ptr
+  return
+}

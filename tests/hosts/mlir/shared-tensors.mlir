@@ -146,3 +146,46 @@ func.func @main() -> i32 {
   }
   return %r : i32
 }
+
+// -----
+// Arithmetic on a shared tensor does not pass a store.
+// RUN: both regraft-sink gives 6
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %k = arith.constant 50 : i32
+  %j = arith.constant 3 : i32
+  %p = arith.constant true
+  %m = memref.alloc() : memref<1xi32>
+  memref.store %j, %m[%c0] : memref<1xi32>
+  %t = bufferization.to_tensor %m restrict : memref<1xi32> to tensor<1xi32>
+  %w = arith.addi %t, %t : tensor<1xi32>
+  memref.store %k, %m[%c0] : memref<1xi32>
+  %r = scf.if %p -> i32 {
+    %v = tensor.extract %w[%c0] : tensor<1xi32>
+    scf.yield %v : i32
+  } else {
+    scf.yield %k : i32
+  }
+  return %r : i32
+}
+
+// -----
+// A shared tensor does not leave a loop that stores.
+// RUN: both regraft-hoist gives 100
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %k = arith.constant 50 : i32
+  %j = arith.constant 3 : i32
+  %m = memref.alloc() : memref<1xi32>
+  memref.store %j, %m[%c0] : memref<1xi32>
+  %t = bufferization.to_tensor %m restrict : memref<1xi32> to tensor<1xi32>
+  %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%s = %j) -> i32 {
+    %w = arith.addi %t, %t : tensor<1xi32>
+    %v = tensor.extract %w[%c0] : tensor<1xi32>
+    memref.store %k, %m[%c0] : memref<1xi32>
+    scf.yield %v : i32
+  }
+  return %r : i32
+}

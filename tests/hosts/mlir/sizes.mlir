@@ -84,3 +84,23 @@ func.func @main() -> i32 {
 %e = tensor.empty() : tensor<4xi32>
 %q = linalg.fill ins(%forty : i32) outs(%e : tensor<4xi32>) -> tensor<4xi32>
 %v = tensor.extract %q[%i] : tensor<4xi32>
+
+// -----
+// Nor does a nest of loops that are each short.
+// RUN: within guard && both regraft-hoist gives 7
+%many = arith.constant 1000000 : index
+%v = scf.for %j = %c0 to %many step %c1 iter_args(%x = %forty) -> i32 {
+  %z = scf.for %l = %c0 to %many step %c1 iter_args(%w = %x) -> i32 {
+    %y = arith.muli %w, %w : i32
+    scf.yield %y : i32
+  }
+  scf.yield %z : i32
+}
+
+// -----
+// Nor does a large product of matrices.
+// RUN: guarded linalg.matmul
+%e = tensor.empty() : tensor<4096x4096xi8>
+%q = linalg.matmul ins(%e, %e : tensor<4096x4096xi8>, tensor<4096x4096xi8>) outs(%e : tensor<4096x4096xi8>) -> tensor<4096x4096xi8>
+%b = tensor.extract %q[%i, %i] : tensor<4096x4096xi8>
+%v = arith.extsi %b : i8 to i32

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -29,7 +30,7 @@ class boundary_adapter : public reading_adapter {
         });
       });
     }
-    return kind.bound_in_place ||
+    return kind.bound_in_place || gives_raw_address(subject) ||
            (gives_memory(kind) && std::ranges::any_of(subject->results, [&](value result) {
               return is_memref(result) && heap_cell_escapes(result);
             }));
@@ -41,18 +42,22 @@ class boundary_adapter : public reading_adapter {
       // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
       if (has_writable_tensors_ || (has_shared_tensors_ && may_come_from(passed, false))) return false;
       // It writes in place to what a call returns, and a constant lies in read-only memory.
-      if (way == crossing::out && may_come_from(passed, true)) return false;
+      if (way == crossing::out && (may_come_from(passed, true) || may_fold(passed))) return false;
+      if (way == crossing::out && may_alias_other_result(passed)) return false;
     }
     return way == crossing::in || ((!is_memref(passed) || is_owned(passed)) && can_leave_region(passed));
   }
 
-  /// No memory changes its owner at the end of a region.
-  bool can_yield(value passed) { return is_memref(passed) && can_leave_region(passed); }
+  /// No memory changes its owner at the end of a region, and bufferization sees through it.
+  bool can_yield(value passed) {
+    return (is_memref(passed) || (is_tensor(passed) && !has_shared_tensors_)) && can_leave_region(passed);
+  }
 
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const op_row& kind = row(user);
     value operand = user->operands[index];
     if (kind.bound_in_place) return false;
+    if (way == crossing::in && may_make_dimension(user, operand)) return false;
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand))
@@ -105,6 +110,26 @@ class boundary_adapter : public reading_adapter {
  private:
   /// The most values that one search follows. Every answer is safe for more.
   static constexpr std::size_t most_values = 256;
+  static constexpr std::size_t most_sources = 64;
+
+  /// A parameter is a valid symbol. That makes a dimension of an `affine.apply` of it and a loop's counter,
+  /// and another `affine.apply` may have taken that for a symbol.
+  bool may_make_dimension(op user, value operand) {
+    if (!has_chained_applies_ || is_function_level(defining_block(operand)) ||
+        (operand->producer != nullptr && is_constant(operand->producer)) ||
+        !scopes_.around(*program_, rows_, *user).under_affine_op) {
+      return false;
+    }
+    return user->regions.empty() &&
+           std::ranges::any_of(user->results, [&](value result) { return feeds_affine_op(result); });
+  }
+
+  /// Behind a call, nothing would show that the memory can be reached without a memref.
+  bool gives_raw_address(op subject) const {
+    return subject->operands.size() == 1 &&
+           (subject->name == "memref.extract_aligned_pointer_as_index" || subject->name == "ptr.to_ptr" ||
+            (subject->name == "builtin.unrealized_conversion_cast" && is_memref(subject->operands[0])));
+  }
 
   bool can_leave_region(value passed) {
     if (passed->producer == nullptr) return true;
@@ -169,9 +194,10 @@ class boundary_adapter : public reading_adapter {
         if (is_memref(next) && seen.insert(next).second) aliases.push_back(next);
       }
     };
-    for (std::size_t next = 0; next < aliases.size(); ++next) {
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       for (const reference::use& site : aliases[next]->uses) {
-        if (next == most_values || !runs_in_place(site.user, aliases[next])) return true;
+        // Other cells may share an alias, so only the cell's own uses are free.
+        if ((next > 0 && ++followed > most_values) || !runs_in_place(site.user, aliases[next])) return true;
         if (only_accesses(site)) continue;
         if (!hands_memrefs_on(site.user)) return true;
         for (block target : site.user->successors) reach(target->arguments);
@@ -198,7 +224,42 @@ class boundary_adapter : public reading_adapter {
 
   /// Whether the tensor may be a view of a memref, or, `with_constants`, of a constant.
   bool may_come_from(value start, bool with_constants) const {
-    constexpr std::size_t most_sources = 64;
+    return any_source(start, [&](value source) {
+      const std::string_view name = source->producer->name;
+      return name == "bufferization.to_tensor" ||
+             (with_constants && (name == "arith.constant" || name.starts_with("ml_program.")));
+    });
+  }
+
+  /// Whether a function that returned the tensor might return its memory a second time. Bufferization takes
+  /// the results of a call for distinct, so a write to one would change the other.
+  bool may_alias_other_result(value tensor) {
+    std::unordered_set<op> yields;
+    const auto repeats = [&](const reference::use& site) {
+      return row(site.user).shape == op_shape::yield && site.user->name != "func.return" &&
+             !yields.insert(site.user).second;
+    };
+    return std::ranges::any_of(tensor->uses, repeats) ||
+           any_source(tensor, [&](value source) { return source != tensor && source->uses.size() > 1; });
+  }
+
+  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
+  bool may_fold(value tensor) {
+    std::vector<value> sources{tensor};
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      op producer = sources[next]->producer;
+      if (producer == nullptr || next == most_sources || rules::find_known_op(producer->name) == nullptr ||
+          row(producer).shape == op_shape::call || (producer->operands.empty() && !is_constant(producer))) {
+        return false;
+      }
+      sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());
+    }
+    return true;
+  }
+
+  /// Whether `test` holds, or may, for the tensor or for a result that it may be a view of.
+  template <std::predicate<value> Test>
+  bool any_source(value start, Test test) const {
     std::vector<value> sources;
     const auto reach = [&](std::span<const value> values) {
       for (value next : values) {
@@ -209,11 +270,10 @@ class boundary_adapter : public reading_adapter {
     };
     reach({&start, 1});
     for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
-      op producer = sources[next++]->producer;
+      value source = sources[next++];
+      op producer = source->producer;
       if (producer == nullptr) continue;
-      if (producer->name == "bufferization.to_tensor") return true;
-      if (with_constants && (producer->name == "arith.constant" || producer->name.starts_with("ml_program.")))
-        return true;
+      if (test(source)) return true;
       if (!may_view_tensors(producer->name)) continue;
       reach(producer->operands);
       for (region body : producer->regions) {

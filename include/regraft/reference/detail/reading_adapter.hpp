@@ -59,7 +59,8 @@ class reading_adapter {
     for (op each : all) {
       if (is_terminator(each)) mark_terminator(each);
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
-      if (each->name != "bufferization.to_tensor") continue;
+      has_chained_applies_ = has_chained_applies_ || is_chained_apply(each);
+      if (each->name != "bufferization.to_tensor" && each->name != "bufferization.to_buffer") continue;
       has_shared_tensors_ = true;
       has_writable_tensors_ = has_writable_tensors_ || find_attribute(*each, "writable") != nullptr;
     }
@@ -149,7 +150,8 @@ class reading_adapter {
     } else if (kind.shape == op_shape::for_loop && kind.control_operands == 3) {
       found.may_trap =
           !is_positive(subject->operands[2]) || !natural_number_in(subject->operands[0]) ||
-          natural_number_in(subject->operands[1]).value_or(INT64_MAX) > std::int64_t{rules::modest};
+          natural_number_in(subject->operands[1]).value_or(INT64_MAX) > std::int64_t{rules::modest} ||
+          holds_loop(subject);
     } else if (kind.shape == op_shape::scope) {
       // Branches may form a loop that never ends.
       const auto has_branches = [](region body) { return body->blocks.size() > 1; };
@@ -158,6 +160,10 @@ class reading_adapter {
                         !is_well_defined(subject->operands[0]));
     }
     if (kind.needs_static_shapes && !found.may_trap) found.may_trap = !has_modest_shapes(subject);
+    // A tensor that shares memory is read where it is used, not where it is made.
+    if (has_shared_tensors_ &&
+        std::ranges::any_of(subject->operands, [&](value each) { return is_tensor(each); }))
+      found |= {.reads = all_resources, .may_trap = true};
     return found;
   }
 
@@ -262,10 +268,25 @@ class reading_adapter {
   scope_cache scopes_;
   std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
   bool has_affine_ops_ = false;
+  bool has_chained_applies_ = false;
   bool has_shared_tensors_ = false;
   bool has_writable_tensors_ = false;
 
  private:
+  static bool is_chained_apply(op subject) {
+    return subject->name == "affine.apply" && std::ranges::any_of(subject->operands, [](value operand) {
+             return operand->producer != nullptr && is_affine(operand->producer);
+           });
+  }
+
+  /// An op on tensors is a loop too.
+  bool holds_loop(op loop) const {
+    for (op inner = loop->regions.front()->blocks.front()->first; inner != nullptr; inner = inner->next) {
+      if (!inner->regions.empty() || (!inner->results.empty() && is_tensor(inner->results[0]))) return true;
+    }
+    return false;
+  }
+
   void note_undefined_values(const std::vector<op>& all) {
     std::vector<bool> defined(program_->value_id_bound());
     for (op each : all) {
@@ -309,7 +330,7 @@ class reading_adapter {
     return std::ranges::all_of(subject->operands, [&](value operand) {
       const std::string_view type = program_->resolve(operand->type);
       const auto found = shape_of(*program_, type);
-      return found ? found->is_static && found->elements <= rules::modest &&
+      return found ? found->is_static && (found->elements <= rules::modest || is_memref(operand)) &&
                          type.find('?') == std::string_view::npos
                    : type != "index";
     });

@@ -26,8 +26,10 @@ enum class trap_rule : std::uint8_t {
   element_write,  ///< The same, after the element.
   transfer,       ///< Unless the whole vector lies at constant indices in a static tensor.
   affine_map,     ///< If its map divides by anything but a positive constant.
+  basis,          ///< If it has a dynamic basis, which it divides by.
+  promise,        ///< If it says that its result is `dereferenceable`.
   branch,         ///< The same, and if its condition may be poison.
-  counted_loop,   ///< Unless it makes a modest, constant number of trips.
+  counted_loop,   ///< Unless it makes a modest, constant number of trips, each with no loop of its own.
 };
 
 /// The effects that MLIR declares for these ops are all that they have, and are over when the op ends.
@@ -42,7 +44,8 @@ struct known_ops {
 
 inline constexpr std::array known_op_rows = std::to_array<known_ops>({
     {"affine", trap_rule::never, "yield linearize_index"},
-    {"affine", trap_rule::affine_map, "apply min max delinearize_index"},
+    {"affine", trap_rule::affine_map, "apply min max"},
+    {"affine", trap_rule::basis, "delinearize_index"},
     {"affine", trap_rule::branch, "if"},
     {"affine", trap_rule::counted_loop, "for"},
     {"affine", trap_rule::always, "load store vector_load vector_store parallel"},
@@ -125,8 +128,8 @@ inline constexpr std::array known_op_rows = std::to_array<known_ops>({
      "intr.vector.reduce.smin intr.vector.reduce.umax intr.vector.reduce.umin intr.vector.reduce.xor"},
     {"llvm", trap_rule::never, "intr.expect intr.expect.with.probability intr.threadlocal.address", true},
     {"llvm", trap_rule::division, "sdiv srem udiv urem"},
-    // An `inttoptr` may promise that its result can be read.
-    {"llvm", trap_rule::always, "atomicrmw call cmpxchg fence inttoptr load store unreachable"},
+    {"llvm", trap_rule::promise, "inttoptr"},
+    {"llvm", trap_rule::always, "atomicrmw call cmpxchg fence load store unreachable"},
     {"llvm", trap_rule::always,
      "alloca intr.memcpy intr.memcpy.inline intr.memmove intr.memset intr.memset.inline", true},
 
@@ -157,6 +160,11 @@ inline constexpr std::array known_op_rows = std::to_array<known_ops>({
     {"scf", trap_rule::always, "execute_region forall index_switch parallel reduce while"},
 
     {"shape", trap_rule::never, "const_shape const_size const_witness rank shape_of"},
+
+    {"spirv", trap_rule::never,
+     "BitwiseAnd BitwiseOr BitwiseXor FAdd FDiv FMul FNegate FSub IAdd IEqual IMul INotEqual ISub LogicalAnd "
+     "LogicalNot LogicalOr Not SGreaterThan SGreaterThanEqual SLessThan SLessThanEqual SNegate Select "
+     "UGreaterThan UGreaterThanEqual ULessThan ULessThanEqual"},
 
     {"tensor", trap_rule::never, "from_elements rank yield"},
     {"tensor", trap_rule::static_shapes,
@@ -199,9 +207,9 @@ inline constexpr std::array known_op_rows = std::to_array<known_ops>({
     {"xegpu", trap_rule::never, "create_nd_tdesc update_nd_offset", true},
 });
 
-/// The most elements, or trips of a loop, that are spent where the program would have spent none. A guard may
-/// be there to keep it from running out of memory or time.
-inline constexpr std::uint64_t modest = std::uint64_t{1} << 26U;
+/// The most elements of a tensor, or trips of a loop, that are spent where the program would have spent none.
+/// A guard may be there to keep it from running out of memory or time.
+inline constexpr std::uint64_t modest = std::uint64_t{1} << 20U;
 
 /// They give poison only if they are given some, or have a flag such as `nsw` or `nnan`.
 inline constexpr std::string_view poison_free_ops =

@@ -46,15 +46,14 @@ class mlir_affine_rules : public mlir_effects {
 
   /// Whether the value, if it became a valid symbol or dimension, might make a dimension of a loose symbol.
   bool feeds_loose_symbol(value v) {
-    if (!may_have_affine_ops_ || !is_index(v)) return false;
+    if (!may_have_affine_ops_ || !may_be_symbol(v)) return false;
     chain values;
     values.insert(v);
-    for (std::size_t next = 0; next < values.size(); ++next) {
-      if (next == chain_limit) return has_loose_symbols(defining_block(v));
+    for (std::size_t next = 0, followed = 0; next < values.size(); ++next) {
       for (mlir::OpOperand& operand : values[next].getUses()) {
+        if (++followed > chain_limit) return has_loose_symbols(defining_block(v));
         if (is_loose_symbol(operand)) return true;
-        if (operand.getOwner()->getNumRegions() == 0)
-          values.insert_range(llvm::make_filter_range(operand.getOwner()->getResults(), is_index));
+        if (operand.getOwner()->getNumRegions() == 0) follow(operand, values);
       }
     }
     return false;
@@ -62,7 +61,7 @@ class mlir_affine_rules : public mlir_effects {
 
   /// Whether the value is no symbol where it is defined, and must not become one.
   bool must_stay_below_top_level(value v) {
-    return may_have_affine_ops_ && is_index(v) && !is_top_level(defining_block(v)) &&
+    return may_have_affine_ops_ && may_be_symbol(v) && !is_top_level(defining_block(v)) &&
            !is_made_by_constant(v) && feeds_loose_symbol(v);
   }
 

@@ -102,8 +102,9 @@ inline mlir::DictionaryAttr compilation_settings(mlir::Operation* caller) {
     settings.set(mlir_rules::passthrough, kept);
   if (settings.get("optimize_none") || any_passthrough(caller, [](auto name) { return name == "optnone"; }))
     settings.set("no_inline", mlir::UnitAttr::get(context));
+  // A `func.call` has no convention, so a new `func.func` must keep the default one.
   if (const auto convention = llvm_rules::callee_convention(calling_convention(caller));
-      convention != llvm::CallingConv::C) {
+      convention != llvm::CallingConv::C && caller->getName().getStringRef() == "llvm.func") {
     settings.set("CConv", mlir::LLVM::CConvAttr::get(context, static_cast<mlir::LLVM::CConv>(convention)));
   }
   return settings.getDictionary(context);

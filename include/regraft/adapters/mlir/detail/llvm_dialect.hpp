@@ -111,7 +111,9 @@ class mlir_llvm_rules : public mlir_structure {
   }
 
   void read_target() {
-    const auto triple = scope_->getAttrOfType<mlir::StringAttr>("llvm.target_triple");
+    mlir::StringAttr triple;
+    for (op o = scope_; o != nullptr && !triple; o = o->getParentOp())
+      triple = llvm::dyn_cast_if_present<mlir::StringAttr>(o->getDiscardableAttr("llvm.target_triple"));
     target_ = triple ? llvm::Triple{triple.getValue()} : llvm::Triple{};
     has_calls_ = llvm_rules::calls_on(target_).has_calls;
     may_have_llvm_ops_ = has_dialect("llvm");

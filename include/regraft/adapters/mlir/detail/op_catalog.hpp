@@ -56,7 +56,10 @@ class mlir_op_catalog {
     const std::optional<op_effects> own_effects = kind->effects;
     if (hook_) hook_(name, *kind);
     if (kind->effects && kind->effects != own_effects) kind->traps = mlir_rules::trap_rule::declared;
-    kind->may_hold_frame = kind->role == mlir_role::llvm_address || (kind->is_registered && !kind->effects);
+    kind->may_hold_frame =
+        llvm::is_contained({mlir_role::llvm_address, mlir_role::raw_address, mlir_role::pending_cast},
+                           kind->role) ||
+        (kind->is_registered && !kind->effects);
     kind->is_free = kind->is_registered && !kind->needs_parent && !kind->needs_ancestor;
     return *(kinds_[name.getAsOpaquePointer()] = std::move(kind));
   }

@@ -52,7 +52,8 @@ class mlir_reductions : public mlir_flow {
   /// `fresh` is about to replace the loop, less the results that are `gone`. An `affine.parallel` lists a
   /// kind of reduction for each result, and the terminator of an `scf.parallel` has a region for each.
   void drop_reductions(op loop, op fresh, const llvm::BitVector& gone) {
-    if (const auto kinds = loop->getAttrOfType<mlir::ArrayAttr>("reductions")) {
+    if (kind_of(loop).name == "affine.parallel") {
+      const auto kinds = loop->getAttrOfType<mlir::ArrayAttr>("reductions");
       llvm::SmallVector<mlir::Attribute> kept;
       for (const auto [index, kind] : llvm::enumerate(kinds)) {
         if (!gone[index]) kept.push_back(kind);

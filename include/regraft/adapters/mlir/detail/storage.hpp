@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
@@ -89,10 +90,11 @@ class mlir_storage : public mlir_traps {
   bool heap_cell_escapes(value cell) {
     alias_set aliases;
     aliases.insert(cell);
-    for (std::size_t next = 0; next < aliases.size(); ++next) {
-      if (next == alias_limit) return true;
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       const value alias = aliases[next];
       for (mlir::OpOperand& operand : alias.getUses()) {
+        // Other cells may share an alias, so only the cell's own uses are free.
+        if (next > 0 && ++followed > use_limit) return true;
         const op user = operand.getOwner();
         if (!runs_in_place(user, defining_block(alias)->getParent())) return true;
         if (only_accesses(operand)) continue;
@@ -106,6 +108,7 @@ class mlir_storage : public mlir_traps {
   /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call
   /// for writable, so returning such a tensor makes a program that faults.
   bool may_be_read_only(value tensor) {
+    if (may_fold(tensor)) return true;
     alias_set sources;
     sources.insert(tensor);
     for (std::size_t next = 0; next < sources.size(); ++next) {
@@ -121,18 +124,37 @@ class mlir_storage : public mlir_traps {
     return false;
   }
 
+  /// Whether a function that returned the tensor might return its memory a second time. Bufferization takes
+  /// the results of a call for distinct, so a write to one would change the other.
+  bool may_alias_other_result(value tensor) {
+    const region home = tensor.getParentRegion();
+    alias_set sources;
+    sources.insert(tensor);
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      value source = sources[next];
+      const op maker = source.getDefiningOp();
+      // What comes from outside is a parameter, whose aliases bufferization does know.
+      if (maker == nullptr || (next > 0 && is_near_ancestor(source.getParentRegion(), home))) continue;
+      if (next == search_limit || (next > 0 && !source.hasOneUse())) return true;
+      if (kind_of(maker).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(maker))
+        add_senders(maker, sources);
+    }
+    return is_yielded_twice(tensor);
+  }
+
   /// Whether the tensor may lie in memory that a memref of its function also names. Beyond a call nothing
   /// would show that.
   bool may_share_memory(value tensor) {
     alias_set aliases;
     aliases.insert(tensor);
-    for (std::size_t next = 0; next < aliases.size(); ++next) {
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       const value alias = aliases[next];
-      if (next == alias_limit || role_of_maker(alias) == mlir_role::tensor_bridge) return true;
+      if (next == use_limit || role_of_maker(alias) == mlir_role::tensor_bridge) return true;
       add_sources(alias, aliases);
       for (mlir::OpOperand& operand : alias.getUses()) {
         const op user = operand.getOwner();
         const mlir_op_kind& kind = kind_of(user);
+        if (++followed > use_limit) return true;
         if (kind.role == mlir_role::tensor_bridge && !user->hasAttr("read_only")) return true;
         auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
         if (writer ? writer.isDpsInit(&operand) : kind.may_view_tensors)
@@ -147,8 +169,45 @@ class mlir_storage : public mlir_traps {
  private:
   using alias_set = llvm::SmallSetVector<value, 8>;
 
-  /// The most aliases of one value that are followed.
-  static constexpr std::size_t alias_limit = 256;
+  /// The most uses of a value and its aliases that are followed.
+  static constexpr std::size_t use_limit = 256;
+
+  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
+  bool may_fold(value tensor) {
+    alias_set sources;
+    sources.insert(tensor);
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      const op maker = sources[next].getDefiningOp();
+      if (maker == nullptr || next == 2 * search_limit) return false;
+      const mlir_op_kind& kind = kind_of(maker);
+      if (!kind.is_upstream || kind.role == mlir_role::function_call ||
+          (maker->getNumOperands() == 0 && !kind.is_constant)) {
+        return false;
+      }
+      sources.insert_range(maker->getOperands());
+    }
+    return true;
+  }
+
+  /// Whether a terminator other than a function's return names the value twice, or may.
+  bool is_yielded_twice(value v) {
+    llvm::SmallPtrSet<op, 4> users;
+    std::size_t followed = 0;
+    for (const op user : v.getUsers()) {
+      if (++followed > use_limit) return true;
+      if (!users.insert(user).second && is_yield(user) && !kind_of(user->getParentOp()).regions.is_function)
+        return true;
+    }
+    return false;
+  }
+
+  static bool is_near_ancestor(region outer, region inner) {
+    for (std::size_t depth = 0; inner != nullptr && depth < search_limit; ++depth) {
+      inner = inner->getParentRegion();
+      if (inner == outer) return true;
+    }
+    return false;
+  }
 
   /// Whether the op runs before the ops around it, up to `top`, have ended: it is not in a task or a kernel.
   bool runs_in_place(op o, region top) {
@@ -186,8 +245,8 @@ class mlir_storage : public mlir_traps {
       return kind.trusts_control_flow || !kind.callee_attribute.empty() || is_terminator(o) ||
              llvm::isa<mlir::ViewLikeOpInterface>(o);
     return !kind.is_unlisted && kind.role != mlir_role::tensor_bridge &&
-           kind.role != mlir_role::pending_cast &&
-           !kind.is_any({"memref.extract_aligned_pointer_as_index", "memref.store", "affine.store"});
+           kind.role != mlir_role::pending_cast && kind.role != mlir_role::raw_address &&
+           !kind.is_any({"memref.store", "affine.store"});
   }
 
   /// Adds the wanted values that the op's operands may become.

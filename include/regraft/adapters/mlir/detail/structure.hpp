@@ -16,6 +16,7 @@
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/IR/Operation.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include <regraft/adapters/mlir/detail/links.hpp>
 #include <regraft/adapters/mlir/detail/llvm_attributes.hpp>
@@ -28,6 +29,7 @@ namespace regraft::detail {
 
 /// The value of an integer constant, or of each element of a splat.
 inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
+  mlir::IntegerType element;
   if (const auto value = llvm::dyn_cast<mlir::Value>(given)) {
     mlir::Operation* const maker = value.getDefiningOp();
     llvm::SmallVector<mlir::OpFoldResult, 1> folded;
@@ -38,11 +40,14 @@ inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
       return std::nullopt;
     }
     given = folded.front();
+    element = llvm::dyn_cast<mlir::IntegerType>(mlir::getElementTypeOrSelf(value));
   }
   llvm::APInt number;
   const auto attribute = llvm::dyn_cast<mlir::Attribute>(given);
   const bool found = attribute && mlir::matchPattern(attribute, mlir::m_ConstantInt(&number));
-  return found ? std::optional{std::move(number)} : std::nullopt;
+  if (!found) return std::nullopt;
+  // The attribute of an `llvm.mlir.constant` may be wider than its result.
+  return element ? number.sextOrTrunc(element.getWidth()) : number;
 }
 
 /// Whether `test` holds for the op or for any inside it. MLIR's own walk recurses.

@@ -33,7 +33,6 @@ class mlir_traps : public mlir_llvm_rules {
   [[gnu::noinline]] bool may_trap_by_rule(op o, trap_rule rule, bool declared) {
     switch (rule) {
       case trap_rule::never:
-        return false;
       case trap_rule::declared:
         return declared;
       case trap_rule::elementwise:
@@ -41,7 +40,7 @@ class mlir_traps : public mlir_llvm_rules {
       case trap_rule::division:
         return !is_safe_divisor(o->getOperand(1)) || !has_modest_shapes(o);
       case trap_rule::static_shapes:
-        return declared || !has_modest_shapes(o) || llvm::any_of(o->getOperands(), is_index);
+        return declared || !has_modest_shapes(o) || has_dynamic_positions(o);
       case trap_rule::cast:
         return !only_forgets(o->getOperand(0).getType(), o->getResult(0).getType());
       case trap_rule::element_read:
@@ -52,10 +51,14 @@ class mlir_traps : public mlir_llvm_rules {
         return declared || !is_transfer_in_bounds(o);
       case trap_rule::affine_map:
         return divides_by_variable(o);
+      case trap_rule::basis:
+        return o->getNumOperands() > 1;
+      case trap_rule::promise:
+        return o->getAttr("dereferenceable") != nullptr;
       case trap_rule::branch:
         return declared || divides_by_variable(o) || !are_well_defined(o->getOperands());
       case trap_rule::counted_loop:
-        return declared || !has_modest_trip_count(llvm::cast<mlir::LoopLikeOpInterface>(o));
+        return declared || !has_modest_trip_count(llvm::cast<mlir::LoopLikeOpInterface>(o)) || holds_loop(o);
       case trap_rule::always:
         break;
     }
@@ -71,6 +74,7 @@ class mlir_traps : public mlir_llvm_rules {
     const auto shaped = llvm::dyn_cast<mlir::ShapedType>(type);
     if (!shaped) return true;
     if (!shaped.hasStaticShape()) return false;
+    if (llvm::isa<mlir::MemRefType>(type)) return true;  // A view of it costs nothing.
     std::uint64_t elements = 1;
     for (const std::int64_t extent : shaped.getShape())
       elements = llvm::SaturatingMultiply(elements, static_cast<std::uint64_t>(extent));
@@ -79,6 +83,19 @@ class mlir_traps : public mlir_llvm_rules {
 
   static bool has_modest_shapes(op o) {
     return llvm::all_of(o->getOperandTypes(), is_modest) && llvm::all_of(o->getResultTypes(), is_modest);
+  }
+
+  /// An index among the operands of a `linalg` op with a body is an element.
+  bool has_dynamic_positions(op o) {
+    return llvm::any_of(o->getOperands(), is_index) &&
+           (o->getNumRegions() == 0 || kind_of(o).name == "tensor.pad");
+  }
+
+  /// An op on tensors is a loop too.
+  static bool holds_loop(op o) {
+    return llvm::any_of(o->getRegion(0).front(), [](mlir::Operation& inner) {
+      return inner.getNumRegions() != 0 || llvm::any_of(inner.getResults(), is_tensor);
+    });
   }
 
   /// Whether every value of type `from` is one of type `to`.
@@ -134,8 +151,6 @@ class mlir_traps : public mlir_llvm_rules {
       expressions = map.getValue().getResults();
     } else if (const auto set = o->getAttrOfType<mlir::IntegerSetAttr>("condition")) {
       expressions = set.getValue().getConstraints();
-    } else {
-      return o->getNumOperands() > 1;  // The basis of a `delinearize_index` follows its index.
     }
     bool found = false;
     for (const mlir::AffineExpr whole : expressions) {

@@ -20,6 +20,7 @@ enum class mlir_role : std::uint8_t {
   heap_cell,       ///< Its result is fresh memory.
   function_call,   ///< It owns the memrefs that it gives.
   tensor_bridge,   ///< Ties a tensor to memory.
+  raw_address,     ///< Gives a pointer to a memref's memory.
   pending_cast,    ///< Lowering cancels it against its neighbour.
   affine_access,   ///< Its index operands must be affine symbols or dimensions.
   affine_apply,    ///< Its symbol operands must not be dimensions.
@@ -83,6 +84,7 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
   give(heap_cell, {"memref.alloc"});
   give(function_call, {"func.call", "func.call_indirect"});
   give(tensor_bridge, {"bufferization.to_tensor", "bufferization.to_buffer", "bufferization.dealloc_tensor"});
+  give(raw_address, {"memref.extract_aligned_pointer_as_index", "ptr.to_ptr"});
   give(pending_cast, {"builtin.unrealized_conversion_cast"});
   give(affine_access, {"affine.load", "affine.store", "affine.vector_*", "affine.prefetch", "affine.dma_*",
                        "affine.if", "affine.parallel"});

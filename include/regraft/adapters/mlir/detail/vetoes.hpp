@@ -44,8 +44,12 @@ class mlir_vetoes : public mlir_affine_rules {
 
   bool can_pass(value v, crossing way) { return v.getType() == plain_type_ || can_cross(v, way); }
 
-  /// No memory changes its owner at the end of a region.
-  bool can_yield(value v) { return is_memref(v) && role_of_maker(viewed(v)) != mlir_role::stack_cell; }
+  /// No memory changes its owner at the end of a region, and bufferization sees through it.
+  bool can_yield(value v) {
+    if (is_tensor(v))
+      return storage_in(v.getParentBlock()) == tensor_storage::values && is_passable(v.getType());
+    return is_memref(v) && role_of_maker(viewed(v)) != mlir_role::stack_cell;
+  }
 
   bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
@@ -139,6 +143,9 @@ class mlir_vetoes : public mlir_affine_rules {
     if (role == mlir_role::stack_cell) return stack_cell_escapes(o->getResult(0));
     if (role == mlir_role::llvm_call) return is_frame_bound_call(o);
     if (role == mlir_role::llvm_address) return is_frame_bound_address(o);
+    // Behind a call, nothing would show that the memory can be reached without a memref.
+    if (role == mlir_role::raw_address) return true;
+    if (role == mlir_role::pending_cast) return llvm::any_of(o->getOperands(), is_memref);
     return llvm::any_of(o->getResults(),
                         [&](value v) { return is_memref(v) && is_owned(v) && heap_cell_escapes(v); });
   }
@@ -174,7 +181,7 @@ class mlir_vetoes : public mlir_affine_rules {
       // A copy at the boundary would cut the tie to the memory.
       if (storage == tensor_storage::written_in_place) return false;
       if (storage == tensor_storage::shared && may_share_memory(v)) return false;
-      return way == crossing::in || !may_be_read_only(v);
+      return way == crossing::in || (!may_be_read_only(v) && !may_alias_other_result(v));
     }
     if (way == crossing::in) return true;
     return is_memref(v) ? is_owned(v) : role_of_maker(viewed(v)) != mlir_role::stack_cell;
