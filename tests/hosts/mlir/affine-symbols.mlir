@@ -197,3 +197,18 @@ func.func @f(%n: index, %out: memref<?xindex>) {
   }
   return
 }
+
+// -----
+// Nor does outlining the index along with the loop.
+// RUN: both 'regraft-partition{ops=memref.load,affine.for}' mlir-opt
+func.func @f(%go: i1, %from: memref<index>, %out: memref<index>) {
+  scf.if %go {
+    %w = memref.load %from[] : memref<index>
+    affine.for %i = 0 to 4 {
+      %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%w]
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+      memref.store %k, %out[] : memref<index>
+    }
+  }
+  return
+}

@@ -28,7 +28,7 @@ func.func @main() -> i32 {
 // So does a cell that the task reads through a view.
 // RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | check
 // RUN: reference 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | mlir-opt | check
-// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5
+// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5 -O1
 // CHECK-LABEL: func.func @main
 // CHECK: memref.alloca
 // CHECK: async.await
@@ -60,7 +60,7 @@ func.func @main() -> i32 {
 // So does a cell that the task makes a view of.
 // RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | check
 // RUN: reference 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | mlir-opt | check
-// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5
+// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5 -O1
 // CHECK-LABEL: func.func @main
 // CHECK: memref.alloca
 // CHECK: async.await
@@ -92,7 +92,7 @@ func.func @main() -> i32 {
 // So does a cell that is read deeper in the task.
 // RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | check
 // RUN: reference 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | mlir-opt | check
-// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5
+// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5 -O1
 // CHECK-LABEL: func.func @main
 // CHECK: memref.alloca
 // CHECK: async.await
@@ -128,7 +128,7 @@ func.func @main() -> i32 {
 // So does a cell of the llvm dialect.
 // RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | check
 // RUN: reference 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | mlir-opt | check
-// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5
+// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5 -O1
 // CHECK-LABEL: func.func @main
 // CHECK: llvm.alloca
 // CHECK: async.await
@@ -159,7 +159,7 @@ func.func @main() -> i32 {
 // So does heap memory, which buffer deallocation frees with its function.
 // RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | check
 // RUN: reference 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | mlir-opt | check
-// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5
+// RUN: mlir 'regraft-partition{ops=memref.*,vector.*,llvm.*,async.execute}' $s | lower | returns 5 -O1
 // CHECK-LABEL: func.func @main
 // CHECK: memref.alloc
 // CHECK: async.await

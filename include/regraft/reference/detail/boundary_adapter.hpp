@@ -30,6 +30,8 @@ class boundary_adapter : public reading_adapter {
         });
       });
     }
+    // LLVM sees that an atomic op orders all memory only while it stands in the function.
+    if (subject->name == "memref.atomic_rmw" || subject->name == "memref.generic_atomic_rmw") return true;
     return kind.bound_in_place || gives_raw_address(subject) ||
            (gives_memory(kind) && std::ranges::any_of(subject->results, [&](value result) {
               return is_memref(result) && heap_cell_escapes(result);

@@ -106,6 +106,9 @@ class editing_adapter : public boundary_adapter {
     const op_row& kind = row(subject);
     if (kind.bound_in_place || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
     if (is_terminator(subject)) return is_yield(subject) || !subject->successors.empty();
+    // At the top of a function its results would be symbols: see `may_make_dimension`.
+    if (has_chained_applies_ && !is_constant(subject) && !is_function_level(subject->parent) && results_feed_affine_op(subject))
+      return false;
     // An op of a stock dialect may give its region's ops their meaning.
     op owner = reference::parent_op(*subject);
     return owner == nullptr || row(owner).shape != op_shape::unknown || !row(owner).fixed_operands;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
+#include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinAttributes.h>
 #include <mlir/IR/Operation.h>
 
@@ -52,14 +55,39 @@ inline bool has_local_linkage(mlir::Operation* symbol) {
                      linkage.getLinkage() == mlir::LLVM::Linkage::Private);
 }
 
-/// Whether the program may rely on this `llvm.call` to reuse its caller's frame.
+/// Whether this `llvm.call` is sure to reuse its caller's frame if it comes last.
 inline bool is_guaranteed_tail_call(mlir::Operation* call) {
   using enum mlir::LLVM::tailcallkind::TailCallKind;
   const auto marker = call->getAttrOfType<mlir::LLVM::TailCallKindAttr>("TailCallKind");
   if (!marker || marker.getTailCallKind() != Tail) return marker && marker.getTailCallKind() == MustTail;
-  mlir::Operation* const next = call->getBlock() != nullptr ? call->getNextNode() : nullptr;
-  return next != nullptr && next == &call->getBlock()->back() && next->getNumSuccessors() <= 1 &&
-         llvm_rules::guarantees_tail_calls(calling_convention(call));
+  const llvm::CallingConv::ID convention = calling_convention(call);
+  return llvm_rules::guarantees_tail_calls(convention) && call->getParentOp() != nullptr &&
+         convention == calling_convention(call->getParentOp());
+}
+
+/// Whether an access acquires or releases. The atomic ops of `memref` name no ordering, and do both.
+inline bool synchronises(mlir::Operation* access) {
+  const auto is_strong = [access](llvm::StringRef name) {
+    const auto order = access->getAttrOfType<mlir::LLVM::AtomicOrderingAttr>(name);
+    return order && order.getValue() > mlir::LLVM::AtomicOrdering::monotonic;
+  };
+  return access->getName().getDialectNamespace() == "memref" || is_strong("ordering") ||
+         is_strong("success_ordering") || is_strong("failure_ordering");
+}
+
+/// The function's `passthrough` list with `min-legal-vector-width` raised to `bits`. Null if it need not be.
+inline mlir::ArrayAttr with_vector_width(mlir::Operation* function, std::uint64_t bits) {
+  auto entries = llvm::to_vector(passthrough_of(function));
+  for (mlir::Attribute& entry : entries) {
+    const auto pair = llvm::dyn_cast<mlir::ArrayAttr>(entry);
+    if (passthrough_name(entry) != "min-legal-vector-width" || !pair || pair.size() != 2) continue;
+    const auto text = llvm::dyn_cast<mlir::StringAttr>(pair[1]);
+    if (std::uint64_t old = 0; text && llvm::to_integer(text.getValue(), old) && old >= bits) break;
+    mlir::Builder builder{function->getContext()};
+    entry = builder.getArrayAttr({pair[0], builder.getStringAttr(llvm::Twine{bits})});
+    return builder.getArrayAttr(entries);
+  }
+  return nullptr;
 }
 
 /// For an attribute that `llvm.func` declares.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/TargetParser/Triple.h>
@@ -61,8 +62,11 @@ class mlir_llvm_rules : public mlir_structure {
 
   bool is_frame_bound_call(op call) {
     const auto bundles = call->getAttrOfType<mlir::DenseI32ArrayAttr>("op_bundle_sizes");
-    if (is_guaranteed_tail_call(call) || (bundles && !bundles.empty()) || call->hasAttr("convergent"))
-      return true;
+    // Later passes may bring such a call to the end. Optimised code is full of `tail` calls with `fastcc`
+    // that nobody relies on, so one of those counts only once it is there.
+    const bool needs_frame = is_guaranteed_tail_call(call) &&
+                             (calling_convention(call) != llvm::CallingConv::Fast || is_terminator(call));
+    if (needs_frame || (bundles && !bundles.empty()) || call->hasAttr("convergent")) return true;
     const op callee = callee_of(call);
     if (callee == nullptr) return false;
     const llvm::StringRef name = symbol_name(callee).getValue();
@@ -104,10 +108,19 @@ class mlir_llvm_rules : public mlir_structure {
 
   /// Whether LLVM and the module's target take the value as a parameter or a result.
   bool suits_llvm_call(value v) {
-    const mlir::Type type = v.getType();
+    if (!may_have_llvm_ops_) return true;
+    mlir::Type type = v.getType();
     if (!mlir::LLVM::isCompatibleType(type) && llvm_function_around(v.getParentBlock()) != nullptr)
       return false;
-    return llvm_rules::can_pass_on(target_, shape_of(type));
+    const llvm::StringRef features = target_features_of(around(v.getParentBlock()).holder);
+    const auto suits = [&](mlir::Type part) {
+      return llvm_rules::can_pass_on(target_, shape_of(part), features);
+    };
+    if (!llvm::isa<mlir::LLVM::LLVMStructType, mlir::LLVM::LLVMArrayType>(type)) return suits(type);
+    const auto check = [&](mlir::Type part) {
+      return suits(part) ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+    };
+    return !type.walk(check).wasInterrupted();
   }
 
   void read_target() {
@@ -116,7 +129,7 @@ class mlir_llvm_rules : public mlir_structure {
       triple = llvm::dyn_cast_if_present<mlir::StringAttr>(o->getDiscardableAttr("llvm.target_triple"));
     target_ = triple ? llvm::Triple{triple.getValue()} : llvm::Triple{};
     has_calls_ = llvm_rules::calls_on(target_).has_calls;
-    may_have_llvm_ops_ = has_dialect("llvm");
+    may_have_llvm_ops_ = has_dialect("llvm") || triple;
   }
 
   bool may_have_llvm_ops_ = false;
@@ -149,15 +162,31 @@ class mlir_llvm_rules : public mlir_structure {
            any_passthrough(callee, [](llvm::StringRef each) { return each == "returns_twice"; });
   }
 
-  static bool is_local_to_comdat(op symbol) { return symbol->hasAttr("comdat") && has_local_linkage(symbol); }
+  /// An alias is in the comdat of what it names.
+  bool is_local_to_comdat(op symbol) {
+    return has_local_linkage(symbol) &&
+           (symbol->hasAttr("comdat") || kind_of(symbol).name == "llvm.mlir.alias");
+  }
+
+  llvm::StringRef target_features_of(op function) {
+    if (function == nullptr) return {};
+    std::optional<std::string>& known = notes_[function].target_features;
+    if (!known) {
+      const auto features = function->getAttrOfType<mlir::LLVM::TargetFeaturesAttr>("target_features");
+      known = features ? features.getFeaturesString() : "";
+    }
+    return *known;
+  }
 
   static llvm_rules::type_shape shape_of(mlir::Type type) {
     using shape = llvm_rules::type_shape;
     if (const auto pointer = llvm::dyn_cast<mlir::LLVM::LLVMPointerType>(type))
       return {.kind = shape::pointer, .address_space = pointer.getAddressSpace()};
     if (type.isIndex()) return {.kind = shape::integer, .bits = 64};
-    if (!type.isIntOrFloat())
-      return {.kind = llvm::isa<mlir::VectorType>(type) ? shape::vector : shape::aggregate};
+    if (const auto lanes = llvm::dyn_cast<mlir::VectorType>(type))
+      return {.kind = shape::vector,
+              .bits = lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64};
+    if (!type.isIntOrFloat()) return {.kind = shape::aggregate};
     return {.kind = type.isInteger() ? shape::integer : shape::floating,
             .bits = type.getIntOrFloatBitWidth()};
   }

@@ -1,6 +1,7 @@
 // The layer of the MLIR adapter that makes functions, calls and wrappers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +38,7 @@ class mlir_outlining : public mlir_edits {
       places_.push_back(location_of(input));
     }
     const op function = plan.is_llvm ? define_llvm_function(edge, name) : define_function(edge, name);
+    if (!has_no_settings(here.holder)) allow_vectors(here.holder, edge);
     // The moved code was written for the caller's machine and floating-point modes.
     if (const mlir::DictionaryAttr settings = settings_of(here.holder)) {
       for (const mlir::NamedAttribute each : settings) function->setAttr(each.getName(), each.getValue());
@@ -181,6 +183,23 @@ class mlir_outlining : public mlir_edits {
     properties.function_type = type;
     return mlir::Operation::create(edge.anchor->getLoc(), recipe_->function, {}, {}, no_attributes_,
                                    &properties, {}, 1);
+  }
+
+  /// On x86, `min-legal-vector-width` decides whether a wide vector travels in one register or in two, and
+  /// inlining may later raise it at one end of a call alone.
+  void allow_vectors(op caller, const edge_type& edge) {
+    std::uint64_t widest = 0;
+    for (const value v : llvm::concat<const value>(edge.inputs, edge.outputs)) {
+      if (v.getType().isIntOrIndexOrFloat()) continue;
+      v.getType().walk([&](mlir::VectorType lanes) {
+        const unsigned bits = lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64;
+        widest = std::max<std::uint64_t>(widest, bits * lanes.getNumElements());
+      });
+    }
+    const mlir::ArrayAttr raised = widest != 0 ? with_vector_width(caller, widest) : nullptr;
+    if (!raised) return;
+    modify(caller, [&] { caller->setAttr(mlir_rules::passthrough, raised); });
+    notes_[caller].inherited = nullptr;
   }
 
   /// An LLVM function has one result, so several travel in a struct.

@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -78,6 +79,7 @@ struct mlir_function_notes {
   std::optional<bool> has_loose_symbols;
   std::optional<bool> has_hidden_flow;
   std::optional<bool> keeps_code;
+  std::optional<std::string> target_features;
   mlir::DictionaryAttr inherited;
 };
 
@@ -155,8 +157,7 @@ class mlir_structure {
 
   bool is_terminator(op o) {
     const mlir_op_kind& kind = kind_of(o);
-    return kind.is_terminator && kind.role != mlir_role::llvm_call ? *kind.is_terminator
-                                                                   : ends_block(o, kind);
+    return kind.is_terminator && !kind.may_be_in_tail ? *kind.is_terminator : ends_block(o, kind);
   }
 
   bool is_yield(op o) { return kind_of(o).is_yield && o->getNumSuccessors() == 0 && is_terminator(o); }
@@ -257,10 +258,24 @@ class mlir_structure {
  private:
   /// For an op whose kind does not settle it.
   [[gnu::noinline]] bool ends_block(op o, const mlir_op_kind& kind) {
-    if (kind.role == mlir_role::llvm_call) return is_guaranteed_tail_call(o);
+    if (kind.may_be_in_tail) return is_in_tail(o);
     const block home = o->getBlock();
     if (home == nullptr || o != last_op(home)) return o->getNumSuccessors() != 0;
     return kind_of(home->getParentOp()).needs_terminator || !home->getParent()->hasOneBlock();
+  }
+
+  /// Whether the op is a call that must come last in its block, or follows one there.
+  bool is_in_tail(op o) {
+    if (o->getBlock() == nullptr) return false;
+    const auto emits_no_code = [&](op each) {
+      return each != nullptr && kind_of(each).may_be_in_tail && kind_of(each).role != mlir_role::llvm_call;
+    };
+    op last = o->getNextNode();
+    std::size_t steps = 0;
+    while (emits_no_code(last) && ++steps < search_limit) last = last->getNextNode();
+    if (last == nullptr || last->getNextNode() != nullptr || last->getNumSuccessors() > 1) return false;
+    while (emits_no_code(o) && ++steps < search_limit) o = o->getPrevNode();
+    return o != nullptr && kind_of(o).role == mlir_role::llvm_call && is_guaranteed_tail_call(o);
   }
 
   frequency frequency_of(region r, const mlir_op_kind& kind) {

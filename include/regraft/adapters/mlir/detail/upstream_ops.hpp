@@ -30,6 +30,7 @@ enum class mlir_role : std::uint8_t {
   directive_loop,  ///< Its clauses may give a value another meaning inside.
   stack_scope,     ///< Its body must still be one block when control flow has been lowered.
   sealed_regions,  ///< Its regions may capture, but its specification does not allow them to start.
+  atomic_access,   ///< It may order other accesses, and those of other threads.
   landing_pad,
   llvm_call,
   llvm_address,  ///< A constant that names a symbol or a block.
@@ -66,6 +67,8 @@ struct mlir_op_kind : mlir_op_facts {
   bool may_view_tensors = false;
   /// Translation to LLVM IR turns it into a constant if its operands are constants.
   bool folds_to_constant = false;
+  /// It is an `llvm.call`, or may stand between a tail call and its return since it emits no code.
+  bool may_be_in_tail = false;
   /// None of its declared attributes can hold a symbol.
   bool has_plain_attributes = false;
 
@@ -95,6 +98,8 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
   give(directive_loop, {"acc.loop"});
   give(stack_scope, {"memref.alloca_scope"});
   give(sealed_regions, {"tosa.cond_if", "tosa.while_loop"});
+  give(atomic_access, {"llvm.load", "llvm.store", "llvm.atomicrmw", "llvm.cmpxchg", "llvm.fence",
+                       "memref.atomic_rmw", "memref.generic_atomic_rmw"});
   give(landing_pad, {"llvm.landingpad"});
   give(llvm_call, {"llvm.call"});
   give(llvm_address, {"llvm.mlir.addressof", "llvm.dso_local_equivalent", "llvm.blockaddress"});
@@ -221,6 +226,10 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
       kind.is_any({"llvm.getelementptr", "llvm.insertvalue", "llvm.insertelement", "llvm.shufflevector",
                    "llvm.bitcast", "llvm.addrspacecast", "llvm.ptrtoint", "llvm.inttoptr", "llvm.trunc",
                    "llvm.zext", "llvm.sext", "llvm.add", "llvm.sub", "llvm.xor"});
+  kind.may_be_in_tail =
+      kind.is_any({"llvm.call", "llvm.bitcast", "llvm.trunc", "llvm.ptrtoint", "llvm.inttoptr",
+                   "llvm.extractvalue", "llvm.insertvalue", "llvm.mlir.poison", "llvm.mlir.undef",
+                   "llvm.intr.lifetime.end", "llvm.intr.assume"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
 }
 

@@ -32,7 +32,7 @@ class mlir_vetoes : public mlir_affine_rules {
   bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
   bool can_outline(op o) {
-    return !is_fixed(o) && (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
+    return !is_fixed(o) && can_enter_top_level(o) && (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
   }
 
   bool can_replace(value old, value /*now*/) { return !feeds_loose_symbol(old); }
@@ -143,6 +143,8 @@ class mlir_vetoes : public mlir_affine_rules {
     if (role == mlir_role::stack_cell) return stack_cell_escapes(o->getResult(0));
     if (role == mlir_role::llvm_call) return is_frame_bound_call(o);
     if (role == mlir_role::llvm_address) return is_frame_bound_address(o);
+    // LLVM sees that an acquire or a release orders all memory only while it stands in the function.
+    if (role == mlir_role::atomic_access) return synchronises(o);
     // Behind a call, nothing would show that the memory can be reached without a memref.
     if (role == mlir_role::raw_address) return true;
     if (role == mlir_role::pending_cast) return llvm::any_of(o->getOperands(), is_memref);
