@@ -8,6 +8,9 @@
 // RUN: both 'regraft-outline{ops=Math.Exp,subi,airth.*}'
 // RUN: count 2 "mean 'math.exp'" said && count 2 "mean 'arith.subi'" said && count 2 "mean 'arith.*'" said
 // -----
+// Two letters that changed places count as one slip, which matters for a short name.
+// RUN: both 'regraft-partition{ops=epx}' && count 2 "mean 'math.exp'" said
+// -----
 // A name like no other gets no guess, and names that match get no warning.
 // RUN: both 'regraft-partition{ops=arith.addi,scf.while,math.*}'
 // RUN: count 2 warning said && count 2 "'scf.while' matches no op" said && count 0 'did you mean' said

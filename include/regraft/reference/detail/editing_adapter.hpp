@@ -107,7 +107,8 @@ class editing_adapter : public boundary_adapter {
     if (kind.bound_in_place || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
     if (is_terminator(subject)) return is_yield(subject) || !subject->successors.empty();
     // At the top of a function its results would be symbols: see `may_make_dimension`.
-    if (has_chained_applies_ && !is_constant(subject) && !is_function_level(subject->parent) && results_feed_affine_op(subject))
+    if (has_chained_applies_ && !is_constant(subject) && !is_function_level(subject->parent) &&
+        results_feed_affine_op(subject))
       return false;
     // An op of a stock dialect may give its region's ops their meaning.
     op owner = reference::parent_op(*subject);

@@ -32,7 +32,8 @@ class mlir_vetoes : public mlir_affine_rules {
   bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
   bool can_outline(op o) {
-    return !is_fixed(o) && can_enter_top_level(o) && (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
+    return !is_fixed(o) && can_enter_top_level(o) &&
+           (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
   }
 
   bool can_replace(value old, value /*now*/) { return !feeds_loose_symbol(old); }
