@@ -324,6 +324,22 @@ TEST_CASE("a signature gains no parameter that its target cannot pass") {
   CHECK_FALSE(llvm_adapter::can_edit_signature(input.f(), std::array{slot::added(input.value("wide"))}, {}));
 }
 
+TEST_CASE("a call gains a vector only if both ends pass it in the same registers") {
+  const program input{R"(
+    define internal void @same() "target-features"="+avx" { ret void }
+    define internal void @narrow() { ret void }
+    define void @f(<8 x float> %v, i32 %x) "target-features"="+avx" {
+      call void @same()
+      call void @narrow()
+      ret void
+    })"};
+  llvm::Instruction* same = &input.f()->front().front();
+  const std::array vector{slot::added(input.value("v"))};
+  CHECK(llvm_adapter::can_edit_operands(same, vector));
+  CHECK_FALSE(llvm_adapter::can_edit_operands(same->getNextNode(), vector));
+  CHECK(llvm_adapter::can_edit_operands(same->getNextNode(), std::array{slot::added(input.value("x"))}));
+}
+
 TEST_CASE("no function is private while some bodies are still unread") {
   const program input{R"(
     define internal void @f(i32 %unused) { ret void }

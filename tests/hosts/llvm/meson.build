@@ -10,6 +10,7 @@ foreach file : [
   'synchronisation.c',
   'tail-calls.ll',
   'target-limits.ll',
+  'vector-registers.ll',
 ]
   test(
     'hosts-llvm-' + file.split('.')[0],

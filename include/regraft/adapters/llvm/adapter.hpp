@@ -131,7 +131,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   /// An internal function, compiled as the anchor's function is.
   region create_function(const boundary<op, value>& edge) {
-    return detail::llvm_ir::create_function(edge, names_.take(module(), edge.name), attributes_);
+    return detail::llvm_ir::create_function(edge, names_.take(module(), edge.name), attributes_, facts_);
   }
 
   static std::vector<op> set_returns(block b, std::span<const value> values) {

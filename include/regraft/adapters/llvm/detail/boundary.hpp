@@ -1,8 +1,6 @@
 // Which types and constants may go to another function, and where a call of one may stand.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <optional>
 
 #include <llvm/ADT/STLExtras.h>
@@ -87,20 +85,6 @@ inline bool can_pass_type(const llvm::Type& type, crossing way, const llvm::Func
       llvm::append_range(open, next->subtypes());
   }
   return true;
-}
-
-/// For either end of a call of this type. On x86, `min-legal-vector-width` decides whether a wide vector
-/// travels in one register or in two, and inlining may later raise it at one end alone.
-inline void allow_vectors_of(llvm::FunctionType& type, llvm::Function& function) {
-  std::uint64_t widest = 0;
-  llvm::SmallVector<const llvm::Type*> open{type.subtypes()};
-  llvm::SmallPtrSet<const llvm::Type*, 8> seen;
-  while (!open.empty()) {
-    const llvm::Type* next = open.pop_back_val();
-    if (next->isVectorTy()) widest = std::max(widest, next->getPrimitiveSizeInBits().getKnownMinValue());
-    if (next->isAggregateType() && seen.insert(next).second) llvm::append_range(open, next->subtypes());
-  }
-  if (widest != 0) llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function, widest);
 }
 
 /// Null for a constant, and for an instruction that is in no block.

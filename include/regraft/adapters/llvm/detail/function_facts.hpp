@@ -12,10 +12,13 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/vector_calls.hpp>
+
 namespace regraft::detail::llvm_ir {
 
-/// Each fact costs one walk of the function, when first asked for. All rest on instructions that never leave
-/// their block.
+/// Each fact costs one walk of the function, when first asked for. Each rests on instructions that never
+/// leave their block, or stays safe to assume once they have.
 class function_facts {
  public:
   /// Whether control can reach the function's code, or its values can change, in ways that its graph does not
@@ -48,7 +51,20 @@ class function_facts {
   /// Whether the function compiles only once a value that it computes has been folded to a constant.
   bool needs_folding(const llvm::Function& function) {
     std::optional<bool>& known = facts_[&function].needs_folding;
-    if (!known) known = llvm::any_of(llvm::instructions(function), has_computed_immediate);
+    if (!known) known = llvm::any_of(llvm::instructions(function), relies_on_folding);
+    return *known;
+  }
+
+  /// Whether the function's `min-legal-vector-width` must stay as it is.
+  bool has_fixed_vector_width(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].fixed_vector_width;
+    if (!known) known = exchanges_wide_vectors(function);
+    return *known;
+  }
+
+  bool is_always_inlined(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].always_inlined;
+    if (!known) known = has_forced_inlining(function);
     return *known;
   }
 
@@ -63,6 +79,8 @@ class function_facts {
     std::optional<bool> hidden_flow;
     std::optional<bool> renews_scopes;
     std::optional<bool> needs_folding;
+    std::optional<bool> fixed_vector_width;
+    std::optional<bool> always_inlined;
   };
 
   /// `__builtin_setjmp` is an intrinsic, which lacks the attribute.

@@ -1,6 +1,7 @@
 // Makes the function, the return and the call that outlining needs. Several results travel in a struct.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@
 #include <regraft/adapters/llvm/detail/attributes.hpp>
 #include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
+#include <regraft/adapters/llvm/detail/function_facts.hpp>
+#include <regraft/adapters/llvm/detail/vector_calls.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -67,6 +70,22 @@ inline void inherit_settings(llvm::Function& function, const llvm::Function& cal
   function.setCallingConv(llvm_rules::callee_convention(caller.getCallingConv()));
 }
 
+/// Sees that a new function and its caller still pass vectors alike after the inliners have run.
+inline void match_vector_passing(llvm::Function& function, llvm::Function& caller, function_facts& facts) {
+  const std::uint64_t widest = widest_vector(function.getFunctionType()->subtypes());
+  if (widest == 0) return;
+  if (widest > widest_unsplit_vector && !facts.has_fixed_vector_width(caller)) {
+    llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(caller, widest);
+    llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function, widest);
+  }
+  // The call may end up in a function with wider registers, so the body must go there too.
+  if (facts.is_always_inlined(caller)) {
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
 inline llvm::SmallVector<llvm::Type*> types_of(std::span<llvm::Value* const> values) {
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Value* each : values) types.push_back(each->getType());
@@ -79,15 +98,15 @@ inline llvm::Type* packed_type(llvm::LLVMContext& context, std::span<llvm::Value
 }
 
 inline llvm::Function* create_function(const function_boundary& edge, const std::string& name,
-                                       inherited_attributes& attributes) {
+                                       inherited_attributes& attributes, function_facts& facts) {
   llvm::Function& caller = *edge.anchor->getFunction();
   llvm::LLVMContext& context = caller.getContext();
   auto* type = llvm::FunctionType::get(packed_type(context, edge.outputs), types_of(edge.inputs), false);
   auto* function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, caller.getAddressSpace(),
                                           name, caller.getParent());
   function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-  allow_vectors_of(*type, caller);
   inherit_settings(*function, caller, attributes);
+  match_vector_passing(*function, caller, facts);
   describe_function(*function, *edge.anchor);
   for (llvm::Argument& parameter : function->args()) {
     parameter.setName(edge.inputs[parameter.getArgNo()]->getName());

@@ -18,6 +18,7 @@
 #include <regraft/adapters/llvm/detail/calls.hpp>
 #include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
+#include <regraft/adapters/llvm/detail/vector_calls.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -62,6 +63,11 @@ inline llvm::FunctionType* edited_type(llvm::FunctionType& old, slots parameters
 
 inline bool gains_entry(slots list) {
   return llvm::any_of(list, [](const auto& each) { return !each.old; });
+}
+
+inline bool gains_vector(slots list) {
+  return llvm::any_of(
+      list, [](const auto& each) { return !each.old && widest_vector(each.value->getType()) != 0; });
 }
 
 inline llvm::AttributeList edited_attributes(llvm::LLVMContext& context, llvm::AttributeList old,
@@ -121,7 +127,6 @@ inline llvm::Function* edit_signature(llvm::Function& old, slots parameters, slo
   old.getParent()->getFunctionList().insert(old.getIterator(), function);
   function->copyAttributesFrom(&old);
   function->setAttributes(edited_attributes(old.getContext(), old.getAttributes(), parameters, results));
-  allow_vectors_of(*function->getFunctionType(), *function);
   function->copyMetadata(&old, 0);
   function->eraseMetadataIf([&](unsigned kind, llvm::MDNode* /*node*/) {
     return role_of_metadata(old.getContext(), kind) == metadata_role::symbol_type;
@@ -146,7 +151,10 @@ inline llvm::Function* edit_signature(llvm::Function& old, slots parameters, slo
 }
 
 inline bool can_edit_call(const llvm::Instruction& op, slots arguments, slots results) {
-  if (plain_callee(op) == nullptr) return false;
+  const llvm::Function* callee = plain_callee(op);
+  if (callee == nullptr) return false;
+  if ((gains_vector(arguments) || gains_vector(results)) && !agree_on_vectors(*op.getFunction(), *callee))
+    return false;
   const auto& call = llvm::cast<llvm::CallBase>(op);
   // A call that gains an argument is no longer marked `tail`.
   return results.size() <= 1 && !call.isMustTailCall() && !call.hasOperandBundles() &&
@@ -190,7 +198,6 @@ inline llvm::Instruction* edit_call(llvm::CallBase& old, slots arguments, slots 
     // The one hint that is about the result.
     call->setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);
   }
-  allow_vectors_of(*call->getFunctionType(), *old.getFunction());
   swap_in(old, *call);
   return call;
 }
