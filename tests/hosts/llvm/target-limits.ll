@@ -145,3 +145,12 @@ define void @f(ptr %p) "target-cpu"="skylake-avx512" "min-legal-vector-width"="0
   store <16 x float> %y, ptr %p
   ret void
 }
+; -----
+; On PowerPC, `Z` asks for memory and not for an immediate.
+; RUN: llvm regraft-partition -S $s -o out.ll && grep -q 'define internal' out.ll && llc out.ll -o /dev/null
+target triple = "powerpc64le-unknown-linux-gnu"
+define void @f(ptr %p, i64 %i) {
+  %q = getelementptr i64, ptr %p, i64 %i
+  call void asm sideeffect "dcbt ${0:y}", "*Z"(ptr elementtype(i64) %q)
+  ret void
+}

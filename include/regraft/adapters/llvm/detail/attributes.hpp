@@ -88,6 +88,11 @@ inline bool has_promising_attribute(const llvm::CallBase& call) {
                              {value_attribute_role::promise, value_attribute_role::unknown});
 }
 
+/// The code generator reports such a call, so the program relies on the optimiser to find it dead.
+inline bool must_be_folded_away(const llvm::CallBase& call) {
+  return call.hasFnAttr("dontcall-error") || call.hasFnAttr("dontcall-warn");
+}
+
 /// Whether something that is written on the call keeps it in its function.
 inline bool has_binding_attribute(const llvm::CallBase& call) {
   return has_function_attribute(call.getAttributes(), llvm_rules::binds_call_to_frame) ||

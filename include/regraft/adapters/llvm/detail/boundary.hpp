@@ -119,8 +119,9 @@ inline llvm_rules::target_calls calls_from(const llvm::Function& function) {
 inline bool can_call_from(const llvm::BasicBlock& block) {
   const llvm::Function& function = *block.getParent();
   const llvm::Instruction* last = block.getTerminator();
-  // A collector needs a safepoint at each call.
-  return !function.hasGC() && calls_from(function).has_calls &&
+  // A collector needs a safepoint at each call. A body that is only there to be inlined is never emitted, so
+  // what it names need not exist.
+  return !function.hasGC() && !function.hasAvailableExternallyLinkage() && calls_from(function).has_calls &&
          llvm_rules::can_call_under(function.getCallingConv()) &&
          !has_function_attribute(function.getAttributes(), llvm_rules::forbids_outlining) &&
          !may_be_in_funclet(block) && (last == nullptr || !last->isEHPad());

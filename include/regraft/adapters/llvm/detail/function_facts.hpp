@@ -90,17 +90,21 @@ class function_facts {
                                call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
   }
 
-  static bool has_computed_immediate(const llvm::Instruction& op) {
+  static bool relies_on_folding(const llvm::Instruction& op) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
-    if (call == nullptr || !call->isInlineAsm()) return false;
+    return call != nullptr &&
+           (call->isInlineAsm() ? has_computed_immediate(*call) : must_be_folded_away(*call));
+  }
+
+  static bool has_computed_immediate(const llvm::CallBase& call) {
     // GCC reserves `I` to `P` for each target's ranges of constants. The last three are x86's.
     const auto is_immediate = [](llvm::StringRef code) {
       return code.size() == 1 && llvm::StringRef{"insEFIJKLMNOPeZC"}.contains(code.front());
     };
     unsigned index = 0;
-    for (const auto& constraint : llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->ParseConstraints()) {
+    for (const auto& constraint : llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
       if (!constraint.hasArg()) continue;
-      if (!llvm::isa<llvm::Constant>(call->getArgOperand(index++)) &&
+      if (!llvm::isa<llvm::Constant>(call.getArgOperand(index++)) && !constraint.isIndirect &&
           llvm::all_of(constraint.Codes, is_immediate))
         return true;
     }

@@ -16,7 +16,7 @@ namespace regraft::detail::llvm_ir {
 /// No operand bundle is known to mean the same in another function, and assembly may name its own frame.
 inline bool is_portable_call(const llvm::CallBase& call) {
   if (call.isInlineAsm() || call.hasOperandBundles() || call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
-      needs_callers_frame(call) || has_binding_attribute(call)) {
+      needs_callers_frame(call) || has_binding_attribute(call) || must_be_folded_away(call)) {
     return false;
   }
   const llvm::Function* callee = call.getCalledFunction();
