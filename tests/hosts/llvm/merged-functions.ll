@@ -282,3 +282,20 @@ define void @main() {
   call void @b()
   ret void
 }
+; -----
+; A call that must keep its caller's frame is not the twin of one that need not.
+; RUN: llvm regraft-deduplicate -S $s | grep -c "^define internal" | grep -x 2
+declare void @walk_stack()
+define internal void @a() {
+  call void @walk_stack()
+  ret void
+}
+define internal void @b() {
+  notail call void @walk_stack()
+  ret void
+}
+define void @main() {
+  call void @a()
+  call void @b()
+  ret void
+}

@@ -46,9 +46,11 @@ bool same_attachments(const Holder& first, const Holder& second) {
 inline bool same_remaining_state(const llvm::Instruction& a, const llvm::Instruction& b) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&a)) {
     const auto& other = llvm::cast<llvm::CallBase>(b);
+    const auto* plain = llvm::dyn_cast<llvm::CallInst>(call);
+    if (plain != nullptr && plain->getTailCallKind() != llvm::cast<llvm::CallInst>(other).getTailCallKind())
+      return false;
     // A call that says `nomerge` must keep an address of its own.
-    return call->getFunctionType() == other.getFunctionType() &&
-           call->isMustTailCall() == other.isMustTailCall() && (&a == &b || !call->cannotMerge());
+    return call->getFunctionType() == other.getFunctionType() && (&a == &b || !call->cannotMerge());
   }
   if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&a)) {
     return update->getAlign() == llvm::cast<llvm::AtomicRMWInst>(b).getAlign();
