@@ -75,3 +75,12 @@ define i32 @f(i32 %x) section ".init.text" partition "boot" {
   %y = mul i32 %x, %x
   ret i32 %y
 }
+; -----
+; Hardened jump tables are for every part, and the choice of a canonical address is the original's.
+; CHECK: define internal {{.*}} [[NEW:#[0-9]+]]
+; CHECK: attributes [[NEW]] = { "aarch64-jump-table-hardening" "sanitize_thread_no_checking_at_run_time" }
+; RUN: llvm regraft-partition -S $s | check
+define i32 @f(i32 %x) "aarch64-jump-table-hardening" "cfi-canonical-jump-table" "sanitize_thread_no_checking_at_run_time" {
+  %y = mul i32 %x, %x
+  ret i32 %y
+}

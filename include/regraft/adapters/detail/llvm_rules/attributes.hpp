@@ -100,11 +100,12 @@ inline name_table<attribute_role> list_attributes() {
       "ssp", "sspreq", "sspstrong", "stack-protector-buffer-size", "safestack", "shadowcallstack",
       "speculative_load_hardening", "fn_ret_thunk_extern", "zero-call-used-regs", "sign-return-address",
       "sign-return-address-key", "branch-target-enforcement", "branch-protection-pauth-lr",
-      "guarded-control-stack", "ptrauth-*", "hw-shadow-stack",
+      "guarded-control-stack", "ptrauth-*", "hw-shadow-stack", "aarch64-jump-table-hardening",
       // Sanitizers
       "sanitize_address", "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_memtag",
       "sanitize_numerical_stability", "sanitize_thread", "sanitize_type", "nosanitize_bounds",
       "nosanitize_coverage", "disable_sanitizer_instrumentation", "no_sanitize_thread",
+      "sanitize_thread_no_checking_at_run_time",
       // Where the code goes
       "implicit-section-name"});
   table.add(attribute_role::whole_function, {
@@ -123,7 +124,8 @@ inline name_table<attribute_role> list_attributes() {
       "no_callee_saved_registers", "save-fp", "long-call", "short-call", "guard_nocf", "cmse_nonsecure_call",
       "wasm-import-module", "wasm-import-name", "no-prototype", "gc-leaf-function", "statepoint-*",
       "objc_arc_inert", "nvvm.*", "amdgpu-implicitarg-num-bytes", "amdgpu-lds-size", "amdgpu-num-sgpr",
-      "amdgpu-num-vgpr", "amdgpu-memory-bound", "amdgpu-wave-limiter", "omp_target_*"});
+      "amdgpu-num-vgpr", "amdgpu-memory-bound", "amdgpu-wave-limiter", "omp_target_*",
+      "cfi-canonical-jump-table"});
   // clang-format on
   return table;
 }
