@@ -15,18 +15,24 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("command", ["schedule --order memory", "partition", "prune --functions", "deduplicate"])
+@pytest.mark.parametrize(
+    "command", ["schedule --order memory", "partition", "prune --functions", "deduplicate"]
+)
 @pytest.mark.parametrize("case", CASES)
 def test_the_rest_of_the_model_is_transformed(case: str, command: str) -> None:
     made = model("{ dead = Abs(x) t = l.F(x, p) y = Neg(t) }", *CASES[case], opset=16, ir=8)
     tool(f"{command} {save(made)} -o out.onnx")
-    expected = {"partition": ["outlined"], "prune --functions": ["F", "Neg"]}.get(command, ["Abs", "F", "Neg"])
+    expected = {"partition": ["outlined"], "prune --functions": ["F", "Neg"]}.get(
+        command, ["Abs", "F", "Neg"]
+    )
     assert sorted(op.split("_")[0] for op in ops(onnx.load("out.onnx").graph)) == expected
 
 
 @pytest.mark.parametrize("domain", ["l", "com.microsoft"])
 def test_the_size_of_a_recursive_result_is_unknown(domain: str) -> None:
-    made = model(f"{{ t = {domain}.F(x) y = Neg(t) }}", f"F (x) => (b) {{ b = {domain}.F(x) }}", opset=16, ir=8)
+    made = model(
+        f"{{ t = {domain}.F(x) y = Neg(t) }}", f"F (x) => (b) {{ b = {domain}.F(x) }}", opset=16, ir=8
+    )
     made.functions[0].domain = domain
     assert "the size of 't' is unknown" in tool(f"schedule --dry-run {save(made)}")
 

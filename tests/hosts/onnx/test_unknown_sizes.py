@@ -46,7 +46,13 @@ def test_a_peak_of_known_sizes_is_exact(graph: str, peak: int) -> None:
 
 
 @pytest.mark.parametrize(
-    "user", ["EyeLike(a)", "ai.onnx.ml.LabelEncoder<keys_floats = [1.0], values_floats = [2.0]>(a)", "l.Eye(a)", "l.Both(x)"]
+    "user",
+    [
+        "EyeLike(a)",
+        "ai.onnx.ml.LabelEncoder<keys_floats = [1.0], values_floats = [2.0]>(a)",
+        "l.Eye(a)",
+        "l.Both(x)",
+    ],
 )
 def test_a_value_of_unknown_type_may_go_into_any_node(user: str) -> None:
     functions = ["Eye (a) => (b) { b = EyeLike(a) }", "Both (x) => (b) { a = Gelu(x) b = l.Eye(a) }"]
