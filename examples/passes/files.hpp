@@ -42,6 +42,10 @@ inline fs::path follow_links(const fs::path& path, std::error_code& error) {
   return at;
 }
 
+inline bool is_standard_output(std::string_view path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
 /// Whether writing one would destroy the other. So false for a device or a pipe, which any number may share.
 inline bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code error;
@@ -56,7 +60,7 @@ inline bool is_same_file(const fs::path& a, const fs::path& b) {
 /// one over it, so neither a full disk nor a second writer can leave half of it.
 inline std::error_code write_file(const std::string& path, std::string_view bytes) {
   namespace fs = std::filesystem;
-  if (path == "-" || path == "/dev/stdout") return detail::write_stream(stdout, bytes);
+  if (detail::is_standard_output(path)) return detail::write_stream(stdout, bytes);
   if (path == "/dev/stderr") return detail::write_stream(stderr, bytes);
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);
@@ -92,7 +96,8 @@ class tool_files {
     const std::scoped_lock lock{mutex_};
     const std::string failure = "cannot write '" + path + "': ";
     for (const file& each : taken_) {
-      if ((path == "-" && each.path == "-") || detail::is_same_file(on_disk(path), on_disk(each.path)))
+      if ((detail::is_standard_output(path) && detail::is_standard_output(each.path)) ||
+          detail::is_same_file(on_disk(path), on_disk(each.path)))
         return failure + "it is " + each.role;
     }
     if (const std::error_code error = write_file(path, bytes)) return failure + error.message();

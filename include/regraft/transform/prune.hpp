@@ -365,7 +365,7 @@ prune_report<Ir> run_pruner(Ir& ir, scope_t<Ir> scope, prune_options options) {
 /// Erases unused ops whose effects can be skipped. As far as the IR says where values flow and can edit its
 /// lists, it also erases dead block arguments, results and loop-carried values, the dead parameters and
 /// results of private functions, and values that a loop only passes on. Values that only feed each other,
-/// around a loop or through recursion, are dead. No function or block is erased, called or not.
+/// around a loop or through recursion, are dead. No block is erased, and no function: see the overload below.
 ///
 /// Signatures change only if the scope is the whole program. Linear in the ops and uses under `scope`.
 /// Invalidates the handles that `edit_report` names, for each op and function that loses a value.

@@ -1,5 +1,6 @@
 ; Code that is never emitted does not come to be emitted in a new function. Each program compiles and links.
 ; RUN: llvm regraft-partition $s | llc -relocation-model=pic -filetype=obj -o a.o && clang a.o
+; RUN: through_mlir regraft-partition $s | llc -relocation-model=pic -filetype=obj -o a.o && clang a.o
 ; -----
 ; A body that is only there to be inlined calls what only its own library has.
 declare i32 @elsewhere(i32)
@@ -26,6 +27,7 @@ good:
 ; -----
 ; Its check is arithmetic, which must stay where it can be folded.
 ; RUN: llvm 'regraft-partition<ops=add+icmp>,function(instsimplify,simplifycfg)' $s | llc -o /dev/null
+; RUN: through_mlir 'regraft-partition{ops=llvm.add,llvm.icmp}' $s | opt -passes=instsimplify,simplifycfg | llc -o /dev/null
 declare void @misuse() "dontcall-error"="misuse"
 define i32 @main() {
   %size = add i32 1, 2
@@ -36,4 +38,13 @@ bad:
   ret i32 1
 good:
   ret i32 0
+}
+; -----
+; So must the arithmetic that gives assembly its immediate.
+; RUN: llvm 'regraft-partition<ops=mul>,function(instsimplify)' $s | llc -o /dev/null
+; RUN: through_mlir 'regraft-partition{ops=llvm.mul}' $s | opt -passes=instsimplify | llc -o /dev/null
+define i32 @f(i32 %x) {
+  %zero = mul i32 %x, 0
+  %r = call i32 asm "addl $2, $0", "=r,0,i"(i32 %x, i32 %zero)
+  ret i32 %r
 }

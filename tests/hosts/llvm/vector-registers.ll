@@ -2,6 +2,7 @@
 ; -----
 ; A callee that takes a wide vector in two registers still gets it so.
 ; RUN: llvm 'regraft-outline<ops=fmul>' $s | llc | FileCheck --implicit-check-not=zmm $s
+; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s | llc | FileCheck --implicit-check-not=zmm $s
 ; CHECK: callq outlined
 target triple = "x86_64-unknown-linux-gnu"
 declare void @g(<16 x float>)
@@ -14,6 +15,7 @@ define void @f(ptr %p) "target-cpu"="skylake-avx512" "min-legal-vector-width"="2
 ; -----
 ; The function's own parameter and result stay in two registers.
 ; RUN: llvm regraft-partition $s | llc | FileCheck --implicit-check-not=zmm $s
+; RUN: through_mlir regraft-partition $s | llc | FileCheck --implicit-check-not=zmm $s
 ; CHECK: callq outlined
 target triple = "x86_64-unknown-linux-gnu"
 define <16 x float> @f(<16 x float> %x) "target-cpu"="skylake-avx512" "min-legal-vector-width"="0" {
@@ -39,6 +41,7 @@ attributes #0 = { "target-cpu"="skylake-avx512" "min-legal-vector-width"="256" }
 ; -----
 ; A vector of pointers is as wide as any other.
 ; RUN: llvm regraft-partition -S $s | check
+; RUN: through_mlir regraft-partition $s | check
 ; CHECK: "min-legal-vector-width"="512"
 target triple = "x86_64-unknown-linux-gnu"
 define ptr @f(ptr %p) "target-cpu"="skylake-avx512" "min-legal-vector-width"="0" {
@@ -51,6 +54,7 @@ next:
 ; -----
 ; A function without AVX is always inlined into one with it, and its new function follows.
 ; RUN: llvm 'regraft-outline<ops=fmul>' -S $s -o out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
+; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s >out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
 ; CHECK-LABEL: f:
 ; CHECK: vmulps %ymm
 target triple = "x86_64-unknown-linux-gnu"
@@ -67,6 +71,7 @@ define void @f(ptr %p) "target-features"="+avx2" {
 ; -----
 ; It is the call that asks for inlining, of a function that is not optimised.
 ; RUN: llvm 'regraft-outline<ops=fmul>' -S $s -o out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
+; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s >out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
 ; CHECK-LABEL: f:
 ; CHECK: vmulps %ymm
 target triple = "x86_64-unknown-linux-gnu"

@@ -212,3 +212,58 @@ func.func @f(%go: i1, %from: memref<index>, %out: memref<index>) {
   }
   return
 }
+
+// -----
+// A pure loop becomes no symbol by way of its bound.
+// RUN: both 'regraft-outline{ops=affine.for}' mlir-opt
+func.func @f(%go: i1, %from: memref<index>, %out: memref<index>) {
+  scf.if %go {
+    %w = memref.load %from[] : memref<index>
+    affine.for %i = 0 to 4 {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %x = scf.for %j = %c0 to %w step %c1 iter_args(%s = %c1) -> index {
+        %t = arith.addi %s, %s : index
+        scf.yield %t : index
+      }
+      %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%x]
+      %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+      memref.store %k, %out[] : memref<index>
+    }
+  }
+  return
+}
+
+// -----
+// Nor by losing an operand that is no index.
+// RUN: both 'regraft-prune' mlir-opt
+func.func @f(%n: index, %out: memref<index>, %z: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %x:2 = scf.for %j = %c0 to %n step %c1 iter_args(%s = %c1, %dead = %z) -> (index, f32) {
+      %t = arith.addi %s, %s : index
+      scf.yield %t, %dead : index, f32
+    }
+    %d = affine.apply affine_map<(d0)[s0] -> (d0 + s0)>(%i)[%x#0]
+    %k = affine.apply affine_map<()[s0] -> (s0 * 2)>()[%d]
+    memref.store %k, %out[] : memref<index>
+  }
+  return
+}
+
+// -----
+// A loop whose result is a symbol stays pure.
+// RUN: both 'regraft-partition{ops=arith.addi}' mlir-opt
+func.func @f(%n: index, %m: memref<?xi32>, %v: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  affine.for %i = 0 to 4 {
+    %x = scf.for %j = %c0 to %n step %c1 iter_args(%s = %c1) -> index {
+      %t = arith.addi %s, %s : index
+      scf.yield %t : index
+    }
+    affine.store %v, %m[%i + symbol(%x)] : memref<?xi32>
+  }
+  return
+}

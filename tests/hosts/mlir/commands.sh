@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The commands of the MLIR cases: stock MLIR's later stages, and programs that a few lines are put into.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2119,SC2154
 
 bufferize() {
   mlir-opt --pass-pipeline='builtin.module(
@@ -12,6 +12,7 @@ bufferize() {
 deallocate() { mlir-opt --buffer-deallocation-pipeline; }
 
 # lower [VECTOR_OPTION]: from bufferized MLIR to the llvm dialect.
+# shellcheck disable=SC2120
 lower() {
   mlir-opt --pass-pipeline="builtin.module(
     convert-bufferization-to-memref,convert-linalg-to-loops,async-to-async-runtime,async-runtime-ref-counting,

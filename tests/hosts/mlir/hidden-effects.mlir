@@ -151,3 +151,24 @@ llvm.func @f(%p: !llvm.ptr, %q: !llvm.ptr, %c: i1, %x: i32) -> i32 attributes {p
   %pad = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
   llvm.return %sq : i32
 }
+
+// -----
+// An acquire of the ptr dialect is not outlined, so it still orders other loads.
+// RUN: mlir 'regraft-partition{ops=ptr.load}' $s | to_llvm_ir | opt -passes='cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>,gvn,instsimplify)' -S >out && grep -q 'define i32 @f' out && ! grep 'ret i32 0' out
+llvm.mlir.global internal @data(1 : i32) : i32
+llvm.func @f(%flag: !ptr.ptr<#llvm.address_space<0>>) -> i32 {
+  %p = llvm.mlir.addressof @data : !llvm.ptr
+  %a = llvm.load %p : !llvm.ptr -> i32
+  %r = ptr.load %flag atomic acquire alignment = 4 : !ptr.ptr<#llvm.address_space<0>> -> i32
+  %b = llvm.load %p : !llvm.ptr -> i32
+  %d = llvm.sub %a, %b : i32
+  llvm.return %d : i32
+}
+
+// -----
+// Nor is an atomic update of a memref.
+// RUN: both regraft-partition comes_after atomic_rmw return
+func.func @f(%turn: memref<i32>, %k: i32) -> i32 {
+  %old = memref.atomic_rmw assign %k, %turn[] : (i32, memref<i32>) -> i32
+  return %old : i32
+}

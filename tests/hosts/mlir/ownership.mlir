@@ -152,7 +152,7 @@ func.func @main() -> i32 {
 }
 
 // -----
-// Nor is it after a pass that could hide its address behind a call.
+// Memory is not freed early after a pass that could hide its address behind a call.
 // RUN: both 'regraft-partition{ops=memref.extract_aligned_pointer_as_index},regraft-partition{ops=memref.alloc,memref.store,func.call}' eval 'deallocate | lower | returns 42'
 func.func @main() -> i32 {
   %c0 = arith.constant 0 : index
@@ -183,5 +183,58 @@ func.func @main() -> i32 {
   %one = arith.constant 1 : i32
   %k = arith.constant 3 : i32
   %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// Nor is memory whose address a callee takes.
+// RUN: export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0; both 'regraft-partition{ops=memref.alloc,memref.store,func.call}' eval 'deallocate | lower | returns 42'
+func.func private @address(%m: memref<4xi32>) -> index {
+  %address = memref.extract_aligned_pointer_as_index %m : memref<4xi32> -> index
+  return %address : index
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %new = arith.constant 42 : i32
+  %m = memref.alloc() : memref<4xi32>
+  memref.store %new, %m[%c0] : memref<4xi32>
+  %address = call @address(%m) : (memref<4xi32>) -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
+  return %r : i32
+}
+
+// -----
+// Nor is a memref that a callee stores.
+// RUN: export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0; both 'regraft-partition{ops=memref.alloc,memref.store,func.call}' eval 'deallocate | lower | returns 42'
+func.func private @keep(%m: memref<4xi32>, %slot: memref<memref<4xi32>>) {
+  memref.store %m, %slot[] : memref<memref<4xi32>>
+  return
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %new = arith.constant 42 : i32
+  %slot = memref.alloca() : memref<memref<4xi32>>
+  %m = memref.alloc() : memref<4xi32>
+  memref.store %new, %m[%c0] : memref<4xi32>
+  call @keep(%m, %slot) : (memref<4xi32>, memref<memref<4xi32>>) -> ()
+  %again = memref.load %slot[] : memref<memref<4xi32>>
+  %r = memref.load %again[%c0] : memref<4xi32>
+  return %r : i32
+}
+
+// -----
+// Nor does a wrapper shorten the life of such memory.
+// RUN: export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0; both 'regraft-partition{ops=memref.* wrap-in=scf.execute_region}' eval 'mlir-opt --ownership-based-buffer-deallocation --canonicalize --buffer-deallocation-simplification --bufferization-lower-deallocations --canonicalize | lower | returns 42'
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %new = arith.constant 42 : i32
+  %m = memref.alloc() : memref<4xi32>
+  memref.store %new, %m[%c0] : memref<4xi32>
+  %address = memref.extract_aligned_pointer_as_index %m : memref<4xi32> -> index
+  %bits = arith.index_cast %address : index to i64
+  %p = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %r = llvm.load %p : !llvm.ptr -> i32
   return %r : i32
 }

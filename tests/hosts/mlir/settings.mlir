@@ -102,3 +102,23 @@ func.func @f(%x: f32, %p: !llvm.ptr) attributes {CConv = #llvm.cconv<spir_kernel
   llvm.store %y, %p : f32, !llvm.ptr
   return
 }
+
+// -----
+// A private function with a C interface is not pruned.
+// RUN: mlir 'regraft-prune{functions}' $s | grep '@entry(%arg0: i32, %arg1: i32)'
+// RUN: reference regraft-prune $s | mlir-opt | grep '@entry(%arg0: i32, %arg1: i32)'
+// RUN: reference 'regraft-prune{functions}' $s | mlir-opt | grep '@entry'
+func.func private @entry(%unused: i32, %x: i32) -> i32 attributes {llvm.emit_c_interface} { return %x : i32 }
+
+// -----
+// Nor is the key of a comdat.
+// RUN: mlir 'regraft-prune{functions}' $s | to_llvm_ir | llc -o out.s
+module attributes {llvm.target_triple = "x86_64-pc-windows-msvc"} {
+  llvm.comdat @all { llvm.comdat_selector @key any }
+  llvm.mlir.global internal @data(1 : i32) comdat(@all::@key) : i32
+  llvm.func internal @key() comdat(@all::@key) attributes {sym_visibility = "private"} { llvm.return }
+  llvm.func @get() -> !llvm.ptr {
+    %p = llvm.mlir.addressof @data : !llvm.ptr
+    llvm.return %p : !llvm.ptr
+  }
+}

@@ -146,3 +146,51 @@ func.func @main() -> i32 {
   %r = call @f(%c0, %c1, %k) : (index, index, i32) -> i32
   return %r : i32
 }
+
+// -----
+// Two block arguments may be one tensor, so neither is returned.
+// RUN: both 'regraft-outline' eval 'gives 4'
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %t, %w = scf.execute_region -> (tensor<4xi32>, tensor<4xi32>) {
+  %e = tensor.empty() : tensor<4xi32>
+  %f = linalg.fill ins(%one : i32) outs(%e : tensor<4xi32>) -> tensor<4xi32>
+    cf.br ^next(%f, %f : tensor<4xi32>, tensor<4xi32>)
+  ^next(%x: tensor<4xi32>, %y: tensor<4xi32>):
+    scf.yield %x, %y : tensor<4xi32>, tensor<4xi32>
+  }
+  %u = tensor.insert %k into %t[%i] : tensor<4xi32>
+  %a = tensor.extract %w[%j] : tensor<4xi32>
+  %b = tensor.extract %u[%j] : tensor<4xi32>
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// A block argument may be a constant.
+// RUN: both 'regraft-outline' eval 'gives 6'
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %t = scf.execute_region -> tensor<4xi32> {
+    %c = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+    cf.br ^next(%c : tensor<4xi32>)
+  ^next(%x: tensor<4xi32>):
+    scf.yield %x : tensor<4xi32>
+  }
+  %u = tensor.insert %k into %t[%i] : tensor<4xi32>
+  %a = tensor.extract %u[%j] : tensor<4xi32>
+  %r = arith.addi %a, %a : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}

@@ -50,3 +50,7 @@
 // RUN: network 300 'i - 1' 0 | mlir-opt --mlir-print-op-generic >in.mlir && echo old >p
 // RUN: ulimit -f 2 && refuses "cannot write 'p'" driver --pass-pipeline='regraft-partition{dot=p}' in.mlir
 // RUN: count 1 old p && test -z "$(find . -name '.?*')"
+// -----
+// Standard output is one file under all of its names.
+// RUN: sample && driver --pass-pipeline='regraft-partition{dot=/dev/stdout}' in.mlir 2>said | cat >out; count 1 'it is the output' said
+// RUN: echo earlier >log && driver --pass-pipeline=regraft-sink in.mlir -o /dev/fd/1 >>log && count 1 earlier log

@@ -36,6 +36,7 @@ class mlir_adapter : public detail::mlir_signatures {
     ancestry_.clear();
     symbols_.clear();
     notes_.clear();
+    inlined_callees_.reset();
     new_body_ = nullptr;
     plain_type_ = nullptr;
     may_bridge_tensors_ = has_dialect("bufferization");

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,12 +31,8 @@ class boundary_adapter : public reading_adapter {
         });
       });
     }
-    // LLVM sees that an atomic op orders all memory only while it stands in the function.
-    if (subject->name == "memref.atomic_rmw" || subject->name == "memref.generic_atomic_rmw") return true;
-    return kind.bound_in_place || gives_raw_address(subject) ||
-           (gives_memory(kind) && std::ranges::any_of(subject->results, [&](value result) {
-              return is_memref(result) && heap_cell_escapes(result);
-            }));
+    return kind.bound_in_place || synchronises(subject) || gives_raw_address(subject) ||
+           gives_escaping_memory(subject);
   }
 
   bool can_pass(value passed, crossing way) {
@@ -75,6 +72,18 @@ class boundary_adapter : public reading_adapter {
   }
 
  protected:
+  bool gives_escaping_memory(op subject) {
+    return gives_memory(row(subject)) && std::ranges::any_of(subject->results, [&](value result) {
+             return is_memref(result) && heap_cell_escapes(result);
+           });
+  }
+
+  /// Whether the op's results must not become valid symbols: see `may_make_dimension`.
+  bool must_stay_below_function_level(op subject) {
+    return has_chained_applies_ && !is_constant(subject) && !is_function_level(subject->parent) &&
+           std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
+  }
+
   /// Any value defined here is a valid affine symbol.
   bool is_function_level(block place) {
     return place != nullptr && row(place->parent->parent).shape == op_shape::function;
@@ -122,8 +131,15 @@ class boundary_adapter : public reading_adapter {
         !scopes_.around(*program_, rows_, *user).under_affine_op) {
       return false;
     }
-    return user->regions.empty() &&
-           std::ranges::any_of(user->results, [&](value result) { return feeds_affine_op(result); });
+    return std::ranges::any_of(user->results, [&](value result) { return feeds_affine_op(result); });
+  }
+
+  /// LLVM sees that an acquire or a release orders all memory only while it stands in the function.
+  bool synchronises(op subject) const {
+    constexpr std::int64_t monotonic = 2;
+    if (subject->name == "ptr.load" || subject->name == "ptr.store")
+      return integer_of(detail::attribute_text(*program_, *subject, "ordering")).value_or(0) > monotonic;
+    return subject->name == "memref.atomic_rmw" || subject->name == "memref.generic_atomic_rmw";
   }
 
   /// Behind a call, nothing would show that the memory can be reached without a memref.
@@ -202,6 +218,7 @@ class boundary_adapter : public reading_adapter {
         if ((next > 0 && ++followed > most_values) || !runs_in_place(site.user, aliases[next])) return true;
         if (only_accesses(site)) continue;
         if (!hands_memrefs_on(site.user)) return true;
+        reach(parameter_for(site));
         for (block target : site.user->successors) reach(target->arguments);
         op receiver = site.user->successors.empty() && is_terminator(site.user)
                           ? reference::parent_op(*site.user)
@@ -214,6 +231,17 @@ class boundary_adapter : public reading_adapter {
       }
     }
     return false;
+  }
+
+  /// Empty unless the user is a call of a function with a body.
+  std::span<const value> parameter_for(const reference::use& site) {
+    const op_row& kind = row(site.user);
+    const auto callee =
+        kind.shape == op_shape::call ? function_named(site.user, kind.symbols[0]) : std::nullopt;
+    if (!callee) return {};
+    const std::span<const value> parameters = (*callee)->blocks.front()->arguments;
+    const std::size_t index = site.index - kind.control_operands;
+    return index < parameters.size() ? parameters.subspan(index, 1) : std::span<const value>{};
   }
 
   bool hands_memrefs_on(op user) {
@@ -274,6 +302,10 @@ class boundary_adapter : public reading_adapter {
     for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
       value source = sources[next++];
       op producer = source->producer;
+      // What a branch hands over is not followed, so it may be anything.
+      if (producer == nullptr && source->owner != nullptr &&
+          source->owner != source->owner->parent->blocks.front())
+        return true;
       if (producer == nullptr) continue;
       if (test(source)) return true;
       if (!may_view_tensors(producer->name)) continue;

@@ -106,10 +106,7 @@ class editing_adapter : public boundary_adapter {
     const op_row& kind = row(subject);
     if (kind.bound_in_place || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
     if (is_terminator(subject)) return is_yield(subject) || !subject->successors.empty();
-    // At the top of a function its results would be symbols: see `may_make_dimension`.
-    if (has_chained_applies_ && !is_constant(subject) && !is_function_level(subject->parent) &&
-        results_feed_affine_op(subject))
-      return false;
+    if (must_stay_below_function_level(subject)) return false;
     // An op of a stock dialect may give its region's ops their meaning.
     op owner = reference::parent_op(*subject);
     return owner == nullptr || row(owner).shape != op_shape::unknown || !row(owner).fixed_operands;
@@ -180,7 +177,7 @@ class editing_adapter : public boundary_adapter {
     if (is_stack_scope(subject->parent) || (kind == "memref.alloca_scope" && !lowers_to_one_block(subject)))
       return false;
     return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
-           !results_feed_affine_op(subject);
+           !results_feed_affine_op(subject) && !gives_escaping_memory(subject);
   }
 
   op create_wrapper(const boundary<op, value>& edge) {

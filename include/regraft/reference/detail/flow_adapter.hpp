@@ -60,6 +60,10 @@ class flow_adapter : public editing_adapter {
     if (table == nullptr || row(table).shape != op_shape::symbol_table ||
         !detail::is_private(*program_, *function->parent))
       return false;
+    const auto is_exported = [&](std::string_view name) {
+      return find_attribute(*function->parent, name) != nullptr;
+    };
+    if (std::ranges::any_of(rules::exporting_attributes, is_exported)) return false;
     // The root op is under no root, so the library never asks what it mentions.
     std::vector<region> mentioned;
     references(program_->root, mentioned);

@@ -32,7 +32,9 @@ class list_adapter : public flow_adapter {
     if (!keeps_prefix(wanted, kind.binary ? 2 : kind.control_operands) ||
         !keeps_tokens_last(kind, subject->operands, wanted))
       return false;
-    if (only_erases(wanted)) return true;
+    // With fewer operands, all of a loop's may be symbols, and then so are its results.
+    if (only_erases(wanted))
+      return kind.shape != op_shape::for_loop || !must_stay_below_function_level(subject);
     if (kind.shape == op_shape::branch) return subject->successors.size() == 1 && kind.control_operands == 0;
     return has_wired_results(kind) ? kind.shape != op_shape::scope || !kind.fixed_operands
                                    : kind.shape == op_shape::yield || kind.shape == op_shape::condition;

@@ -151,6 +151,12 @@ inline bool makes_call_unique(llvm::StringRef name) {
   return is_any(name, {"convergent", "noduplicate", "nomerge"});
 }
 
+/// For an attribute of a call or of its callee: the code generator reports the call, so the program relies on
+/// the optimiser to find it dead.
+inline bool forbids_emitting_call(llvm::StringRef name) {
+  return is_any(name, {"dontcall-error", "dontcall-warn"});
+}
+
 /// For a function attribute that is written on a call: the call must stay in its function.
 inline bool binds_call_to_frame(llvm::StringRef name) {
   return forbids_outlining(name) || is_any(name, {"returns_twice", "preallocated", "coro_elide_safe"});

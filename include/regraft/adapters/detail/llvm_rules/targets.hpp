@@ -68,6 +68,15 @@ inline target_calls calls_on(const llvm::Triple& target) {
   // clang-format on
 }
 
+/// With AVX-512, a wider vector takes one register if `min-legal-vector-width` is above this, and else two.
+inline constexpr std::uint64_t widest_unsplit_vector = 256;
+
+/// Whether a constraint of inline assembly wants a constant. GCC reserves `I` to `P` for each target's ranges
+/// of constants. The last three are x86's.
+inline bool is_immediate_constraint(llvm::StringRef code) {
+  return code.size() == 1 && llvm::StringRef{"insEFIJKLMNOPeZC"}.contains(code.front());
+}
+
 /// As much of a type as a target cares about.
 struct type_shape {
   enum kind_type : std::uint8_t { integer, floating, pointer, vector, aggregate };

@@ -2,6 +2,7 @@
 // `func.func` on to an `llvm.func`, so they mean the same there.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include <regraft/adapters/detail/mlir_rules/dialects.hpp>
@@ -29,6 +30,10 @@ inline constexpr std::string_view whole_function_attributes =
     "CConv alignment always_inline arg_attrs comdat dso_local function_entry_count function_type inline_hint "
     "intel_reqd_sub_group_size linkage memory_effects no_inline personality reqd_work_group_size res_attrs "
     "sym_name sym_visibility unnamed_addr vec_type_hint visibility_ will_return work_group_size_hint";
+
+/// Lowering or the linker names such a function from outside, whatever its visibility.
+inline constexpr std::array<std::string_view, 3> exporting_attributes{"comdat", "gpu.kernel",
+                                                                      "llvm.emit_c_interface"};
 
 /// Attributes of a memory access. An alias scope holds from its declaration on, and an access group within
 /// its loop, so an access that leaves its function loses them.

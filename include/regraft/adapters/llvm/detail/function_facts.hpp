@@ -97,15 +97,11 @@ class function_facts {
   }
 
   static bool has_computed_immediate(const llvm::CallBase& call) {
-    // GCC reserves `I` to `P` for each target's ranges of constants. The last three are x86's.
-    const auto is_immediate = [](llvm::StringRef code) {
-      return code.size() == 1 && llvm::StringRef{"insEFIJKLMNOPeZC"}.contains(code.front());
-    };
     unsigned index = 0;
     for (const auto& constraint : llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
       if (!constraint.hasArg()) continue;
       if (!llvm::isa<llvm::Constant>(call.getArgOperand(index++)) && !constraint.isIndirect &&
-          llvm::all_of(constraint.Codes, is_immediate))
+          llvm::all_of(constraint.Codes, llvm_rules::is_immediate_constraint))
         return true;
     }
     return false;

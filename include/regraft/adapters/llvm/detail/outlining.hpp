@@ -74,7 +74,7 @@ inline void inherit_settings(llvm::Function& function, const llvm::Function& cal
 inline void match_vector_passing(llvm::Function& function, llvm::Function& caller, function_facts& facts) {
   const std::uint64_t widest = widest_vector(function.getFunctionType()->subtypes());
   if (widest == 0) return;
-  if (widest > widest_unsplit_vector && !facts.has_fixed_vector_width(caller)) {
+  if (widest > llvm_rules::widest_unsplit_vector && !facts.has_fixed_vector_width(caller)) {
     llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(caller, widest);
     llvm::AttributeFuncs::updateMinLegalVectorWidthAttr(function, widest);
   }

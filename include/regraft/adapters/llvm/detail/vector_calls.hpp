@@ -12,6 +12,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <regraft/adapters/detail/llvm_rules.hpp>
+
 namespace regraft::detail::llvm_ir {
 
 /// In bits, at any depth of the types. Zero if they hold no vector.
@@ -31,14 +33,11 @@ inline std::uint64_t widest_vector(llvm::ArrayRef<llvm::Type*> types) {
   return widest;
 }
 
-/// With AVX-512, a wider vector takes one register if `min-legal-vector-width` is above this, and else two.
-inline constexpr std::uint64_t widest_unsplit_vector = 256;
-
 /// Whether a change of the function's `min-legal-vector-width` could set it at odds with a caller or a
 /// callee.
 inline bool exchanges_wide_vectors(const llvm::Function& function) {
   const auto is_wide = [](const llvm::FunctionType* type) {
-    return widest_vector(type->subtypes()) > widest_unsplit_vector;
+    return widest_vector(type->subtypes()) > llvm_rules::widest_unsplit_vector;
   };
   return is_wide(function.getFunctionType()) ||
          llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& op) {

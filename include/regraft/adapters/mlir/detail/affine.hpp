@@ -53,7 +53,7 @@ class mlir_affine_rules : public mlir_effects {
       for (mlir::OpOperand& operand : values[next].getUses()) {
         if (++followed > chain_limit) return has_loose_symbols(defining_block(v));
         if (is_loose_symbol(operand)) return true;
-        if (operand.getOwner()->getNumRegions() == 0) follow(operand, values);
+        follow(operand, values);
       }
     }
     return false;
@@ -63,6 +63,25 @@ class mlir_affine_rules : public mlir_effects {
   bool must_stay_below_top_level(value v) {
     return may_have_affine_ops_ && may_be_symbol(v) && !is_top_level(defining_block(v)) &&
            !is_made_by_constant(v) && feeds_loose_symbol(v);
+  }
+
+  bool can_enter_top_level(op o) {
+    return !may_have_affine_ops_ ||
+           llvm::none_of(o->getResults(), [&](value v) { return must_stay_below_top_level(v); });
+  }
+
+  /// Whether the block is in a loop whose result is a symbol only because the loop is pure.
+  bool must_stay_pure(block b) {
+    for (std::size_t depth = 0;
+         may_have_affine_ops_ && b != nullptr && depth < search_limit && !is_top_level(b); ++depth) {
+      const op owner = b->getParentOp();
+      b = owner->getBlock();
+      if (kind_of(owner).role != mlir_role::counted_loop || b == nullptr || is_top_level(b)) continue;
+      chain values;
+      values.insert_range(llvm::make_filter_range(owner->getResults(), is_index));
+      if (reaches_affine_op(values)) return true;
+    }
+    return false;
   }
 
   /// Whether an op inside needs symbols, which the arguments of an ordinary region are not.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <regraft/adapters/mlir/detail/attributes.hpp>
@@ -71,8 +72,9 @@ class mlir_flow : public mlir_attributes {
     const op function = body->getParentOp();
     if (function == scope_ || !kind_of(function->getParentOp()).is_symbol_table) return false;
     if (attribute_text(function, mlir::SymbolTable::getVisibilityAttrName()) != "private") return false;
-    // Lowering exports these whatever their visibility.
-    if (function->hasAttr("llvm.emit_c_interface") || function->hasAttr("gpu.kernel")) return false;
+    if (llvm::any_of(mlir_rules::exporting_attributes,
+                     [&](std::string_view name) { return function->hasAttr(name); }))
+      return false;
     if (kind_of(function).name == "llvm.func" && !has_local_linkage(function)) return false;
     // No walk visits the scope's own op.
     std::vector<region> named;

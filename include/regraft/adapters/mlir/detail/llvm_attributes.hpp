@@ -2,14 +2,12 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
-#include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Operation.h>
 
 #include <regraft/adapters/detail/llvm_rules.hpp>
@@ -46,7 +44,7 @@ mlir::ArrayAttr filtered_passthrough(mlir::Operation* function, Keep keep) {
 /// Of a function or a call.
 inline llvm::CallingConv::ID calling_convention(mlir::Operation* op) {
   const auto named = op->getAttrOfType<mlir::LLVM::CConvAttr>("CConv");
-  return named ? static_cast<llvm::CallingConv::ID>(named.getCallingConv()) : llvm::CallingConv::C;
+  return static_cast<llvm::CallingConv::ID>(named ? named.getCallingConv() : mlir::LLVM::CConv::C);
 }
 
 inline bool has_local_linkage(mlir::Operation* symbol) {
@@ -68,26 +66,17 @@ inline bool is_guaranteed_tail_call(mlir::Operation* call) {
 /// Whether an access acquires or releases. The atomic ops of `memref` name no ordering, and do both.
 inline bool synchronises(mlir::Operation* access) {
   const auto is_strong = [access](llvm::StringRef name) {
-    const auto order = access->getAttrOfType<mlir::LLVM::AtomicOrderingAttr>(name);
-    return order && order.getValue() > mlir::LLVM::AtomicOrdering::monotonic;
+    // The `ptr` dialect numbers its orderings as far as this in the same way.
+    const auto order = access->getAttrOfType<mlir::IntegerAttr>(name);
+    return order && order.getValue().ugt(static_cast<unsigned>(mlir::LLVM::AtomicOrdering::monotonic));
   };
   return access->getName().getDialectNamespace() == "memref" || is_strong("ordering") ||
          is_strong("success_ordering") || is_strong("failure_ordering");
 }
 
-/// The function's `passthrough` list with `min-legal-vector-width` raised to `bits`. Null if it need not be.
-inline mlir::ArrayAttr with_vector_width(mlir::Operation* function, std::uint64_t bits) {
-  auto entries = llvm::to_vector(passthrough_of(function));
-  for (mlir::Attribute& entry : entries) {
-    const auto pair = llvm::dyn_cast<mlir::ArrayAttr>(entry);
-    if (passthrough_name(entry) != "min-legal-vector-width" || !pair || pair.size() != 2) continue;
-    const auto text = llvm::dyn_cast<mlir::StringAttr>(pair[1]);
-    if (std::uint64_t old = 0; text && llvm::to_integer(text.getValue(), old) && old >= bits) break;
-    mlir::Builder builder{function->getContext()};
-    entry = builder.getArrayAttr({pair[0], builder.getStringAttr(llvm::Twine{bits})});
-    return builder.getArrayAttr(entries);
-  }
-  return nullptr;
+/// An index or a pointer counts as 64.
+inline unsigned lane_bits(mlir::VectorType lanes) {
+  return lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64;
 }
 
 /// For an attribute that `llvm.func` declares.
@@ -106,6 +95,9 @@ inline bool keeps_its_code(mlir::Operation* function) {
            (is_llvm && llvm::is_contained(function->getName().getAttributeNames(), each.getName()) &&
             !is_known_function_attribute(each.getName()));
   };
+  // A body that is only there to be inlined is never emitted, so what it names need not exist.
+  const auto linkage = function->getAttrOfType<mlir::LLVM::LinkageAttr>("linkage");
+  if (linkage && linkage.getLinkage() == mlir::LLVM::Linkage::AvailableExternally) return true;
   return llvm::any_of(function->getAttrDictionary(), forbids) ||
          any_passthrough(function, llvm_rules::forbids_outlining) ||
          !llvm_rules::can_call_under(calling_convention(function));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Triple.h>
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 
@@ -48,13 +49,14 @@ class mlir_llvm_rules : public mlir_structure {
     if (has_no_settings(function)) return !has_calls_;
     std::optional<bool>& known = notes_[function].keeps_code;
     // The locations in a function with debug information name its subprogram, and are wrong in any other.
-    if (!known) known = keeps_its_code(function) || has_debug_scope(function);
+    if (!known)
+      known = keeps_its_code(function) || has_debug_scope(function) ||
+              (may_have_llvm_ops_ && any_in_nest(function, [&](op o) { return relies_on_folding(o); }));
     return *known || !has_calls_;
   }
 
-  /// What a function made from this one's code inherits. Null if there is nothing.
+  /// What a function made from this one's code inherits.
   mlir::DictionaryAttr settings_of(op function) {
-    if (has_no_settings(function)) return nullptr;
     mlir::DictionaryAttr& known = notes_[function].inherited;
     if (!known) known = compilation_settings(function);
     return known;
@@ -162,6 +164,28 @@ class mlir_llvm_rules : public mlir_structure {
            any_passthrough(callee, [](llvm::StringRef each) { return each == "returns_twice"; });
   }
 
+  /// Whether the op compiles only once a value that its function computes has been folded to a constant.
+  bool relies_on_folding(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (kind.role == mlir_role::llvm_call) {
+      const op callee = callee_of(o);
+      return callee != nullptr && any_passthrough(callee, llvm_rules::forbids_emitting_call);
+    }
+    if (kind.name != "llvm.inline_asm") return false;
+    // Clobbers, and outputs that are not in memory, take no operand.
+    const auto takes_operand = [](llvm::StringRef code) {
+      return !code.starts_with("~") && (!code.starts_with("=") || code.contains('*'));
+    };
+    const auto codes = llvm::split(o->getAttrOfType<mlir::StringAttr>("constraints").getValue(), ',');
+    unsigned index = 0;
+    for (const llvm::StringRef code : codes) {
+      if (!takes_operand(code) || index == o->getNumOperands()) continue;
+      if (!is_constant_expression(o->getOperand(index++)) && llvm_rules::is_immediate_constraint(code))
+        return true;
+    }
+    return false;
+  }
+
   /// An alias is in the comdat of what it names.
   bool is_local_to_comdat(op symbol) {
     return has_local_linkage(symbol) &&
@@ -184,8 +208,7 @@ class mlir_llvm_rules : public mlir_structure {
       return {.kind = shape::pointer, .address_space = pointer.getAddressSpace()};
     if (type.isIndex()) return {.kind = shape::integer, .bits = 64};
     if (const auto lanes = llvm::dyn_cast<mlir::VectorType>(type))
-      return {.kind = shape::vector,
-              .bits = lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64};
+      return {.kind = shape::vector, .bits = lane_bits(lanes)};
     if (!type.isIntOrFloat()) return {.kind = shape::aggregate};
     return {.kind = type.isInteger() ? shape::integer : shape::floating,
             .bits = type.getIntOrFloatBitWidth()};

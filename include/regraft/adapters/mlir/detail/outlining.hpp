@@ -15,6 +15,7 @@
 #include <mlir/IR/Builders.h>
 
 #include <regraft/adapters/mlir/detail/edits.hpp>
+#include <regraft/adapters/mlir/detail/vector_calls.hpp>
 
 namespace regraft::detail {
 
@@ -38,11 +39,7 @@ class mlir_outlining : public mlir_edits {
       places_.push_back(location_of(input));
     }
     const op function = plan.is_llvm ? define_llvm_function(edge, name) : define_function(edge, name);
-    if (!has_no_settings(here.holder)) allow_vectors(here.holder, edge);
-    // The moved code was written for the caller's machine and floating-point modes.
-    if (const mlir::DictionaryAttr settings = settings_of(here.holder)) {
-      for (const mlir::NamedAttribute each : settings) function->setAttr(each.getName(), each.getValue());
-    }
+    if (!has_no_settings(here.holder)) inherit_settings(function, here.holder, edge);
     symbol.second = function;
 
     auto* const entry = new mlir::Block;
@@ -107,6 +104,9 @@ class mlir_outlining : public mlir_edits {
     const op wrapper = b->getParentOp();
     return {make(wrapper->getLoc(), named(kind_of(wrapper).yield_op), {}, as_range(values))};
   }
+
+ protected:
+  std::optional<llvm::DenseSet<mlir::StringAttr>> inlined_callees_;
 
  private:
   /// `mlir_function_ops` with its names looked up.
@@ -185,21 +185,35 @@ class mlir_outlining : public mlir_edits {
                                    &properties, {}, 1);
   }
 
-  /// On x86, `min-legal-vector-width` decides whether a wide vector travels in one register or in two, and
-  /// inlining may later raise it at one end of a call alone.
-  void allow_vectors(op caller, const edge_type& edge) {
-    std::uint64_t widest = 0;
-    for (const value v : llvm::concat<const value>(edge.inputs, edge.outputs)) {
-      if (v.getType().isIntOrIndexOrFloat()) continue;
-      v.getType().walk([&](mlir::VectorType lanes) {
-        const unsigned bits = lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64;
-        widest = std::max<std::uint64_t>(widest, bits * lanes.getNumElements());
-      });
+  /// The moved code was written for the caller's machine and floating-point modes.
+  void inherit_settings(op function, op caller, const edge_type& edge) {
+    const std::uint64_t widest = std::max(widest_vector(as_range(edge.inputs).getTypes()),
+                                          widest_vector(as_range(edge.outputs).getTypes()));
+    if (widest > llvm_rules::widest_unsplit_vector) allow_vectors(caller, widest);
+    for (const mlir::NamedAttribute each : settings_of(caller))
+      function->setAttr(each.getName(), each.getValue());
+    // The call may end up in a function with wider registers, so the body must go there too.
+    if (widest != 0 && is_always_inlined(caller)) {
+      function->removeAttr("optimize_none");
+      function->removeAttr("no_inline");
+      function->setAttr("always_inline", builder_.getUnitAttr());
     }
-    const mlir::ArrayAttr raised = widest != 0 ? with_vector_width(caller, widest) : nullptr;
+  }
+
+  void allow_vectors(op caller, std::uint64_t bits) {
+    const mlir::ArrayAttr raised = with_vector_width(caller, bits);
     if (!raised) return;
+    mlir_function_notes& notes = notes_[caller];
+    if (!notes.has_fixed_vector_width) notes.has_fixed_vector_width = exchanges_wide_vectors(caller);
+    if (*notes.has_fixed_vector_width) return;
+    notes.inherited = nullptr;
     modify(caller, [&] { caller->setAttr(mlir_rules::passthrough, raised); });
-    notes_[caller].inherited = nullptr;
+  }
+
+  bool is_always_inlined(op function) {
+    if (kind_of(function).name != "llvm.func") return false;
+    if (!inlined_callees_) inlined_callees_ = callees_with_forced_inlining(scope_);
+    return function->getAttr("always_inline") || inlined_callees_->contains(symbol_name(function));
   }
 
   /// An LLVM function has one result, so several travel in a struct.

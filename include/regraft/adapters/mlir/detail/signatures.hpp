@@ -32,6 +32,9 @@ class mlir_signatures : public mlir_reductions {
       }
       return only_drops(slots) && others.none();
     }
+    // With fewer operands, all may be symbols, and then so are its results.
+    if (kind.role == mlir_role::counted_loop && slots.size() < o->getNumOperands() && !can_enter_top_level(o))
+      return false;
     if (is_editable_loop(kind) || kind.name == "scf.condition")
       return keeps_front(slots, own_operand_count(o));
     if (!only_drops(slots))

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include <llvm/ADT/SetVector.h>
@@ -100,6 +101,7 @@ class mlir_storage : public mlir_traps {
         if (only_accesses(operand)) continue;
         if (!hands_memrefs_on(user)) return true;
         add_receivers(user, is_memref, aliases);
+        if (const value parameter = parameter_for(operand)) aliases.insert(parameter);
       }
     }
     return false;
@@ -112,7 +114,8 @@ class mlir_storage : public mlir_traps {
     alias_set sources;
     sources.insert(tensor);
     for (std::size_t next = 0; next < sources.size(); ++next) {
-      if (next == search_limit) return true;
+      // What a branch hands over is not followed, so it may be anything.
+      if (next == search_limit || is_branch_argument(sources[next])) return true;
       const op maker = sources[next].getDefiningOp();
       if (maker == nullptr || llvm::isa<mlir::DestinationStyleOpInterface>(maker)) continue;
       const mlir_op_kind& kind = kind_of(maker);
@@ -247,6 +250,22 @@ class mlir_storage : public mlir_traps {
     return !kind.is_unlisted && kind.role != mlir_role::tensor_bridge &&
            kind.role != mlir_role::pending_cast && kind.role != mlir_role::raw_address &&
            !kind.is_any({"memref.store", "affine.store"});
+  }
+
+  /// Null unless the user is a direct call of a function with a body.
+  value parameter_for(mlir::OpOperand& operand) {
+    const op call = operand.getOwner();
+    const std::string& attribute = kind_of(call).callee_attribute;
+    const auto body = attribute.empty()
+                          ? std::nullopt
+                          : body_of(resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
+    const std::size_t index = use_of(operand).index;
+    return body && index < (*body)->getNumArguments() ? (*body)->getArgument(index) : nullptr;
+  }
+
+  static bool is_branch_argument(value v) {
+    const auto argument = llvm::dyn_cast<mlir::BlockArgument>(v);
+    return argument && !argument.getOwner()->isEntryBlock();
   }
 
   /// Adds the wanted values that the op's operands may become.

@@ -79,6 +79,7 @@ struct mlir_function_notes {
   std::optional<bool> has_loose_symbols;
   std::optional<bool> has_hidden_flow;
   std::optional<bool> keeps_code;
+  std::optional<bool> has_fixed_vector_width;
   std::optional<std::string> target_features;
   mlir::DictionaryAttr inherited;
 };

@@ -98,8 +98,8 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
   give(directive_loop, {"acc.loop"});
   give(stack_scope, {"memref.alloca_scope"});
   give(sealed_regions, {"tosa.cond_if", "tosa.while_loop"});
-  give(atomic_access, {"llvm.load", "llvm.store", "llvm.atomicrmw", "llvm.cmpxchg", "llvm.fence",
-                       "memref.atomic_rmw", "memref.generic_atomic_rmw"});
+  give(atomic_access, {"llvm.load", "llvm.store", "llvm.atomicrmw", "llvm.cmpxchg", "llvm.fence", "ptr.load",
+                       "ptr.store", "memref.atomic_rmw", "memref.generic_atomic_rmw"});
   give(landing_pad, {"llvm.landingpad"});
   give(llvm_call, {"llvm.call"});
   give(llvm_address, {"llvm.mlir.addressof", "llvm.dso_local_equivalent", "llvm.blockaddress"});

@@ -74,7 +74,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (!target || !beside_functions) return false;
     if (here.hides_symbols && mlir::OperationName{target->call, scope_->getContext()}.isRegistered())
       return false;
-    return !keeps_code(here.holder);
+    return !keeps_code(here.holder) && !must_stay_pure(b);
   }
 
   bool can_become_call(op o) {
@@ -100,6 +100,7 @@ class mlir_vetoes : public mlir_affine_rules {
     const block home = o->getBlock();
     if (!is_wrapper(wrapper) || is_fixed(o) || is_closed(home)) return false;
     if (kind_of(home->getParentOp()).is_symbol_table || !can_leave_top_level(o)) return false;
+    if (gives_escaping_memory(o) || must_stay_pure(home)) return false;
     // A SPIR-V function holds no op of another dialect.
     if (const op holder = around(home).holder;
         holder != nullptr && kind_of(holder).name.starts_with("spirv."))
@@ -149,6 +150,10 @@ class mlir_vetoes : public mlir_affine_rules {
     // Behind a call, nothing would show that the memory can be reached without a memref.
     if (role == mlir_role::raw_address) return true;
     if (role == mlir_role::pending_cast) return llvm::any_of(o->getOperands(), is_memref);
+    return gives_escaping_memory(o);
+  }
+
+  bool gives_escaping_memory(op o) {
     return llvm::any_of(o->getResults(),
                         [&](value v) { return is_memref(v) && is_owned(v) && heap_cell_escapes(v); });
   }
@@ -203,11 +208,6 @@ class mlir_vetoes : public mlir_affine_rules {
       entry->second = !type.walk(check).wasInterrupted();
     }
     return entry->second;
-  }
-
-  bool can_enter_top_level(op o) {
-    return !may_have_affine_ops_ ||
-           llvm::none_of(o->getResults(), [&](value v) { return must_stay_below_top_level(v); });
   }
 
   [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {
