@@ -65,13 +65,18 @@ inline bool is_guaranteed_tail_call(mlir::Operation* call) {
 
 /// Whether an access acquires or releases. The atomic ops of `memref` name no ordering, and do both.
 inline bool synchronises(mlir::Operation* access) {
-  const auto is_strong = [access](llvm::StringRef name) {
-    // The `ptr` dialect numbers its orderings as far as this in the same way.
-    const auto order = access->getAttrOfType<mlir::IntegerAttr>(name);
+  const llvm::StringRef dialect = access->getName().getDialectNamespace();
+  if (dialect == "memref") return true;
+  // The `ptr` dialect keeps its ordering as a plain property, and numbers the weak ones as LLVM does.
+  const auto properties =
+      dialect == "ptr" ? llvm::dyn_cast_if_present<mlir::DictionaryAttr>(access->getPropertiesAsAttribute())
+                       : nullptr;
+  const auto is_strong = [&](llvm::StringRef name) {
+    const auto order = llvm::dyn_cast_if_present<mlir::IntegerAttr>(properties ? properties.get(name)
+                                                                               : access->getAttr(name));
     return order && order.getValue().ugt(static_cast<unsigned>(mlir::LLVM::AtomicOrdering::monotonic));
   };
-  return access->getName().getDialectNamespace() == "memref" || is_strong("ordering") ||
-         is_strong("success_ordering") || is_strong("failure_ordering");
+  return is_strong("ordering") || is_strong("success_ordering") || is_strong("failure_ordering");
 }
 
 /// An index or a pointer counts as 64.
