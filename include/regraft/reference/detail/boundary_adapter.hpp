@@ -60,14 +60,14 @@ class boundary_adapter : public reading_adapter {
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand))
-      return operand->producer->parent->parent == user->parent->parent;
+      return region_of(operand->producer->parent) == region_of(user->parent);
     return kind.shape != op_shape::unknown || !is_constant(operand->producer) || !needs_constants(user->name);
   }
 
   /// `affine.apply` takes any symbol but an affine loop's counter, which `now` may be.
   bool can_replace(value old, value /*now*/) {
     return !has_affine_ops_ ||
-           !scopes_.around(*program_, rows_, defining_block(old)->parent).under_affine_op ||
+           !scopes_.around(*program_, rows_, region_of(defining_block(old))).under_affine_op ||
            !feeds_affine_op(old);
   }
 
@@ -155,6 +155,9 @@ class boundary_adapter : public reading_adapter {
     return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
   }
 
+  /// A broken program may use a value whose op is in no block.
+  static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
+
   static bool needs_constants(std::string_view name) {
     const rules::known_ops* const known = rules::find_known_op(name);
     return known != nullptr ? known->needs_constants : rules::is_upstream(rules::dialect_of(name));
@@ -191,11 +194,11 @@ class boundary_adapter : public reading_adapter {
   /// Whether the user runs before the ops around it, up to the cell's region, have ended: it is not in a
   /// task.
   bool runs_in_place(op user, value cell) {
-    region top = defining_block(cell)->parent;
+    region top = region_of(defining_block(cell));
     std::size_t depth = 0;
-    for (region at = user->parent->parent; at != top; at = at->parent->parent->parent) {
+    for (region at = region_of(user->parent); at != top; at = region_of(at->parent->parent)) {
+      if (at == nullptr || ++depth > most_values) return false;
       op owner = at->parent;
-      if (owner->parent == nullptr || ++depth > most_values) return false;
       if (row(owner).regions.runs <= frequency::unknown && rules::find_known_op(owner->name) == nullptr)
         return false;
     }
@@ -223,7 +226,7 @@ class boundary_adapter : public reading_adapter {
         op receiver = site.user->successors.empty() && is_terminator(site.user)
                           ? reference::parent_op(*site.user)
                           : site.user;
-        if (row(receiver).shape == op_shape::function) continue;
+        if (receiver == nullptr || row(receiver).shape == op_shape::function) continue;
         reach(receiver->results);
         for (region body : receiver->regions) {
           if (!body->blocks.empty()) reach(body->blocks.front()->arguments);

@@ -258,7 +258,9 @@ class editing_adapter : public boundary_adapter {
     return std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
   }
 
-  static bool is_stack_scope(block place) { return place->parent->parent->name == "memref.alloca_scope"; }
+  static bool is_stack_scope(block place) {
+    return place != nullptr && place->parent->parent->name == "memref.alloca_scope";
+  }
 
   /// The body of an `alloca_scope` must still be one block when control flow has been lowered.
   bool lowers_to_one_block(op subject) {
