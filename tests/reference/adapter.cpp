@@ -157,14 +157,16 @@ TEST_CASE("a stack cell never leaves its frame, and is apart from other allocati
   CHECK(ir.conflicts(stores[0], stores[3]));
 }
 
-TEST_CASE("a constant tensor, or a view of one, is never returned") {
+TEST_CASE("a constant tensor, a view of one, or what may fold to one is never returned") {
   module program = test::parsed(on_byte(R"(
     %k = "arith.constant"() <{value = dense<0> : tensor<4xi8>}> : () -> tensor<4xi8>
     %view = "tensor.cast"(%k) : (tensor<4xi8>) -> tensor<?xi8>
     %arm = "scf.execute_region"() ({ "scf.yield"(%view) : (tensor<?xi8>) -> () }) : () -> tensor<?xi8>
-    %fresh = "arith.addi"(%k, %k) : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>)"));
+    %folds = "arith.muli"(%k, %k) : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
+    %any = "test.input"() : () -> tensor<4xi8>
+    %fresh = "arith.addi"(%k, %any) : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>)"));
   adapter ir{program};
-  for (const char* const name : {"arith.constant", "tensor.cast", "scf.execute_region"}) {
+  for (const char* const name : {"arith.constant", "tensor.cast", "scf.execute_region", "arith.muli"}) {
     CHECK_FALSE(ir.can_pass(op_named(program, name)->results[0], crossing::out));
     CHECK(ir.can_pass(op_named(program, name)->results[0], crossing::in));
   }

@@ -192,7 +192,14 @@ TEST_CASE("hoist handles any depth and number of blocks") {
   SUBCASE("a read at each of 100,000 levels goes to the top") {
     const report done = hoist_large("%v0 = const 1;" + repeated(100'000, "for %i# { %v+ = memref.peek %v#;") +
                                     std::string(100'000, '}'));
-    CHECK(done.moved.size() == 100'000 + 99'999);  // The inner loops are invariant too.
+    CHECK(done.moved.size() == 100'000);  // The inner loops may be long, and were not sure to run.
+    CHECK(done.moved.back().to == done.moved.front().to);
+  }
+  SUBCASE("so do 99,999 inner loops that are sure to run") {
+    const report done =
+        hoist_large("%v0 = const 1;" + repeated(100'000, "once %i# { %v+ = memref.peek %v#;") +
+                    std::string(100'000, '}'));
+    CHECK(done.moved.size() == 100'000 + 99'999);
     CHECK(done.moved.back().to == done.moved.front().to);
   }
   SUBCASE("5,000 natural loops nest") {

@@ -59,8 +59,7 @@ class boundary_adapter : public reading_adapter {
     if (way == crossing::in && may_make_dimension(user, operand)) return false;
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
-    if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand))
-      return region_of(operand->producer->parent) == region_of(user->parent);
+    if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand)) return false;
     return kind.shape != op_shape::unknown || !is_constant(operand->producer) || !needs_constants(user->name);
   }
 
@@ -155,7 +154,7 @@ class boundary_adapter : public reading_adapter {
     return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
   }
 
-  /// A broken program may use a value whose op is in no block.
+  /// Behind an `indexed` view, a new op is in no block until the view writes its lists back.
   static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
 
   static bool needs_constants(std::string_view name) {
@@ -196,9 +195,10 @@ class boundary_adapter : public reading_adapter {
   bool runs_in_place(op user, value cell) {
     region top = region_of(defining_block(cell));
     std::size_t depth = 0;
-    for (region at = region_of(user->parent); at != top; at = region_of(at->parent->parent)) {
-      if (at == nullptr || ++depth > most_values) return false;
+    for (region at = region_of(user->parent); at != top && at != nullptr;
+         at = region_of(at->parent->parent)) {
       op owner = at->parent;
+      if (++depth > most_values) return false;
       if (row(owner).regions.runs <= frequency::unknown && rules::find_known_op(owner->name) == nullptr)
         return false;
     }
