@@ -376,7 +376,7 @@ TEST_CASE("functions that die one after another, each with a result of the one b
   constexpr int depth = 1000;
   std::string text;
   std::string calls;
-  for (int i = 0; i < depth; ++i) {
+  const auto add_pair = [&](int i) {
     const std::string number = std::to_string(i);
     const std::string call =
         "%f" + number + R"( = "func.call"() <{callee = @maker)" + number + "}> : () -> (() -> ())\n";
@@ -388,7 +388,8 @@ TEST_CASE("functions that die one after another, each with a result of the one b
                              R"(%f = "func.constant"() <{value = @reader)" + std::to_string((i + 1) % depth) +
                                  R"(}> : () -> (() -> ())
                                "func.return"(%f) : (() -> ()) -> ())");
-  }
+  };
+  for (int i = 0; i < depth; ++i) add_pair(i);
   auto program = parsed(text + function("main", "() -> ()", calls + R"("func.return"() : () -> ())"));
   reference::adapter ir{program};
   CHECK(prune(ir, body_of(program, "main"), {.functions = true}).erased == prune_counts{});
