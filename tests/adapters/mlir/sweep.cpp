@@ -81,7 +81,7 @@ TEST_CASE("every op of MLIR is on the allow-list, or gets the cautious answers")
     CAPTURE(name.getStringRef().str());
     const mlir_op_kind& kind = host.kinds[name];
     if (rules::find_known_op(kind.name) != nullptr) continue;
-    CHECK(kind.needs_constants);
+    CHECK(kind.needs_constants != rules::has_word(rules::launches, kind.name));
     CHECK((kind.regions.runs == frequency::unknown));
     // The few unlisted ops whose regions were read up on.
     if (!kind.is_any(

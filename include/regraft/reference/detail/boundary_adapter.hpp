@@ -60,7 +60,8 @@ class boundary_adapter : public reading_adapter {
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand)) return false;
-    return kind.shape != op_shape::unknown || !is_constant(operand->producer) || !needs_constants(user->name);
+    return kind.shape != op_shape::unknown || !is_constant(operand->producer) ||
+           !rules::needs_constants(user->name);
   }
 
   /// `affine.apply` takes any symbol but an affine loop's counter, which `now` may be.
@@ -156,11 +157,6 @@ class boundary_adapter : public reading_adapter {
 
   /// Behind an `indexed` view, a new op is in no block until the view writes its lists back.
   static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
-
-  static bool needs_constants(std::string_view name) {
-    const rules::known_ops* const known = rules::find_known_op(name);
-    return known != nullptr ? known->needs_constants : rules::is_upstream(rules::dialect_of(name));
-  }
 
   bool is_passable(std::string_view type, crossing way) const {
     if (type.find_first_of("![") == std::string_view::npos) return true;

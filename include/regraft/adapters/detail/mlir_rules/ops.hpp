@@ -228,4 +228,13 @@ constexpr const known_ops* find_known_op(std::string_view name) {
   return nullptr;
 }
 
+/// They are not listed, since their work may outlast them, but their sizes and arguments may be any values.
+inline constexpr std::string_view launches = "gpu.launch gpu.launch_func";
+
+/// Whether the op's constant operands must stay constants.
+constexpr bool needs_constants(std::string_view name) {
+  const known_ops* const row = find_known_op(name);
+  return row != nullptr ? row->needs_constants : is_upstream(dialect_of(name)) && !has_word(launches, name);
+}
+
 }  // namespace regraft::detail::mlir_rules

@@ -113,7 +113,7 @@ inline void apply_allow_list(mlir_op_kind& kind) {
   // These do nothing of their own, whatever their dialect.
   const bool is_inert = kind.is_constant || kind.is_terminator.value_or(false);
   kind.is_unlisted = row == nullptr && !is_inert;
-  kind.needs_constants = row == nullptr || row->needs_constants;
+  kind.needs_constants = mlir_rules::needs_constants(kind.name);
   kind.traps = row != nullptr ? row->traps : is_inert ? declared : always;
   if (llvm::is_contained({never, elementwise, division}, kind.traps)) kind.effects = op_effects{};
   if (kind.traps == never) kind.traps = declared;
