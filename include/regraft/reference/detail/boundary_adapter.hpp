@@ -194,6 +194,8 @@ class boundary_adapter : public reading_adapter {
     for (region at = region_of(user->parent); at != top && at != nullptr;
          at = region_of(at->parent->parent)) {
       op owner = at->parent;
+      // Behind a view, an op that has just been outlined still stands in its old function.
+      if (row(owner).shape == op_shape::function) break;
       if (++depth > most_values) return false;
       if (row(owner).regions.runs <= frequency::unknown && rules::find_known_op(owner->name) == nullptr)
         return false;
