@@ -34,12 +34,12 @@ class constraint_run {
             ? propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules, known_, how)
             : propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
     if (report_.error) return fail();
-    regraft::detail::walker<ir_type> steps{ir_};
+    regraft::walker<ir_type> steps{ir_};
     for (const auto root : roots_of(tool_)) steps.walk_region(root, *this);
   }
 
   bool enter_region(region_t<ir_type> region) {
-    const auto entry = regraft::detail::entry_block(ir_, region);
+    const auto entry = regraft::entry_block(ir_, region);
     if (entry && ir_traits<ir_type>::region_info(ir_, region).is_function) {
       remark(ir_.parent_op(region), "input", ir_.arguments(*entry));
     }

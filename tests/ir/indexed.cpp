@@ -103,7 +103,7 @@ TEST_CASE("a node table takes handles that are dense, scattered, negative, or fa
       CHECK(table.key(table.find(each)) == each);
       CHECK(table.of(each) == each + 100);
     }
-    CHECK(table.find(1 << 21) == detail::no_index);
+    CHECK(table.find(1 << 21) == no_index);
     CHECK(table.size() < 50);
   }
 }
@@ -156,7 +156,7 @@ TEST_CASE("a kept view follows the outputs that go with an erased phi") {
   indexed view{ir};
   REQUIRE(erase_argument(view, 1, 0).refusals.empty());
   CHECK(detail::is_empty(view.uses(0)));
-  CHECK(detail::to_vector<use_t<phi_ir>>(view.uses(1)) == std::vector{use_t<phi_ir>::output(0, 0)});
+  CHECK(regraft::to_vector<use_t<phi_ir>>(view.uses(1)) == std::vector{use_t<phi_ir>::output(0, 0)});
 }
 
 TEST_CASE("the view takes a value that nothing defines for ambient") {
@@ -228,8 +228,8 @@ bool is_current(View& view, reference::module& program) {
   const auto check_values = [&](const std::vector<reference::value*>& values) {
     for (reference::value* each : values) {
       agrees = agrees && view.defining_block(each) == reference::adapter::defining_block(each) &&
-               std::ranges::is_permutation(detail::to_vector<site>(view.uses(each)),
-                                           detail::to_vector<site>(reference::adapter::uses(each)));
+               std::ranges::is_permutation(regraft::to_vector<site>(view.uses(each)),
+                                           regraft::to_vector<site>(reference::adapter::uses(each)));
     }
   };
   for (reference::op* each : reference::ops_under(*program.root)) {

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/indexed.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
@@ -156,7 +156,7 @@ TEST_CASE("an exit is ordered with writes and traps, and reads only with writes 
 }
 
 TEST_CASE("a handle set numbers its handles in insertion order, before and after it starts to hash") {
-  detail::set_of<plain_ir, int> set;
+  set_of<plain_ir, int> set;
   for (int round = 0; round < 2; ++round) {
     for (std::uint32_t i = 0; i < 1000; ++i) {
       REQUIRE(set.insert(static_cast<int>(i * 4096)) == std::pair{i, true});

@@ -203,7 +203,7 @@ template <bool Wrap>
 size_t extract_whole_blocks(bench& b) {
   std::vector<std::vector<op*>> sets;
   for (block* each : b.home_blocks()) {
-    sets.push_back(detail::to_vector<op*>(adapter::ops(each)));
+    sets.push_back(regraft::to_vector<op*>(adapter::ops(each)));
     sets.back().pop_back();
   }
   const auto reports = b.run_on_each(sets, [&](const std::vector<op*>& set) {

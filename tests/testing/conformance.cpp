@@ -19,7 +19,7 @@ namespace {
 
 namespace reference = regraft::reference;
 using namespace regraft::test;
-using regraft::detail::to_vector;
+using regraft::to_vector;
 using regraft::testing::check_adapter;
 using regraft::testing::law;
 

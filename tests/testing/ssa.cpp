@@ -227,7 +227,7 @@ struct mistaken_adapter : ssa::adapter {
     return facts;
   }
   std::vector<use> uses(value v) const {
-    auto all = detail::to_vector<use>(adapter::uses(v));
+    auto all = regraft::to_vector<use>(adapter::uses(v));
     for (std::size_t i = 0; mistake == "a phi's own index" && i < all.size(); ++i)
       all[i].index = v->users[i].second;
     return all;

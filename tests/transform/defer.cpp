@@ -121,7 +121,7 @@ TEST_CASE("generated programs behave the same after deferring") {
                         defer_the_asserts(true)) > 0.1);
   CHECK(check_generated({.programs = 60}, [](auto& ir, reference::module& program) {
           int count = 0;
-          defer(ir, *detail::entry_block(ir, body_of(program, "main")),
+          defer(ir, *regraft::entry_block(ir, body_of(program, "main")),
                 [&](reference::op* /*op*/) { return ++count % 3 == 0; });
         }) > 0.5);
 }

@@ -124,7 +124,7 @@ class path_finder {
 template <readable_ir Ir>
 [[nodiscard]] std::vector<op_t<Ir>> blocking_path(Ir& ir, const partition_plan_t<Ir>& plan, op_t<Ir> first,
                                                   op_t<Ir> second) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   const auto graph = regraft::dependences(*view, (*view).parent_block(first));
   return detail::path_finder<Ir>{graph, detail::group_index<Ir>{plan.groups}}.between(first, second);
 }

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/flow.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
@@ -47,7 +47,7 @@ class call_table {
   /// Whether the region is a function.
   bool enter_region(Ir& ir, region r) {
     if (!ir_traits<Ir>::region_info(ir, r).is_function) return false;
-    const auto entry = detail::entry_block(ir, r);
+    const auto entry = regraft::entry_block(ir, r);
     if (!entry) return false;
     open_.push_back(functions.intern(r));
     if constexpr (call_ir<Ir>) {
@@ -127,7 +127,7 @@ class call_graph : public digraph {
         return true;
       }
     } reader{ir, {}};
-    detail::walker<Ir> walker{ir};
+    walker<Ir> walker{ir};
     for (const region_t<Ir> root : ir.roots()) walker.walk_region(root, reader);
     auto& table = reader.table;
     table.finish(ir, true);
@@ -138,7 +138,7 @@ class call_graph : public digraph {
     std::vector<edge> edges;
     for (const auto& call : table.calls) {
       functions_.at_index(call.callee).calls.push_back(call.op);
-      if (call.caller != detail::no_index) edges.push_back({call.caller, call.callee});
+      if (call.caller != no_index) edges.push_back({call.caller, call.callee});
     }
     static_cast<digraph&>(*this) = digraph{functions_.size(), edges};
   }
@@ -148,7 +148,7 @@ class call_graph : public digraph {
   /// Empty for a declaration, and for a region that is no function.
   [[nodiscard]] std::optional<vertex> vertex_of(region_t<Ir> function) const {
     const vertex v = functions_.keys().find(function);
-    return v == detail::no_index ? std::nullopt : std::optional{v};
+    return v == no_index ? std::nullopt : std::optional{v};
   }
 
   /// In program order, with those that stand in no function.
@@ -163,7 +163,7 @@ class call_graph : public digraph {
     bool closed = false;
   };
 
-  detail::map_of<Ir, region_t<Ir>, node> functions_;
+  map_of<Ir, region_t<Ir>, node> functions_;
 };
 
 }  // namespace regraft

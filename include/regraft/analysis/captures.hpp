@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
@@ -49,7 +49,7 @@ class capture_finder {
   /// Adds a region's captures. With `capture_arguments`, those of its entry block count as from outside.
   template <op_predicate<Ir> Enter>
   void scan_region(region_t<Ir> region, Enter enter, bool capture_arguments = false) {
-    if (capture_arguments) open_entry_ = detail::entry_block(ir_, region);
+    if (capture_arguments) open_entry_ = regraft::entry_block(ir_, region);
     visitor<Enter> steps{*this, enter};
     walker_.walk_region(region, steps);
   }
@@ -104,7 +104,7 @@ class capture_finder {
 
   [[nodiscard]] bool is_inside(const use_t<Ir>& site) const {
     if (site.op && members_.contains(*site.op)) return true;
-    return !inside_.empty() && inside_.contains(detail::block_of_use(ir_, site));
+    return !inside_.empty() && inside_.contains(regraft::block_of_use(ir_, site));
   }
 
  private:
@@ -129,7 +129,7 @@ class capture_finder {
       }
     }
     void leave_block(block b) {
-      detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+      regraft::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
     }
   };
 
@@ -193,8 +193,8 @@ class capture_finder {
 /// are left out. Linear in the ops and operands under `region`.
 template <readable_ir Ir>
 std::vector<value_t<Ir>> captures(Ir& ir, region_t<Ir> region) {
-  detail::scoped_view<Ir> view{ir};
-  detail::capture_finder<detail::view_t<Ir>> finder{*view};
+  scoped_view<Ir> view{ir};
+  detail::capture_finder<view_t<Ir>> finder{*view};
   finder.scan_region(region, [](op_t<Ir> /*op*/) { return true; });
   return {finder.values().begin(), finder.values().end()};
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/traits.hpp>
 
 namespace regraft {
@@ -22,7 +22,7 @@ class control_flow_graph : public digraph {
     std::vector<edge> edges;
     for (vertex from = 0; from < blocks_.size(); ++from) {
       for (const Block next : ir_traits<Ir>::successors(ir, blocks_[from])) {
-        if (const auto to = blocks_.find(next); to != detail::no_index) edges.push_back({from, to});
+        if (const auto to = blocks_.find(next); to != no_index) edges.push_back({from, to});
       }
     }
     static_cast<digraph&>(*this) = digraph{blocks_.size(), edges};
@@ -34,9 +34,9 @@ class control_flow_graph : public digraph {
   [[nodiscard]] vertex vertex_of(Block b) const { return blocks_.find(b); }
 
  private:
-  static_assert(null_vertex() == detail::no_index);
+  static_assert(null_vertex() == no_index);
 
-  detail::handle_set<Block, Hash> blocks_;
+  handle_set<Block, Hash> blocks_;
 };
 
 template <detail::names_handles Ir>

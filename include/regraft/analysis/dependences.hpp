@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/effect_edges.hpp>
+#include <regraft/analysis/detail/dependence/effect_edges.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/view.hpp>
 
 namespace regraft {
 
@@ -148,7 +148,7 @@ class dependence_builder {
     auto& ops = now.result.ops_;
     for (const op o : ir_.ops(b)) {
       const op_effects effects =
-          detail::is_empty(ir_.regions(o)) ? ir_traits<Ir>::effects(ir_, o) : effects_.of(o);
+          !regraft::has_regions(ir_, o) ? ir_traits<Ir>::effects(ir_, o) : effects_.of(o);
       if (!effect_edges::ignores(effects))
         now.effectful.push_back({static_cast<vertex>(ops.size()), effects});
       ops.push_back(o);
@@ -266,8 +266,8 @@ class dependence_builder {
 /// The dependence graph of one block. Linear in the ops and operands under it.
 template <readable_ir Ir>
 dependence_graph_t<Ir> dependences(Ir& ir, block_t<Ir> block) {
-  detail::scoped_view<Ir> view{ir};
-  return detail::dependence_builder<detail::view_t<Ir>>{*view}.build(block);
+  scoped_view<Ir> view{ir};
+  return detail::dependence_builder<view_t<Ir>>{*view}.build(block);
 }
 
 /// Calls `visit(block, graph)` for every block under `scope`, inner blocks first, in one walk.
@@ -275,9 +275,9 @@ dependence_graph_t<Ir> dependences(Ir& ir, block_t<Ir> block) {
 /// On a navigable IR `visit` may edit that block and what is under it, but no other block.
 template <readable_ir Ir, std::invocable<block_t<Ir>, dependence_graph_t<Ir>&> Visit>
 void for_each_dependence_graph(Ir& ir, scope_t<Ir> scope, Visit visit) {
-  detail::scoped_view<Ir> view{ir};
-  detail::dependence_builder<detail::view_t<Ir>> builder{*view};
-  for (const region_t<Ir> region : detail::regions_of(ir, scope)) builder.build_all(region, visit);
+  scoped_view<Ir> view{ir};
+  detail::dependence_builder<view_t<Ir>> builder{*view};
+  for (const region_t<Ir> region : regraft::regions_of(ir, scope)) builder.build_all(region, visit);
 }
 
 }  // namespace regraft

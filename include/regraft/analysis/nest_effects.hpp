@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
@@ -63,8 +63,8 @@ class nest_effects {
   };
 
   Ir* ir_;
-  detail::walker<Ir> walker_;
-  detail::map_of<Ir, op, op_effects> sums_;
+  walker<Ir> walker_;
+  map_of<Ir, op, op_effects> sums_;
   std::vector<op_effects> open_;
 };
 

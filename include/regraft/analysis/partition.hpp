@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/cluster_policies.hpp>
-#include <regraft/analysis/detail/cluster_reader.hpp>
-#include <regraft/analysis/detail/clustering.hpp>
+#include <regraft/analysis/detail/partition/cluster_policies.hpp>
+#include <regraft/analysis/detail/partition/cluster_reader.hpp>
+#include <regraft/analysis/detail/partition/clustering.hpp>
+#include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
-#include <regraft/analysis/detail/sorted_block.hpp>
 
 namespace regraft {
 
@@ -38,7 +38,7 @@ class partition_planner {
         reader_(ir, options, rules_) {}
 
   partition_plan_t<Ir> plan(scope_t<Ir> scope) {
-    plan_ = {.scopes = detail::regions_of(ir_, scope), .target = options_.target};
+    plan_ = {.scopes = regraft::regions_of(ir_, scope), .target = options_.target};
     for (const region_t<Ir> region : plan_.scopes) plan_nest(region);
     return std::move(plan_);
   }
@@ -58,14 +58,14 @@ class partition_planner {
       open.pop_back();
       const std::vector<op> left = plan_block(b);
       for (auto o = left.rbegin(); o != left.rend(); ++o) {
-        const auto regions = detail::to_vector<region_t<Ir>>(ir_.regions(*o));
+        const auto regions = regraft::to_vector<region_t<Ir>>(ir_.regions(*o));
         for (auto region = regions.rbegin(); region != regions.rend(); ++region) push_blocks(*region, open);
       }
     }
   }
 
   void push_blocks(region_t<Ir> region, std::vector<block>& open) {
-    const auto blocks = detail::to_vector<block>(ir_traits<Ir>::blocks(ir_, region));
+    const auto blocks = regraft::to_vector<block>(ir_traits<Ir>::blocks(ir_, region));
     open.insert(open.end(), blocks.rbegin(), blocks.rend());
   }
 
@@ -85,7 +85,7 @@ class partition_planner {
 
     std::vector<op> left;
     for (const auto& [v, refused] : left_out_) {
-      if (!detail::is_empty(ir_.regions(*refused.op))) left.push_back(*refused.op);
+      if (regraft::has_regions(ir_, *refused.op)) left.push_back(*refused.op);
     }
     return left;
   }
@@ -117,7 +117,7 @@ class partition_planner {
   }
 
   std::optional<refusal_kind> check_op(op o, std::optional<refusal_kind> block_veto) {
-    if (detail::is_pinned(ir_, o)) return refusal_kind::pinned;
+    if (regraft::is_pinned(ir_, o)) return refusal_kind::pinned;
     if (!rider_.accepts(o)) return refusal_kind::declined;
     if (block_veto) return block_veto;
     if (!rules_.can_be_member(o)) return refusal_kind::cannot_outline;
@@ -191,8 +191,8 @@ class partition_planner {
 template <readable_ir Ir, partition_policy<Ir> Policy>
 [[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, scope_t<Ir> scope, Policy policy,
                                                   const partition_options_t<Ir>& options = {}) {
-  detail::scoped_view<Ir> view{ir};
-  return detail::partition_planner<detail::view_t<Ir>, Policy>{*view, policy, options}.plan(scope);
+  scoped_view<Ir> view{ir};
+  return detail::partition_planner<view_t<Ir>, Policy>{*view, policy, options}.plan(scope);
 }
 
 }  // namespace regraft

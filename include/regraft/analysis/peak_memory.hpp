@@ -12,8 +12,8 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
@@ -153,11 +153,11 @@ class use_locator {
 /// it or another block uses it. Arguments, and values made inside the ops' regions, do not count.
 template <readable_ir Ir, value_measure<Ir> SizeOf>
 std::size_t peak_memory(Ir& ir, block_t<Ir> block, SizeOf size_of) {
-  using view_type = detail::view_t<Ir>;
-  detail::scoped_view<Ir> view{ir};
+  using view_type = view_t<Ir>;
+  scoped_view<Ir> view{ir};
   detail::use_locator<view_type> locator{*view};
-  detail::walker<view_type>{*view}.walk_block(block, locator);
-  const auto ops = detail::to_vector<op_t<Ir>>((*view).ops(block));
+  walker<view_type>{*view}.walk_block(block, locator);
+  const auto ops = regraft::to_vector<op_t<Ir>>((*view).ops(block));
   std::vector<digraph::vertex> order(ops.size());
   std::iota(order.begin(), order.end(), digraph::vertex{0});
   return locator.values_of(block, ops, size_of).peak(order);

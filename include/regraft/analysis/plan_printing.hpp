@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <regraft/analysis/blocking_path.hpp>
-#include <regraft/analysis/detail/drawn_edges.hpp>
+#include <regraft/analysis/detail/partition/drawn_edges.hpp>
 
 namespace regraft {
 
@@ -241,7 +241,7 @@ class plan_dot_writer {
   }
 
   void write_nodes(const graph_type& graph) {
-    const auto holder = ir_.parent_op(detail::region_of_op(ir_, graph.op(0)));
+    const auto holder = ir_.parent_op(regraft::region_of_op(ir_, graph.op(0)));
     text_.append("  subgraph cluster_block_")
         .append(node(graph.op(0)))
         .append(" {\n    color=\"#bbbbbb\"; label=");
@@ -321,16 +321,16 @@ class plan_dot_writer {
 /// in source order under the plan's scopes. Each blocking path costs a search of its block.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_text(Ir& ir, const partition_plan_t<Ir>& plan) {
-  detail::scoped_view<Ir> view{ir};
-  return detail::plan_text_writer<detail::view_t<Ir>>{*view, plan}.write();
+  scoped_view<Ir> view{ir};
+  return detail::plan_text_writer<view_t<Ir>>{*view, plan}.write();
 }
 
 /// The same for Graphviz's `dot`: each planned block's dependences, with the groups boxed and coloured and
 /// the blocking paths in red. In a large block the longest edges are named in labels instead of drawn.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_dot(Ir& ir, const partition_plan_t<Ir>& plan) {
-  detail::scoped_view<Ir> view{ir};
-  return detail::plan_dot_writer<detail::view_t<Ir>>{*view, plan}.write();
+  scoped_view<Ir> view{ir};
+  return detail::plan_dot_writer<view_t<Ir>>{*view, plan}.write();
 }
 
 }  // namespace regraft

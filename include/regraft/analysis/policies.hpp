@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/readable.hpp>
 
 namespace regraft {
@@ -112,7 +112,7 @@ class fact_map {
   void reserve(std::size_t count) { facts_.reserve(count); }
 
  private:
-  detail::handle_map<Value, Hash, Fact> facts_;
+  handle_map<Value, Hash, Fact> facts_;
 };
 
 template <detail::names_handles Ir, std::regular Fact>

@@ -8,9 +8,9 @@
 #include <cstddef>
 #include <span>
 
-#include <regraft/analysis/detail/flow_reader.hpp>
-#include <regraft/analysis/detail/solver.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/analysis/detail/value_flow/flow_reader.hpp>
+#include <regraft/analysis/detail/value_flow/solver.hpp>
+#include <regraft/ir/view.hpp>
 
 namespace regraft {
 
@@ -49,18 +49,18 @@ template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
 [[nodiscard]] propagation_report<Ir, fact_t<Lattice>> propagate_from(
     Ir& ir, std::span<const op_t<Ir>> roots, Filter filter, const Lattice& order, const Policy& policy,
     fact_map_t<Ir, fact_t<Lattice>>& facts, const propagation_options& options = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::flow_graph<Ir> graph;
-  detail::set_of<Ir, op_t<Ir>> seen;
+  set_of<Ir, op_t<Ir>> seen;
   for (const op_t<Ir> root : roots) {
-    if (seen.insert(root).second) graph.add_op(ir, root, detail::no_index);
+    if (seen.insert(root).second) graph.add_op(ir, root, no_index);
   }
   const detail::id root_count = graph.site_count();
   for (detail::id v = 0; v < graph.value_count(); ++v) {
     if (graph.value(v).ambient || graph.value(v).defined) continue;
     const auto producer = (*view).defining_op(graph.handle_of(v));
     if (producer && seen.insert(*producer).second && filter(*producer)) {
-      graph.add_op(ir, *producer, detail::no_index);
+      graph.add_op(ir, *producer, no_index);
     }
   }
   return detail::solver<detail::direction::backward, Ir, Lattice, Policy>{graph, order, policy, options}.run(

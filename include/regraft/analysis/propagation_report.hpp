@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 
 namespace regraft {
 
@@ -80,7 +80,7 @@ class propagation_report {
   [[nodiscard]] std::vector<step> why(value_t<Ir> value) const {
     std::vector<step> chain;
     const auto* latest = causes_.latest.find(value);
-    for (auto at = latest != nullptr ? *latest : detail::no_index; at != detail::no_index;) {
+    for (auto at = latest != nullptr ? *latest : no_index; at != no_index;) {
       const auto& rise = causes_.rises[at];
       if (rise.value) chain.push_back({*rise.value, rise.fact, rise.through});
       at = rise.cause;

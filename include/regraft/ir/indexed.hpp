@@ -64,6 +64,11 @@ class indexed : public detail::ir_index<Ir> {
   bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
   op_effects effects(op o) { return traits::effects(base(), o); }
   bool conflicts(op a, op b) { return traits::conflicts(base(), a, b); }
+  value_storage_t<Ir> storage_of(value v) { return traits::storage_of(base(), v); }
+  void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
+    traits::storage_accesses(base(), o, accesses);
+  }
+  void order_edges(op o, std::vector<order_edge_t<Ir>>& edges) { traits::order_edges(base(), o, edges); }
   bool is_constant(op o) { return traits::is_constant(base(), o); }
   bool is_terminator(op o) { return traits::is_terminator(base(), o); }
   bool is_prologue(op o) { return traits::is_prologue(base(), o); }
@@ -224,7 +229,7 @@ class indexed : public detail::ir_index<Ir> {
     base().add_inputs(o, values);
     this->refresh_op(o);
     for (const region r : regions(o)) {
-      if (const auto entry = detail::entry_block(base(), r)) this->refresh_block(*entry);
+      if (const auto entry = regraft::entry_block(base(), r)) this->refresh_block(*entry);
     }
   }
 
@@ -380,7 +385,7 @@ class indexed : public detail::ir_index<Ir> {
   region edit_signature(region function, slots_t<Ir> parameters, slots_t<Ir> results)
     requires signature_ir<Ir>
   {
-    const block entry = *detail::entry_block(base(), function);
+    const block entry = *regraft::entry_block(base(), function);
     const auto old_parameters = begin_edit(arguments(entry));
     const region now = base().edit_signature(function, parameters, results);
     if constexpr (navigable_ir<Ir>) {

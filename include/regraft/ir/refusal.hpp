@@ -63,6 +63,9 @@ enum class refusal_kind : std::uint8_t {
   // Policies
   declined,
   too_many_copies,
+  // Added since release 0.1
+  explicit_order,
+  cannot_erase,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -90,6 +93,10 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "it may trap, and is not sure to run";
     case too_many_copies:
       return "it would need more copies than the budget allows";
+    case explicit_order:
+      return "a must-follow edge ties it to another op";
+    case cannot_erase:
+      return "the IR does not allow it to be erased";
     case cycle:
       return "it is part of a dependence cycle";
     case value_dependence:

@@ -14,9 +14,7 @@ using scope_t = std::optional<region_t<Ir>>;
 
 inline constexpr std::nullopt_t whole_program = std::nullopt;
 
-namespace detail {
-
-/// A copy, since a transform may add roots.
+/// The regions that a scope stands for. It is a copy, since a transform may add roots.
 template <readable_ir Ir>
 std::vector<region_t<Ir>> regions_of(Ir& ir, scope_t<Ir> scope) {
   if (scope) return {*scope};
@@ -24,7 +22,5 @@ std::vector<region_t<Ir>> regions_of(Ir& ir, scope_t<Ir> scope) {
   for (const region_t<Ir> root : ir.roots()) roots.push_back(root);
   return roots;
 }
-
-}  // namespace detail
 
 }  // namespace regraft

@@ -13,6 +13,7 @@
 #include <regraft/ir/flow.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/region_facts.hpp>
+#include <regraft/ir/storage.hpp>
 
 namespace regraft {
 
@@ -139,6 +140,31 @@ struct ir_traits {
     } else {
       return {};
     }
+  }
+
+  // Storage and explicit order
+
+  /// Where the memory behind the value comes from. May be asked of an ambient value.
+  static value_storage_t<Ir> storage_of(Ir& ir, value v) {
+    if constexpr (requires {
+                    { ir.storage_of(v) } -> std::same_as<value_storage_t<Ir>>;
+                  }) {
+      return ir.storage_of(v);
+    } else {
+      return {};
+    }
+  }
+
+  /// Appends the memory that the op's own `reads` and `writes` touch: all of it, or nothing. An op for which
+  /// nothing is appended may touch anything in its resource classes, and so must one that orders other
+  /// accesses, as an atomic op does.
+  static void storage_accesses(Ir& ir, op o, std::vector<storage_access_t<Ir>>& accesses) {
+    if constexpr (requires { ir.storage_accesses(o, accesses); }) ir.storage_accesses(o, accesses);
+  }
+
+  /// Appends every must-follow edge that has the op at either end.
+  static void order_edges(Ir& ir, op o, std::vector<order_edge_t<Ir>>& edges) {
+    if constexpr (requires { ir.order_edges(o, edges); }) ir.order_edges(o, edges);
   }
 
   // Attributes

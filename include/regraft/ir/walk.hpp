@@ -9,13 +9,11 @@
 #include <type_traits>
 #include <vector>
 
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/scope.hpp>
 #include <regraft/ir/traits.hpp>
 
 namespace regraft {
-
-namespace detail {
 
 /// An object with any of these members:
 ///
@@ -28,7 +26,8 @@ namespace detail {
 template <class Visitor>
 concept nest_visitor = std::is_class_v<Visitor>;
 
-/// Keeps its stack between walks, so that many small walks allocate once. One walk at a time.
+/// Walks a nest with a `nest_visitor`. It keeps its stack between walks, so that many small walks allocate
+/// once. One walk at a time.
 template <readable_ir Ir>
 class walker {
   using op = op_t<Ir>;
@@ -46,7 +45,7 @@ class walker {
 
   template <nest_visitor Visitor>
   void walk_scope(scope_t<Ir> scope, Visitor& visitor) {
-    for (const region r : detail::regions_of(*ir_, scope)) walk_region(r, visitor);
+    for (const region r : regraft::regions_of(*ir_, scope)) walk_region(r, visitor);
   }
 
   template <nest_visitor Visitor>
@@ -167,8 +166,6 @@ class walker {
   std::vector<task> stack_;
 };
 
-}  // namespace detail
-
 /// Calls `visit` for every op under `scope`, each before the ops inside it. `visit` must not edit.
 template <readable_ir Ir, std::invocable<op_t<Ir>> Visit>
 void walk(Ir& ir, scope_t<Ir> scope, Visit visit) {
@@ -179,7 +176,7 @@ void walk(Ir& ir, scope_t<Ir> scope, Visit visit) {
       return true;
     }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
+  walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 /// Calls `visit` for every op under `scope`, each after the ops inside it. `visit` must not edit.
@@ -189,7 +186,7 @@ void walk_post_order(Ir& ir, scope_t<Ir> scope, Visit visit) {
     Visit& visit;
     void leave_op(op_t<Ir> op) { visit(op); }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
+  walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 /// Calls `visit` for `scope` and every region under it, outer ones first. `visit` must not edit.
@@ -202,7 +199,7 @@ void walk_regions(Ir& ir, scope_t<Ir> scope, Visit visit) {
       return true;
     }
   } visitor{visit};
-  detail::walker<Ir>{ir}.walk_scope(scope, visitor);
+  walker<Ir>{ir}.walk_scope(scope, visitor);
 }
 
 namespace detail {
@@ -225,10 +222,10 @@ std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) 
 template <readable_ir Ir, op_predicate<Ir> Pick, std::invocable<op_t<Ir>> Visit>
 void visit_picked_holders(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
   std::vector<op_t<Ir>> outermost;
-  for (const region_t<Ir> region : detail::regions_of(ir, scope)) {
+  for (const region_t<Ir> region : regraft::regions_of(ir, scope)) {
     for (const block_t<Ir> block : ir_traits<Ir>::blocks(ir, region)) {
       for (const op_t<Ir> op : ir.ops(block)) {
-        if (!detail::is_empty(ir.regions(op))) outermost.push_back(op);
+        if (regraft::has_regions(ir, op)) outermost.push_back(op);
       }
     }
   }
@@ -237,7 +234,7 @@ void visit_picked_holders(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
     Pick& pick;
     std::vector<op_t<Ir>> picked;
     [[gnu::always_inline]] void leave_op(op_t<Ir> op) {
-      if (!detail::is_empty(ir.regions(op)) && pick(op)) picked.push_back(op);
+      if (regraft::has_regions(ir, op) && pick(op)) picked.push_back(op);
     }
   } lister{ir, pick, {}};
   walker<Ir> nest{ir};

@@ -32,7 +32,7 @@ std::vector<op_t<Ir>> trial_ops(checked_editor<Ir>& edit) {
   std::multimap<std::pair<std::size_t, bool>, op_t<Ir>> ranked;
   for (const auto o : edit.all.ops.keys().keys()) {
     const bool plain = edit.all.ops.find(o)->regions.empty();
-    if (!detail::is_pinned(edit.ir, o))
+    if (!regraft::is_pinned(edit.ir, o))
       ranked.emplace(std::pair{met[{ir_traits<Ir>::op_name(edit.ir, o), plain}]++, plain}, o);
   }
   std::vector<op_t<Ir>> ops;

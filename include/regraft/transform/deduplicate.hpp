@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/detail/twins.hpp>
-#include <regraft/ir/detail/view.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/transform/detail/deduplicate/twins.hpp>
 
 namespace regraft {
 
@@ -57,7 +57,8 @@ class leak_finder {
   void note_uses(value_t<Ir> defined, block_t<Ir> home) {
     if (ir_traits<Ir>::is_ambient(ir_, defined)) return;
     for (const use_t<Ir> site : ir_.uses(defined)) {
-      if (const block_t<Ir> user = detail::block_of_use(ir_, site); !(user == home)) reached_.push_back(user);
+      if (const block_t<Ir> user = regraft::block_of_use(ir_, site); !(user == home))
+        reached_.push_back(user);
     }
   }
 
@@ -78,10 +79,10 @@ class leak_finder {
 template <mergeable_ir Ir>
 deduplicate_report<Ir> deduplicate(Ir& ir) {
   using vertex = digraph::vertex;
-  detail::scoped_view<Ir> scoped{ir};
+  scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
-  const call_graph<detail::view_t<Ir>> graph{view};
-  detail::twin_finder<detail::view_t<Ir>> twins{view, graph};
+  const call_graph<view_t<Ir>> graph{view};
+  detail::twin_finder<view_t<Ir>> twins{view, graph};
 
   std::vector<vertex> kept(graph.size(), digraph::null_vertex());  // For each leader.
   for (vertex f = 0; f < graph.size(); ++f) {
@@ -95,7 +96,7 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
   deduplicate_report<Ir> report;
   std::vector<std::size_t> absorbed(graph.size());
   std::vector<region_t<Ir>> erased;
-  detail::leak_finder<detail::view_t<Ir>> outside_uses{view};
+  detail::leak_finder<view_t<Ir>> outside_uses{view};
   for (vertex f = 0; f < graph.size(); ++f) {
     const vertex choice = kept[twins.leader(f)];
     if (choice == f) continue;

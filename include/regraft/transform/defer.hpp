@@ -111,7 +111,7 @@ class deferrer {
 /// or a possible trap tie it to. No handle is invalidated. Linear in the ops and operands under `block`.
 template <movable_ir Ir, op_predicate<Ir> Pick>
 defer_report<Ir> defer(Ir& ir, block_t<Ir> block, Pick pick, const defer_options& options = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::deferrer<Ir> deferrer{*view, options};
   deferrer.run(block, pick);
   return std::move(deferrer.report);

@@ -32,14 +32,14 @@ class assert_picker {
 
   bool operator()(op o) {
     return is_assert_(o) ||
-           (detail::is_unused(ir_, o) && (regions_only_assert(o) || functions_only_assert(o)));
+           (regraft::is_unused(ir_, o) && (regions_only_assert(o) || functions_only_assert(o)));
   }
 
   /// A call has effects, so it is never followed, and recursion needs no care.
   bool enter_op(op o) {
     if (!clean_ || is_assert_(o)) return false;
     const op_effects own = traits::effects(ir_, o);
-    const bool only_yields = traits::is_yield(ir_, o) && detail::is_empty(ir_.regions(o));
+    const bool only_yields = traits::is_yield(ir_, o) && !regraft::has_regions(ir_, o);
     clean_ = only_yields || (is_effect_free(own) && !own.convergent);
     return clean_ && own.includes_regions;
   }
@@ -52,7 +52,7 @@ class assert_picker {
   }
 
   bool regions_only_assert(op o) {
-    if (detail::is_empty(ir_.regions(o)) || detail::is_pinned(ir_, o) ||
+    if (!regraft::has_regions(ir_, o) || regraft::is_pinned(ir_, o) ||
         !is_effect_free(traits::effects(ir_, o)))
       return false;
     for (const region_t<Ir> branch : ir_.regions(o)) {
@@ -66,7 +66,7 @@ class assert_picker {
     bool any = false;
     for (const std::string_view attribute : branches_(o)) {
       const auto body = traits::function_named(ir_, o, attribute);
-      if (!body || !detail::entry_block(ir_, *body)) return false;
+      if (!body || !regraft::entry_block(ir_, *body)) return false;
       auto& verdict = verdicts_[*body];
       if (!verdict) verdict = only_asserts(*body);
       if (!*verdict) return false;
@@ -93,14 +93,14 @@ class assert_picker {
 template <movable_ir Ir, op_predicate<Ir> IsAssert, branch_attributes<Ir> Branches>
 defer_report<Ir> defer_asserts(Ir& ir, scope_t<Ir> scope, IsAssert is_assert, const defer_options& options,
                                Branches branches) {
-  detail::scoped_view<Ir> scoped{ir};
+  scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
   std::vector<block_t<Ir>> entries;
   regraft::walk_regions(view, scope, [&](region_t<Ir> region) {
-    if (!ir_traits<detail::view_t<Ir>>::region_info(view, region).is_function) return;
-    if (const auto entry = detail::entry_block(view, region)) entries.push_back(*entry);
+    if (!ir_traits<view_t<Ir>>::region_info(view, region).is_function) return;
+    if (const auto entry = regraft::entry_block(view, region)) entries.push_back(*entry);
   });
-  detail::assert_picker<detail::view_t<Ir>, IsAssert, Branches> pick{view, is_assert, branches};
+  detail::assert_picker<view_t<Ir>, IsAssert, Branches> pick{view, is_assert, branches};
   detail::deferrer<Ir> deferrer{view, options};
   for (const block_t<Ir> entry : entries) deferrer.run(entry, pick);
   return std::move(deferrer.report);

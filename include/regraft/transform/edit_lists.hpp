@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
@@ -44,7 +44,7 @@ std::size_t last_free_place(Ir& ir, list_kind kind, op_t<Ir> op, std::size_t siz
 template <navigable_ir Ir>
 std::optional<refusal_t<Ir>> refuse_parameters(Ir& ir, block_t<Ir> block) {
   const region_t<Ir> region = ir.parent_region(block);
-  if (!ir_traits<Ir>::region_info(ir, region).is_function || detail::entry_block(ir, region) != block) {
+  if (!ir_traits<Ir>::region_info(ir, region).is_function || regraft::entry_block(ir, region) != block) {
     return std::nullopt;
   }
   return refusal_t<Ir>{refusal_kind::signature_mismatch, ir.parent_op(region)};
@@ -57,7 +57,7 @@ template <list_editable_ir Ir>
 edit_report<Ir> erase_operands_by_mask(Ir& ir, op_t<Ir> op, const std::vector<bool>& mask) {
   if (mask.size() != detail::count(ir.operands(op)))
     return detail::refused<Ir>({refusal_kind::wrong_length, op});
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   auto slots = detail::slots_where<Ir>(mask.size(), [&](std::size_t index) { return !mask[index]; });
   return detail::edit_one_list<Ir>(
       *view, {.kind = detail::list_kind::operands, .op = op, .slots = std::move(slots)});
@@ -76,7 +76,7 @@ edit_report<Ir> erase_operands(Ir& ir, op_t<Ir> op, std::span<const std::size_t>
 /// Adds a result of the type of `like`, as late in the list as the host allows. `added` is that result.
 template <list_editable_ir Ir>
 edit_report<Ir> add_result(Ir& ir, op_t<Ir> op, value_t<Ir> like) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   const std::size_t size = detail::count(ir.results(op));
   const std::size_t place = detail::last_free_place(*view, detail::list_kind::results, op, size, like);
   auto report = detail::edit_one_list<Ir>(
@@ -91,7 +91,7 @@ template <list_editable_ir Ir>
 edit_report<Ir> erase_result(Ir& ir, op_t<Ir> op, std::size_t index) {
   const std::size_t size = detail::count(ir.results(op));
   if (index >= size) return detail::refused<Ir>({refusal_kind::index_out_of_range, op, std::nullopt, index});
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   auto slots = detail::slots_where<Ir>(size, [&](std::size_t other) { return other != index; });
   return detail::edit_one_list<Ir>(*view,
                                    {.kind = detail::list_kind::results, .op = op, .slots = std::move(slots)});
@@ -101,14 +101,14 @@ edit_report<Ir> erase_result(Ir& ir, op_t<Ir> op, std::size_t index) {
 /// argument, and then its companion if the host gave it one.
 template <list_editable_ir Ir>
 edit_report<Ir> add_argument(Ir& ir, block_t<Ir> block, value_t<Ir> like) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   if (const auto why = detail::refuse_parameters(*view, block)) return detail::refused<Ir>(*why);
   const std::size_t size = detail::primary_arguments(ir, block).size();
   auto report = detail::edit_one_list<Ir>(*view, {.kind = detail::list_kind::arguments,
                                                   .block = block,
                                                   .slots = detail::slots_with<Ir>(size, size, like)});
   if (!report.refusals.empty()) return report;
-  const auto arguments = detail::to_vector<value_t<Ir>>(ir.arguments(block));
+  const auto arguments = regraft::to_vector<value_t<Ir>>(ir.arguments(block));
   const std::size_t index = detail::primary_arguments(ir, block).back();
   report.added.push_back(arguments[index]);
   if (const auto other = ir_traits<Ir>::companion(ir, block, index))
@@ -119,7 +119,7 @@ edit_report<Ir> add_argument(Ir& ir, block_t<Ir> block, value_t<Ir> like) {
 /// Erases an argument and its companion; neither may be in use. `index` does not count companions.
 template <list_editable_ir Ir>
 edit_report<Ir> erase_argument(Ir& ir, block_t<Ir> block, std::size_t index) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   if (const auto why = detail::refuse_parameters(*view, block)) return detail::refused<Ir>(*why);
   const std::size_t size = detail::primary_arguments(ir, block).size();
   if (index >= size) {

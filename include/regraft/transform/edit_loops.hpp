@@ -31,7 +31,7 @@ class carried_lists {
       receivers_.insert(link.to);
     }
     for (const region_t<Ir> region : ir.regions(op)) {
-      const auto entry = detail::entry_block(ir, region);
+      const auto entry = regraft::entry_block(ir, region);
       is_loop_ = is_loop_ && entry && is_loop(traits::region_info(ir, region).runs);
       if (entry) entries_.push_back(*entry);
       for (const block_t<Ir> block : traits::blocks(ir, region)) {
@@ -52,7 +52,7 @@ class carried_lists {
     if (!visibility<Ir>{ir_}.holds(init, {ir_.parent_block(op_), op_})) {
       return refusal_t<Ir>{refusal_kind::not_visible, op_};
     }
-    const auto results = detail::to_vector<value>(ir_.results(op_));
+    const auto results = regraft::to_vector<value>(ir_.results(op_));
     const auto linked = after_linked(results);
     const std::size_t result_place =
         linked ? *linked : detail::last_free_place(ir_, list_kind::results, op_, results.size(), init);
@@ -94,7 +94,7 @@ class carried_lists {
     for (const block_t<Ir> entry : entries_) {
       drop_values({.kind = list_kind::arguments, .block = entry}, primary_values(entry));
     }
-    drop_values({.kind = list_kind::results, .op = op_}, detail::to_vector<value>(ir_.results(op_)));
+    drop_values({.kind = list_kind::results, .op = op_}, regraft::to_vector<value>(ir_.results(op_)));
     if (const auto why = whole_.check(op_)) return why;
     whole_.make_all();
     return std::nullopt;
@@ -125,7 +125,7 @@ class carried_lists {
   [[nodiscard]] bool is_receiver(value v) const { return receivers_.contains(v); }
 
   std::vector<value> primary_values(block_t<Ir> block) {
-    const auto all = detail::to_vector<value>(ir_.arguments(block));
+    const auto all = regraft::to_vector<value>(ir_.arguments(block));
     std::vector<value> primary;
     for (const std::size_t index : detail::primary_arguments(ir_, block)) primary.push_back(all[index]);
     return primary;
@@ -205,7 +205,7 @@ class carried_lists {
 template <list_editable_ir Ir>
   requires flow_ir<Ir>
 edit_report<Ir> add_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> init) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::carried_lists lists{*view, loop};
   edit_report<Ir> report;
   if (const auto why = lists.add(init, report.added)) return detail::refused<Ir>(*why);
@@ -219,7 +219,7 @@ edit_report<Ir> add_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> init) {
 template <list_editable_ir Ir>
   requires flow_ir<Ir>
 edit_report<Ir> erase_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> carried) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::carried_lists lists{*view, loop};
   if (const auto why = lists.erase(carried)) return detail::refused<Ir>(*why);
   edit_report<Ir> report;

@@ -15,7 +15,7 @@
 #include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/detail/visibility.hpp>
 #include <regraft/ir/detail/exits.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft {
@@ -42,7 +42,7 @@ class signature_change {
     const call_graph<ir_type> graph{ir_};
     const auto vertex = graph.vertex_of(function);
     if (!vertex || graph.has_unknown_callers(*vertex)) return;
-    entry_ = detail::entry_block(ir_, function);
+    entry_ = regraft::entry_block(ir_, function);
     calls_.assign(graph.calls_to(*vertex).begin(), graph.calls_to(*vertex).end());
     parameters_ = detail::count(ir_.arguments(*entry_));
     results_ = ir_.result_count(function);
@@ -123,7 +123,7 @@ class signature_change {
 
   template <std::invocable<position_t<Host>> Source>
   void pass_at_returns(const slot_list<Host>& slots, Source& source) {
-    for (const auto block : detail::to_vector<block_t<Host>>(ir_traits<ir_type>::blocks(ir_, function_))) {
+    for (const auto block : regraft::to_vector<block_t<Host>>(ir_traits<ir_type>::blocks(ir_, function_))) {
       const auto exit = detail::exit_of(ir_, block);
       if (!exit) continue;
       if ((exit->op && !ir_traits<ir_type>::is_return(ir_, *exit->op)) ||

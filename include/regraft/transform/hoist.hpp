@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/loop_survey.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/detail/view.hpp>
-#include <regraft/transform/detail/constant_arguments.hpp>
+#include <regraft/ir/view.hpp>
+#include <regraft/transform/detail/hoist/constant_arguments.hpp>
+#include <regraft/transform/detail/hoist/loop_survey.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -112,7 +112,7 @@ class hoister {
     const auto is_invariant = [&](id loop) { return depth_before(loop) >= ready; };
     const bool invariant = home.loop != none && is_invariant(home.loop);
     const bool blocked = home.blocked_depth != 0 && home.blocked_depth >= ready;
-    if ((!invariant && !blocked) || detail::is_pinned(ir_, o)) return at.home;
+    if ((!invariant && !blocked) || regraft::is_pinned(ir_, o)) return at.home;
     const op_effects effects = effects_.of(o);
     std::optional<refusal_t<view>> stopped;
     id target = none;
@@ -181,7 +181,7 @@ class hoister {
   position_t<view> position_before(id loop) {
     const auto& facts = survey_.loop_at(loop);
     const block_t<view> block = survey_.block_at(facts.home).self;
-    return facts.holder ? position_t<view>{block, facts.holder} : detail::block_end(ir_, block);
+    return facts.holder ? position_t<view>{block, facts.holder} : regraft::block_end(ir_, block);
   }
 
   /// Each constant argument that the op would leave behind becomes an op. That goes before the outermost
@@ -231,9 +231,9 @@ class hoister {
 /// O((ops + operands + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   motion_report<Ir> report;
-  for (const region_t<Ir> region : detail::regions_of(ir, scope)) {
+  for (const region_t<Ir> region : regraft::regions_of(ir, scope)) {
     detail::hoister<Ir, Policy>{*view, policy, report}.run(region);
   }
   return report;

@@ -84,10 +84,10 @@ class isolator {
     finder_.clear();
     parts_.clear();
     for (const region_t<Ir> region : ir_.regions(holder)) {
-      const auto entry = detail::entry_block(ir_, region);
+      const auto entry = regraft::entry_block(ir_, region);
       if (!entry) continue;
       finder_.scan_region(region,
-                          [&](op o) { return detail::is_empty(ir_.regions(o)) || !sealed_.contains(o); });
+                          [&](op o) { return !regraft::has_regions(ir_, o) || !sealed_.contains(o); });
       const region_facts facts = traits::region_info(ir_, region);
       parts_.push_back(
           {*entry, facts.takes_ops || facts.runs == frequency::undescribed, finder_.sites().size()});
@@ -127,7 +127,7 @@ class isolator {
       if (finished != nullptr && *finished) return std::nullopt;
       if (finished == nullptr && can_copy(*producer, target)) {
         finished_[*producer] = false;
-        path_.push_back({*producer, detail::to_vector<value>(ir_.operands(*producer))});
+        path_.push_back({*producer, regraft::to_vector<value>(ir_.operands(*producer))});
         return std::nullopt;
       }
     }
@@ -156,8 +156,8 @@ class isolator {
   /// The original has run on the same operands by the time that a copy does, so a trap is no concern.
   bool can_copy(op producer, const part& target) {
     const op_effects effects = traits::effects(ir_, producer);
-    return is_effect_free(effects) && !effects.convergent && detail::is_empty(ir_.regions(producer)) &&
-           !detail::is_pinned(ir_, producer) && traits::can_clone(ir_, producer) &&
+    return is_effect_free(effects) && !effects.convergent && !regraft::has_regions(ir_, producer) &&
+           !regraft::is_pinned(ir_, producer) && traits::can_clone(ir_, producer) &&
            ir_.can_place(producer, target.entry);
   }
 
@@ -168,10 +168,10 @@ class isolator {
     for (part_ = 0; part_ < parts_.size(); ++part_) {
       const part& each = parts_[part_];
       detail::assign(arguments_, ir_.arguments(each.entry));
-      const auto start = detail::block_start(ir_, each.entry);
+      const auto start = regraft::block_start(ir_, each.entry);
       for (; producer < each.producers_end; ++producer) copy(producers_[producer], start);
       for (; site < each.sites_end; ++site) {
-        detail::set_use(ir_, finder_.sites()[site].site, replacement(finder_.sites()[site].number));
+        regraft::set_use(ir_, finder_.sites()[site].site, replacement(finder_.sites()[site].number));
       }
     }
     erase_unused_producers();
@@ -206,7 +206,7 @@ class isolator {
     finished_.clear();
     for (const op producer : producers_) finished_.intern(producer);
     for (auto i = finished_.size(); i-- > 0;) {
-      if (detail::is_unused(ir_, finished_.keys()[i])) ir_.erase(finished_.keys()[i]);
+      if (regraft::is_unused(ir_, finished_.keys()[i])) ir_.erase(finished_.keys()[i]);
     }
   }
 
@@ -235,7 +235,7 @@ class isolator {
 /// region, in order of first use. Linear in the ops and operands under `op` and in the copies.
 template <isolatable_ir Ir, op_predicate<Ir> Clone = detail::clone_nothing>
 isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
   isolator.run(op);
   return std::move(isolator.report);
@@ -246,7 +246,7 @@ isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
 /// `pick` may be asked after edits to earlier ops. Linear at any depth.
 template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = detail::clone_nothing>
 isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
   detail::visit_picked_holders(*view, scope, pick, [&](op_t<Ir> holder) { isolator.run(holder); });
   return std::move(isolator.report);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -37,8 +37,8 @@ class up_mover {
     const block_t<view> block = ir_.parent_block(subject_);
     if (block != ir_.parent_block(anchor_)) return refused(refusal_kind::different_blocks, anchor_);
     if (!follows_anchor()) return {};
-    if (detail::is_pinned(ir_, subject_)) return refused(refusal_kind::pinned, subject_);
-    if (detail::is_pinned(ir_, anchor_)) return refused(refusal_kind::pinned, anchor_);
+    if (regraft::is_pinned(ir_, subject_)) return refused(refusal_kind::pinned, subject_);
+    if (regraft::is_pinned(ir_, anchor_)) return refused(refusal_kind::pinned, anchor_);
 
     take(subject_, no_index);
     for (op o = *ir_.previous_op(subject_); o != anchor_; o = *ir_.previous_op(o)) {
@@ -58,11 +58,11 @@ class up_mover {
 
   // The walker's hooks: a use at any depth is a need of the op taken last.
   bool enter_op(op inner) {
-    detail::for_each_operand(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
+    regraft::for_each_operand(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
     return true;
   }
   void leave_block(block_t<view> inner) {
-    detail::for_each_output(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
+    regraft::for_each_output(ir_, inner, [&](value_t<view> v, const use_t<view>& /*site*/) { note_use(v); });
   }
 
  private:
@@ -171,7 +171,7 @@ class up_mover {
 /// resource classes alone decide. Linear in the ops and operands from the anchor to the op.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
 move_report<Ir> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::up_mover<Ir>{*view, op, anchor}.run(policy);
 }
 

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/transform/detail/extract.hpp>
-#include <regraft/transform/detail/extract_region.hpp>
+#include <regraft/transform/detail/outline/extract.hpp>
+#include <regraft/transform/detail/outline/extract_region.hpp>
 #include <regraft/transform/outline_report.hpp>
 
 namespace regraft {
@@ -69,7 +69,7 @@ struct same_name {
 /// uses of its results.
 template <outlinable_ir Ir>
 outline_report<Ir> outline_op(Ir& ir, op_t<Ir> op, const outline_options& options = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::same_name namer{options.name};
   return detail::outline_each<Ir>(*view, {&op, 1}, options, namer);
 }
@@ -78,7 +78,7 @@ outline_report<Ir> outline_op(Ir& ir, op_t<Ir> op, const outline_options& option
 template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
 outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options,
                                   Namer namer) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::outline_each<Ir>(*view, detail::picked_inner_first(*view, scope, pick), options, namer);
 }
 
@@ -98,8 +98,8 @@ outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const ou
 /// skipped. Linear in the ops and operands under `region`.
 template <outlinable_ir Ir>
 outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_options& options = {}) {
-  detail::scoped_view<Ir> view{ir};
-  detail::region_outliner<detail::view_t<Ir>> outliner{*view};
+  scoped_view<Ir> view{ir};
+  detail::region_outliner<view_t<Ir>> outliner{*view};
   outline_report<Ir> report;
   if (!outliner.has_work(region, options.keep_op)) return report;
   if (const auto refused = outliner.check(options.clone_constants, false)) {
@@ -118,13 +118,13 @@ outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_opt
 template <outlinable_ir Ir, op_predicate<Ir> Pick, function_namer<Ir> Namer>
 outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, const outline_options& options,
                                       Namer namer) {
-  detail::scoped_view<Ir> scoped{ir};
+  scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
-  detail::region_outliner<detail::view_t<Ir>> outliner{view};
+  detail::region_outliner<view_t<Ir>> outliner{view};
   outline_report<Ir> report;
   std::vector<region_t<Ir>> regions;
   detail::visit_picked_holders(view, scope, pick, [&](op_t<Ir> holder) {
-    const auto parent = view.parent_op(detail::region_of_op(view, holder));
+    const auto parent = view.parent_op(regraft::region_of_op(view, holder));
     const bool vouched = parent && pick(*parent);
     detail::assign(regions, view.regions(holder));
     for (const region_t<Ir> region : regions) {

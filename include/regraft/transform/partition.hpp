@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <regraft/analysis/partition.hpp>
-#include <regraft/transform/detail/group_extractor.hpp>
+#include <regraft/transform/detail/partition/group_extractor.hpp>
 #include <regraft/transform/outline.hpp>
 
 namespace regraft {
@@ -70,12 +70,12 @@ inline constexpr detail::apply_function apply{};
 /// boundary up to date; a group whose inputs changed loses its constraints.
 template <detail::extractable_ir Ir>
 [[nodiscard]] std::vector<refusal_t<Ir>> recheck(Ir& ir, partition_plan_t<Ir>& plan) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};
   if (!detail::check_scopes<Ir>(*view, plan, extractor)) return extractor.take_report().refusals;
-  detail::boundary_rules<detail::view_t<Ir>> rules{*view, plan.target};
+  detail::boundary_rules<view_t<Ir>> rules{*view, plan.target};
   const partition_options_t<Ir> options;
-  detail::cluster_reader<detail::view_t<Ir>> reader{*view, options, rules};
+  detail::cluster_reader<view_t<Ir>> reader{*view, options, rules};
   for (std::size_t i = 0; i < plan.groups.size(); ++i) {
     auto& group = plan.groups[i];
     const auto old_inputs = group.inputs;

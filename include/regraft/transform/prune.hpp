@@ -11,12 +11,12 @@
 
 #include <range/v3/algorithm/all_of.hpp>
 
-#include <regraft/analysis/detail/flow_reader.hpp>
-#include <regraft/analysis/detail/needs.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/analysis/detail/value_flow/flow_reader.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
+#include <regraft/transform/detail/prune/needs.hpp>
 
 namespace regraft {
 
@@ -333,7 +333,7 @@ class pruner {
       const id held = g_.uses[use].value;
       const id origin = origins_.origin(held);
       if (origin == held || !needs_.keeps_use(use) || !needs_.is_live(g_.uses[use].site)) continue;
-      detail::set_use(ir_, use_at(use), g_.handle_of(origin));
+      regraft::set_use(ir_, use_at(use), g_.handle_of(origin));
       ++counts.bypassed_uses;
     }
   }

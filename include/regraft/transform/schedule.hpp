@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <regraft/analysis/dependences.hpp>
-#include <regraft/analysis/detail/list_orders.hpp>
-#include <regraft/analysis/detail/order_check.hpp>
 #include <regraft/analysis/peak_memory.hpp>
+#include <regraft/transform/detail/schedule/list_orders.hpp>
+#include <regraft/transform/detail/schedule/order_check.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -87,7 +87,7 @@ class scheduler {
   scheduler(view& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
 
   schedule_report<Ir> run_nest(scope_t<Ir> scope) {
-    for (const region_t<Ir> region : detail::regions_of(ir_, scope)) reorder_nest(region);
+    for (const region_t<Ir> region : regraft::regions_of(ir_, scope)) reorder_nest(region);
     return std::move(report_);
   }
 
@@ -192,7 +192,7 @@ template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {},
                              Policy policy = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_nest(scope);
 }
 
@@ -200,7 +200,7 @@ schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order or
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule_block(Ir& ir, block_t<Ir> block, Order order = {}, Policy policy = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_block(block);
 }
 

@@ -11,7 +11,7 @@
 #include <regraft/analysis/detail/place_tree.hpp>
 #include <regraft/analysis/detail/write_chain.hpp>
 #include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -45,7 +45,7 @@ class sinker {
         writes_(ir, places_, effects_) {}
 
   motion_report<Ir> run(scope_t<Ir> scope) {
-    scopes_ = detail::regions_of(ir_, scope);
+    scopes_ = regraft::regions_of(ir_, scope);
     for (std::reverse(scopes_.begin(), scopes_.end()); !scopes_.empty();) {
       const region_t<view> next = scopes_.back();
       scopes_.pop_back();
@@ -110,7 +110,7 @@ class sinker {
       const place deepest = reachable ? place_of_uses(o, block, from.home) : from.home;
       const place now = deepest == from.home ? from.home : sink(o, from.home, deepest);
       if (!ordered && !detail::is_empty(ir_.results(o))) passed_.insert(o);
-      if (detail::is_empty(ir_.regions(o))) continue;
+      if (!regraft::has_regions(ir_, o)) continue;
       if (next) pending_.push_back({from.home, *next});
       for (const region_t<view> region : ir_.regions(o)) open(region, o, now, now != from.home);
       return;
@@ -129,7 +129,7 @@ class sinker {
     place common = home;
     for (const value result : ir_.results(o)) {
       for (const use_t<view> site : ir_.uses(result)) {
-        const auto user_block = detail::block_of_use(ir_, site);
+        const auto user_block = regraft::block_of_use(ir_, site);
         if (user_block == block) return home;
         const place at = place_of(site, user_block);
         if (!places_.is_below(home, at)) return home;
@@ -144,7 +144,7 @@ class sinker {
 
   /// Gives the op's new place.
   place sink(op o, place home, place deepest) {
-    if (detail::is_pinned(ir_, o)) return home;
+    if (regraft::is_pinned(ir_, o)) return home;
     const op_effects effects = effects_.of(o);
     if (!may_leave_block(effects)) return refuse({refusal_kind::tied_by_effects, o}, home);
     if (!places_[home].ordered && (effects.reads != 0 || uses_later_op(o, places_.block_at(home)))) {
@@ -166,7 +166,7 @@ class sinker {
 
   /// The start of the block keeps a chain in order, since its ops arrive last first.
   typename motion_report<Ir>::moved_op put(op o, place home, place target) {
-    ir_.move(o, detail::block_start(ir_, places_.block_at(target)));
+    ir_.move(o, regraft::block_start(ir_, places_.block_at(target)));
     return {o, places_.block_at(home), places_.block_at(target)};
   }
 
@@ -202,10 +202,10 @@ class sinker {
           found = true;
       }
       bool enter_op(op inner) {
-        detail::for_each_operand(self.ir_, inner, *this);
+        regraft::for_each_operand(self.ir_, inner, *this);
         return true;
       }
-      void leave_block(block_t<view> inner) { detail::for_each_output(self.ir_, inner, *this); }
+      void leave_block(block_t<view> inner) { regraft::for_each_output(self.ir_, inner, *this); }
     } search{*this, block};
     walker<view>{ir_}.walk_op(o, search);
     return search.found;
@@ -216,7 +216,7 @@ class sinker {
     uses_.clear();
     for (const value result : ir_.results(moving.self)) {
       for (const use_t<view> site : ir_.uses(result)) {
-        uses_.push_back({site, result, place_of(site, detail::block_of_use(ir_, site))});
+        uses_.push_back({site, result, place_of(site, regraft::block_of_use(ir_, site))});
       }
     }
     shares_.assign(1, {uses_, target});
@@ -226,7 +226,7 @@ class sinker {
     if (shares_.size() == 1) return target;
     stopped = {refusal_kind::cannot_clone, moving.self};
     if constexpr (rewritable_ir<view>) {
-      if (!detail::is_empty(ir_.regions(moving.self)) || !ir_traits<view>::can_clone(ir_, moving.self))
+      if (regraft::has_regions(ir_, moving.self) || !ir_traits<view>::can_clone(ir_, moving.self))
         return target;
       stopped = {refusal_kind::too_many_copies, moving.self};
       if (shares_.size() > options_.max_copies) return target;
@@ -234,7 +234,7 @@ class sinker {
       for (const share& each : std::span{shares_}.subspan(1)) {
         const op copy = ir_.clone(moving.self);
         for (const placed_use& use : each.uses) {
-          detail::set_use(ir_, use.site, detail::matching_result(ir_, moving.self, use.result, copy));
+          regraft::set_use(ir_, use.site, regraft::matching_result(ir_, moving.self, use.result, copy));
         }
         report_.copies.push_back(put(copy, moving.home, each.at));
       }
@@ -297,7 +297,7 @@ class sinker {
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {},
                        Policy policy = {}) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::sinker<Ir, Policy>{*view, policy, options}.run(scope);
 }
 

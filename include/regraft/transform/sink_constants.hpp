@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/view.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
@@ -76,7 +76,7 @@ class constant_sinker {
     return true;
   }
   void leave_block(block b) {
-    detail::for_each_output(ir_, b, [&](value v, const use_t<Ir>& site) { note(v, site); });
+    regraft::for_each_output(ir_, b, [&](value v, const use_t<Ir>& site) { note(v, site); });
     if (!found_.empty()) sink_found();
   }
 
@@ -103,7 +103,7 @@ class constant_sinker {
   [[gnu::always_inline]] void note(value v, use_t<Ir> site) {
     const auto producer = ir_.defining_op(v);
     if (!producer || !traits::is_constant(ir_, *producer)) return;
-    const region home = detail::region_of_op(ir_, *producer);
+    const region home = regraft::region_of_op(ir_, *producer);
     if (home != frames_[depth_ - 1].owner) found_.emplace_back() = {site, v, *producer, home};
   }
 
@@ -113,8 +113,8 @@ class constant_sinker {
       if (target->taker != depth_ - 1) target = fall_back(*target, use);
       const auto copy = target != nullptr ? copy_into(*target, use) : std::nullopt;
       if (!copy) continue;
-      detail::set_use(ir_, use.site, detail::matching_result(ir_, use.constant, use.used, *copy));
-      if (detail::is_unused(ir_, use.constant)) unused_.push_back({use.constant, use.home});
+      regraft::set_use(ir_, use.site, regraft::matching_result(ir_, use.constant, use.used, *copy));
+      if (regraft::is_unused(ir_, use.constant)) unused_.push_back({use.constant, use.home});
     }
     found_.clear();
   }
@@ -135,7 +135,7 @@ class constant_sinker {
     const auto known = target.copies.size();
     auto& copy = target.copies[use.constant];
     if (target.copies.size() == known) return copy;
-    if (!target.start) target.start = detail::block_start(ir_, *detail::entry_block(ir_, target.owner));
+    if (!target.start) target.start = regraft::block_start(ir_, *regraft::entry_block(ir_, target.owner));
     if (!traits::can_clone(ir_, use.constant)) {
       refuse(refusal_kind::cannot_clone, target, use);
     } else if (!ir_.can_place(use.constant, target.start->block)) {
@@ -176,7 +176,7 @@ class constant_sinker {
 /// unused. Linear in the ops and operands under `scope`, at any depth.
 template <rewritable_ir Ir>
 sink_constants_report<Ir> sink_constants(Ir& ir, scope_t<Ir> scope = whole_program) {
-  detail::scoped_view<Ir> view{ir};
+  scoped_view<Ir> view{ir};
   return detail::constant_sinker<Ir>{*view}.run(scope);
 }
 

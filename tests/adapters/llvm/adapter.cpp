@@ -103,7 +103,7 @@ TEST_CASE("the LLVM adapter keeps the laws of the conformance kit") {
 TEST_CASE(
     "a phi is an argument, and its input is one output of the predecessor however many edges carry it") {
   const program input{sample};
-  using regraft::detail::to_vector;
+  using regraft::to_vector;
   llvm_adapter ir{*input.module};
   llvm::BasicBlock* entry = input.block("entry");
   CHECK(to_vector<llvm::Value*>(llvm_adapter::arguments(input.block("join"))) ==
@@ -143,17 +143,14 @@ TEST_CASE("many phis with many inputs keep their outputs straight, before and af
   const program input{text};
   llvm_adapter ir{*input.module};
   llvm::BasicBlock* last = input.block("b19");
-  const auto uses_of = [&](const char* name) {
-    return regraft::detail::to_vector<site>(ir.uses(input.value(name)));
-  };
+  const auto uses_of = [&](const char* name) { return regraft::to_vector<site>(ir.uses(input.value(name))); };
 
   CHECK(ir.outputs(last).size() == count);
   CHECK(ir.outputs(last)[7] == input.value("v7"));
   CHECK(uses_of("v19") == std::vector{site::output(last, 19)});
 
   CHECK(regraft::prune(ir).erased.block_arguments == count - 2);
-  CHECK(regraft::detail::to_vector<llvm::Value*>(ir.outputs(last)) ==
-        values{input.value("v3"), input.value("v19")});
+  CHECK(regraft::to_vector<llvm::Value*>(ir.outputs(last)) == values{input.value("v3"), input.value("v19")});
   CHECK(uses_of("v19") == std::vector{site::output(last, 1)});
 
   ir.set_output(last, 1, input.value("v18"));
@@ -166,7 +163,7 @@ TEST_CASE("many phis with many inputs keep their outputs straight, before and af
 TEST_CASE("successors and a direct callee are not operands, but an indirect callee is") {
   const program input{sample};
   const auto operands = [](llvm::Instruction* op) {
-    return regraft::detail::to_vector<llvm::Value*>(llvm_adapter::operands(op));
+    return regraft::to_vector<llvm::Value*>(llvm_adapter::operands(op));
   };
   CHECK(operands(input.op("direct")) == values{input.value("b")});
   CHECK(operands(input.op("r")) == values{input.value("k"), input.value("callee")});
@@ -371,6 +368,6 @@ TEST_CASE("an adapter of one function has one root and takes nothing for private
   const llvm_adapter part{*input.f()};
   CHECK(regraft::detail::count(whole.roots()) == 2);
   CHECK(whole.is_private(input.f()));
-  CHECK(regraft::detail::to_vector<llvm::Function*>(part.roots()) == std::vector{input.f()});
+  CHECK(regraft::to_vector<llvm::Function*>(part.roots()) == std::vector{input.f()});
   CHECK(!part.is_private(input.f()));
 }

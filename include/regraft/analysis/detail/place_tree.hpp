@@ -10,7 +10,7 @@
 
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/region_flow.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft::detail {
@@ -68,7 +68,7 @@ class place_tree {
   /// The new places are numbered on from `last()`, each after its dominators. `home` is the holder's place.
   void add_region(region_t<Ir> region, const region_facts& facts, std::optional<op> holder, node home,
                   bool holder_moved) {
-    const auto entry = detail::entry_block(ir_, region);
+    const auto entry = regraft::entry_block(ir_, region);
     if (!entry) return;
     // What a prologue uses must be ready before its block starts.
     const bool early = holder && ir_traits<Ir>::is_prologue(ir_, *holder);

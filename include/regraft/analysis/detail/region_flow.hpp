@@ -6,7 +6,7 @@
 #include <regraft/analysis/control_flow.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/navigation.hpp>
 
 namespace regraft::detail {
 

@@ -7,8 +7,8 @@
 
 #include <regraft/analysis/control_flow.hpp>
 #include <regraft/analysis/dominance.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 
 namespace regraft::detail {
 

@@ -136,7 +136,7 @@ class write_chain {
     link start = last;
     for (const op o : ir_.ops(places_.block_at(v))) {
       const op_effects effects = effects_.of(o);
-      if (effects.reads != 0 || !detail::is_empty(ir_.regions(o))) before_[o] = last;
+      if (effects.reads != 0 || regraft::has_regions(ir_, o)) before_[o] = last;
       const bool prologue = ir_traits<Ir>::is_prologue(ir_, o);
       last = extend(last, {o, v, effects.writes, prologue});
       if (prologue) start = last;

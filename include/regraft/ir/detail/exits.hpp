@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/navigation.hpp>
 
 namespace regraft::detail {
 
@@ -28,8 +28,8 @@ std::optional<use_t<Ir>> exit_of(Ir& ir, block_t<Ir> block) {
 /// The whole list that the use is part of.
 template <readable_ir Ir>
 std::vector<value_t<Ir>> values_at(Ir& ir, const use_t<Ir>& list) {
-  return list.op ? detail::to_vector<value_t<Ir>>(ir.operands(*list.op))
-                 : detail::to_vector<value_t<Ir>>(ir_traits<Ir>::outputs(ir, list.block));
+  return list.op ? regraft::to_vector<value_t<Ir>>(ir.operands(*list.op))
+                 : regraft::to_vector<value_t<Ir>>(ir_traits<Ir>::outputs(ir, list.block));
 }
 
 }  // namespace regraft::detail

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/detail/node_table.hpp>
+#include <regraft/ir/navigation.hpp>
 
 namespace regraft::detail {
 
@@ -143,7 +143,7 @@ class ir_index {
   void remove(op o) {
     detach(ops_.find(o));
     drop_uses(ops_.of(o).operands);
-    drop_uses_under(detail::to_vector<region>(ir_->regions(o)));
+    drop_uses_under(regraft::to_vector<region>(ir_->regions(o)));
   }
 
   /// The same for a function that the adapter is about to erase, with the op that defines it.
@@ -193,7 +193,7 @@ class ir_index {
   template <std::invocable<block, const std::vector<op>&> Write>
   void write_back_inside(op o, Write write) {
     if (changed_.empty()) return;
-    for_each_block_under(detail::to_vector<region>(ir_->regions(o)),
+    for_each_block_under(regraft::to_vector<region>(ir_->regions(o)),
                          [&](std::uint32_t id) { write_block(id, write); });
   }
 
@@ -408,7 +408,7 @@ class ir_index {
     if (!blocks_[id].changed) return;
     blocks_[id].changed = false;
     const block b = blocks_.key(id);
-    write(b, detail::to_vector<op>(ops(b)));
+    write(b, regraft::to_vector<op>(ops(b)));
   }
 
   template <std::invocable<std::uint32_t> Visit>
@@ -416,7 +416,7 @@ class ir_index {
     while (!open.empty()) {
       const region r = open.back();
       open.pop_back();
-      for (const block b : detail::to_vector<block>(ir_traits<Ir>::blocks(*ir_, r))) {
+      for (const block b : regraft::to_vector<block>(ir_traits<Ir>::blocks(*ir_, r))) {
         visit(blocks_.find(b));
         for (const op inner : ops(b)) {
           for (const region nested : ir_->regions(inner)) open.push_back(nested);

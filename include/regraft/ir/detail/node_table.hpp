@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
 

@@ -55,7 +55,7 @@ bool is_outlinable(checked_editor<Ir>& edit, op_t<Ir> o) {
   const auto& entry = *edit.all.ops.find(o);
   bool has_input = false;
   bool passes = true;
-  detail::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>& site) {
+  regraft::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>& site) {
     has_input = true;
     passes = passes && edit.ir.can_pass(v, crossing::in) &&
              traits::accepts_passed(edit.ir, o, site.index, crossing::in);
@@ -94,7 +94,7 @@ struct op_boundary {
   std::vector<value_t<Ir>> outputs;
 
   op_boundary(checked_editor<Ir>& edit, op_t<Ir> o) : anchor(o), outputs(edit.all.ops.find(o)->results) {
-    detail::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>&) {
+    regraft::for_each_operand(edit.ir, o, [&](value_t<Ir> v, const use_t<Ir>&) {
       if (std::ranges::count(inputs, v) == 0) inputs.push_back(v);
     });
   }
@@ -182,10 +182,10 @@ bool try_input(checked_editor<Ir>& edit, op_t<Ir> o) {
   edit.ir.add_inputs(o, std::span<const value_t<Ir>>{&*input, 1});
   edit.all.ops.find(o)->operands.push_back(*input);
   for (const auto r : edit.all.ops.find(o)->regions) {
-    const auto entry = detail::entry_block(edit.ir, r);
+    const auto entry = regraft::entry_block(edit.ir, r);
     if (!entry) continue;
     std::vector<value_t<Ir>>& expected = edit.all.blocks.find(*entry)->arguments;
-    const auto seen = detail::to_vector<value_t<Ir>>(edit.ir.arguments(*entry));
+    const auto seen = regraft::to_vector<value_t<Ir>>(edit.ir.arguments(*entry));
     const bool added =
         seen.size() == expected.size() + 1 && ir_traits<Ir>::same_type(edit.ir, seen.back(), *input);
     if (!edit.judge.expect(added, law::inputs_are_added, "add_inputs", o, "a region has no new argument"))

@@ -97,7 +97,7 @@ class checked_editor {
   {
     (site.op ? all.ops.find(*site.op)->operands : all.blocks.find(site.block)->outputs)[site.index] =
         replacement;
-    detail::set_use(ir, site, replacement);
+    regraft::set_use(ir, site, replacement);
     return settle(law::set_use_sets, site.op ? "set_operand" : "set_output");
   }
 

@@ -222,7 +222,7 @@ bool try_argument(checked_editor<Ir>& edit, block_t<Ir> b, std::size_t index) {
 /// Erases one unused argument from each of up to `limit` blocks.
 template <list_editable_ir Ir>
 void try_unused_arguments(checked_editor<Ir>& edit, std::size_t limit) {
-  for (const auto b : detail::to_vector<block_t<Ir>>(edit.all.blocks.keys().keys())) {
+  for (const auto b : regraft::to_vector<block_t<Ir>>(edit.all.blocks.keys().keys())) {
     if (limit == 0 || !edit.judge.clean()) return;
     const auto& entry = *edit.all.blocks.find(b);
     bool suits = edit.all.regions.find(entry.parent)->blocks.front() != b;

@@ -89,9 +89,9 @@ void check_contents(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all) {
   const auto in_scope = [&](value_t<Ir> used, const use_t<Ir>& site) {
     detail::check_scope(judge, ir, all, used, site);
   };
-  for (const auto o : all.ops.keys().keys()) detail::for_each_operand(ir, o, in_scope);
+  for (const auto o : all.ops.keys().keys()) regraft::for_each_operand(ir, o, in_scope);
   for (const auto b : all.blocks.keys().keys()) {
-    detail::for_each_output(ir, b, in_scope);
+    regraft::for_each_output(ir, b, in_scope);
     detail::check_block_facts(judge, ir, all, b);
   }
 }
@@ -130,7 +130,7 @@ void check_navigation(verdict<Ir>& judge, View& view, const snapshot<Ir>& all,
     const maybe_op at = entry.producer ? entry.producer : all.op_near(entry.home);
     agrees(view.defining_op(v) == entry.producer, law::definitions_agree, "defining_op", at);
     agrees(block_t<Ir>{view.defining_block(v)} == entry.home, law::definitions_agree, "defining_block", at);
-    const auto uses = detail::to_vector<use_t<Ir>>(view.uses(v));
+    const auto uses = regraft::to_vector<use_t<Ir>>(view.uses(v));
     agrees(std::is_permutation(uses.begin(), uses.end(), entry.uses.begin(), entry.uses.end()),
            law::uses_agree, "uses", at);
   }

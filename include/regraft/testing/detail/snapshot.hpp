@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/testing/detail/verdict.hpp>
 
 namespace regraft::testing::detail {
@@ -58,7 +58,7 @@ struct snapshot {
   map_of<Ir, value, value_entry> values;
   std::optional<repeat> repeated;
 
-  explicit snapshot(Ir& ir) : roots(detail::to_vector<region>(ir.roots())) {
+  explicit snapshot(Ir& ir) : roots(regraft::to_vector<region>(ir.roots())) {
     for (const region root : roots) add_region(ir, root, std::nullopt);
     for (std::uint32_t next = 0; next < regions.size(); ++next) {
       const region r = regions.keys()[next];
@@ -91,16 +91,16 @@ struct snapshot {
 
   void add_region(Ir& ir, region r, std::optional<op> parent) {
     if (!is_new(regions.contains(r), law::one_parent, parent ? "regions" : "roots", parent)) return;
-    regions[r] = {parent, detail::to_vector<block>(ir_traits<Ir>::blocks(ir, r))};
+    regions[r] = {parent, regraft::to_vector<block>(ir_traits<Ir>::blocks(ir, r))};
   }
 
   void add_block(Ir& ir, block b, region parent) {
     const std::optional<op> holder = regions.find(parent)->parent;
     if (!is_new(blocks.contains(b), law::one_parent, "blocks", holder)) return;
     const block_entry& entry =
-        blocks[b] = {parent, detail::to_vector<op>(ir.ops(b)), detail::to_vector<value>(ir.arguments(b)),
-                     detail::to_vector<value>(ir_traits<Ir>::outputs(ir, b)),
-                     detail::to_vector<block>(ir_traits<Ir>::successors(ir, b))};
+        blocks[b] = {parent, regraft::to_vector<op>(ir.ops(b)), regraft::to_vector<value>(ir.arguments(b)),
+                     regraft::to_vector<value>(ir_traits<Ir>::outputs(ir, b)),
+                     regraft::to_vector<block>(ir_traits<Ir>::successors(ir, b))};
     for (const value v : entry.arguments) {
       if (is_new(values.contains(v), law::one_definition, "arguments", holder))
         values[v] = {std::nullopt, b, {}};
@@ -111,8 +111,8 @@ struct snapshot {
   void add_op(Ir& ir, op o, block parent, std::size_t index) {
     if (!is_new(ops.contains(o), law::one_parent, "ops", o)) return;
     const op_entry& entry =
-        ops[o] = {parent, index, detail::to_vector<value>(ir.operands(o)),
-                  detail::to_vector<value>(ir.results(o)), detail::to_vector<region>(ir.regions(o))};
+        ops[o] = {parent, index, regraft::to_vector<value>(ir.operands(o)),
+                  regraft::to_vector<value>(ir.results(o)), regraft::to_vector<region>(ir.regions(o))};
     for (const value v : entry.results) {
       if (ir_traits<Ir>::is_ambient(ir, v)) continue;  // An absent result, which holds a place in the list.
       if (is_new(values.contains(v), law::one_definition, "results", o)) values[v] = {o, parent, {}};

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/signatures.hpp>
 #include <regraft/transform/edit_report.hpp>
@@ -226,8 +226,9 @@ class edit_set {
 
   std::optional<std::size_t> first_in_use(const list_edit<Ir>& edit) {
     if (edit.kind == list_kind::operands || edit.kind == list_kind::outputs) return std::nullopt;
-    const auto values = edit.kind == list_kind::results ? detail::to_vector<value>(ir_.results(edit.op))
-                                                        : detail::to_vector<value>(ir_.arguments(edit.block));
+    const auto values = edit.kind == list_kind::results
+                            ? regraft::to_vector<value>(ir_.results(edit.op))
+                            : regraft::to_vector<value>(ir_.arguments(edit.block));
     auto kept = survivors(edit.slots, values);
     if (edit.kind == list_kind::arguments) {
       const auto primary = detail::primary_arguments(ir_, edit.block);

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/order_list.hpp>
+#include <regraft/analysis/detail/partition/order_list.hpp>
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
 

@@ -9,8 +9,8 @@
 
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/detail/boundary_rules.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
@@ -86,7 +86,7 @@ class nest_index {
     nest_index& self;
 
     bool enter_op(op o) {
-      if (!detail::is_empty(self.ir_.regions(o))) self.open(o);
+      if (regraft::has_regions(self.ir_, o)) self.open(o);
       return true;
     }
     bool enter_region(region_t<Ir> region) {
@@ -94,11 +94,11 @@ class nest_index {
       return true;
     }
     void leave_block(block_t<Ir> b) {
-      detail::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+      regraft::for_each_output(self.ir_, b, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
     }
     void leave_op(op o) {
-      detail::for_each_operand(self.ir_, o, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
-      if (!detail::is_empty(self.ir_.regions(o))) self.close();
+      regraft::for_each_operand(self.ir_, o, [&](value v, const use_t<Ir>& site) { self.note(v, site); });
+      if (regraft::has_regions(self.ir_, o)) self.close();
     }
   };
 

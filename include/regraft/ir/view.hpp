@@ -5,8 +5,9 @@
 
 #include <regraft/ir/indexed.hpp>
 
-namespace regraft::detail {
+namespace regraft {
 
+/// The navigable form of an adapter.
 template <readable_ir Ir>
 using view_t = std::conditional_t<navigable_ir<Ir>, Ir, indexed<Ir>>;
 
@@ -18,7 +19,10 @@ class scoped_view {
   explicit scoped_view(Ir& ir) : view_(ir) {}
   scoped_view(const scoped_view&) = delete;
   scoped_view& operator=(const scoped_view&) = delete;
-  ~scoped_view() {
+  ~scoped_view() { flush(); }
+
+  /// Hands the host every edit so far.
+  void flush() {
     if constexpr (requires { view_.flush(); }) view_.flush();
   }
 
@@ -28,4 +32,4 @@ class scoped_view {
   std::conditional_t<navigable_ir<Ir>, Ir&, indexed<Ir>> view_;
 };
 
-}  // namespace regraft::detail
+}  // namespace regraft

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/contraction.hpp>
+#include <regraft/analysis/detail/partition/contraction.hpp>
 #include <regraft/analysis/partition_plan.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/navigation.hpp>
 
 namespace regraft::detail {
 
@@ -115,7 +115,7 @@ class constraint_rider {
     map_of<Ir, value, constraint> wanted;
     for (const op member : group.ops) {
       const auto own = demands(ops_.find(member));
-      detail::for_each_operand(ir_, member, [&](value v, const use_t<Ir>& site) {
+      regraft::for_each_operand(ir_, member, [&](value v, const use_t<Ir>& site) {
         if (own[site.index] != constraint::none) wanted[v] = std::max(wanted[v], own[site.index]);
       });
     }
@@ -144,7 +144,7 @@ class constraint_rider {
   bool ask(op o, std::span<const constraint> on_results) {
     std::size_t known = detail::count(ir_.results(o));
     for (const region_t<Ir> region : ir_.regions(o)) {
-      const auto entry = detail::entry_block(ir_, region);
+      const auto entry = regraft::entry_block(ir_, region);
       if (entry && !ir_traits<Ir>::region_info(ir_, region).is_function)
         known += detail::count(ir_.arguments(*entry));
     }
@@ -162,7 +162,7 @@ class constraint_rider {
 
   template <std::predicate<vertex> IsMember>
   void push_demands(vertex user, const IsMember& is_member) {
-    detail::for_each_operand(ir_, ops_[user], [&](value v, const use_t<Ir>& site) {
+    regraft::for_each_operand(ir_, ops_[user], [&](value v, const use_t<Ir>& site) {
       const constraint wanted = demands(user)[site.index];
       const auto producer = wanted != constraint::none ? ir_.defining_op(v) : std::nullopt;
       const vertex from = producer ? ops_.find(*producer) : no_index;

@@ -8,10 +8,10 @@
 
 #include <range/v3/algorithm/equal.hpp>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/flow.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 
 namespace regraft::detail {
 

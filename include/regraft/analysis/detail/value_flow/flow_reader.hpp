@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
@@ -89,7 +89,7 @@ class flow_reader {
   }
 
   void leave_op(op o) {
-    if (detail::is_empty(ir_.regions(o))) return;
+    if (!regraft::has_regions(ir_, o)) return;
     const id s = g_.blocks.at_index(open_.back().block).last;
     found_.clear();
     traits::region_links(ir_, o, found_);

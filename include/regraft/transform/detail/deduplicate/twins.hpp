@@ -13,8 +13,8 @@
 #include <vector>
 
 #include <regraft/analysis/detail/components.hpp>
-#include <regraft/analysis/detail/function_shape.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/transform/detail/deduplicate/function_shape.hpp>
 
 namespace regraft::detail {
 

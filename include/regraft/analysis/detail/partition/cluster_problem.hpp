@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <regraft/analysis/detail/boundary_counts.hpp>
+#include <regraft/analysis/detail/partition/boundary_counts.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/refusal.hpp>
 

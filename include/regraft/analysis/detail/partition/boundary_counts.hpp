@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
 

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/barriers.hpp>
-#include <regraft/analysis/detail/boundary_counts.hpp>
-#include <regraft/analysis/detail/cluster_problem.hpp>
-#include <regraft/analysis/detail/contraction.hpp>
+#include <regraft/analysis/detail/partition/barriers.hpp>
+#include <regraft/analysis/detail/partition/boundary_counts.hpp>
+#include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/detail/partition/contraction.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 

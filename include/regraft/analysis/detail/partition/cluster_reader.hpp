@@ -13,8 +13,8 @@
 
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/detail/boundary_rules.hpp>
-#include <regraft/analysis/detail/cluster_problem.hpp>
-#include <regraft/analysis/detail/nest_index.hpp>
+#include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/detail/partition/nest_index.hpp>
 
 namespace regraft::detail {
 
@@ -60,7 +60,7 @@ class cluster_reader {
     const op o = ops_[current_];
     near_ = predecessors;
     if (near_.size() > few) hash_results(std::exchange(near_, {}));
-    if (detail::is_empty(ir_.regions(o))) {
+    if (!regraft::has_regions(ir_, o)) {
       if (rules_.is_frame_bound(o)) return o;
       add_operands(o);
     } else if (const auto bound = add_nest(o)) {
@@ -85,7 +85,7 @@ class cluster_reader {
 
   /// The op was added, but is in no group. So the ops inside it will be added too, and those inside them.
   void note_left_out(op o) {
-    if (!detail::is_empty(ir_.regions(o)) && !index_.contains(o)) index_.add(o);
+    if (regraft::has_regions(ir_, o) && !index_.contains(o)) index_.add(o);
   }
 
   /// Why the tie's victim is left out, if the tie is broken.
@@ -193,7 +193,7 @@ class cluster_reader {
       if (!bound && rules_.is_frame_bound(inner)) bound = inner;
       return !bound;
     });
-    for (auto at = bound; at && at != o; at = ir_.parent_op(detail::region_of_op(ir_, *at))) {
+    for (auto at = bound; at && at != o; at = ir_.parent_op(regraft::region_of_op(ir_, *at))) {
       bound_inside_[*at] = *bound;
     }
     return bound;

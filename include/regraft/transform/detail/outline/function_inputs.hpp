@@ -80,7 +80,7 @@ class function_inputs {
     for (std::size_t i = 0, next = leading_count_; i < values.size(); ++i) {
       replacements_.push_back(ways_[i] == way::pass ? parameters_[next++] : copy(values[i], entry));
     }
-    for (const auto& [site, number] : finder_.sites()) detail::set_use(ir_, site, replacements_[number]);
+    for (const auto& [site, number] : finder_.sites()) regraft::set_use(ir_, site, replacements_[number]);
     for (const op original : copies_.keys().keys()) copied_.insert(original);
     return parameters_;
   }
@@ -90,12 +90,12 @@ class function_inputs {
   void erase_unused_constants(std::vector<refusal_t<Ir>>& refusals) {
     if (copied_.empty()) return;
     const auto dies = [&](std::optional<op> o) {
-      return o && copied_.contains(*o) && detail::is_unused(ir_, *o);
+      return o && copied_.contains(*o) && regraft::is_unused(ir_, *o);
     };
     std::erase_if(refusals,
                   [&](const refusal_t<Ir>& refused) { return dies(refused.op) || dies(refused.witness); });
     for (const op original : copied_.keys()) {
-      if (detail::is_unused(ir_, original)) ir_.erase(original);
+      if (regraft::is_unused(ir_, original)) ir_.erase(original);
     }
     copied_.clear();
   }
@@ -131,7 +131,7 @@ class function_inputs {
       made = ir_.clone(original);
       ir_.move(*made, position_t<Ir>{entry, std::nullopt});
     }
-    return detail::matching_result(ir_, original, v, *made);
+    return regraft::matching_result(ir_, original, v, *made);
   }
 
   Ir& ir_;

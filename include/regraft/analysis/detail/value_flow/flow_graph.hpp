@@ -30,7 +30,7 @@ template <readable_ir Ir, std::invocable<value_t<Ir>, bool> Visit>
 void for_each_made(Ir& ir, op_t<Ir> op, Visit visit) {
   for (const value_t<Ir> result : ir.results(op)) visit(result, true);
   for (const region_t<Ir> r : ir.regions(op)) {
-    const auto entry = detail::entry_block(ir, r);
+    const auto entry = regraft::entry_block(ir, r);
     if (!entry || detail::is_empty(ir.arguments(*entry)) || ir_traits<Ir>::region_info(ir, r).is_function)
       continue;
     for (const value_t<Ir> argument : ir.arguments(*entry)) visit(argument, false);

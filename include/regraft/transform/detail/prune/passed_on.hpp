@@ -9,7 +9,7 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 
-#include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 
 namespace regraft::detail {
 

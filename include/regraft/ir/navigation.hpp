@@ -7,33 +7,13 @@
 #include <optional>
 #include <vector>
 
+#include <regraft/ir/detail/host_ranges.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/traits.hpp>
 
-namespace regraft::detail {
+namespace regraft {
 
-template <class Range>
-concept iterable = requires(Range& range) { std::begin(range) != std::end(range); };
-
-template <iterable Range>
-bool is_empty(Range&& range) {
-  return !(std::begin(range) != std::end(range));
-}
-
-template <iterable Range>
-std::size_t count(Range&& range) {
-  std::size_t total = 0;
-  for ([[maybe_unused]] auto&& element : range) ++total;
-  return total;
-}
-
-/// Replaces the contents of `out`. A copy is what lets a caller edit while it iterates.
-template <std::copyable Element, range_of<Element> Range>
-void assign(std::vector<Element>& out, Range&& range) {
-  out.clear();
-  for (const Element element : range) out.push_back(element);
-}
-
+/// A copy of a range that an adapter returned, which stays valid across edits.
 template <std::copyable Element, range_of<Element> Range>
 std::vector<Element> to_vector(Range&& range) {
   std::vector<Element> out;
@@ -41,25 +21,7 @@ std::vector<Element> to_vector(Range&& range) {
   return out;
 }
 
-/// The element at `index`, which must exist. Linear.
-template <std::regular Element, range_of<Element> Range>
-Element element_at(Range&& range, std::size_t index) {
-  auto at = std::begin(range);
-  for (; index > 0; --index) ++at;
-  return *at;
-}
-
-/// Where `wanted` first stands; the range's length if nowhere.
-template <std::regular Element, range_of<Element> Range>
-std::size_t index_of(Range&& range, Element wanted) {
-  std::size_t index = 0;
-  for (const Element element : range) {
-    if (element == wanted) break;
-    ++index;
-  }
-  return index;
-}
-
+/// Empty for a region without blocks, such as the body of a declaration.
 template <readable_ir Ir>
 std::optional<block_t<Ir>> entry_block(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);
@@ -67,6 +29,12 @@ std::optional<block_t<Ir>> entry_block(Ir& ir, region_t<Ir> region) {
   return block_t<Ir>{*std::begin(blocks)};
 }
 
+template <readable_ir Ir>
+bool has_regions(Ir& ir, op_t<Ir> op) {
+  return !detail::is_empty(ir.regions(op));
+}
+
+/// Whether the op must stay at the start or the end of its block.
 template <readable_ir Ir>
 bool is_pinned(Ir& ir, op_t<Ir> op) {
   return ir_traits<Ir>::is_terminator(ir, op) || ir_traits<Ir>::is_prologue(ir, op);
@@ -129,21 +97,23 @@ void for_each_output(Ir& ir, block_t<Ir> block, Visit&& visit) {
   }
 }
 
+/// Makes an operand, or a block's output, hold another value.
 template <rewritable_ir Ir>
 void set_use(Ir& ir, const use_t<Ir>& site, value_t<Ir> value) {
   if (site.op) {
     ir.set_operand(*site.op, site.index, value);
-  } else if constexpr (has_outputs<Ir>) {
+  } else if constexpr (detail::has_outputs<Ir>) {
     ir.set_output(site.block, site.index, value);
   }
 }
 
-/// `scratch` is only there to be reused between calls.
+/// Gives every use of `old` to `replacement`, which must be visible at each. Linear in those uses.
 template <rewritable_ir Ir>
   requires navigable_ir<Ir>
-void replace_uses(Ir& ir, value_t<Ir> old, value_t<Ir> replacement, std::vector<use_t<Ir>>& scratch) {
-  detail::assign(scratch, ir.uses(old));
-  for (const auto& site : scratch) detail::set_use(ir, site, replacement);
+void replace_uses(Ir& ir, value_t<Ir> old, value_t<Ir> replacement) {
+  if (old == replacement) return;
+  while (const auto site = detail::first_of<use_t<Ir>>(ir.uses(old)))
+    regraft::set_use(ir, *site, replacement);
 }
 
 /// The result of `copy` that stands where `result` does in `original`.
@@ -152,4 +122,4 @@ value_t<Ir> matching_result(Ir& ir, op_t<Ir> original, value_t<Ir> result, op_t<
   return detail::element_at<value_t<Ir>>(ir.results(copy), detail::index_of(ir.results(original), result));
 }
 
-}  // namespace regraft::detail
+}  // namespace regraft

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/transform/detail/function_inputs.hpp>
+#include <regraft/transform/detail/outline/function_inputs.hpp>
 
 namespace regraft::detail {
 
@@ -19,7 +19,7 @@ namespace regraft::detail {
 template <readable_ir Ir, op_predicate<Ir> CanTake>
 std::optional<refusal_t<Ir>> check_members(Ir& ir, std::span<const op_t<Ir>> members, CanTake can_take) {
   for (const op_t<Ir> member : members) {
-    if (detail::is_pinned(ir, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
+    if (regraft::is_pinned(ir, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
     if (!can_take(member)) return refusal_t<Ir>{refusal_kind::cannot_outline, members.front(), member};
   }
   return std::nullopt;
@@ -53,7 +53,7 @@ class escaping_results {
   [[nodiscard]] std::span<const value> values() const { return values_; }
 
   void replace_with(std::span<const value> results) {
-    for (const auto& [site, number] : sites_) detail::set_use(ir_, site, results[number]);
+    for (const auto& [site, number] : sites_) regraft::set_use(ir_, site, results[number]);
   }
 
  private:
@@ -113,7 +113,7 @@ class op_outliner {
     detail::move_all<Ir>(ir_, call.ops, where);
     outputs_.replace_with(call.results);
 
-    const position_t<Ir> end{*detail::entry_block(ir_, function.body), std::nullopt};
+    const position_t<Ir> end{*regraft::entry_block(ir_, function.body), std::nullopt};
     inputs_.bind(end.block);
     detail::move_all<Ir>(ir_, members, end);
     detail::move_all<Ir>(ir_, ir_.set_returns(end.block, outputs_.values()), end);
@@ -163,7 +163,7 @@ class op_wrapper {
     const op unit = members.front();
     if (auto refused = detail::check_members(ir_, members, [&](op o) { return ir_.can_wrap(o, kind); }))
       return refused;
-    if (!ir_traits<Ir>::region_info(ir_, detail::region_of_op(ir_, unit)).takes_ops) {
+    if (!ir_traits<Ir>::region_info(ir_, regraft::region_of_op(ir_, unit)).takes_ops) {
       return refusal_t<Ir>{refusal_kind::region_takes_no_ops, unit};
     }
     finder_.scan_ops(members, [](op /*op*/) { return true; });
@@ -175,10 +175,10 @@ class op_wrapper {
     const op wrapper =
         ir_.create_wrapper(boundary_t<Ir>{members.front(), finder_.values(), outputs_.values(), kind});
     ir_.move(wrapper, where);
-    outputs_.replace_with(detail::to_vector<value_t<Ir>>(ir_.results(wrapper)));
+    outputs_.replace_with(regraft::to_vector<value_t<Ir>>(ir_.results(wrapper)));
 
     const auto body = detail::element_at<region_t<Ir>>(ir_.regions(wrapper), 0);
-    const position_t<Ir> end{*detail::entry_block(ir_, body), std::nullopt};
+    const position_t<Ir> end{*regraft::entry_block(ir_, body), std::nullopt};
     detail::move_all<Ir>(ir_, members, end);
     detail::move_all<Ir>(ir_, ir_.set_yields(end.block, outputs_.values()), end);
     return wrapper;

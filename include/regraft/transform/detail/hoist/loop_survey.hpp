@@ -11,7 +11,7 @@
 
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/region_flow.hpp>
-#include <regraft/ir/detail/handle_map.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft::detail {
@@ -146,7 +146,7 @@ class loop_survey {
     while (next) {
       const op o = *next;
       next = ir_.next_op(o);
-      if (!detail::is_empty(ir_.regions(o))) {
+      if (regraft::has_regions(ir_, o)) {
         tasks_.push_back({step::resume_block, home, next});
         return open_holder(o, home);
       }
@@ -184,7 +184,7 @@ class loop_survey {
 
   /// Appends the region's tasks in the order in which they are to run.
   void open_region(region_t<Ir> region, std::optional<op> holder, id home, id nest) {
-    const auto entry_block = detail::entry_block(ir_, region);
+    const auto entry_block = regraft::entry_block(ir_, region);
     if (!entry_block) return;
     const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
     block_facts first = blocks_[home];
@@ -272,8 +272,8 @@ class loop_survey {
 
   /// Whether an op put before the block's terminators sees all that the next block does.
   bool only_branches(block b) {
-    for (auto o = detail::block_end(ir_, b).before; o; o = ir_.next_op(*o)) {
-      const bool plain = detail::is_empty(ir_.results(*o)) && detail::is_empty(ir_.regions(*o));
+    for (auto o = regraft::block_end(ir_, b).before; o; o = ir_.next_op(*o)) {
+      const bool plain = detail::is_empty(ir_.results(*o)) && !regraft::has_regions(ir_, *o);
       if (!plain || !is_skippable(ir_traits<Ir>::effects(ir_, *o))) return false;
     }
     return true;

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/flow_graph.hpp>
-#include <regraft/analysis/detail/function_uses.hpp>
-#include <regraft/analysis/detail/passed_on.hpp>
+#include <regraft/analysis/detail/value_flow/flow_graph.hpp>
+#include <regraft/transform/detail/prune/function_uses.hpp>
+#include <regraft/transform/detail/prune/passed_on.hpp>
 
 namespace regraft::detail {
 
@@ -100,10 +100,10 @@ class needs {
     site_state& state = sites_[s];
     const op_effects effects = traits::effects(ir, *op);
     state.acts = !is_skippable(effects) || (effects.includes_regions && state.acts_inside);
-    const bool pinned = detail::is_pinned(ir, *op);
+    const bool pinned = regraft::is_pinned(ir, *op);
     state.is_named = state.is_named || (!pinned && !traits::can_erase(ir, *op));
     // With no results, only an op that just runs its regions is known to mean nothing more than its effects.
-    bool only_runs_regions = !detail::is_empty(ir.regions(*op));
+    bool only_runs_regions = regraft::has_regions(ir, *op);
     for (const region_t<Ir> region : ir.regions(*op)) {
       const region_facts facts = traits::region_info(ir, region);
       state.is_named = state.is_named || facts.is_function;

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include <regraft/ir/detail/handle_map.hpp>
-#include <regraft/ir/detail/navigation.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
@@ -29,14 +29,14 @@ class order_check {
   void enter_block(block b) { is_open_[b] = true; }
   bool enter_op(op o) {
     if (sorted_)
-      detail::for_each_operand(ir_, o, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { check(v); });
+      regraft::for_each_operand(ir_, o, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { check(v); });
     return sorted_;
   }
   void leave_op(op o) {
     if (sorted_) ended_.push_back(o);
   }
   void leave_block(block b) {
-    detail::for_each_output(ir_, b, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { check(v); });
+    regraft::for_each_output(ir_, b, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { check(v); });
     is_open_[b] = false;
   }
 

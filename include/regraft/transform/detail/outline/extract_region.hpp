@@ -12,7 +12,7 @@
 #include <range/v3/algorithm/equal.hpp>
 
 #include <regraft/analysis/dependences.hpp>
-#include <regraft/transform/detail/extract.hpp>
+#include <regraft/transform/detail/outline/extract.hpp>
 
 namespace regraft::detail {
 
@@ -43,7 +43,7 @@ class region_outliner {
     }
     route_ = plain ? route::keep_holder : route::ops_only;
     return blocks_.size() > 1 ||
-           detail::block_start(ir_, blocks_[0]).before != detail::block_end(ir_, blocks_[0]).before;
+           regraft::block_start(ir_, blocks_[0]).before != regraft::block_end(ir_, blocks_[0]).before;
   }
 
   /// `vouched`: the caller also named the region that the holder stands in.
@@ -70,19 +70,18 @@ class region_outliner {
   outlined_function_t<Ir> outline(std::string_view name) {
     const block old_entry = blocks_.front();
     for (const op o : sorted_) ir_.move(o, position_t<Ir>{ir_.parent_block(o), std::nullopt});
-    if (route_ == route::ops_only) return ops_.outline(detail::block_end(ir_, old_entry), name);
+    if (route_ == route::ops_only) return ops_.outline(regraft::block_end(ir_, old_entry), name);
 
     const bool replaces = route_ == route::replace_holder;
     const op anchor = replaces ? *holder_ : *ir_.first_op(old_entry);
     const boundary_t<Ir> edge{anchor, inputs_.passed(), outputs_, name, replaces};
     const new_function_t<Ir> function = ir_.create_function(edge);
     const new_call_t<Ir> call = ir_.create_call(function.body, edge);
-    const block entry = *detail::entry_block(ir_, function.body);
+    const block entry = *regraft::entry_block(ir_, function.body);
     const auto parameters = inputs_.bind(entry);
     if (replaces) {
       detail::assign(values_, ir_.arguments(old_entry));
-      for (std::size_t i = 0; i < values_.size(); ++i)
-        detail::replace_uses(ir_, values_[i], parameters[i], uses_);
+      for (std::size_t i = 0; i < values_.size(); ++i) regraft::replace_uses(ir_, values_[i], parameters[i]);
     }
     move_body(entry, function.body);
     if (replaces) {
@@ -136,11 +135,11 @@ class region_outliner {
   bool find_exits() {
     exits_.clear();
     for (const block b : blocks_) {
-      const auto tail = detail::block_end(ir_, b).before;
+      const auto tail = regraft::block_end(ir_, b).before;
       if (!tail) {
         if (detail::is_empty(traits::successors(ir_, b))) exits_.push_back({b, std::nullopt});
       } else if (traits::is_yield(ir_, *ir_.last_op(b))) {
-        const bool only_yields = tail == ir_.last_op(b) && detail::is_empty(ir_.regions(*tail)) &&
+        const bool only_yields = tail == ir_.last_op(b) && !regraft::has_regions(ir_, *tail) &&
                                  detail::is_empty(ir_.results(*tail));
         if (!only_yields) return false;
         exits_.emplace_back() = {b, tail};
@@ -148,12 +147,12 @@ class region_outliner {
         return false;
       }
     }
-    return detail::block_start(ir_, blocks_[0]).before == ir_.first_op(blocks_[0]);
+    return regraft::block_start(ir_, blocks_[0]).before == ir_.first_op(blocks_[0]);
   }
 
   /// Whether the holder does nothing but run the region once on its operands.
   bool holder_is_a_call() {
-    if (!holder_ || detail::count(ir_.regions(*holder_)) != 1 || detail::is_pinned(ir_, *holder_))
+    if (!holder_ || detail::count(ir_.regions(*holder_)) != 1 || regraft::is_pinned(ir_, *holder_))
       return false;
     if (facts_.runs != frequency::undescribed) {
       const op_effects own = traits::effects(ir_, *holder_);
@@ -187,8 +186,8 @@ class region_outliner {
   }
 
   verdict check_ops(bool clone_constants) {
-    std::vector<op> members = sorted_.empty() ? detail::to_vector<op>(ir_.ops(blocks_.front())) : sorted_;
-    std::erase_if(members, [&](op o) { return detail::is_pinned(ir_, o); });
+    std::vector<op> members = sorted_.empty() ? regraft::to_vector<op>(ir_.ops(blocks_.front())) : sorted_;
+    std::erase_if(members, [&](op o) { return regraft::is_pinned(ir_, o); });
     auto refused = ops_.check(members, clone_constants, true);
     if (refused) refused->op = holder_;
     return refused;
@@ -278,7 +277,7 @@ class region_outliner {
   void replace_holder(const new_call_t<Ir>& call) {
     detail::move_all<Ir>(ir_, call.ops, {ir_.parent_block(*holder_), holder_});
     for (std::size_t i = 0; i < outputs_.size(); ++i)
-      detail::replace_uses(ir_, outputs_[i], call.results[i], uses_);
+      regraft::replace_uses(ir_, outputs_[i], call.results[i]);
     ir_.erase(*holder_);
   }
 
@@ -286,8 +285,8 @@ class region_outliner {
     const auto kept = exits_.front().yield;
     detail::move_all<Ir>(ir_, call.ops, {blocks_.front(), kept});
     for (std::size_t i = 0; i < call.results.size(); ++i) {
-      detail::set_use(ir_, kept ? use_t<Ir>::operand(*kept, i) : use_t<Ir>::output(blocks_.front(), i),
-                      call.results[i]);
+      regraft::set_use(ir_, kept ? use_t<Ir>::operand(*kept, i) : use_t<Ir>::output(blocks_.front(), i),
+                       call.results[i]);
     }
   }
 
@@ -306,7 +305,6 @@ class region_outliner {
   std::vector<value> leading_;  // The holder's operands, if the call takes them over.
   std::vector<value> outputs_;
   std::vector<value> values_;
-  std::vector<use_t<Ir>> uses_;
 };
 
 }  // namespace regraft::detail

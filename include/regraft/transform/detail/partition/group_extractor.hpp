@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <regraft/analysis/blocking_path.hpp>
-#include <regraft/analysis/detail/group_order.hpp>
-#include <regraft/analysis/detail/sorted_block.hpp>
-#include <regraft/transform/detail/extract.hpp>
+#include <regraft/analysis/detail/partition/sorted_block.hpp>
+#include <regraft/transform/detail/outline/extract.hpp>
+#include <regraft/transform/detail/partition/group_order.hpp>
 
 namespace regraft::detail {
 
@@ -197,7 +197,7 @@ class group_extractor {
     group.home = b;
     group.members.push_back(member);
     group.last = v;
-    if (detail::is_pinned(ir_, member)) report_.refusals.push_back({refusal_kind::pinned, member});
+    if (regraft::is_pinned(ir_, member)) report_.refusals.push_back({refusal_kind::pinned, member});
   }
 
   void refuse_cycle(const dependence_graph_t<Ir>& graph, op member) {
@@ -238,11 +238,11 @@ class group_extractor {
     for (const auto& [v, stays] : order.steps()) {
       if (stays && sorted.was_sorted()) {
         place_before({b, sorted.ops[v]});
-      } else if (!detail::is_pinned(ir_, sorted.ops[v])) {
+      } else if (!regraft::is_pinned(ir_, sorted.ops[v])) {
         steps_.push_back({numbers[v], sorted.ops[v], {}});
       }
     }
-    place_before(detail::block_end(ir_, b));
+    place_before(regraft::block_end(ir_, b));
   }
 
   /// The boundary is read again, since earlier groups have replaced values. An adapter that objects only now

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/flow_graph.hpp>
+#include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 #include <regraft/analysis/policies.hpp>
 #include <regraft/analysis/propagation_report.hpp>
 

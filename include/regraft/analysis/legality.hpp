@@ -1,0 +1,83 @@
+// What may be done to one op: move it, run it early, copy it, erase it.
+//
+// These rules join an op's effects, its place in its block, its must-follow edges and the adapter's vetoes.
+// Each `why_not_` gives nothing if the edit is allowed. They keep no state. What lies between two points is
+// the concern of dependences.hpp, and what may enter or leave a function that of boundary_rules.hpp.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+/// Whether a must-follow edge starts or ends at the op. Such an op may be reordered within its block, but it
+/// does not leave it, and nothing leaves its regions. It is not copied or erased either.
+template <readable_ir Ir>
+bool has_order_edges(Ir& ir, op_t<Ir> op) {
+  std::vector<order_edge_t<Ir>> edges;
+  ir_traits<Ir>::order_edges(ir, op, edges);
+  return !edges.empty();
+}
+
+/// What keeps the op in its block, whatever its effects.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
+  if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
+  if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;
+  return std::nullopt;
+}
+
+/// The op's own effects. A constant has none, even where the adapter describes no effects.
+template <readable_ir Ir>
+op_effects own_effects(Ir& ir, op_t<Ir> op) {
+  return ir_traits<Ir>::is_constant(ir, op) ? op_effects{} : ir_traits<Ir>::effects(ir, op);
+}
+
+/// Why the op may not run in another block. `effects` include those of its regions.
+///
+/// The caller sees to it that its reads see the same state, that no trap is added, and that the adapter
+/// `can_place` it. An allocation stays because its block may bound its lifetime.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+  if (const auto tied = regraft::why_tied_to_block(ir, op)) return tied;
+  if (!is_skippable(effects) || effects.allocates || effects.convergent) return refusal_kind::tied_by_effects;
+  return std::nullopt;
+}
+
+/// Why the op may not run in a block that runs when its own does not. Its reads are the caller's concern.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_speculate(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+  if (const auto stays = regraft::why_not_move(ir, op, effects)) return stays;
+  if (effects.may_trap) return refusal_kind::not_sure_to_run;
+  return std::nullopt;
+}
+
+/// Why a copy of the op may not stand in a block that the op dominates. An op with regions is never copied.
+/// As for a move, its reads and `can_place` are the caller's concern.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
+  if (regraft::has_regions(ir, op) || !ir_traits<Ir>::can_clone(ir, op)) return refusal_kind::cannot_clone;
+  return regraft::why_not_move(ir, op, regraft::own_effects(ir, op));
+}
+
+/// Why the op may not be erased once its results are unused. `effects` include those of its regions. An op
+/// with regions also stays if the adapter will not have an op inside it erased.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+  if (const auto tied = regraft::why_tied_to_block(ir, op)) return tied;
+  if (!ir_traits<Ir>::can_erase(ir, op)) return refusal_kind::cannot_erase;
+  if (!is_skippable(effects)) return refusal_kind::tied_by_effects;
+  return std::nullopt;
+}
+
+/// Whether an op without regions is unused and may be erased: the check after its uses have gone to copies.
+template <navigable_ir Ir>
+bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
+  return regraft::is_unused(ir, op) && !regraft::has_regions(ir, op) &&
+         !regraft::why_not_erase(ir, op, regraft::own_effects(ir, op));
+}
+
+}  // namespace regraft

@@ -1,0 +1,69 @@
+// Numbers ops, so that "which comes first?" is a comparison of two integers.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/ir/handle_map.hpp>
+
+namespace regraft {
+
+/// Distinct ops, numbered 0, 1, 2, ... in the order in which they are added: those of a block, or of a walk.
+///
+/// Most operands come from the last few ops, which are in the cache when a large table is not. So those are
+/// searched in line, and the ops are hashed only once a search misses there.
+template <detail::names_handles Ir>
+class op_order {
+  using op = op_t<Ir>;
+
+ public:
+  /// Gives the op's number.
+  std::uint32_t add(op o) {
+    ops_.push_back(o);
+    return size() - 1;
+  }
+
+  /// The op's number, or `no_index`. It is quickest for the few ops just before the number `near`.
+  [[nodiscard]] std::uint32_t find(op o, std::uint32_t near = no_index) const {
+    const std::uint32_t end = std::min(near, size());
+    const std::uint32_t stop = end - std::min(end, searched_in_line);
+    for (std::uint32_t i = end; i > stop;) {
+      if (ops_[--i] == o) return i;
+    }
+    return stop == 0 && end == size() ? no_index : look_up(o);
+  }
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(ops_.size()); }
+  [[nodiscard]] op operator[](std::uint32_t number) const { return ops_[number]; }
+  [[nodiscard]] std::span<const op> ops() const { return ops_; }
+
+  /// Gives the list away, and leaves this empty.
+  std::vector<op> release() {
+    hashed_.clear();
+    return std::exchange(ops_, {});
+  }
+
+  /// Keeps the memory.
+  void clear() {
+    ops_.clear();
+    hashed_.clear();
+  }
+
+ private:
+  static constexpr std::uint32_t searched_in_line = 16;
+
+  [[gnu::noinline]] std::uint32_t look_up(op o) const {
+    if (hashed_.empty()) hashed_.reserve(ops_.size());
+    for (std::size_t i = hashed_.size(); i < ops_.size(); ++i) hashed_.insert(ops_[i]);
+    return hashed_.find(o);
+  }
+
+  std::vector<op> ops_;
+  mutable set_of<Ir, op> hashed_;  // The first ops of the list.
+};
+
+}  // namespace regraft

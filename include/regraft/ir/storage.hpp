@@ -1,0 +1,59 @@
+// What an adapter says about the memory behind its values, and about order that no value shows.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <regraft/ir/handles.hpp>
+
+namespace regraft {
+
+/// Where the memory behind a value comes from.
+enum class storage_kind : std::uint8_t {
+  /// It may be any memory, or none: a loaded pointer, a loop-carried buffer, a number.
+  unknown,
+  /// A new object. While it lives it overlaps no other allocation, and nothing external.
+  allocation,
+  /// Memory that is no allocation of this run of the function: a parameter, a global. Two may overlap.
+  external,
+  /// All or part of the memory behind `base`, unchanged.
+  view,
+  /// The memory behind the operand `base`, which the value's op overwrites. The op's effects say so too.
+  in_place,
+};
+
+/// The answer of `storage_of(value)`. It goes one step; the library follows chains of views.
+template <handle Value>
+struct value_storage {
+  storage_kind kind = storage_kind::unknown;
+  Value base{};  ///< For `view` and `in_place`.
+
+  friend bool operator==(const value_storage&, const value_storage&) = default;
+};
+
+/// An op reads or writes the memory behind `buffer`. Freeing is a write.
+template <handle Value>
+struct storage_access {
+  Value buffer{};
+  bool writes = false;
+
+  friend bool operator==(const storage_access&, const storage_access&) = default;
+};
+
+/// `then` must follow `first`, though no value or effect links them. The two are in one block.
+template <handle Op>
+struct order_edge {
+  Op first{};
+  Op then{};
+
+  friend bool operator==(const order_edge&, const order_edge&) = default;
+};
+
+template <detail::names_handles Ir>
+using value_storage_t = value_storage<value_t<Ir>>;
+template <detail::names_handles Ir>
+using storage_access_t = storage_access<value_t<Ir>>;
+template <detail::names_handles Ir>
+using order_edge_t = order_edge<op_t<Ir>>;
+
+}  // namespace regraft
