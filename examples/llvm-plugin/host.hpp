@@ -13,7 +13,7 @@
 
 #include <regraft/adapters/llvm/adapter.hpp>
 
-#include "passes/driver_files.hpp"
+#include "driver/plugin_files.hpp"
 
 namespace regraft::passes {
 
@@ -25,7 +25,9 @@ class llvm_host {
       : ir_(std::move(ir)), pass_name_(pass_name), numbers_(&ir_.module(), false) {}
 
   llvm_adapter& ir() { return ir_; }
-  static tool_files& files() { return driver_files(); }
+  static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
+    return driver::plugin_files().write_side_output(path, bytes);
+  }
 
   void remark(std::optional<llvm::Instruction*> at, const std::string& text) {
     report(llvm::DS_Remark, at, text);

@@ -14,8 +14,9 @@
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <regraft/passes/all.hpp>
+
 #include "llvm-plugin/host.hpp"
-#include "passes/all.hpp"
 
 namespace regraft::passes {
 namespace {

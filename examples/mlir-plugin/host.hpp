@@ -6,15 +6,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <llvm/Support/MathExtras.h>
 #include <mlir/IR/Diagnostics.h>
 
 #include <regraft/adapters/mlir/adapter.hpp>
+#include <regraft/passes/name_list.hpp>
 
+#include "driver/plugin_files.hpp"
 #include "mlir-plugin/tensorflow_ops.hpp"
-#include "passes/driver_files.hpp"
-#include "passes/name_list.hpp"
 
 namespace regraft::mlir_plugin {
 
@@ -27,7 +28,9 @@ class host {
   host& operator=(const host&) = delete;
 
   mlir_adapter& ir() { return ir_; }
-  static passes::tool_files& files() { return passes::driver_files(); }
+  static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
+    return driver::plugin_files().write_side_output(path, bytes);
+  }
   [[nodiscard]] bool failed() const { return failed_; }
 
   // At a location, and not at an op: that would print the op, with all inside it, after every message.

@@ -14,8 +14,9 @@
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Tools/Plugins/PassPlugin.h>
 
+#include <regraft/passes/all.hpp>
+
 #include "mlir-plugin/host.hpp"
-#include "passes/all.hpp"
 
 namespace regraft::mlir_plugin {
 namespace {

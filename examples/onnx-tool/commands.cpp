@@ -8,10 +8,11 @@
 #include <regraft/adapters/onnx/adapter.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/ir/indexed.hpp>
+#include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
+#include <regraft/passes/all.hpp>
 
 #include "onnx-tool/value_sizes.hpp"
-#include "passes/all.hpp"
 
 namespace regraft::onnx_tool {
 namespace {
@@ -20,11 +21,14 @@ class onnx_host {
  public:
   using ir_type = indexed<onnx_adapter>;
 
-  onnx_host(onnx_adapter& adapter, size_table sizes, passes::tool_files& files, outcome& result)
+  onnx_host(onnx_adapter& adapter, size_table sizes, driver::tool_files& files, outcome& result)
       : view_(adapter), sizes_(std::move(sizes)), files_(files), result_(result) {}
 
   ir_type& ir() { return view_; }
-  passes::tool_files& files() { return files_; }
+  std::vector<region_t<onnx_adapter>> roots() { return to_vector<region_t<onnx_adapter>>(ir().roots()); }
+  std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
+    return files_.write_side_output(path, bytes);
+  }
 
   void remark(std::optional<ir_type::op> at, const std::string& text) {
     result_.remarks.push_back(locate(at) + text);
@@ -70,7 +74,7 @@ class onnx_host {
       return view_.uses(value).begin() == view_.uses(value).end();
     };
     std::size_t count = 0;
-    for (auto open = passes::roots_of(*this); !open.empty();) {
+    for (auto open = roots(); !open.empty();) {
       const ir_type::block graph = open.back();
       open.pop_back();
       count += view_.base().erase_initializers(graph, is_unused);
@@ -94,7 +98,7 @@ class onnx_host {
  private:
   ir_type view_;
   size_table sizes_;
-  passes::tool_files& files_;
+  driver::tool_files& files_;
   outcome& result_;
 };
 
@@ -158,7 +162,7 @@ std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted)
 }
 
 outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model,
-            passes::tool_files& files) {
+            driver::tool_files& files) {
   outcome result;
   onnx_adapter adapter{model};
   if (adapter.error()) return {{}, "invalid model: " + *adapter.error()};
@@ -167,19 +171,18 @@ outcome run(const command& which, const passes::settings& options, onnx::ModelPr
                               " is unknown to regraft, and may refer to any value or function");
   }
   const bool schedules = which.name == "schedule";
-  const bool reports_peak = schedules && passes::is_reporting(options);
+  const bool reports_peak = schedules && options.is_reporting();
   const bool orders_by_size = schedules && options.text("order") == "memory";
   onnx_host tool{adapter,
                  reports_peak || orders_by_size ? infer_sizes(adapter, model, result.remarks) : size_table{},
                  files, result};
-  if (const auto doubt = orders_by_size ? tool.doubt_sizes(passes::roots_of(tool)) : std::nullopt)
+  if (const auto doubt = orders_by_size ? tool.doubt_sizes(tool.roots()) : std::nullopt)
     tool.warning(std::nullopt, "the memory order rests on guesses: " + *doubt);
   const std::size_t before = reports_peak ? tool.peak() : 0;
   find_pass(which.name)->run(tool, options);
   if (which.name == "prune") {
     const std::size_t count = tool.erase_unused_initializers();
-    if (passes::is_reporting(options))
-      tool.remark(std::nullopt, "pruned initializers: " + std::to_string(count));
+    if (options.is_reporting()) tool.remark(std::nullopt, "pruned initializers: " + std::to_string(count));
   }
   if (reports_peak && !result.error) {
     const auto doubt = tool.doubt_sizes({adapter.main_graph()});

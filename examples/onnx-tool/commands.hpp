@@ -8,8 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "passes/files.hpp"
-#include "passes/settings.hpp"
+#include <regraft/passes/settings.hpp>
+
+#include "driver/files.hpp"
 
 namespace regraft::onnx_tool {
 
@@ -38,6 +39,6 @@ std::optional<std::string> sort_nodes(onnx::ModelProto& model, bool& was_sorted)
 
 /// `options` holds the options of `which`. Under `dry-run` the model is edited all the same.
 outcome run(const command& which, const passes::settings& options, onnx::ModelProto& model,
-            passes::tool_files& files);
+            driver::tool_files& files);
 
 }  // namespace regraft::onnx_tool

@@ -115,14 +115,14 @@ failure validate(const command& which, const request& wish, onnx::ModelProto& mo
 
 /// No output may replace the input's data, even data that the result no longer needs. A side output may not
 /// replace the input, the result or the result's data either.
-failure reserve_files(const request& wish, const onnx::ModelProto& model, passes::tool_files& files) {
+failure reserve_files(const request& wish, const onnx::ModelProto& model, driver::tool_files& files) {
   const bool writes = !wish.options.flag("dry-run");
   files.add_input(wish.input);
   if (writes) files.add_output(wish.output);
   const auto folders = writes ? data_folders(wish.input, wish.output) : std::vector<std::filesystem::path>{};
   for (const std::filesystem::path& data : data_files(model)) {
     const std::filesystem::path own = std::filesystem::absolute(wish.input).parent_path() / data;
-    if (writes && passes::detail::is_same_file(own, wish.output == "-" ? "/dev/stdout" : wish.output))
+    if (writes && driver::is_same_file(own, wish.output == "-" ? "/dev/stdout" : wish.output))
       return "'" + wish.output + "' is needed for the model's external data";
     files.add_input(own.string(), "the input's external data");
     for (const auto& folder : folders)
@@ -135,7 +135,7 @@ failure transform(const command& which, const request& wish) {
   onnx::ModelProto model;
   if (failure fault = read_model(wish.input, model)) return fault;
   if (failure fault = validate(which, wish, model)) return fault;
-  passes::tool_files files;
+  driver::tool_files files;
   if (failure fault = reserve_files(wish, model, files)) return fault;
   const outcome result = run(which, wish.options, model, files);
   const auto warn = [&](const std::string& text) {

@@ -21,15 +21,15 @@
 #include <utility>
 #include <vector>
 
+#include "driver/files.hpp"
 #include "onnx-tool/model_contents.hpp"
-#include "passes/files.hpp"
 
 namespace regraft::onnx_tool {
 namespace {
 
 namespace fs = std::filesystem;
-using passes::detail::follow_links;
-using passes::detail::is_same_file;
+using driver::follow_links;
+using driver::is_same_file;
 
 std::string last_error() { return std::generic_category().message(errno); }
 

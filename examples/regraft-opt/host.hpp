@@ -8,11 +8,11 @@
 #include <string_view>
 #include <unordered_set>
 
+#include <regraft/passes/name_list.hpp>
 #include <regraft/reference/adapter.hpp>
 #include <regraft/reference/diagnostic.hpp>
 
-#include "passes/files.hpp"
-#include "passes/name_list.hpp"
+#include "driver/files.hpp"
 
 namespace regraft::opt {
 
@@ -21,11 +21,13 @@ class host {
  public:
   using ir_type = reference::adapter;
 
-  host(reference::module& program, passes::tool_files& files, std::ostream& messages)
+  host(reference::module& program, driver::tool_files& files, std::ostream& messages)
       : ir_(program), files_(&files), messages_(&messages) {}
 
   ir_type& ir() { return ir_; }
-  passes::tool_files& files() { return *files_; }
+  std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
+    return files_->write_side_output(path, bytes);
+  }
   bool failed() const { return failed_; }
 
   void remark(std::optional<reference::op*> at, const std::string& text) { report(at, "remark", text); }
@@ -61,7 +63,7 @@ class host {
   }
 
   ir_type ir_;
-  passes::tool_files* files_;
+  driver::tool_files* files_;
   std::ostream* messages_;
   bool failed_ = false;
 };

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <vector>
 
-#include "passes/files.hpp"
+#include "driver/files.hpp"
 
 namespace regraft::opt {
 
@@ -18,12 +18,12 @@ namespace regraft::opt {
 /// memory.
 inline std::error_code read_file(const std::string& path, std::size_t limit, std::string& text) {
   std::FILE* const file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
-  if (file == nullptr) return passes::detail::last_error();
+  if (file == nullptr) return driver::last_error();
   std::array<char, 1U << 16U> chunk{};
   while (text.size() <= limit && std::feof(file) == 0 && std::ferror(file) == 0) {
     text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
   }
-  const std::error_code error = std::ferror(file) != 0 ? passes::detail::last_error() : std::error_code{};
+  const std::error_code error = std::ferror(file) != 0 ? driver::last_error() : std::error_code{};
   if (file != stdin) std::fclose(file);  // Side outputs are compared with standard input later.
   return error;
 }

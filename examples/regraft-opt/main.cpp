@@ -17,13 +17,13 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/passes/all.hpp>
 #include <regraft/reference/parser.hpp>
 #include <regraft/reference/printer.hpp>
 #include <regraft/reference/verifier.hpp>
 
 #include "host.hpp"
 #include "input.hpp"
-#include "passes/all.hpp"
 #include "pipeline.hpp"
 
 namespace regraft::opt {
@@ -162,7 +162,7 @@ std::optional<reference::module> load(const input_part& part, const std::string&
 }
 
 /// A dry run works on a copy of the root op, so that it reports exactly what a real run would do.
-bool run_pass(const pass_run& run, reference::module& program, passes::tool_files& files) {
+bool run_pass(const pass_run& run, reference::module& program, driver::tool_files& files) {
   reference::op* const original = program.root;
   if (run.options.flag("dry-run")) program.root = reference::adapter{program}.clone(original);
   host tool{program, files, std::cerr};
@@ -177,7 +177,7 @@ bool run_pass(const pass_run& run, reference::module& program, passes::tool_file
 
 /// Appends the transformed part to `printed`.
 bool transform_part(const input_part& part, const std::string& file, std::span<const pass_run> runs,
-                    passes::tool_files& files, std::string& printed) {
+                    driver::tool_files& files, std::string& printed) {
   std::optional<reference::module> program = load(part, file);
   if (!program) return false;
   for (const pass_run& run : runs) {
@@ -207,7 +207,7 @@ bool transform_file(const command_line& command, std::span<const pass_run> runs)
   if (!text) return false;
   const std::string file = *command.input == "-" ? "<stdin>" : *command.input;
   const std::string output = command.output.value_or("-");
-  passes::tool_files files;
+  driver::tool_files files;
   files.add_input(*command.input);
   files.add_output(output);
 
@@ -226,7 +226,7 @@ bool transform_file(const command_line& command, std::span<const pass_run> runs)
   }
   // As in mlir-opt, standard output shows the parts that worked, but a file is whole or untouched.
   if (!succeeded && output != "-") return false;
-  if (const auto error = passes::write_file(output, printed))
+  if (const auto error = driver::write_file(output, printed))
     return complain("cannot write '" + output + "': " + error.message());
   return succeeded;
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <regraft/analysis/constraints.hpp>
+#include <regraft/passes/detail/constraints.hpp>
 
-#include "passes/constraints.hpp"
 #include "support/both_ways.hpp"
 #include "support/snippets.hpp"
 
@@ -37,7 +37,7 @@ std::string remarks(const std::string& text, std::string_view flag = "") {
   indexed view{bare};
   recording_host host{view, {}};
   passes::pass_list<recording_host> list;
-  passes::add_constraint_passes(list);
+  passes::detail::add_constraint_passes(list);
   passes::settings options{list[0].options};
   if (!flag.empty()) REQUIRE(!options.set(flag, "true"));
   list[0].run(host, options);
@@ -199,7 +199,8 @@ TEST_CASE("from roots, propagation enters only the ops that the filter lets in")
       constraint_map_t<reference::adapter> known;
       known.set(b->results[0], constraint::value);
       const auto filter = [open](op* /*op*/) { return open; };
-      CHECK(!propagate_from(ir, roots, filter, constraint_lattice{}, passes::constraint_rules(ir), known)
+      CHECK(!propagate_from(ir, roots, filter, constraint_lattice{}, passes::detail::constraint_rules(ir),
+                            known)
                  .error);
       return std::string{to_string(known.at(a->operands[0]))} + " " +
              std::string{to_string(known.at(b->operands[0]))};

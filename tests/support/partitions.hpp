@@ -6,9 +6,9 @@
 #include <vector>
 
 #include <regraft/analysis/partition_plan.hpp>
+#include <regraft/passes/settings.hpp>
 #include <regraft/reference/adapter.hpp>
 
-#include "passes/settings.hpp"
 #include "support/refusals.hpp"
 #include "support/snippets.hpp"
 

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/passes/detail/partition.hpp>
 #include <regraft/transform/partition.hpp>
 
-#include "passes/partition.hpp"
 #include "regraft-opt/host.hpp"
 #include "support/both_ways.hpp"
 #include "support/partitions.hpp"
@@ -317,15 +317,15 @@ using option_list = std::initializer_list<std::pair<std::string_view, std::strin
 
 pass_result run_pass(const std::string& text, std::string_view name, option_list given) {
   passes::pass_list<opt::host> all;
-  passes::add_partition_passes(all);
-  passes::add_outline_passes(all);
+  passes::detail::add_partition_passes(all);
+  passes::detail::add_outline_passes(all);
   const auto& pass =
       *std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name == name; });
   passes::settings options{pass.options};
   for (const auto& [option, value] : given) REQUIRE(!options.set(option, value));
   auto program = parsed(text);
   std::ostringstream messages;
-  passes::tool_files files;
+  driver::tool_files files;
   opt::host tool{program, files, messages};
   pass.run(tool, options);
   CHECK(faults_of(program) == "");

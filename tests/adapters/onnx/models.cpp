@@ -105,7 +105,7 @@ std::vector<std::string> run_commands(const std::string& pipeline, onnx::ModelPr
       const std::size_t equals = std::min(word.find('='), word.size());
       REQUIRE_FALSE(options.set(word.substr(0, equals), word.substr(std::min(equals + 1, word.size()))));
     }
-    passes::tool_files files;
+    driver::tool_files files;
     const onnx_tool::outcome result = onnx_tool::run(*command, options, model, files);
     REQUIRE(result.error.value_or("") == "");
     remarks.insert(remarks.end(), result.remarks.begin(), result.remarks.end());

@@ -8,13 +8,10 @@
 #include <vector>
 
 #include <regraft/analysis/constraints.hpp>
+#include <regraft/passes/detail/constraint_rules.hpp>
+#include <regraft/passes/detail/reporting.hpp>
 
-#include "passes/constraint_rules.hpp"
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
-
-namespace detail {
+namespace regraft::passes::detail {
 
 template <host Host>
 class constraint_run {
@@ -121,8 +118,6 @@ class constraint_run {
   report report_;
 };
 
-}  // namespace detail
-
 template <host Host>
 void add_constraint_passes(pass_list<Host>& list) {
   list.emplace_back(
@@ -130,7 +125,7 @@ void add_constraint_passes(pass_list<Host>& list) {
       std::vector<option>{
           {"resolve", option_kind::flag, "false", "Drop each constraint that the value's type already meets"},
           {"attribute", option_kind::text, "tf.constraint", "The result attribute that holds start values"}},
-      [](Host& tool, const settings& options) { detail::constraint_run<Host>{tool, options}.run(); });
+      [](Host& tool, const settings& options) { constraint_run<Host>{tool, options}.run(); });
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +16,28 @@ namespace regraft::passes {
 /// that only leaves ops out takes all others.
 class name_list {
  public:
+  explicit name_list(std::string_view text) {
+    while (!text.empty()) {
+      const auto comma = std::min(text.find(','), text.size());
+      add(trimmed(text.substr(0, comma)));
+      text.remove_prefix(std::min(comma + 1, text.size()));
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return items_.empty(); }
+
+  [[nodiscard]] bool matches(std::string_view name) const {
+    const item* decisive = nullptr;
+    for (const item& each : items_) {
+      if (each.fits(name) && (decisive == nullptr || rank(each) > rank(*decisive))) decisive = &each;
+    }
+    return decisive != nullptr ? !decisive->excludes : only_excludes();
+  }
+
+ private:
+  friend class name_check;
+  friend class settings;
+
   struct item {
     std::string text;  ///< Without `!` and `*`.
     bool is_prefix = false;
@@ -30,27 +51,8 @@ class name_list {
     }
   };
 
-  explicit name_list(std::string_view text) {
-    while (!text.empty()) {
-      const auto comma = std::min(text.find(','), text.size());
-      add(trimmed(text.substr(0, comma)));
-      text.remove_prefix(std::min(comma + 1, text.size()));
-    }
-  }
-
-  [[nodiscard]] bool empty() const { return items_.empty(); }
   [[nodiscard]] bool only_excludes() const { return !empty() && !includes_any_; }
-  [[nodiscard]] std::span<const item> items() const { return items_; }
 
-  [[nodiscard]] bool matches(std::string_view name) const {
-    const item* decisive = nullptr;
-    for (const item& each : items_) {
-      if (each.fits(name) && (decisive == nullptr || rank(each) > rank(*decisive))) decisive = &each;
-    }
-    return decisive != nullptr ? !decisive->excludes : only_excludes();
-  }
-
- private:
   static std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     return text.substr(0, text.find_last_not_of(' ') + 1);

@@ -6,10 +6,9 @@
 #include <string_view>
 
 #include <regraft/analysis/constraints.hpp>
+#include <regraft/passes/settings.hpp>
 
-#include "passes/settings.hpp"
-
-namespace regraft::passes {
+namespace regraft::passes::detail {
 
 /// Each rule is given the highest constraint on the op's results, and sets those of its operands.
 template <readable_ir Ir>
@@ -70,4 +69,4 @@ policy_set<op_t<Ir>, constraint> constraint_rules(Ir& ir) {
   return rules;
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

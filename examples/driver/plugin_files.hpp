@@ -5,13 +5,13 @@
 
 #include <llvm/Support/CommandLine.h>
 
-#include "passes/files.hpp"
+#include "driver/files.hpp"
 
-namespace regraft::passes {
+namespace regraft::driver {
 
 /// A pass is told nothing of files, but `opt`, `mlir-opt` and their like declare theirs to `llvm::cl`: the
 /// input as a positional option, and the output as `-o`.
-inline tool_files& driver_files() {
+inline tool_files& plugin_files() {
   struct declared_files : tool_files {
     declared_files() {
       using path_option = llvm::cl::opt<std::string>;
@@ -27,4 +27,4 @@ inline tool_files& driver_files() {
   return files;
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::driver

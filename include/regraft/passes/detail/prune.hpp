@@ -4,12 +4,11 @@
 #include <optional>
 #include <string>
 
+#include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/prune.hpp>
 
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
+namespace regraft::passes::detail {
 
 template <host Host>
   requires rewritable_ir<ir_t<Host>>
@@ -22,7 +21,7 @@ void run_prune(Host& tool, const settings& options) {
     if (functions) return tool.error(std::nullopt, "option 'functions' does not apply to this IR");
     report = prune(tool.ir());
   }
-  if (options.flag("explain") || options.flag("dry-run")) {
+  if (options.is_reporting()) {
     const prune_counts& erased = report.erased;
     tool.remark(std::nullopt, "pruned ops: " + std::to_string(erased.ops) +
                                   ", op results: " + std::to_string(erased.op_results) +
@@ -39,7 +38,7 @@ template <host Host>
   requires mergeable_ir<ir_t<Host>>
 void run_deduplicate(Host& tool, const settings& options) {
   const auto report = deduplicate(tool.ir());
-  if (options.flag("explain") || options.flag("dry-run")) {
+  if (options.is_reporting()) {
     for (const auto& [function, twins] : report.survivors) {
       tool.remark(tool.ir().parent_op(function),
                   "twins merged into one function: " + std::to_string(twins + 1));
@@ -63,4 +62,4 @@ void add_prune_passes(pass_list<Host>& list) {
   }
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

@@ -14,15 +14,12 @@
 
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/ir/attributes.hpp>
+#include <regraft/passes/detail/constraint_rules.hpp>
+#include <regraft/passes/detail/outline.hpp>
+#include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/partition.hpp>
 
-#include "passes/constraint_rules.hpp"
-#include "passes/outline.hpp"
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
-
-namespace detail {
+namespace regraft::passes::detail {
 
 template <host Host>
   requires outlinable_ir<ir_t<Host>>
@@ -44,7 +41,7 @@ class partition_run {
     }
     if (!options_.text("dot").empty() && (!is_sound(recheck(ir_, plan_)) || !write_dot())) return;
     doubt_wrapper();
-    if (is_reporting(options_)) report_plan();
+    if (options_.is_reporting()) report_plan();
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
     explain(tool_, options_, "not extracted", report.refusals);
@@ -88,7 +85,7 @@ class partition_run {
   std::string key_of(op o, const std::string& name) {
     if (auto text = traits::attribute_text(ir_, o, name)) return std::move(*text);
     if (const auto printed = traits::printed_attribute(ir_, o, name)) return name + " = " + *printed;
-    if (!bad_key_ && passes::has_attribute(ir_, o, name)) bad_key_ = o;
+    if (!bad_key_ && detail::has_attribute(ir_, o, name)) bad_key_ = o;
     return {};
   }
 
@@ -177,8 +174,6 @@ class partition_run {
   std::optional<op> bad_key_;
 };
 
-}  // namespace detail
-
 template <host Host>
 void add_partition_passes(pass_list<Host>& passes) {
   using enum option_kind;
@@ -202,8 +197,8 @@ void add_partition_passes(pass_list<Host>& passes) {
           {"call-op", text, "", "The op that calls each function"},
           {"callee-attr", text, "", "The attribute by which that op names the function"},
           {"dot", text, "", "A file for a Graphviz picture of the plan"}},
-         [](Host& tool, const settings& options) { detail::partition_run<Host>{tool, options}.run(); }});
+         [](Host& tool, const settings& options) { partition_run<Host>{tool, options}.run(); }});
   }
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

@@ -13,14 +13,13 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/contains.hpp>
-
 #include <regraft/ir/attributes.hpp>
 #include <regraft/ir/walk.hpp>
-
-#include "passes/settings.hpp"
+#include <regraft/passes/settings.hpp>
 
 namespace regraft::passes {
+
+namespace detail {
 
 /// The fewest letters to add, drop, change or swap with a neighbour, with upper and lower case alike.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -46,11 +45,16 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 template <readable_ir Ir>
 bool has_attribute(Ir& ir, op_t<Ir> op, const std::string& name) {
   if constexpr (attribute_ir<Ir>) {
-    return ranges::contains(ir.attribute_names(op), name);
+    for (const auto& each : ir.attribute_names(op)) {
+      if (each == name) return true;
+    }
+    return false;
   } else {
     return ir_traits<Ir>::attribute_text(ir, op, name) || ir_traits<Ir>::printed_attribute(ir, op, name);
   }
 }
+
+}  // namespace detail
 
 /// A pass may meet its input in parts: function by function, or between the dividers of a split file. A name
 /// is in doubt only if no part has it.
@@ -69,7 +73,7 @@ class name_check {
       const std::string_view name = ir_traits<Ir>::op_name(ir, op);
       if (!found.contains(name)) found.emplace(name);
       for (const auto& wanted : attributes_) {
-        if (!carried.contains(wanted.second) && passes::has_attribute(ir, op, wanted.second))
+        if (!carried.contains(wanted.second) && detail::has_attribute(ir, op, wanted.second))
           carried.insert(wanted.second);
       }
     });
@@ -83,7 +87,7 @@ class name_check {
     std::vector<std::string> texts;
     for (const auto& [option, list] : lists_) {
       name_set reported;
-      for (const name_list::item& item : list.items()) {
+      for (const name_list::item& item : list.items_) {
         if (has_match(item) || !reported.insert(item.spelling()).second) continue;
         std::string text =
             about(option).append("'").append(item.spelling()).append("' matches no op of the input");
@@ -118,7 +122,7 @@ class name_check {
     name_list::item best{{}, item.is_prefix, item.excludes};
     const auto offer = [&](std::string_view compared, std::string_view text) {
       if (compared.size() > longest) return;
-      if (const std::size_t distance = edit_distance(item.text, compared); distance < least) {
+      if (const std::size_t distance = detail::edit_distance(item.text, compared); distance < least) {
         least = distance;
         best.text = text;
       }

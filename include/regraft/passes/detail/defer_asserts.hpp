@@ -5,11 +5,10 @@
 #include <span>
 #include <string_view>
 
+#include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/defer_asserts.hpp>
 
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
+namespace regraft::passes::detail {
 
 template <host Host>
   requires movable_ir<ir_t<Host>>
@@ -38,4 +37,4 @@ void add_defer_passes(pass_list<Host>& list) {
   }
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

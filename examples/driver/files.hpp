@@ -13,9 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace regraft::passes {
-
-namespace detail {
+namespace regraft::driver {
 
 namespace fs = std::filesystem;
 
@@ -54,24 +52,21 @@ inline bool is_same_file(const fs::path& a, const fs::path& b) {
   return !error && target == follow_links(b, error);
 }
 
-}  // namespace detail
-
 /// `-` is standard output, and a symbolic link is followed. A regular file is replaced by renaming a finished
 /// one over it, so neither a full disk nor a second writer can leave half of it.
 inline std::error_code write_file(const std::string& path, std::string_view bytes) {
-  namespace fs = std::filesystem;
-  if (detail::is_standard_output(path)) return detail::write_stream(stdout, bytes);
-  if (path == "/dev/stderr") return detail::write_stream(stderr, bytes);
+  if (is_standard_output(path)) return write_stream(stdout, bytes);
+  if (path == "/dev/stderr") return write_stream(stderr, bytes);
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);
   if (fs::exists(old) && !fs::is_regular_file(old))
-    return detail::write_and_close(std::fopen(path.c_str(), "wb"), bytes);
+    return write_and_close(std::fopen(path.c_str(), "wb"), bytes);
 
   std::error_code error;
-  const fs::path target = detail::follow_links(path, error);
+  const fs::path target = follow_links(path, error);
   if (error) return error;
   const fs::path draft = target.parent_path() / (".regraft-" + std::to_string(std::random_device{}()));
-  error = detail::write_and_close(std::fopen(draft.c_str(), "wbx"), bytes);
+  error = write_and_close(std::fopen(draft.c_str(), "wbx"), bytes);
   if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
   if (!error) fs::rename(draft, target, error);
   if (error) fs::remove(draft, ignored);
@@ -96,8 +91,8 @@ class tool_files {
     const std::scoped_lock lock{mutex_};
     const std::string failure = "cannot write '" + path + "': ";
     for (const file& each : taken_) {
-      if ((detail::is_standard_output(path) && detail::is_standard_output(each.path)) ||
-          detail::is_same_file(on_disk(path), on_disk(each.path)))
+      if ((is_standard_output(path) && is_standard_output(each.path)) ||
+          is_same_file(on_disk(path), on_disk(each.path)))
         return failure + "it is " + each.role;
     }
     if (const std::error_code error = write_file(path, bytes)) return failure + error.message();
@@ -118,4 +113,4 @@ class tool_files {
   std::vector<file> taken_;
 };
 
-}  // namespace regraft::passes
+}  // namespace regraft::driver

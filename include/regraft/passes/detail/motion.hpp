@@ -5,13 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
 
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
+namespace regraft::passes::detail {
 
 template <host Host>
 std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
@@ -21,7 +20,7 @@ std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
 template <host Host>
 void report_motion(Host& tool, const settings& options, const std::string& verb,
                    const motion_report<ir_t<Host>>& report) {
-  if (!is_reporting(options)) return;
+  if (!options.is_reporting()) return;
   for (const auto& each : report.moved) tool.remark(each.op, verb + " " + quoted_name(tool, each.op));
   for (const auto& each : report.copies)
     tool.remark(each.op, verb + " a copy of " + quoted_name(tool, each.op));
@@ -43,7 +42,7 @@ void run_hoist(Host& tool, const settings& options) {
 template <host Host, block_order<ir_t<Host>> Order>
 void schedule_by(Host& tool, const settings& options, const Order& order) {
   const auto report = schedule(tool.ir(), whole_program, order);
-  if (!is_reporting(options)) return;
+  if (!options.is_reporting()) return;
   for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
   for (const auto& cycle : report.cycles) {
     std::string text = "dependence cycle: ";
@@ -88,4 +87,4 @@ void add_motion_passes(pass_list<Host>& list) {
   }
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

@@ -4,13 +4,12 @@
 #include <optional>
 #include <string>
 
+#include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/outline.hpp>
 #include <regraft/transform/sink_constants.hpp>
 
-#include "passes/pass.hpp"
-
-namespace regraft::passes {
+namespace regraft::passes::detail {
 
 /// Applies `call-op` and `callee-attr`. False, after an error, if the host cannot.
 template <host Host>
@@ -44,7 +43,7 @@ void run_outline(Host& tool, const settings& options) {
   const auto pick = named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
   const auto report = whole_ops ? outline_ops_if(tool.ir(), whole_program, pick, how)
                                 : outline_regions_if(tool.ir(), whole_program, pick, how);
-  if (is_reporting(options)) {
+  if (options.is_reporting()) {
     for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
   }
   explain(tool, options, "not outlined", report.refusals);
@@ -110,4 +109,4 @@ void add_outline_passes(pass_list<Host>& passes) {
   }
 }
 
-}  // namespace regraft::passes
+}  // namespace regraft::passes::detail

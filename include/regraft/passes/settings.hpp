@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "passes/name_list.hpp"
+#include <regraft/passes/name_list.hpp>
 
 namespace regraft::passes {
 
@@ -70,6 +70,17 @@ class settings {
     const name_list names{slot.text};
     return names.only_excludes() ? name_list{slot.fallback + ',' + slot.text} : names;
   }
+  /// Empty if the option was not given and has no fallback.
+  [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
+    return parse_number(text(name));
+  }
+
+  /// Whether the pass is to say what it does and what it leaves alone.
+  [[nodiscard]] bool is_reporting() const { return flag("explain") || flag("dry-run"); }
+
+ private:
+  friend class name_check;
+
   /// Each list that the user gave, as given, with the name of its option.
   [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
     std::vector<std::pair<std::string, name_list>> lists;
@@ -86,12 +97,7 @@ class settings {
     }
     return attributes;
   }
-  /// Empty if the option was not given and has no fallback.
-  [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
-    return parse_number(text(name));
-  }
 
- private:
   struct entry {
     option_kind kind{};
     bool names_attribute = false;

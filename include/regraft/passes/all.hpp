@@ -1,0 +1,27 @@
+// Every pass that a host's IR can support.
+#pragma once
+
+#include <regraft/passes/detail/constraints.hpp>
+#include <regraft/passes/detail/defer_asserts.hpp>
+#include <regraft/passes/detail/motion.hpp>
+#include <regraft/passes/detail/outline.hpp>
+#include <regraft/passes/detail/partition.hpp>
+#include <regraft/passes/detail/prune.hpp>
+#include <regraft/passes/pass.hpp>
+
+namespace regraft::passes {
+
+/// Leaves out the passes whose concepts the IR does not model.
+template <host Host>
+pass_list<Host> all_passes() {
+  pass_list<Host> list;
+  detail::add_outline_passes(list);
+  detail::add_defer_passes(list);
+  detail::add_partition_passes(list);
+  detail::add_motion_passes(list);
+  detail::add_constraint_passes(list);
+  detail::add_prune_passes(list);
+  return list;
+}
+
+}  // namespace regraft::passes

@@ -1,0 +1,74 @@
+// A pass written once for every tool, and what it asks of the tool that runs it.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/ir/readable.hpp>
+#include <regraft/passes/name_check.hpp>
+#include <regraft/passes/settings.hpp>
+
+namespace regraft::passes {
+
+/// The tool's side of a run. A pass works on every root of `ir()`.
+///
+/// A host with a bare adapter hands out one `indexed` view of it. Under `dry-run` a host runs the pass on a
+/// copy and throws that away, so the report is exactly what a real run would do.
+///
+/// Optional members:
+///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
+///       the attribute that names them; either may be empty. Gives the cause if it cannot be.
+///   `void open_regions_of(const name_list&)`  the regions of these ops take ordinary ops from now on.
+///   `std::size_t size_of(value)`  in bytes.
+///   `void warning(at, text)`  as `remark`, which stands in for it.
+///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
+///       cause. Without it such an option is an error.
+template <class Host>
+concept host = navigable_ir<typename Host::ir_type> &&
+               requires(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {
+                 { tool.ir() } -> std::same_as<typename Host::ir_type&>;
+                 // At the op's location; with no op, at the input's.
+                 tool.remark(at, text);
+                 // Also fails the pass.
+                 tool.error(at, text);
+               };
+
+template <host Host>
+struct pass {
+  using function = void (*)(Host&, const settings&);
+
+  std::string_view name;
+  std::string_view summary;
+  std::vector<option> options;
+  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts.
+  function transform;
+
+  pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function transform)
+      : name(name), summary(summary), options(std::move(own_options)), transform(transform) {
+    options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
+    options.push_back({"dry-run", option_kind::flag, "false", "Report what would be done, and edit nothing"});
+  }
+
+  /// On a whole input. First warns of each listed name that matches no op.
+  void run(Host& tool, const settings& chosen) const {
+    name_check names{chosen};
+    names.read(tool.ir());
+    for (const std::string& text : names.warnings()) {
+      if constexpr (requires { tool.warning(std::nullopt, text); }) {
+        tool.warning(std::nullopt, text);
+      } else {
+        tool.remark(std::nullopt, text);
+      }
+    }
+    transform(tool, chosen);
+  }
+};
+
+template <host Host>
+using pass_list = std::vector<pass<Host>>;
+
+}  // namespace regraft::passes
