@@ -91,6 +91,10 @@ class indexed : public detail::ir_index<Ir> {
   region_facts region_info(region r) { return traits::region_info(base(), r); }
   void speculate(op o) { traits::speculate(base(), o); }
   bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }
+  std::optional<operand_pair> commutative_operands(op o) { return traits::commutative_operands(base(), o); }
+  bool same_when_merged(op_merge_t<Ir> ops) { return traits::same_when_merged(base(), ops); }
+  bool can_merge(op_merge_t<Ir> ops) { return traits::can_merge(base(), ops); }
+  void merge(op_merge_t<Ir> ops) { traits::merge(base(), ops); }
   bool can_yield(value v) { return traits::can_yield(base(), v); }
   bool can_clone(op o) { return traits::can_clone(base(), o); }
   bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }

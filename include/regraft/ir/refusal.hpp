@@ -66,6 +66,7 @@ enum class refusal_kind : std::uint8_t {
   // Added since release 0.1
   explicit_order,
   cannot_erase,
+  cannot_merge,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -97,6 +98,8 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "a must-follow edge ties it to another op";
     case cannot_erase:
       return "the IR does not allow it to be erased";
+    case cannot_merge:
+      return "the IR does not allow an equal op to serve in its place";
     case cycle:
       return "it is part of a dependence cycle";
     case value_dependence:

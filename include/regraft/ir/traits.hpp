@@ -11,6 +11,7 @@
 
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
+#include <regraft/ir/merging.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/region_facts.hpp>
 #include <regraft/ir/storage.hpp>
@@ -328,7 +329,34 @@ struct ir_traits {
     }
   }
 
+  /// Two operands that may swap places without changing a bit of what the op gives. Equal ops give one
+  /// answer.
+  static std::optional<operand_pair> commutative_operands(Ir& ir, op o) {
+    if constexpr (requires {
+                    { ir.commutative_operands(o) } -> std::same_as<std::optional<operand_pair>>;
+                  }) {
+      return ir.commutative_operands(o);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// Like `same_operation`, but flags that `merge` reconciles do not count. `operation_hash` must be equal
+  /// for such ops too.
+  static bool same_when_merged(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (requires { ir.same_when_merged(ops); }) {
+      return ir.same_when_merged(ops);
+    } else {
+      return same_operation(ir, ops.kept, ops.duplicate);
+    }
+  }
+
   // Notices
+
+  /// One op is about to serve for both. The adapter drops from it each promise that the other does not make.
+  static void merge(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (requires { ir.merge(ops); }) ir.merge(ops);
+  }
 
   /// The op has moved to where it may run though it did not before. The adapter drops whatever it noted on
   /// the op that held only under the old guard.
@@ -351,6 +379,15 @@ struct ir_traits {
   static bool can_replace(Ir& ir, value old, value now) {
     if constexpr (requires { ir.can_replace(old, now); }) {
       return ir.can_replace(old, now);
+    } else {
+      return true;
+    }
+  }
+
+  /// False if two equal ops must stay two, though their effects allow one to serve for both.
+  static bool can_merge(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (requires { ir.can_merge(ops); }) {
+      return ir.can_merge(ops);
     } else {
       return true;
     }
