@@ -15,6 +15,7 @@
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/propagate.hpp>
+#include <regraft/analysis/structure.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/indexed.hpp>
 #include <regraft/ir/refusal.hpp>

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <regraft/analysis/legality.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/view.hpp>
 #include <regraft/transform/detail/deduplicate/twins.hpp>
@@ -70,8 +71,9 @@ class leak_finder {
 
 }  // namespace detail
 
-/// Erases each private function that equals another in wiring, types, attributes and regions, and makes its
-/// calls name that one. Callers that differ only in which twin they call are twins too, recursive or not.
+/// Erases each private function that equals another in wiring, types, attributes, regions and must-follow
+/// edges, and makes its calls name that one. Callers that differ only in which twin they call are twins too,
+/// recursive or not.
 ///
 /// The first twin in program order stays, unless a later one must anyway. Declarations and public functions
 /// are never twins. Linear in the program, as long as `operation_hash` tells different ops apart.
@@ -103,6 +105,11 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
     if (graph.has_unknown_callers(f)) {
       report.refusals.push_back({refusal_kind::unknown_callers, view.parent_op(graph.function(f)),
                                  view.parent_op(graph.function(choice))});
+      continue;
+    }
+    if (const auto definition = view.parent_op(graph.function(f));
+        definition && regraft::has_order_edges(view, *definition)) {
+      report.refusals.push_back({refusal_kind::explicit_order, definition});
       continue;
     }
     if (outside_uses.leaks(graph.function(f))) {

@@ -13,8 +13,9 @@
 #include <vector>
 
 #include <regraft/analysis/detail/components.hpp>
+#include <regraft/analysis/structure.hpp>
 #include <regraft/ir/equivalence.hpp>
-#include <regraft/transform/detail/deduplicate/function_shape.hpp>
+#include <regraft/ir/hashing.hpp>
 
 namespace regraft::detail {
 
@@ -50,7 +51,7 @@ class twin_finder {
   }
 
  private:
-  using shape = function_shape<Ir>;
+  using shape = code_structure<Ir>;
 
   struct pair_hash {
     std::size_t operator()(std::pair<vertex, vertex> pair) const {
@@ -60,21 +61,21 @@ class twin_finder {
 
   /// Only the shapes of functions that found no twin are stored; most of the rest are read just once.
   const shape& shape_of(vertex f, shape& scratch) {
-    if (!shapes_[f].wiring.empty()) return shapes_[f];
-    reader_.read(graph_.function(f), scratch);
+    if (shapes_[f].is_comparable()) return shapes_[f];
+    reader_.read_region(graph_.function(f), scratch);
     return scratch;
   }
 
   vertex callee(const shape& body, std::size_t call) const {
-    return graph_.vertex_of(body.callees[call]).value_or(no_index);
+    return graph_.vertex_of(body.callees()[call]).value_or(no_index);
   }
 
   /// Callees in the component `unsettled` have no final class yet, and so are left out.
   std::uint64_t hash_of(const shape& body, vertex unsettled) {
-    std::uint64_t hash = body.hash;
-    for (std::size_t call = 0; call < body.calls.size(); ++call) {
+    std::uint64_t hash = body.hash();
+    for (std::size_t call = 0; call < body.callees().size(); ++call) {
       const vertex f = callee(body, call);
-      mix(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
+      hash = mix_hash(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
     }
     return hash;
   }
@@ -82,7 +83,7 @@ class twin_finder {
   void classify(vertex f) {
     if (leader(f) != f) return;  // Its whole recursion had a twin.
     const shape& body = shape_of(f, current_);
-    if (body.holds_functions) return;
+    if (!body.is_comparable()) return;
     const std::uint64_t hash = hash_of(body, components_[f]);
     auto& bucket = buckets_[hash];
     for (const vertex other : bucket) {
@@ -103,8 +104,8 @@ class twin_finder {
       const auto [a, b] = assumed_[next];
       const shape& left = next == 0 ? body : shape_of(a, left_);
       const shape& right = shape_of(b, right_);
-      if (left.holds_functions || !ir_.same_header(graph_.function(a), graph_.function(b)) ||
-          !detail::same_shape(ir_, left, right) || !assume_callees(left, right, components_[f])) {
+      if (!ir_.same_header(graph_.function(a), graph_.function(b)) || !left.matches(ir_, right) ||
+          !assume_callees(left, right, components_[f])) {
         return false;
       }
     }
@@ -116,8 +117,8 @@ class twin_finder {
   }
 
   bool assume_callees(const shape& left, const shape& right, vertex unsettled) {
-    for (std::size_t call = 0; call < left.calls.size(); ++call) {
-      if (left.callees[call] == right.callees[call]) continue;
+    for (std::size_t call = 0; call < left.callees().size(); ++call) {
+      if (left.callees()[call] == right.callees()[call]) continue;
       const vertex a = callee(left, call);
       const vertex b = callee(right, call);
       if (a == no_index || b == no_index) return false;
@@ -133,7 +134,7 @@ class twin_finder {
 
   Ir& ir_;
   const call_graph<Ir>& graph_;
-  shape_reader<Ir> reader_;
+  structure_reader<Ir> reader_;
   std::vector<vertex> components_;
   std::vector<vertex> leaders_;
   std::vector<shape> shapes_;

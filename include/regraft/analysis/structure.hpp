@@ -1,0 +1,233 @@
+// Structural equality: a region, or an op with its regions, flattened so that two compare in one pass.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/flow.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/hashing.hpp>
+#include <regraft/ir/navigation.hpp>
+#include <regraft/ir/walk.hpp>
+
+namespace regraft {
+
+template <readable_ir Ir>
+class structure_reader;
+
+/// What a `structure_reader` found. It holds handles, so it is stale once its code has been edited.
+///
+/// Whom the code calls is left to the caller, who may take two callees for equal.
+template <readable_ir Ir>
+class code_structure {
+ public:
+  /// Equal for structures that match.
+  [[nodiscard]] std::uint64_t hash() const { return hash_; }
+  /// One for each call that `call_of` knows, in an order that matching structures share.
+  [[nodiscard]] std::span<const region_t<Ir>> callees() const { return callees_; }
+  /// False until it is read, and for code that defines a function: that matches nothing.
+  [[nodiscard]] bool is_comparable() const { return is_comparable_; }
+
+  /// Whether the two have equal ops, blocks and arguments, wired alike, with the same must-follow edges, and
+  /// use the same values from outside. Linear.
+  [[nodiscard]] bool matches(Ir& ir, const code_structure& other) const {
+    using traits = ir_traits<Ir>;
+    using op = op_t<Ir>;
+    using value = value_t<Ir>;
+    return is_comparable_ && other.is_comparable_ && hash_ == other.hash_ && wiring_ == other.wiring_ &&
+           outside_ == other.outside_ &&
+           std::ranges::equal(arguments_, other.arguments_,
+                              [&](value a, value b) { return traits::same_argument(ir, a, b); }) &&
+           std::ranges::equal(ops_, other.ops_,
+                              [&](op a, op b) { return traits::same_operation(ir, a, b); }) &&
+           std::ranges::equal(calls_, other.calls_, [&](op a, op b) { return traits::same_call(ir, a, b); });
+  }
+
+ private:
+  friend structure_reader<Ir>;
+
+  // Values and blocks are numbered as they are first met, so equal wiring gives equal numbers.
+  std::vector<std::uint32_t> wiring_;
+  std::vector<op_t<Ir>> ops_;  // All but the calls.
+  std::vector<op_t<Ir>> calls_;
+  std::vector<region_t<Ir>> callees_;
+  std::vector<value_t<Ir>> arguments_;
+  std::vector<value_t<Ir>> outside_;  // Ambient or captured.
+  std::uint64_t hash_ = 0;
+  bool is_comparable_ = false;
+};
+
+/// Reads code in linear time, at any depth. Each read replaces the contents of `out`, and keeps its memory.
+template <readable_ir Ir>
+class structure_reader {
+  using traits = ir_traits<Ir>;
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+
+ public:
+  explicit structure_reader(Ir& ir) : walker_(ir), writer_{.ir = ir} {}
+
+  /// The region may be the body of a function, whose header does not count.
+  void read_region(region body, code_structure<Ir>& out) {
+    start(out);
+    for (const block each : traits::blocks(writer_.ir, body)) walker_.walk_block(each, writer_);
+    finish();
+  }
+
+  /// The op and all inside it. Its must-follow edges to the ops around it do not count.
+  void read_op(op top, code_structure<Ir>& out) {
+    start(out);
+    walker_.walk_op(top, writer_);
+    finish();
+  }
+
+ private:
+  /// Above every number, so that the wiring can be read in only one way.
+  enum marker : std::uint32_t {
+    region_start = no_index - 10,
+    region_end,
+    region_later,
+    block_start,
+    outputs_start,
+    successors_start,
+    op_start,
+    call_start,
+    results_start,
+    edges_start,
+  };
+
+  struct writer {
+    Ir& ir;
+    code_structure<Ir>* out = nullptr;
+    std::vector<region> postponed{};  // The walker would take them in the op's own order.
+    map_of<Ir, value, bool> defined{};
+    set_of<Ir, block> blocks{};
+    std::vector<order_edge_t<Ir>> edges{};
+    map_of<Ir, op, std::uint32_t> edge_ends{};  // Where each op that has an edge stands in the wiring.
+
+    bool enter_region(region inner) {
+      if (traits::region_info(ir, inner).is_function) out->is_comparable_ = false;
+      put(region_start);
+      return out->is_comparable_;
+    }
+
+    void leave_region(region /*inner*/) { put(region_end); }
+
+    void enter_block(block b) {
+      put(block_start);
+      put(blocks.insert(b).first);
+      for (const value argument : ir.arguments(b)) {
+        define(argument);
+        out->arguments_.push_back(argument);
+      }
+    }
+
+    void leave_block(block b) {
+      put(outputs_start);
+      for (const value output : traits::outputs(ir, b)) put(defined.intern(output));
+      put(successors_start);
+      for (const block next : traits::successors(ir, b)) put(blocks.insert(next).first);
+    }
+
+    bool enter_op(op o) {
+      const std::size_t known_edges = edges.size();
+      traits::order_edges(ir, o, edges);
+      if (edges.size() != known_edges) edge_ends[o] = static_cast<std::uint32_t>(out->wiring_.size());
+      if (!add_call(o)) {
+        put(op_start);
+        out->ops_.push_back(o);
+        out->hash_ = mix_hash(out->hash_, traits::operation_hash(ir, o));
+      }
+      for (const value operand : ir.operands(o)) put(defined.intern(operand));
+      put(results_start);
+      for (const value result : ir.results(o)) define(result);
+      if constexpr (detail::has_regions_to_compare<Ir>) {
+        for (const region inner : ir.regions_to_compare(o)) {
+          put(region_later);
+          postponed.push_back(inner);
+        }
+      }
+      return !detail::has_regions_to_compare<Ir>;
+    }
+
+    bool add_call([[maybe_unused]] op o) {
+      if constexpr (call_ir<Ir>) {
+        if (const auto call = ir.call_of(o)) {
+          put(call_start);
+          out->calls_.push_back(o);
+          out->callees_.push_back(call->callee);
+          return true;
+        }
+      }
+      return false;
+    }
+
+    void put(std::uint32_t word) { out->wiring_.push_back(word); }
+
+    void define(value v) {
+      const std::uint32_t number = defined.intern(v);
+      defined.at_index(number) = !traits::is_ambient(ir, v);
+      put(number);
+    }
+  };
+
+  void start(code_structure<Ir>& out) {
+    writer_.out = &out;
+    writer_.defined.clear();
+    writer_.blocks.clear();
+    writer_.edges.clear();
+    writer_.edge_ends.clear();
+    out.wiring_.clear();
+    out.ops_.clear();
+    out.calls_.clear();
+    out.callees_.clear();
+    out.arguments_.clear();
+    out.outside_.clear();
+    out.hash_ = 0;
+    out.is_comparable_ = true;
+  }
+
+  void finish() {
+    while (!writer_.postponed.empty()) {
+      const region next = writer_.postponed.back();
+      writer_.postponed.pop_back();
+      walker_.walk_region(next, writer_);
+    }
+    if (!writer_.edges.empty()) put_edges();
+    code_structure<Ir>& out = *writer_.out;
+    for (std::uint32_t v = 0; v < writer_.defined.size(); ++v) {
+      if (writer_.defined.at_index(v)) continue;
+      out.outside_.push_back(writer_.defined.keys()[v]);
+      out.hash_ = mix_hash(out.hash_, handle_hash<Ir>(out.outside_.back()));
+    }
+    for (const std::uint32_t word : out.wiring_) out.hash_ = mix_hash(out.hash_, word);
+  }
+
+  /// An adapter lists each edge at both ends, and in any order.
+  void put_edges() {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> inner;
+    for (const order_edge_t<Ir>& edge : writer_.edges) {
+      const std::uint32_t* const first = writer_.edge_ends.find(edge.first);
+      const std::uint32_t* const then = writer_.edge_ends.find(edge.then);
+      if (first != nullptr && then != nullptr) inner.emplace_back(*first, *then);
+    }
+    std::ranges::sort(inner);
+    inner.erase(std::ranges::unique(inner).begin(), inner.end());
+    for (const auto& [first, then] : inner) {
+      writer_.put(edges_start);
+      writer_.put(first);
+      writer_.put(then);
+    }
+  }
+
+  walker<Ir> walker_;
+  writer writer_;
+};
+
+}  // namespace regraft

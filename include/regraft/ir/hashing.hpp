@@ -1,0 +1,24 @@
+// Hashes of handles, and of sequences of them, for a table that is keyed by more than one handle.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include <regraft/ir/handles.hpp>
+
+namespace regraft {
+
+/// The adapter's hash of a handle. It may be an address, so no result may depend on its order.
+template <detail::names_handles Ir, handle Handle>
+std::uint64_t handle_hash(Handle key) {
+  return detail::hash_t<Ir, Handle>{}(key);
+}
+
+/// The hash of a sequence, given that of all before its last word. Boost 1.74's hash header draws a
+/// deprecation warning from clang.
+[[nodiscard]] constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  return (std::rotl(hash, 23) ^ word) * odd;
+}
+
+}  // namespace regraft
