@@ -1,6 +1,7 @@
 // The whole library, without any adapter.
 #pragma once
 
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/constraints.hpp>

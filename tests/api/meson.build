@@ -2,6 +2,7 @@
 unit_tests += {
   'api': files('0.1/analyses.cpp', '0.1/contract.cpp', '0.1/kit.cpp', '0.1/reference.cpp', '0.1/transforms.cpp'),
 }
+unit_tests += {'api_boundary_rules': files('0.2/boundary_rules.cpp')}
 unit_tests += {'api_call_limits': files('0.2/call_limits.cpp')}
 unit_tests += {'api_pruning': files('0.2/pruning.cpp')}
 unit_tests += {'api_result_parts': files('0.2/result_parts.cpp')}

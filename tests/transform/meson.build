@@ -10,3 +10,4 @@ unit_tests += {'motion': files('hoist.cpp', 'schedule.cpp', 'sink.cpp')}
 unit_tests += {'partition': files('partition.cpp')}
 unit_tests += {'clustering': files('clustering.cpp')}
 unit_tests += {'call_limits': files('call_limits.cpp')}
+unit_tests += {'boundary_rules': files('boundary_rules.cpp')}

@@ -91,7 +91,7 @@ class partition_planner {
   }
 
   cluster_problem read(block b, const sorted_block<op>& sorted) {
-    auto block_veto = rules_.check_block(b);
+    auto block_veto = rules_.why_not_insert(b);
     // Only code that never runs may use a value before its definition in an ordered region.
     if (!sorted.was_sorted() && ir_traits<Ir>::region_info(ir_, ir_.parent_region(b)).ordered) {
       block_veto = refusal_kind::cycle;
@@ -120,9 +120,22 @@ class partition_planner {
     if (regraft::is_pinned(ir_, o)) return refusal_kind::pinned;
     if (!rider_.accepts(o)) return refusal_kind::declined;
     if (block_veto) return block_veto;
-    if (!rules_.can_be_member(o)) return refusal_kind::cannot_outline;
-    if (rules_.is_kept_for_copying(o)) return refusal_kind::copied_instead;
+    if (const auto refused = rules_.why_not_member(o)) return refused;
+    if (ir_traits<Ir>::is_constant(ir_, o) && may_be_copied(o)) return refusal_kind::copied_instead;
     return std::nullopt;
+  }
+
+  /// A constant that some group may copy must stay where it is, or it would be a call's result by then.
+  bool may_be_copied(op constant) {
+    for (const value_t<Ir> result : ir_.results(constant)) {
+      if (!rules_.can_copy_constant(result)) return false;
+      if (options_.target.clone_constants) return true;
+      for (const use_t<Ir> site : ir_.uses(result)) {
+        if (!rules_.can_pass(result, site, crossing::in) || !rules_.can_pass(result, site, crossing::out))
+          return true;
+      }
+    }
+    return false;
   }
 
   void record_refusals(std::span<const op> ops, const cluster_problem& problem, cluster_solution& solution) {

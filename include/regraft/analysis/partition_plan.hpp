@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/constraints.hpp>
 #include <regraft/ir/refusal.hpp>
 
@@ -25,15 +26,6 @@ struct group_summary {
   std::size_t outputs = 0;
   std::uint64_t weight = 0;
   std::string_view key;
-};
-
-/// What a group turns into.
-struct group_target {
-  /// The kind of region op that takes each group. If empty, each becomes a function and a call.
-  std::string wrap_in{};
-  /// Give each function its own copy of the constants that it uses. One that cannot be passed is copied
-  /// anyway.
-  bool clone_constants = false;
 };
 
 template <handle Op>

@@ -4,10 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/ir/refusal.hpp>
 
@@ -37,23 +41,24 @@ class isolator {
   using value = value_t<Ir>;
 
  public:
-  isolator(view& ir, Clone& clone) : ir_(ir), clone_(clone), finder_(ir) {}
+  isolator(view& ir, Clone& clone)
+      : ir_(ir), clone_(clone), rules_(boundary_rules<view>::for_isolation(ir)), finder_(ir) {}
 
-  void run(op holder) {
+  void run(op parent_op) {
     const auto refused = finder_.check_past_refused([&] {
-      scan(holder);
-      return plan(holder);
+      scan(parent_op);
+      return plan(parent_op);
     });
     if (refused) {
       report.refusals.push_back(*refused);
-      finder_.remember_refused(holder);
+      finder_.remember_refused(parent_op);
       return;
     }
     if (!finder_.sites().empty()) {
-      edit(holder);
-      report.isolated.push_back(holder);
+      edit(parent_op);
+      report.isolated.push_back(parent_op);
     }
-    sealed_.insert(holder);
+    capture_free_.insert(parent_op);
   }
 
   isolate_report<Ir> report;
@@ -80,21 +85,19 @@ class isolator {
     std::size_t next = 0;
   };
 
-  void scan(op holder) {
+  void scan(op parent_op) {
     finder_.clear();
     parts_.clear();
-    for (const region_t<Ir> region : ir_.regions(holder)) {
+    for (const region_t<Ir> region : ir_.regions(parent_op)) {
       const auto entry = regraft::entry_block(ir_, region);
       if (!entry) continue;
       finder_.scan_region(region,
-                          [&](op o) { return !regraft::has_regions(ir_, o) || !sealed_.contains(o); });
-      const region_facts facts = traits::region_info(ir_, region);
-      parts_.push_back(
-          {*entry, facts.takes_ops || facts.runs == frequency::undescribed, finder_.sites().size()});
+                          [&](op o) { return !regraft::has_regions(ir_, o) || !capture_free_.contains(o); });
+      parts_.push_back({*entry, !rules_.why_not_insert(*entry, true), finder_.sites().size()});
     }
   }
 
-  std::optional<refusal_t<Ir>> plan(op holder) {
+  std::optional<refusal_t<Ir>> plan(op parent_op) {
     captures_.clear();
     inputs_.clear();
     producers_.clear();
@@ -104,16 +107,17 @@ class isolator {
       for (; next < each.sites_end; ++next) {
         const auto [site, number] = finder_.sites()[next];
         const bool had_inputs = !inputs_.empty();
-        std::optional<use_t<Ir>> stuck = supply(each, number, site);
-        while (!stuck && !path_.empty()) stuck = advance(each);
+        std::optional<use_t<Ir>> unpassable = supply(each, number, site);
+        while (!unpassable && !path_.empty()) unpassable = advance(each);
         path_.clear();
-        if (stuck || !had_inputs) finder_.blame(site);
-        if (stuck) return refusal_t<Ir>{refusal_kind::cannot_pass_in, holder, stuck->op, stuck->index};
+        if (unpassable || !had_inputs) finder_.blame(site);
+        if (unpassable)
+          return refusal_t<Ir>{refusal_kind::cannot_pass_in, parent_op, unpassable->op, unpassable->index};
       }
       each.producers_end = producers_.size();
     }
-    if (!inputs_.empty() && !ir_.can_isolate(holder))
-      return refusal_t<Ir>{refusal_kind::cannot_isolate, holder};
+    if (!inputs_.empty() && !ir_.can_isolate(parent_op))
+      return refusal_t<Ir>{refusal_kind::cannot_isolate, parent_op};
     return std::nullopt;
   }
 
@@ -125,15 +129,15 @@ class isolator {
       // One that is still open closes a cycle, in an unordered region. Passing its value breaks the cycle.
       const bool* finished = finished_.find(*producer);
       if (finished != nullptr && *finished) return std::nullopt;
-      if (finished == nullptr && can_copy(*producer, target)) {
+      if (finished == nullptr && rules_.can_recompute(*producer, target.entry)) {
         finished_[*producer] = false;
         path_.push_back({*producer, regraft::to_vector<value>(ir_.operands(*producer))});
         return std::nullopt;
       }
     }
-    if (site.op && !traits::accepts_passed(ir_, *site.op, site.index, crossing::in)) return site;
+    if (!rules_.accepts_passed(site, crossing::in)) return site;
     if (captures_[number].input != no_index) return std::nullopt;
-    if (!ir_.can_pass(v, crossing::in)) return site;
+    if (!rules_.can_pass(v, crossing::in)) return site;
     captures_[number].input = static_cast<std::uint32_t>(inputs_.size());
     inputs_.push_back(v);
     return std::nullopt;
@@ -153,16 +157,8 @@ class isolator {
     return traits::is_ambient(ir_, operand) ? std::nullopt : supply(target, finder_.add_value(operand), site);
   }
 
-  /// The original has run on the same operands by the time that a copy does, so a trap is no concern.
-  bool can_copy(op producer, const part& target) {
-    const op_effects effects = traits::effects(ir_, producer);
-    return is_effect_free(effects) && !effects.convergent && !regraft::has_regions(ir_, producer) &&
-           !regraft::is_pinned(ir_, producer) && traits::can_clone(ir_, producer) &&
-           ir_.can_place(producer, target.entry);
-  }
-
-  void edit(op holder) {
-    if (!inputs_.empty()) ir_.add_inputs(holder, std::span<const value>{inputs_});
+  void edit(op parent_op) {
+    if (!inputs_.empty()) ir_.add_inputs(parent_op, std::span<const value>{inputs_});
     std::size_t site = 0;
     std::size_t producer = 0;
     for (part_ = 0; part_ < parts_.size(); ++part_) {
@@ -187,9 +183,9 @@ class isolator {
     const op made = ir_.clone(producer);
     ir_.move(made, where);
     detail::assign(values_, ir_.operands(producer));
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      if (!traits::is_ambient(ir_, values_[i]))
-        ir_.set_operand(made, i, replacement(finder_.add_value(values_[i])));
+    for (const auto [i, operand] : ranges::views::enumerate(values_)) {
+      if (!traits::is_ambient(ir_, operand))
+        ir_.set_operand(made, i, replacement(finder_.add_value(operand)));
     }
     detail::assign(values_, ir_.results(made));
     std::size_t index = 0;
@@ -205,15 +201,16 @@ class isolator {
   void erase_unused_producers() {
     finished_.clear();
     for (const op producer : producers_) finished_.intern(producer);
-    for (auto i = finished_.size(); i-- > 0;) {
-      if (regraft::is_unused(ir_, finished_.keys()[i])) ir_.erase(finished_.keys()[i]);
+    for (const op producer : std::views::reverse(finished_.keys().keys())) {
+      if (regraft::is_trivially_dead(ir_, producer)) ir_.erase(producer);
     }
   }
 
   view& ir_;
   Clone& clone_;
+  boundary_rules<view> rules_;
   capture_finder<view> finder_;
-  set_of<Ir, op> sealed_;  // Known to capture nothing, so that no enclosing op walks them again.
+  set_of<Ir, op> capture_free_;  // Known to capture nothing, so that no enclosing op walks them again.
   std::vector<part> parts_;
   std::uint32_t part_ = 0;
   std::vector<capture> captures_;
@@ -231,8 +228,9 @@ class isolator {
 ///
 /// A capture whose producer `clone` accepts is recomputed at the start of each region that uses it, and the
 /// producer's operands are captures in turn. Only effect-free ops without regions are copied, and originals
-/// left unused are erased. Every other capture becomes a last operand of `op`, and a last argument of each
-/// region, in order of first use. Linear in the ops and operands under `op` and in the copies.
+/// left unused are erased if they may be. Every other capture becomes a last operand of `op`, and a last
+/// argument of each region, in order of first use. Linear in the ops and operands under `op` and in the
+/// copies.
 template <isolatable_ir Ir, op_predicate<Ir> Clone = detail::clone_nothing>
 isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
   scoped_view<Ir> view{ir};
@@ -248,7 +246,7 @@ template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = deta
 isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
   scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
-  detail::visit_picked_holders(*view, scope, pick, [&](op_t<Ir> holder) { isolator.run(holder); });
+  detail::visit_picked_holders(*view, scope, pick, [&](op_t<Ir> parent_op) { isolator.run(parent_op); });
   return std::move(isolator.report);
 }
 

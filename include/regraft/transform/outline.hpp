@@ -39,9 +39,9 @@ template <outlinable_ir Ir, function_namer<Ir> Namer>
 outline_report<Ir> outline_each(view_t<Ir>& ir, std::span<const op_t<Ir>> ops, const outline_options& options,
                                 Namer& namer) {
   outline_report<Ir> report;
-  op_outliner<view_t<Ir>> outliner{ir};
+  op_outliner<view_t<Ir>> outliner{ir, options.clone_constants};
   for (const op_t<Ir>& op : ops) {
-    if (const auto refused = outliner.check({&op, 1}, options.clone_constants)) {
+    if (const auto refused = outliner.check({&op, 1})) {
       report.refusals.push_back(*refused);
       outliner.remember_refused(op);
     } else {
@@ -99,10 +99,10 @@ outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const ou
 template <outlinable_ir Ir>
 outline_report<Ir> outline_region(Ir& ir, region_t<Ir> region, const outline_options& options = {}) {
   scoped_view<Ir> view{ir};
-  detail::region_outliner<view_t<Ir>> outliner{*view};
+  detail::region_outliner<view_t<Ir>> outliner{*view, options.clone_constants};
   outline_report<Ir> report;
   if (!outliner.has_work(region, options.keep_op)) return report;
-  if (const auto refused = outliner.check(options.clone_constants, false)) {
+  if (const auto refused = outliner.check(false)) {
     report.refusals.push_back(*refused);
   } else {
     report.functions.push_back(outliner.outline(options.name));
@@ -120,20 +120,20 @@ outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, cons
                                       Namer namer) {
   scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
-  detail::region_outliner<view_t<Ir>> outliner{view};
+  detail::region_outliner<view_t<Ir>> outliner{view, options.clone_constants};
   outline_report<Ir> report;
   std::vector<region_t<Ir>> regions;
-  detail::visit_picked_holders(view, scope, pick, [&](op_t<Ir> holder) {
-    const auto parent = view.parent_op(regraft::region_of_op(view, holder));
-    const bool vouched = parent && pick(*parent);
-    detail::assign(regions, view.regions(holder));
+  detail::visit_picked_holders(view, scope, pick, [&](op_t<Ir> parent_op) {
+    const auto outer = view.parent_op(regraft::region_of_op(view, parent_op));
+    const bool is_outer_named = outer && pick(*outer);
+    detail::assign(regions, view.regions(parent_op));
     for (const region_t<Ir> region : regions) {
       if (!outliner.has_work(region, options.keep_op)) continue;
-      if (const auto refused = outliner.check(options.clone_constants, vouched)) {
+      if (const auto refused = outliner.check(is_outer_named)) {
         report.refusals.push_back(*refused);
-        outliner.remember_refused(holder);
+        outliner.remember_refused(parent_op);
       } else {
-        report.functions.push_back(outliner.outline(namer(holder)));
+        report.functions.push_back(outliner.outline(namer(parent_op)));
       }
     }
   });

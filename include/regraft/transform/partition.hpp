@@ -73,7 +73,7 @@ template <detail::extractable_ir Ir>
   scoped_view<Ir> view{ir};
   detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};
   if (!detail::check_scopes<Ir>(*view, plan, extractor)) return extractor.take_report().refusals;
-  detail::boundary_rules<view_t<Ir>> rules{*view, plan.target};
+  const boundary_rules<view_t<Ir>> rules{*view, plan.target};
   const partition_options_t<Ir> options;
   detail::cluster_reader<view_t<Ir>> reader{*view, options, rules};
   for (std::size_t i = 0; i < plan.groups.size(); ++i) {

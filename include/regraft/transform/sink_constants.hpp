@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/legality.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/view.hpp>
@@ -51,9 +52,9 @@ class constant_sinker {
     now.start.reset();
     now.copies.clear();
     if (traits::region_info(ir_, r).takes_ops) {
-      now.taker = depth_;
+      now.open_depth = depth_;
     } else {
-      now.taker = depth_ == 0 ? no_index : frames_[depth_ - 1].taker;
+      now.open_depth = depth_ == 0 ? no_index : frames_[depth_ - 1].open_depth;
       closed_depths_[r] = depth_;
     }
     ++depth_;
@@ -83,7 +84,8 @@ class constant_sinker {
  private:
   struct frame {
     region owner{};
-    std::uint32_t taker = no_index;  // The depth of the nearest region that takes ops: this one or above.
+    std::uint32_t open_depth =
+        no_index;  // The depth of the nearest region that takes ops: this one or above.
     std::optional<position_t<Ir>> start;
     map_of<Ir, op, std::optional<op>> copies;  // Empty for a constant that was refused.
   };
@@ -110,11 +112,11 @@ class constant_sinker {
   void sink_found() {
     for (const constant_use& use : found_) {
       frame* target = &frames_[depth_ - 1];
-      if (target->taker != depth_ - 1) target = fall_back(*target, use);
+      if (target->open_depth != depth_ - 1) target = fall_back(*target, use);
       const auto copy = target != nullptr ? copy_into(*target, use) : std::nullopt;
       if (!copy) continue;
       regraft::set_use(ir_, use.site, regraft::matching_result(ir_, use.constant, use.used, *copy));
-      if (regraft::is_unused(ir_, use.constant)) unused_.push_back({use.constant, use.home});
+      if (regraft::is_trivially_dead(ir_, use.constant)) unused_.push_back({use.constant, use.home});
     }
     found_.clear();
   }
@@ -125,10 +127,10 @@ class constant_sinker {
       closed.copies.intern(use.constant);
       refuse(refusal_kind::region_takes_no_ops, closed, use);
     }
-    if (closed.taker == no_index) return nullptr;
+    if (closed.open_depth == no_index) return nullptr;
     const auto* depth = closed_depths_.find(use.home);
-    const bool is_below = depth != nullptr && *depth > closed.taker;
-    return is_below || use.home == frames_[closed.taker].owner ? nullptr : &frames_[closed.taker];
+    const bool is_below = depth != nullptr && *depth > closed.open_depth;
+    return is_below || use.home == frames_[closed.open_depth].owner ? nullptr : &frames_[closed.open_depth];
   }
 
   std::optional<op> copy_into(frame& target, const constant_use& use) {
@@ -136,8 +138,8 @@ class constant_sinker {
     auto& copy = target.copies[use.constant];
     if (target.copies.size() == known) return copy;
     if (!target.start) target.start = regraft::block_start(ir_, *regraft::entry_block(ir_, target.owner));
-    if (!traits::can_clone(ir_, use.constant)) {
-      refuse(refusal_kind::cannot_clone, target, use);
+    if (const auto kind = regraft::why_not_copy(ir_, use.constant)) {
+      refuse(*kind, target, use);
     } else if (!ir_.can_place(use.constant, target.start->block)) {
       refuse(refusal_kind::cannot_place, target, use);
     } else {
@@ -173,7 +175,7 @@ class constant_sinker {
 ///
 /// The copies stand at the start of the entry block, in order of first use. A region that takes no new ops is
 /// reported, and the nearest one around it that does gets the copy. Erases the originals that are left
-/// unused. Linear in the ops and operands under `scope`, at any depth.
+/// unused, if they may be erased. Linear in the ops and operands under `scope`, at any depth.
 template <rewritable_ir Ir>
 sink_constants_report<Ir> sink_constants(Ir& ir, scope_t<Ir> scope = whole_program) {
   scoped_view<Ir> view{ir};

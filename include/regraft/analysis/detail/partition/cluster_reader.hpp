@@ -11,10 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
-#include <regraft/analysis/detail/boundary_rules.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/analysis/detail/partition/nest_index.hpp>
+#include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {
 
@@ -30,7 +31,7 @@ class cluster_reader {
   using vertex = digraph::vertex;
 
  public:
-  cluster_reader(Ir& ir, const partition_options_t<Ir>& options, boundary_rules<Ir>& rules)
+  cluster_reader(Ir& ir, const partition_options_t<Ir>& options, const boundary_rules<Ir>& rules)
       : ir_(ir), options_(options), rules_(rules), finder_(ir), index_(ir, rules) {}
 
   void start(std::span<const op> ops) {
@@ -223,7 +224,7 @@ class cluster_reader {
       if (problem_.values.has_result(from) && notes_[from].first_result == v) return from;
     }
     if (const auto* known = numbers_.find(v)) return *known;
-    const bool copies = rules_.copies_constants() && rules_.can_copy(v);
+    const bool copies = rules_.target().clone_constants && rules_.can_copy_constant(v);
     problem_.values.values.emplace_back();
     notes_.push_back({.is_plain = !copies && rules_.can_pass(v, crossing::in)});
     return numbers_[v] = static_cast<std::uint32_t>(notes_.size() - 1);
@@ -268,8 +269,9 @@ class cluster_reader {
   [[gnu::noinline]] void add_use(value v, const use_t<Ir>& site) {
     const auto number = number_of(v);
     const vertex producer = problem_.values.values[number].producer;
-    const bool passes = rules_.passes(v, site, crossing::in);
-    const bool copies = producer == no_index && (!passes || rules_.copies_constants()) && rules_.can_copy(v);
+    const bool passes = rules_.can_pass(v, site, crossing::in);
+    const bool copies =
+        producer == no_index && (!passes || rules_.target().clone_constants) && rules_.can_copy_constant(v);
     const bool is_own = site.op == ops_[current_];
     const auto note = static_cast<std::uint32_t>(is_own ? site.index : nested + nested_sites_.size());
     if (touch(number, copies ? value_table::defines : 1, note) && !is_own) nested_sites_.push_back(site);
@@ -278,7 +280,7 @@ class cluster_reader {
       tie_refusals_.push_back({refusal_kind::cannot_pass_in, ops_[current_], site.op, site.index});
     }
     if (fixed_use* fixed = fixed_uses_.find(number);
-        fixed != nullptr && !rules_.passes(v, site, crossing::out)) {
+        fixed != nullptr && !rules_.can_pass(v, site, crossing::out)) {
       --fixed->unseen;
       tie_result(number, current_);
     }
@@ -311,7 +313,7 @@ class cluster_reader {
 
   Ir& ir_;
   const partition_options_t<Ir>& options_;
-  boundary_rules<Ir>& rules_;
+  const boundary_rules<Ir>& rules_;
   capture_finder<Ir> finder_;
   nest_index<Ir> index_;
   map_of<Ir, op, op> bound_inside_;

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
-#include <regraft/analysis/detail/boundary_rules.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
@@ -29,7 +29,7 @@ class nest_index {
   using number_list = std::vector<std::uint32_t>;
 
  public:
-  nest_index(Ir& ir, boundary_rules<Ir>& rules) : ir_(ir), rules_(rules) {}
+  nest_index(Ir& ir, const boundary_rules<Ir>& rules) : ir_(ir), rules_(rules) {}
 
   [[nodiscard]] bool contains(op o) const { return nests_.contains(o); }
 
@@ -130,14 +130,14 @@ class nest_index {
     if (past.uses.empty()) {
       const auto* depth = depths_.find(ir_.parent_region(ir_.defining_block(v)));
       past.depth = depth != nullptr ? *depth : 0;
-      past.can_copy = rules_.can_copy(v);
+      past.can_copy = rules_.can_copy_constant(v);
     } else if (nest* earlier = closed_around(past.uses.back());
                earlier != nullptr && past.depth <= earlier->depth) {
       earlier->shown.push_back(number);
     }
     const auto depth = count_use(past.uses, past.depth, 1);
     if (depth < open_.size()) at_depth(depth).shown.push_back(number);
-    if ((past.can_copy && rules_.copies_constants()) || !rules_.passes(v, site, crossing::in)) {
+    if ((past.can_copy && rules_.target().clone_constants) || !rules_.can_pass(v, site, crossing::in)) {
       count_use(past.unpassed, past.depth, past.can_copy ? -1 : 0);
       if (!past.can_copy) note_blocker(number);
     }
@@ -173,7 +173,7 @@ class nest_index {
   }
 
   Ir& ir_;
-  boundary_rules<Ir>& rules_;
+  const boundary_rules<Ir>& rules_;
   map_of<Ir, op, nest> nests_;
   map_of<Ir, value, history> values_;
   map_of<Ir, region_t<Ir>, std::uint32_t> depths_;

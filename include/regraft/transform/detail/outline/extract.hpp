@@ -15,12 +15,14 @@
 
 namespace regraft::detail {
 
-/// Refuses the first member that must keep its place in the block, or that `can_take` declines.
-template <readable_ir Ir, op_predicate<Ir> CanTake>
-std::optional<refusal_t<Ir>> check_members(Ir& ir, std::span<const op_t<Ir>> members, CanTake can_take) {
+/// Refuses the first member that may not go into the new body.
+template <navigable_ir Ir>
+std::optional<refusal_t<Ir>> check_members(const boundary_rules<Ir>& rules,
+                                           std::span<const op_t<Ir>> members) {
   for (const op_t<Ir> member : members) {
-    if (regraft::is_pinned(ir, member)) return refusal_t<Ir>{refusal_kind::pinned, member};
-    if (!can_take(member)) return refusal_t<Ir>{refusal_kind::cannot_outline, members.front(), member};
+    const auto kind = rules.why_not_member(member);
+    if (kind == refusal_kind::cannot_outline) return refusal_t<Ir>{*kind, members.front(), member};
+    if (kind) return refusal_t<Ir>{*kind, member};
   }
   return std::nullopt;
 }
@@ -32,10 +34,10 @@ class escaping_results {
   using value = value_t<Ir>;
 
  public:
-  explicit escaping_results(Ir& ir, bool of_wrapper = false) : ir_(ir), of_wrapper_(of_wrapper) {}
+  explicit escaping_results(Ir& ir) : ir_(ir) {}
 
   /// For the members that `finder` has just scanned.
-  std::optional<refusal_t<Ir>> find(const capture_finder<Ir>& finder) {
+  std::optional<refusal_t<Ir>> find(const capture_finder<Ir>& finder, const boundary_rules<Ir>& rules) {
     const auto unit = finder.members().front();
     if (finder.early_user()) return refusal_t<Ir>{refusal_kind::cycle, unit, finder.early_user()};
     values_.clear();
@@ -43,7 +45,8 @@ class escaping_results {
     for (const op_t<Ir> member : finder.members()) {
       std::size_t index = 0;
       for (const value result : ir_.results(member)) {
-        if (!add(result, finder)) return refusal_t<Ir>{refusal_kind::cannot_pass_out, unit, member, index};
+        if (!add(result, finder, rules))
+          return refusal_t<Ir>{refusal_kind::cannot_pass_out, unit, member, index};
         ++index;
       }
     }
@@ -57,20 +60,19 @@ class escaping_results {
   }
 
  private:
-  bool add(value result, const capture_finder<Ir>& finder) {
+  bool add(value result, const capture_finder<Ir>& finder, const boundary_rules<Ir>& rules) {
     const auto before = sites_.size();
     for (const use_t<Ir> site : ir_.uses(result)) {
       if (finder.is_inside(site)) continue;
-      if (site.op && !ir_traits<Ir>::accepts_passed(ir_, *site.op, site.index, crossing::out)) return false;
+      if (!rules.accepts_passed(site, crossing::out)) return false;
       sites_.push_back({site, static_cast<std::uint32_t>(values_.size())});
     }
     if (sites_.size() == before) return true;
     values_.push_back(result);
-    return ir_.can_pass(result, crossing::out) || (of_wrapper_ && ir_traits<Ir>::can_yield(ir_, result));
+    return rules.can_pass(result, crossing::out);
   }
 
   Ir& ir_;
-  bool of_wrapper_;
   std::vector<value> values_;
   std::vector<numbered_use<Ir>> sites_;
 };
@@ -82,27 +84,26 @@ class op_outliner {
   using op = op_t<Ir>;
 
  public:
-  explicit op_outliner(Ir& ir) : ir_(ir), inputs_(ir), outputs_(ir) {}
+  op_outliner(Ir& ir, bool clone_constants) : ir_(ir), inputs_(ir, clone_constants), outputs_(ir) {}
 
-  /// A refusal names the first member as its op. For `vouched`, see `check_call_site`.
-  std::optional<refusal_t<Ir>> check(std::span<const op> members, bool clone_constants,
-                                     bool vouched = false) {
-    const op unit = members.front();
-    if (auto refused = detail::check_members(ir_, members, [&](op o) { return ir_.can_outline(o); }))
-      return refused;
-    if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(unit), vouched))
-      return refusal_t<Ir>{*kind, unit};
-    if (auto refused =
-            inputs_.finder().check_past_refused([&] { return check_boundary(members, clone_constants); }))
-      return refused;
-    if (const auto kind =
-            detail::check_call_size(ir_, ir_.parent_block(unit), inputs().size(), outputs().size()))
-      return refusal_t<Ir>{*kind, unit};
-    return std::nullopt;
+  /// A refusal names the first member as its op, unless another must stay in its block.
+  std::optional<refusal_t<Ir>> check(std::span<const op> members) {
+    if (auto refused = detail::check_members(inputs_.rules(), members)) return refused;
+    return check_call(members, false);
   }
 
-  /// For a caller that takes inner ops first: `holder`, or a region of it, has just been refused.
-  void remember_refused(op holder) { inputs_.finder().remember_refused(holder); }
+  /// The same for all but the pinned ops of a region that the user has named. Must-follow edges between them
+  /// move along; the caller sees to those of the pinned ops.
+  std::optional<refusal_t<Ir>> check_body(std::span<const op> members) {
+    for (const op member : members) {
+      if (!inputs_.rules().can_hold(member))
+        return refusal_t<Ir>{refusal_kind::cannot_outline, members.front(), member};
+    }
+    return check_call(members, true);
+  }
+
+  /// For a caller that takes inner ops first: the op, or a region of it, has just been refused.
+  void remember_refused(op refused) { inputs_.finder().remember_refused(refused); }
 
   /// `where` may be before a member.
   outlined_function_t<Ir> outline(const position_t<Ir>& where, std::string_view name) {
@@ -131,18 +132,29 @@ class op_outliner {
   function_inputs<Ir>& shared_inputs() { return inputs_; }
 
  private:
-  std::optional<refusal_t<Ir>> check_boundary(std::span<const op> members, bool clone_constants) {
+  std::optional<refusal_t<Ir>> check_call(std::span<const op> members, bool is_named) {
+    const op unit = members.front();
+    const block_t<Ir> place = ir_.parent_block(unit);
+    if (const auto kind = inputs_.rules().why_not_insert(place, is_named)) return refusal_t<Ir>{*kind, unit};
+    if (auto refused = inputs_.finder().check_past_refused([&] { return check_boundary(members); }))
+      return refused;
+    if (const auto kind = inputs_.rules().why_too_wide(place, inputs().size(), outputs().size()))
+      return refusal_t<Ir>{*kind, unit};
+    return std::nullopt;
+  }
+
+  std::optional<refusal_t<Ir>> check_boundary(std::span<const op> members) {
     const op unit = members.front();
     const bool is_alone = members.size() == 1;
     inputs_.scan_ops(members);
     // What is learnt of a frame-bound op is kept for the unit, which is right only if it holds that op.
-    if (auto refused = inputs_.choose(is_alone ? std::optional{unit} : std::nullopt, clone_constants, {})) {
+    if (auto refused = inputs_.choose(is_alone ? std::optional{unit} : std::nullopt, {})) {
       refused->op = unit;
       return refused;
     }
     // A use in a part that was left out would pass for one outside.
     if (!is_alone && inputs_.finder().is_partial()) return std::nullopt;
-    return outputs_.find(inputs_.finder());
+    return outputs_.find(inputs_.finder(), inputs_.rules());
   }
 
   Ir& ir_;
@@ -157,20 +169,18 @@ class op_wrapper {
   using op = op_t<Ir>;
 
  public:
-  explicit op_wrapper(Ir& ir) : ir_(ir), finder_(ir), outputs_(ir, true) {}
+  op_wrapper(Ir& ir, const group_target& target) : ir_(ir), rules_(ir, target), finder_(ir), outputs_(ir) {}
 
-  std::optional<refusal_t<Ir>> check(std::span<const op> members, std::string_view kind) {
+  std::optional<refusal_t<Ir>> check(std::span<const op> members) {
     const op unit = members.front();
-    if (auto refused = detail::check_members(ir_, members, [&](op o) { return ir_.can_wrap(o, kind); }))
-      return refused;
-    if (!ir_traits<Ir>::region_info(ir_, regraft::region_of_op(ir_, unit)).takes_ops) {
-      return refusal_t<Ir>{refusal_kind::region_takes_no_ops, unit};
-    }
+    if (auto refused = detail::check_members(rules_, members)) return refused;
+    if (const auto kind = rules_.why_not_insert(ir_.parent_block(unit))) return refusal_t<Ir>{*kind, unit};
     finder_.scan_ops(members, [](op /*op*/) { return true; });
-    return outputs_.find(finder_);
+    return outputs_.find(finder_, rules_);
   }
 
-  op wrap(const position_t<Ir>& where, std::string_view kind) {
+  op wrap(const position_t<Ir>& where) {
+    const std::string_view kind = rules_.target().wrap_in;
     const auto members = finder_.members();
     const op wrapper =
         ir_.create_wrapper(boundary_t<Ir>{members.front(), finder_.values(), outputs_.values(), kind});
@@ -186,6 +196,7 @@ class op_wrapper {
 
  private:
   Ir& ir_;
+  boundary_rules<Ir> rules_;
   capture_finder<Ir> finder_;
   escaping_results<Ir> outputs_;
 };

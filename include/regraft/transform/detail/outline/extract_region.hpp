@@ -1,6 +1,7 @@
 // Moves the blocks of a region into a new function.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include <range/v3/algorithm/all_of.hpp>
-#include <range/v3/algorithm/equal.hpp>
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/transform/detail/outline/extract.hpp>
@@ -27,53 +28,59 @@ class region_outliner {
   using verdict = std::optional<refusal_t<Ir>>;
 
  public:
-  explicit region_outliner(Ir& ir) : ir_(ir), ops_(ir), inputs_(ops_.shared_inputs()), dependences_(ir) {}
+  region_outliner(Ir& ir, bool clone_constants)
+      : ir_(ir),
+        ops_(ir, clone_constants),
+        inputs_(ops_.shared_inputs()),
+        rules_(inputs_.rules()),
+        dependences_(ir) {}
 
   /// Reads the region's shape, and says whether there is anything to move.
   bool has_work(region_t<Ir> region, bool keep_op) {
     region_ = region;
-    holder_ = ir_.parent_op(region);
+    parent_op_ = ir_.parent_op(region);
     facts_ = traits::region_info(ir_, region);
     detail::assign(blocks_, traits::blocks(ir_, region));
     if (blocks_.empty()) return false;
     const bool plain = find_exits();
-    if (plain && !keep_op && holder_is_a_call()) {
-      route_ = route::replace_holder;
+    if (plain && !keep_op && parent_acts_as_call()) {
+      route_ = route::replace_parent;
       return true;
     }
-    route_ = plain ? route::keep_holder : route::ops_only;
+    route_ = plain ? route::keep_parent : route::ops_only;
     return blocks_.size() > 1 ||
            regraft::block_start(ir_, blocks_[0]).before != regraft::block_end(ir_, blocks_[0]).before;
   }
 
-  /// `vouched`: the caller also named the region that the holder stands in.
-  verdict check(bool clone_constants, bool vouched) {
+  /// `is_outer_named`: the user has also named the region that the parent op stands in.
+  verdict check(bool is_outer_named) {
     if (blocks_.size() > 1 && (!has_move_block<Ir> || route_ == route::ops_only))
       return refuse(refusal_kind::unsupported_region);
     if (auto refused = find_order()) return refused;
-    if (route_ == route::ops_only) return check_ops(clone_constants);
-    if (auto refused = route_ == route::replace_holder ? check_holder(vouched) : check_kept_exit())
+    if (route_ == route::ops_only) return check_ops();
+    if (auto refused =
+            route_ == route::replace_parent ? check_replacement(is_outer_named) : check_kept_exit())
       return refused;
     if (auto refused = check_contents()) return refused;
     const verdict refused = inputs_.finder().check_past_refused([&] {
-      inputs_.scan_region(region_, route_ == route::keep_holder);
-      return inputs_.choose(holder_, clone_constants, leading_);
+      inputs_.scan_region(region_, route_ == route::keep_parent);
+      return inputs_.choose(parent_op_, leading_);
     });
     if (refused) return refused;
-    const block call_site = route_ == route::replace_holder ? ir_.parent_block(*holder_) : blocks_.front();
-    const auto kind = detail::check_call_size(ir_, call_site, inputs_.passed().size(), outputs_.size());
+    const block call_site = route_ == route::replace_parent ? ir_.parent_block(*parent_op_) : blocks_.front();
+    const auto kind = rules_.why_too_wide(call_site, inputs_.passed().size(), outputs_.size());
     return kind ? refuse(*kind) : std::nullopt;
   }
 
-  void remember_refused(op holder) { ops_.remember_refused(holder); }
+  void remember_refused(op refused) { ops_.remember_refused(refused); }
 
   outlined_function_t<Ir> outline(std::string_view name) {
     const block old_entry = blocks_.front();
     for (const op o : sorted_) ir_.move(o, position_t<Ir>{ir_.parent_block(o), std::nullopt});
     if (route_ == route::ops_only) return ops_.outline(regraft::block_end(ir_, old_entry), name);
 
-    const bool replaces = route_ == route::replace_holder;
-    const op anchor = replaces ? *holder_ : *ir_.first_op(old_entry);
+    const bool replaces = route_ == route::replace_parent;
+    const op anchor = replaces ? *parent_op_ : *ir_.first_op(old_entry);
     const boundary_t<Ir> edge{anchor, inputs_.passed(), outputs_, name, replaces};
     const new_function_t<Ir> function = ir_.create_function(edge);
     const new_call_t<Ir> call = ir_.create_call(function.body, edge);
@@ -81,11 +88,12 @@ class region_outliner {
     const auto parameters = inputs_.bind(entry);
     if (replaces) {
       detail::assign(values_, ir_.arguments(old_entry));
-      for (std::size_t i = 0; i < values_.size(); ++i) regraft::replace_uses(ir_, values_[i], parameters[i]);
+      for (const auto [argument, parameter] : ranges::views::zip(values_, parameters))
+        regraft::replace_uses(ir_, argument, parameter);
     }
     move_body(entry, function.body);
     if (replaces) {
-      replace_holder(call);
+      replace_parent(call);
     } else {
       refill_entry(call);
     }
@@ -96,8 +104,8 @@ class region_outliner {
 
  private:
   enum class route : std::uint8_t {
-    replace_holder,  // The call takes the place of the region's op.
-    keep_holder,     // The region is left with the call and one exit.
+    replace_parent,  // The call takes the place of the region's op.
+    keep_parent,     // The region is left with the call and one exit.
     ops_only,        // As before, but the terminators do more than yield, so only the other ops move.
   };
 
@@ -113,7 +121,7 @@ class region_outliner {
     // memory.
     verdict refused{std::in_place};
     refused->kind = kind;
-    refused->op = holder_;
+    refused->op = parent_op_;
     if (witness) refused->witness = *witness;  // NOLINT(bugprone-optional-value-conversion)
     if (index) refused->index = *index;        // NOLINT(bugprone-optional-value-conversion)
     return refused;
@@ -128,7 +136,7 @@ class region_outliner {
   }
 
   bool same_types(std::span<const value> a, std::span<const value> b) {
-    return ranges::equal(a, b, [&](value x, value y) { return traits::same_type(ir_, x, y); });
+    return std::ranges::equal(a, b, [&](value x, value y) { return traits::same_type(ir_, x, y); });
   }
 
   /// False if the region starts or ends in a way that a function cannot.
@@ -150,18 +158,18 @@ class region_outliner {
     return regraft::block_start(ir_, blocks_[0]).before == ir_.first_op(blocks_[0]);
   }
 
-  /// Whether the holder does nothing but run the region once on its operands.
-  bool holder_is_a_call() {
-    if (!holder_ || detail::count(ir_.regions(*holder_)) != 1 || regraft::is_pinned(ir_, *holder_))
+  /// Whether the parent op does nothing but run the region once on its operands.
+  bool parent_acts_as_call() {
+    if (!parent_op_ || detail::count(ir_.regions(*parent_op_)) != 1 || regraft::is_pinned(ir_, *parent_op_))
       return false;
     if (facts_.runs != frequency::undescribed) {
-      const op_effects own = traits::effects(ir_, *holder_);
+      const op_effects own = traits::effects(ir_, *parent_op_);
       if (facts_.runs != frequency::exactly_once || !is_effect_free(own) || own.convergent) return false;
     }
-    detail::assign(leading_, ir_.operands(*holder_));
+    detail::assign(leading_, ir_.operands(*parent_op_));
     detail::assign(values_, ir_.arguments(blocks_.front()));
-    detail::assign(outputs_, ir_.results(*holder_));
-    return same_types(leading_, values_) && ranges::all_of(exits_, [&](const exit& way_out) {
+    detail::assign(outputs_, ir_.results(*parent_op_));
+    return same_types(leading_, values_) && std::ranges::all_of(exits_, [&](const exit& way_out) {
              read_yielded(way_out, values_);
              return same_types(outputs_, values_);
            });
@@ -185,26 +193,28 @@ class region_outliner {
     return std::nullopt;
   }
 
-  verdict check_ops(bool clone_constants) {
+  verdict check_ops() {
     std::vector<op> members = sorted_.empty() ? regraft::to_vector<op>(ir_.ops(blocks_.front())) : sorted_;
+    for (const op o : members) {
+      if (regraft::is_pinned(ir_, o) && regraft::has_order_edges(ir_, o))
+        return refuse(refusal_kind::explicit_order, o);
+    }
     std::erase_if(members, [&](op o) { return regraft::is_pinned(ir_, o); });
-    auto refused = ops_.check(members, clone_constants, true);
-    if (refused) refused->op = holder_;
+    auto refused = ops_.check_body(members);
+    if (refused) refused->op = parent_op_;
     return refused;
   }
 
-  verdict check_holder(bool vouched) {
-    if (const auto kind = detail::check_call_site(ir_, ir_.parent_block(*holder_), vouched))
+  verdict check_replacement(bool is_outer_named) {
+    if (const auto kind = rules_.why_not_insert(ir_.parent_block(*parent_op_), is_outer_named))
       return refuse(*kind);
-    if (!traits::can_become_call(ir_, *holder_)) return refuse(refusal_kind::attribute_clash);
-    for (std::size_t i = 0; i < leading_.size(); ++i) {
-      if (!passes(leading_[i], crossing::in)) return refuse(refusal_kind::cannot_pass_in, {}, i);
+    if (const auto kind = rules_.why_not_become_call(*parent_op_)) return refuse(*kind);
+    for (const auto [i, operand] : ranges::views::enumerate(leading_)) {
+      if (!passes(operand, crossing::in)) return refuse(refusal_kind::cannot_pass_in, {}, i);
     }
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      for (const use_t<Ir> site : ir_.uses(outputs_[i])) {
-        if (site.op && !traits::accepts_passed(ir_, *site.op, site.index, crossing::out)) {
-          return refuse(refusal_kind::cannot_pass_out, {}, i);
-        }
+    for (const auto [i, result] : ranges::views::enumerate(outputs_)) {
+      for (const use_t<Ir> site : ir_.uses(result)) {
+        if (!rules_.accepts_passed(site, crossing::out)) return refuse(refusal_kind::cannot_pass_out, {}, i);
       }
     }
     return std::nullopt;
@@ -212,7 +222,7 @@ class region_outliner {
 
   /// The first exit stays behind and stands for them all, so they must be alike.
   verdict check_kept_exit() {
-    if (const auto kind = detail::check_call_site(ir_, blocks_.front(), true)) return refuse(*kind);
+    if (const auto kind = rules_.why_not_insert(blocks_.front(), true)) return refuse(*kind);
     if (exits_.empty() || !ir_.first_op(blocks_.front())) return refuse(refusal_kind::unsupported_region);
     const auto kept = exits_.front().yield;
     leading_.clear();
@@ -225,7 +235,7 @@ class region_outliner {
         return refuse(refusal_kind::signature_mismatch, other.yield);
     }
     for (std::size_t i = 0; kept && i < outputs_.size(); ++i) {
-      if (!traits::accepts_passed(ir_, *kept, i, crossing::out))
+      if (!rules_.accepts_passed(use_t<Ir>::operand(*kept, i), crossing::out))
         return refuse(refusal_kind::cannot_pass_out, kept, i);
     }
     return std::nullopt;
@@ -234,21 +244,23 @@ class region_outliner {
   verdict check_contents() {
     for (const block b : blocks_) {
       for (const op o : ir_.ops(b)) {
-        if (!ir_.can_outline(o) && !(o == ir_.last_op(b) && traits::is_yield(ir_, o)))
+        if (!rules_.can_hold(o) && !(o == ir_.last_op(b) && traits::is_yield(ir_, o)))
           return refuse(refusal_kind::cannot_outline, o);
       }
     }
     for (const exit& way_out : exits_) {
+      // A yield stays behind or becomes a return, so the other end of an edge would move without it.
+      if (way_out.yield && regraft::has_order_edges(ir_, *way_out.yield))
+        return refuse(refusal_kind::explicit_order, way_out.yield);
       read_yielded(way_out, values_);
-      for (std::size_t i = 0; i < values_.size(); ++i) {
-        if (!passes(values_[i], crossing::out))
-          return refuse(refusal_kind::cannot_pass_out, way_out.yield, i);
+      for (const auto [i, yielded] : ranges::views::enumerate(values_)) {
+        if (!passes(yielded, crossing::out)) return refuse(refusal_kind::cannot_pass_out, way_out.yield, i);
       }
     }
     return std::nullopt;
   }
 
-  bool passes(value v, crossing way) { return traits::is_ambient(ir_, v) || ir_.can_pass(v, way); }
+  bool passes(value v, crossing way) { return traits::is_ambient(ir_, v) || rules_.can_pass(v, way); }
 
   /// Leaves the old entry block with nothing but the exit that is kept, if one is.
   void move_body(block entry, region_t<Ir> body) {
@@ -264,7 +276,7 @@ class region_outliner {
       read_yielded(way_out, values_);
       const position_t<Ir> end{way_out.from == old_entry ? entry : way_out.from, std::nullopt};
       if (way_out.yield && way_out.from != old_entry) {
-        if (route_ == route::keep_holder && &way_out == exits_.data()) {
+        if (route_ == route::keep_parent && &way_out == exits_.data()) {
           ir_.move(*way_out.yield, position_t<Ir>{old_entry, std::nullopt});
         } else {
           ir_.erase(*way_out.yield);
@@ -274,35 +286,36 @@ class region_outliner {
     }
   }
 
-  void replace_holder(const new_call_t<Ir>& call) {
-    detail::move_all<Ir>(ir_, call.ops, {ir_.parent_block(*holder_), holder_});
-    for (std::size_t i = 0; i < outputs_.size(); ++i)
-      regraft::replace_uses(ir_, outputs_[i], call.results[i]);
-    ir_.erase(*holder_);
+  void replace_parent(const new_call_t<Ir>& call) {
+    detail::move_all<Ir>(ir_, call.ops, {ir_.parent_block(*parent_op_), parent_op_});
+    for (const auto [old, result] : ranges::views::zip(outputs_, call.results))
+      regraft::replace_uses(ir_, old, result);
+    ir_.erase(*parent_op_);
   }
 
   void refill_entry(const new_call_t<Ir>& call) {
     const auto kept = exits_.front().yield;
     detail::move_all<Ir>(ir_, call.ops, {blocks_.front(), kept});
-    for (std::size_t i = 0; i < call.results.size(); ++i) {
+    for (const auto [i, result] : ranges::views::enumerate(call.results)) {
       regraft::set_use(ir_, kept ? use_t<Ir>::operand(*kept, i) : use_t<Ir>::output(blocks_.front(), i),
-                       call.results[i]);
+                       result);
     }
   }
 
   Ir& ir_;
   op_outliner<Ir> ops_;
   function_inputs<Ir>& inputs_;
+  const boundary_rules<Ir>& rules_;
   dependence_builder<Ir> dependences_;
 
   region_t<Ir> region_{};
-  std::optional<op> holder_;
+  std::optional<op> parent_op_;
   region_facts facts_;
   route route_{};
   std::vector<block> blocks_;
   std::vector<exit> exits_;
   std::vector<op> sorted_;      // The new order of each block that needs one.
-  std::vector<value> leading_;  // The holder's operands, if the call takes them over.
+  std::vector<value> leading_;  // The parent op's operands, if the call takes them over.
   std::vector<value> outputs_;
   std::vector<value> values_;
 };

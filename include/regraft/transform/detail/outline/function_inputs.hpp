@@ -8,6 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
+#include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/transform/outline_report.hpp>
@@ -20,29 +23,28 @@ template <outlinable_ir Ir>
 class function_inputs {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
-  using traits = ir_traits<Ir>;
 
  public:
-  explicit function_inputs(Ir& ir) : ir_(ir), finder_(ir) {}
+  function_inputs(Ir& ir, bool clone_constants)
+      : ir_(ir), rules_(ir, {.clone_constants = clone_constants}), finder_(ir) {}
 
   void scan_ops(std::span<const op> members) {
-    bound_.reset();
+    frame_bound_op_.reset();
     finder_.scan_ops(members, entering{*this});
   }
 
   void scan_region(region_t<Ir> region, bool capture_arguments) {
-    bound_.reset();
+    frame_bound_op_.reset();
     finder_.clear();
     finder_.scan_region(region, entering{*this}, capture_arguments);
   }
 
   /// Decides for each capture. `leading` values are passed first. A constant that cannot be passed is copied
   /// whatever `clone_constants` says.
-  std::optional<refusal_t<Ir>> choose(std::optional<op> unit, bool clone_constants,
-                                      std::span<const value> leading) {
-    if (bound_) {
-      if (unit) known_bound_[*unit] = *bound_;
-      return refusal_t<Ir>{refusal_kind::frame_bound, unit, bound_};
+  std::optional<refusal_t<Ir>> choose(std::optional<op> unit, std::span<const value> leading) {
+    if (frame_bound_op_) {
+      if (unit) frame_bound_inside_[*unit] = *frame_bound_op_;
+      return refusal_t<Ir>{refusal_kind::frame_bound, unit, frame_bound_op_};
     }
     const auto values = finder_.values();
     ways_.assign(values.size(), way::undecided);
@@ -50,9 +52,10 @@ class function_inputs {
       way& chosen = ways_[number];
       if (chosen == way::copy) continue;
       const bool first = chosen == way::undecided;
-      const bool passes = (!first || ir_.can_pass(values[number], crossing::in)) &&
-                          (!site.op || traits::accepts_passed(ir_, *site.op, site.index, crossing::in));
-      const bool copies = (!passes || (first && clone_constants)) && can_copy(values[number]);
+      const bool passes = (!first || rules_.can_pass(values[number], crossing::in)) &&
+                          rules_.accepts_passed(site, crossing::in);
+      const bool copies =
+          (!passes || (first && rules_.target().clone_constants)) && rules_.can_copy_constant(values[number]);
       if (!passes && !copies) {
         finder_.blame(site);
         return refusal_t<Ir>{refusal_kind::cannot_pass_in, unit, site.op, site.index};
@@ -61,12 +64,13 @@ class function_inputs {
     }
     passed_.assign(leading.begin(), leading.end());
     leading_count_ = leading.size();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (ways_[i] == way::pass) passed_.push_back(values[i]);
+    for (const auto [captured, chosen] : ranges::views::zip(values, ways_)) {
+      if (chosen == way::pass) passed_.push_back(captured);
     }
     return std::nullopt;
   }
 
+  [[nodiscard]] const boundary_rules<Ir>& rules() const { return rules_; }
   [[nodiscard]] capture_finder<Ir>& finder() { return finder_; }
   [[nodiscard]] std::span<const value> passed() const { return passed_; }
 
@@ -77,8 +81,9 @@ class function_inputs {
     const auto values = finder_.values();
     replacements_.clear();
     copies_.clear();
-    for (std::size_t i = 0, next = leading_count_; i < values.size(); ++i) {
-      replacements_.push_back(ways_[i] == way::pass ? parameters_[next++] : copy(values[i], entry));
+    std::size_t next = leading_count_;
+    for (const auto [captured, chosen] : ranges::views::zip(values, ways_)) {
+      replacements_.push_back(chosen == way::pass ? parameters_[next++] : copy(captured, entry));
     }
     for (const auto& [site, number] : finder_.sites()) regraft::set_use(ir_, site, replacements_[number]);
     for (const op original : copies_.keys().keys()) copied_.insert(original);
@@ -89,13 +94,14 @@ class function_inputs {
   /// because a caller's list of work may name them too.
   void erase_unused_constants(std::vector<refusal_t<Ir>>& refusals) {
     if (copied_.empty()) return;
-    const auto dies = [&](std::optional<op> o) {
-      return o && copied_.contains(*o) && regraft::is_unused(ir_, *o);
+    const auto is_erased = [&](std::optional<op> o) {
+      return o && copied_.contains(*o) && regraft::is_trivially_dead(ir_, *o);
     };
-    std::erase_if(refusals,
-                  [&](const refusal_t<Ir>& refused) { return dies(refused.op) || dies(refused.witness); });
+    std::erase_if(refusals, [&](const refusal_t<Ir>& refused) {
+      return is_erased(refused.op) || is_erased(refused.witness);
+    });
     for (const op original : copied_.keys()) {
-      if (regraft::is_unused(ir_, original)) ir_.erase(original);
+      if (regraft::is_trivially_dead(ir_, original)) ir_.erase(original);
     }
     copied_.clear();
   }
@@ -109,19 +115,13 @@ class function_inputs {
   };
 
   [[gnu::always_inline]] bool enter(op o) {
-    if (bound_) return false;
-    if (const op* inner = known_bound_.empty() ? nullptr : known_bound_.find(o)) {
-      bound_ = *inner;
-    } else if (traits::is_frame_bound(ir_, o)) {
-      bound_ = o;
+    if (frame_bound_op_) return false;
+    if (const op* inner = frame_bound_inside_.empty() ? nullptr : frame_bound_inside_.find(o)) {
+      frame_bound_op_ = *inner;
+    } else if (rules_.is_frame_bound(o)) {
+      frame_bound_op_ = o;
     }
-    return !bound_;
-  }
-
-  bool can_copy(value v) {
-    const auto producer = ir_.defining_op(v);
-    return producer && traits::is_constant(ir_, *producer) && traits::can_clone(ir_, *producer) &&
-           ir_.can_outline(*producer);
+    return !frame_bound_op_;
   }
 
   value copy(value v, block_t<Ir> entry) {
@@ -135,9 +135,10 @@ class function_inputs {
   }
 
   Ir& ir_;
+  boundary_rules<Ir> rules_;
   capture_finder<Ir> finder_;
-  std::optional<op> bound_;
-  map_of<Ir, op, op> known_bound_;  // Spares each enclosing unit the walk down to the same culprit.
+  std::optional<op> frame_bound_op_;
+  map_of<Ir, op, op> frame_bound_inside_;  // Spares each enclosing unit the walk down to the same op.
   std::vector<way> ways_;
   std::vector<value> passed_;
   std::size_t leading_count_ = 0;
@@ -146,26 +147,6 @@ class function_inputs {
   map_of<Ir, op, std::optional<op>> copies_;
   set_of<Ir, op> copied_;
 };
-
-/// Why no call can be added to the block, if none can. `vouched`: the caller named its region as a body.
-template <navigable_ir Ir>
-std::optional<refusal_kind> check_call_site(Ir& ir, block_t<Ir> block, bool vouched = false) {
-  const region_facts facts = ir_traits<Ir>::region_info(ir, ir.parent_region(block));
-  if (!facts.takes_ops && !(vouched && facts.runs == frequency::undescribed))
-    return refusal_kind::region_takes_no_ops;
-  if (!ir_traits<Ir>::can_call_from(ir, block)) return refusal_kind::cannot_call;
-  return std::nullopt;
-}
-
-/// Why a call in the block cannot pass so many values, if it cannot.
-template <navigable_ir Ir>
-std::optional<refusal_kind> check_call_size(Ir& ir, block_t<Ir> block, std::size_t inputs,
-                                            std::size_t outputs) {
-  const call_limits limits = ir_traits<Ir>::call_limits_in(ir, block);
-  if (inputs > limits.max_inputs) return refusal_kind::too_many_inputs;
-  if (outputs > limits.max_outputs) return refusal_kind::too_many_outputs;
-  return std::nullopt;
-}
 
 template <movable_ir Ir>
   requires navigable_ir<Ir>

@@ -34,11 +34,11 @@ class boundary_maker {
   template <op_predicate<Ir> IsMember>
   std::optional<refusal_t<Ir>> check(std::span<const op> members, IsMember is_member) {
     if constexpr (wrappable_ir<Ir>) {
-      if (!target_.wrap_in.empty()) return wrapper_.check(members, target_.wrap_in);
+      if (!target_.wrap_in.empty()) return wrapper_.check(members);
     }
     if constexpr (outlinable_ir<Ir>) {
       if (target_.wrap_in.empty()) {
-        const auto refused = outliner_.check(members, target_.clone_constants);
+        const auto refused = outliner_.check(members);
         return refused ? refused : check_copies(is_member);
       }
     }
@@ -53,7 +53,7 @@ class boundary_maker {
       if constexpr (outlinable_ir<Ir>) {
         if (target_.wrap_in.empty()) return outliner_.outline(where, name);
       }
-      const op made = wrapper_.wrap(where, target_.wrap_in);
+      const op made = wrapper_.wrap(where);
       return {detail::element_at<region_t<Ir>>(ir_.regions(made), 0), made};
     }
   }
@@ -63,17 +63,17 @@ class boundary_maker {
   }
 
  private:
-  static auto make_outliner(Ir& ir) {
+  static auto make_outliner(Ir& ir, const group_target& target) {
     if constexpr (outlinable_ir<Ir>) {
-      return op_outliner<Ir>{ir};
+      return op_outliner<Ir>{ir, target.clone_constants};
     } else {
       return std::monostate{};
     }
   }
 
-  static auto make_wrapper(Ir& ir) {
+  static auto make_wrapper(Ir& ir, const group_target& target) {
     if constexpr (wrappable_ir<Ir>) {
-      return op_wrapper<Ir>{ir};
+      return op_wrapper<Ir>{ir, target};
     } else {
       return std::monostate{};
     }
@@ -95,8 +95,8 @@ class boundary_maker {
 
   Ir& ir_;
   const group_target& target_;
-  decltype(make_outliner(std::declval<Ir&>())) outliner_ = make_outliner(ir_);
-  decltype(make_wrapper(std::declval<Ir&>())) wrapper_ = make_wrapper(ir_);
+  decltype(make_outliner(ir_, target_)) outliner_ = make_outliner(ir_, target_);
+  decltype(make_wrapper(ir_, target_)) wrapper_ = make_wrapper(ir_, target_);
 };
 
 /// Give `check_block` every block that may hold a group, inner ones first. If `finish_check` then agrees,
@@ -197,7 +197,8 @@ class group_extractor {
     group.home = b;
     group.members.push_back(member);
     group.last = v;
-    if (regraft::is_pinned(ir_, member)) report_.refusals.push_back({refusal_kind::pinned, member});
+    if (const auto tied = regraft::why_tied_to_block(ir_, member))
+      report_.refusals.push_back({*tied, member});
   }
 
   void refuse_cycle(const dependence_graph_t<Ir>& graph, op member) {
