@@ -9,12 +9,14 @@
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/device_name.hpp>
 #include <regraft/analysis/dominance.hpp>
+#include <regraft/analysis/legality.hpp>
 #include <regraft/analysis/liveness.hpp>
 #include <regraft/analysis/loops.hpp>
 #include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/partition.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/plan_printing.hpp>
+#include <regraft/analysis/program_model.hpp>
 #include <regraft/analysis/propagate.hpp>
 #include <regraft/analysis/structure.hpp>
 #include <regraft/ir/editable.hpp>

@@ -1,6 +1,6 @@
 #include <regraft/analysis/control_flow.hpp>
 #include <regraft/analysis/detail/components.hpp>
-#include <regraft/analysis/detail/write_chain.hpp>
+#include <regraft/analysis/detail/dependence/joins.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
 

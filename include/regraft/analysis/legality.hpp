@@ -30,6 +30,14 @@ std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
   return std::nullopt;
 }
 
+/// Whether ops may pass the border of a region of `parent`: it is known to run there and then, in order, and
+/// may use values from above.
+template <readable_ir Ir>
+bool is_open_region(Ir& ir, op_t<Ir> parent, const region_facts& facts) {
+  return (is_loop(facts.runs) || runs_at_most_once(facts.runs)) && facts.ordered && !facts.isolated &&
+         !regraft::has_order_edges(ir, parent);
+}
+
 /// The op's own effects. A constant has none, even where the adapter describes no effects.
 template <readable_ir Ir>
 op_effects own_effects(Ir& ir, op_t<Ir> op) {
@@ -67,8 +75,9 @@ std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
 /// with regions also stays if the adapter will not have an op inside it erased.
 template <readable_ir Ir>
 std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op, const op_effects& effects) {
-  if (const auto tied = regraft::why_tied_to_block(ir, op)) return tied;
+  if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
   if (!ir_traits<Ir>::can_erase(ir, op)) return refusal_kind::cannot_erase;
+  if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;
   if (!is_skippable(effects)) return refusal_kind::tied_by_effects;
   return std::nullopt;
 }

@@ -49,7 +49,7 @@ class partition_planner {
   void plan_nest(region_t<Ir> scope) {
     graphs_.clear();
     const auto keep = [&](block b, dependence_graph_t<Ir>& graph) { graphs_[b] = std::move(graph); };
-    dependence_builder<Ir>{ir_}.build_all(scope, keep);
+    regraft::for_each_dependence_graph(ir_, scope, keep);
 
     std::vector<block> open;
     push_blocks(scope, open);

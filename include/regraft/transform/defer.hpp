@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/dependences.hpp>
+#include <regraft/analysis/program_model.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft {
@@ -35,7 +35,8 @@ class deferrer {
   using vertex = digraph::vertex;
 
  public:
-  deferrer(view& ir, const defer_options& options) : ir_(ir), options_(options), dependences_(ir) {}
+  deferrer(program_model<Ir>& model, const defer_options& options)
+      : ir_(model.ir()), options_(options), dependences_(model.dependences()) {}
 
   template <op_predicate<Ir> Pick>
   void run(block_t<Ir> block, Pick& pick) {
@@ -43,7 +44,7 @@ class deferrer {
     for (const op o : ir_.ops(block)) picked_.push_back(pick(o));
     if (std::find(picked_.begin(), picked_.end(), true) == picked_.end()) return;
 
-    graph_ = dependences_.build(block);
+    graph_ = dependences_.graph(block);
     held_.clear();
     released_ = 0;
     first_of_run_ = graph_.first_movable();
@@ -66,13 +67,15 @@ class deferrer {
  private:
   void release_for(vertex user, block_t<Ir> block) {
     const auto producers = graph_.producers(user);
-    const auto needs = options_.cross_effects ? producers : graph_.predecessors(user);
+    const auto ordered = graph_.explicit_predecessors(user);
+    const auto needs = options_.cross_effects ? ordered : graph_.predecessors(user);
     vertex limit = 0;
     auto kind = refusal_kind::value_dependence;
     for (std::size_t i = 0; i < needs.size(); ++i) {
       if (!picked_[needs[i]] || needs[i] >= user || needs[i] < limit) continue;
       limit = needs[i] + 1;
-      kind = i < producers.size() ? refusal_kind::value_dependence : refusal_kind::effect_dependence;
+      kind = i < ordered.size() ? refusal_kind::explicit_order : refusal_kind::effect_dependence;
+      if (i < producers.size()) kind = refusal_kind::value_dependence;
     }
     release(limit, user, block, kind);
   }
@@ -95,7 +98,7 @@ class deferrer {
 
   view& ir_;
   defer_options options_;
-  dependence_builder<view> dependences_;
+  dependence_analysis<view>& dependences_;
   dependence_graph<op> graph_;
   std::vector<bool> picked_;
   std::vector<vertex> held_;
@@ -107,14 +110,23 @@ class deferrer {
 
 /// Moves the ops of `block` that `pick` accepts to just before its terminator, keeping their order.
 ///
-/// An op stops before the first one that uses its results or, unless `cross_effects` is set, that its effects
-/// or a possible trap tie it to. No handle is invalidated. Linear in the ops and operands under `block`.
+/// An op stops before the first one that uses its results, that must follow it or, unless `cross_effects` is
+/// set, that its effects or a possible trap tie it to. No handle is invalidated, and each region's flow is
+/// preserved. Linear in the ops and operands under `block`.
+template <movable_ir Ir, op_predicate<Ir> Pick>
+defer_report<Ir> defer(program_model<Ir>& model, block_t<Ir> block, Pick pick,
+                       const defer_options& options = {}) {
+  detail::deferrer<Ir> deferrer{model, options};
+  deferrer.run(block, pick);
+  model.ops_changed();
+  return std::move(deferrer.report);
+}
+
+/// The same with a model of its own.
 template <movable_ir Ir, op_predicate<Ir> Pick>
 defer_report<Ir> defer(Ir& ir, block_t<Ir> block, Pick pick, const defer_options& options = {}) {
-  scoped_view<Ir> view{ir};
-  detail::deferrer<Ir> deferrer{*view, options};
-  deferrer.run(block, pick);
-  return std::move(deferrer.report);
+  program_model<Ir> model{ir};
+  return regraft::defer(model, block, std::move(pick), options);
 }
 
 }  // namespace regraft

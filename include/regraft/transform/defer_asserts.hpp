@@ -93,15 +93,15 @@ class assert_picker {
 template <movable_ir Ir, op_predicate<Ir> IsAssert, branch_attributes<Ir> Branches>
 defer_report<Ir> defer_asserts(Ir& ir, scope_t<Ir> scope, IsAssert is_assert, const defer_options& options,
                                Branches branches) {
-  scoped_view<Ir> scoped{ir};
-  auto& view = *scoped;
+  program_model<Ir> model{ir};
+  auto& view = model.ir();
   std::vector<block_t<Ir>> entries;
   regraft::walk_regions(view, scope, [&](region_t<Ir> region) {
     if (!ir_traits<view_t<Ir>>::region_info(view, region).is_function) return;
     if (const auto entry = regraft::entry_block(view, region)) entries.push_back(*entry);
   });
   detail::assert_picker<view_t<Ir>, IsAssert, Branches> pick{view, is_assert, branches};
-  detail::deferrer<Ir> deferrer{view, options};
+  detail::deferrer<Ir> deferrer{model, options};
   for (const block_t<Ir> entry : entries) deferrer.run(entry, pick);
   return std::move(deferrer.report);
 }

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/visibility.hpp>
+#include <regraft/analysis/positions.hpp>
 #include <regraft/ir/detail/exits.hpp>
 #include <regraft/transform/edit_lists.hpp>
 
@@ -49,9 +49,8 @@ class carried_lists {
 
   std::optional<refusal_t<Ir>> add(value init, std::vector<value>& added) {
     if (!is_loop_ || entries_.empty()) return refusal_t<Ir>{refusal_kind::not_a_loop, op_};
-    if (!visibility<Ir>{ir_}.holds(init, {ir_.parent_block(op_), op_})) {
+    if (!position_analysis<Ir>{ir_}.is_visible(init, {ir_.parent_block(op_), op_}))
       return refusal_t<Ir>{refusal_kind::not_visible, op_};
-    }
     const auto results = regraft::to_vector<value>(ir_.results(op_));
     const auto linked = after_linked(results);
     const std::size_t result_place =

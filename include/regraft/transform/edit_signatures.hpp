@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <regraft/analysis/call_graph.hpp>
-#include <regraft/analysis/detail/visibility.hpp>
+#include <regraft/analysis/positions.hpp>
 #include <regraft/ir/detail/exits.hpp>
 #include <regraft/ir/view.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
@@ -145,7 +145,7 @@ class signature_change {
       if (slot.old || why_) continue;
       if (!ir_traits<ir_type>::same_type(ir_, slot.value, passed.back().value)) {
         why_ = {refusal_kind::signature_mismatch, unit_, where.before};
-      } else if (!visible_.holds(passed.back().value, where)) {
+      } else if (!positions_.is_visible(passed.back().value, where)) {
         why_ = {refusal_kind::not_visible, unit_, where.before};
       }
     }
@@ -161,7 +161,7 @@ class signature_change {
   side which_;
   std::optional<op_t<Host>> unit_;
   edit_set<ir_type> whole_;
-  visibility<ir_type> visible_{ir_};
+  position_analysis<ir_type> positions_{ir_};
   std::optional<block_t<Host>> entry_;  // Empty if some callers are unknown.
   std::vector<op_t<Host>> calls_;
   std::size_t parameters_ = 0;

@@ -9,8 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/analysis/program_model.hpp>
 #include <regraft/transform/detail/hoist/constant_arguments.hpp>
 #include <regraft/transform/detail/hoist/loop_survey.hpp>
 #include <regraft/transform/motion.hpp>
@@ -27,26 +26,48 @@ class hoister {
   using survey = loop_survey<view>;
   using id = typename survey::id;
   using entry = typename survey::entry;
+  using node = typename block_tree<view>::node;
   static constexpr id none = survey::none;
   static constexpr bool materializes = has_materialize<view>;
 
  public:
-  hoister(view& ir, Policy& policy, motion_report<Ir>& report)
-      : ir_(ir), policy_(policy), survey_(ir), effects_(ir), report_(report) {}
+  hoister(program_model<Ir>& model, Policy& policy)
+      : model_(model),
+        ir_(model.ir()),
+        tree_(model.positions().blocks()),
+        dependences_(model.dependences()),
+        policy_(policy),
+        survey_(model.ir(), model.positions()) {}
 
-  void run(region_t<view> scope) {
-    survey_.run(scope, [&](std::span<const entry> entries) {
-      captures_.resize(survey_.nest_count() + 1);
-      for (const entry& each : entries) visit(each);
-    });
+  motion_report<Ir> run(scope_t<Ir> scope) {
+    auto pending = regraft::regions_of(ir_, scope);
+    for (std::ranges::reverse(pending); !pending.empty();) {
+      const region_t<view> next = pending.back();
+      pending.pop_back();
+      model_.focus(next);
+      const auto isolated = survey_.run(next, [&](std::span<const entry> entries) {
+        captures_.resize(survey_.nest_count() + 1);
+        for (const entry& each : entries) visit(each);
+      });
+      pending.insert(pending.end(), isolated.rbegin(), isolated.rend());
+    }
+    model_.ops_changed();
+    return std::move(report_);
   }
 
  private:
   /// The depths of the blocks whose values a nest uses, deepest first.
   using depth_heap = std::priority_queue<std::uint32_t>;
 
+  /// An op's block. A value is ready before a loop if its block is no deeper than the one before the loop.
+  struct home_block {
+    block_t<view> self;
+    std::uint32_t depth;
+    id nest;
+  };
+
   void visit(const entry& at) {
-    const auto& home = survey_.block_at(at.home);
+    const home_block home{tree_.block(at.home), tree_.depth(at.home), survey_.block_at(at.home).nest};
     if (!at.self) {
       for (const value_t<view> v : ir_traits<view>::outputs(ir_, home.self))
         capture(home.nest, depth_of(v, home));
@@ -68,17 +89,17 @@ class hoister {
         break;
       }
     }
-    const id now = ready < home.depth ? hoist(at, ready) : at.home;
+    const node now = ready < home.depth ? hoist(at, ready) : at.home;
     const id nest = survey_.block_at(now).nest;
     for (const auto depth : depths_) capture(nest, depth);
     if (!inner.empty()) hand_over(inner, nest);
     if constexpr (materializes) constants_.leave_in(nest);
   }
 
-  std::uint32_t depth_of(value_t<view> v, const typename survey::block_facts& user) {
+  std::uint32_t depth_of(value_t<view> v, const home_block& user) {
     if (ir_traits<view>::is_ambient(ir_, v)) return 0;
     const block_t<view> owner = ir_.defining_block(v);
-    const std::uint32_t depth = owner == user.self ? user.depth : survey_.depth_of(owner);
+    const std::uint32_t depth = owner == user.self ? user.depth : tree_.depth(tree_.find(owner));
     if constexpr (materializes) {
       if (depth != 0 && ir_.can_materialize(v)) {
         constants_.note(v, depth);
@@ -101,27 +122,31 @@ class hoister {
     for (; !rest.empty(); rest.pop()) capture(nest, rest.top());
   }
 
-  [[nodiscard]] std::uint32_t depth_before(id loop) const {
-    return survey_.block_at(survey_.loop_at(loop).home).depth;
+  [[nodiscard]] node block_before(id target) const { return tree_.parent(survey_.loop_of(target)); }
+  [[nodiscard]] std::uint32_t depth_before(id target) const {
+    return tree_.depth(survey_.loop_of(target)) - 1;
   }
 
   /// Gives the op's new block. All that it uses is `ready` at that depth.
-  id hoist(const entry& at, std::uint32_t ready) {
+  node hoist(const entry& at, std::uint32_t ready) {
     const op o = *at.self;
     const auto& home = survey_.block_at(at.home);
-    const auto is_invariant = [&](id loop) { return depth_before(loop) >= ready; };
-    const bool invariant = home.loop != none && is_invariant(home.loop);
+    const auto is_invariant = [&](id target) { return depth_before(target) >= ready; };
+    const bool invariant = home.target != none && is_invariant(home.target);
     const bool blocked = home.blocked_depth != 0 && home.blocked_depth >= ready;
     if ((!invariant && !blocked) || regraft::is_pinned(ir_, o)) return at.home;
-    const op_effects effects = effects_.of(o);
+    // A nest is summed up only now, when its invariant ops have left.
+    const op_effects effects = dependences_.effects(o);
     std::optional<refusal_t<view>> stopped;
     id target = none;
-    if (!may_leave_block(effects) || at.may_stall) {
+    if (const auto stays = regraft::why_not_move(ir_, o, effects)) {
+      stopped = {*stays, o};
+    } else if (at.nest != none && dependences_.may_not_return(o)) {
       stopped = {refusal_kind::tied_by_effects, o};
     } else if (invariant) {
       const id safe =
-          outermost_safe(at, effects, survey_.loop_tree().highest(home.loop, is_invariant), stopped);
-      target = outermost_accepted(o, home.loop, safe, stopped);
+          outermost_safe(at, effects, survey_.targets().highest(home.target, is_invariant), stopped);
+      target = outermost_accepted(o, home.target, safe, stopped);
     } else {
       stopped = {home.obstacle, o};
     }
@@ -129,95 +154,89 @@ class hoister {
     return target == none ? at.home : put_before(at, target);
   }
 
-  /// The outermost loop, up to `limit`, whose writes and exits let the op pass.
+  /// The outermost target, up to `limit`, whose writes and exits let the op pass.
   id outermost_safe(const entry& at, const op_effects& effects, id limit,
                     std::optional<refusal_t<view>>& stopped) {
-    const auto objection = [&](id loop) -> std::optional<refusal_t<view>> {
-      if (effects.may_trap && !is_sure_to_run(at, loop)) return {{refusal_kind::not_sure_to_run, at.self}};
-      const auto writer =
-          effects.reads == 0 ? std::nullopt : conflicting_writer(*at.self, effects.reads, loop);
+    const auto objection = [&](id target) -> std::optional<refusal_t<view>> {
+      if (effects.may_trap && !is_sure_to_run(at, target)) return {{refusal_kind::not_sure_to_run, at.self}};
+      if (effects.reads == 0) return std::nullopt;
+      const auto writer = dependences_.clobber_in_loop(*at.self, survey_.loop_of(target));
       if (writer) return {{refusal_kind::effect_dependence, at.self, writer}};
       return std::nullopt;
     };
-    if (!objection(limit)) return limit;
-    const id innermost = survey_.block_at(at.home).loop;
-    stopped = objection(innermost);
+    stopped = objection(limit);
+    if (!stopped) return limit;
+    const id innermost = survey_.block_at(at.home).target;
+    if (innermost != limit) stopped = objection(innermost);
     if (stopped) return none;
-    const id safe = survey_.loop_tree().highest(
-        innermost, [&](id loop) { return depth_before(loop) > depth_before(limit) && !objection(loop); });
-    stopped = objection(survey_.loop_tree().parent(safe));
+    const id safe = survey_.targets().highest(innermost, [&](id target) {
+      return depth_before(target) > depth_before(limit) && !objection(target);
+    });
+    stopped = objection(survey_.targets().parent(safe));
     return safe;
   }
 
-  [[nodiscard]] bool is_sure_to_run(const entry& at, id loop) const {
-    return survey_.block_at(at.home).sure_from <= depth_before(loop) &&
-           at.exits_before == survey_.loop_at(loop).exits_before;
+  bool is_sure_to_run(const entry& at, id target) {
+    return tree_.is_sure_to_follow(at.home, block_before(target)) &&
+           !dependences_.may_exit_before(*at.self, survey_.loop_of(target));
   }
 
-  std::optional<op> conflicting_writer(op reader, resource_set reads, id loop) {
-    const auto& facts = survey_.loop_at(loop);
-    int questions_left = conflict_questions;
-    for (id write = survey_.last_write_to(reads, facts.last_write); write > facts.writes_before;
-         write = survey_.last_write_to(reads, write - 1)) {
-      const op writer = survey_.writer(write);
-      if (questions_left-- == 0 || ir_traits<view>::conflicts(ir_, reader, writer)) return writer;
-    }
-    return std::nullopt;
-  }
-
-  /// The first loop from `loop` inwards that the adapter and the policy let the op stand before.
-  id outermost_accepted(op o, id innermost, id loop, std::optional<refusal_t<view>>& stopped) {
-    const auto& tree = survey_.loop_tree();
-    for (int offers = 0; loop != none && offers < places_offered; ++offers) {
-      const block_t<view> block = survey_.block_at(survey_.loop_at(loop).home).self;
+  /// The first target from `target` inwards that the adapter and the policy let the op stand before.
+  id outermost_accepted(op o, id innermost, id target, std::optional<refusal_t<view>>& stopped) {
+    const auto& targets = survey_.targets();
+    for (int offers = 0; target != none && offers < places_offered; ++offers) {
+      const block_t<view> block = tree_.block(block_before(target));
       const bool legal = ir_.can_place(o, block);
-      if (legal && policy_(o, block)) return loop;
+      if (legal && policy_(o, block)) return target;
       stopped = {legal ? refusal_kind::declined : refusal_kind::cannot_place, o};
-      loop = loop == innermost ? none : tree.ancestor_at(innermost, tree.depth(loop) + 1);
+      target = target == innermost ? none : targets.ancestor_at(innermost, targets.depth(target) + 1);
     }
     return none;
   }
 
-  position_t<view> position_before(id loop) {
-    const auto& facts = survey_.loop_at(loop);
-    const block_t<view> block = survey_.block_at(facts.home).self;
-    return facts.holder ? position_t<view>{block, facts.holder} : regraft::block_end(ir_, block);
+  /// Before the loop's op, or at the end of its preheader.
+  position_t<view> position_before(id target) {
+    const block_t<view> block = tree_.block(block_before(target));
+    const auto loop_op = tree_[survey_.loop_of(target)].parent_op;
+    return loop_op ? position_t<view>{block, loop_op} : regraft::block_end(ir_, block);
   }
 
   /// Each constant argument that the op would leave behind becomes an op. That goes before the outermost
   /// loop, where it serves every later user too.
-  void take_constants_along(id loop)
+  void take_constants_along(id target)
     requires materializes
   {
-    while (const auto constant = constants_.take_deeper_than(depth_before(loop))) {
+    while (const auto constant = constants_.take_deeper_than(depth_before(target))) {
       if (!ir_.can_materialize(*constant)) continue;  // It has gone already.
       const block_t<view> from = ir_.defining_block(*constant);
       const op made = ir_.materialize(*constant);
       const auto where =
-          position_before(survey_.loop_tree().highest(loop, [](id each) { return each != none; }));
+          position_before(survey_.targets().highest(target, [](id each) { return each != none; }));
       ir_.move(made, where);
       report_.moved.push_back({made, from, where.block});
     }
   }
 
-  id put_before(const entry& at, id loop) {
-    if constexpr (materializes) take_constants_along(loop);
-    const auto& facts = survey_.loop_at(loop);
-    const block_t<view> block = survey_.block_at(facts.home).self;
-    ir_.move(*at.self, position_before(loop));
-    if (!is_sure_to_run(at, loop)) ir_traits<view>::speculate(ir_, *at.self);
-    report_.moved.push_back({*at.self, survey_.block_at(at.home).self, block});
-    return facts.home;
+  node put_before(const entry& at, id target) {
+    const bool is_speculated = !is_sure_to_run(at, target);
+    if constexpr (materializes) take_constants_along(target);
+    const position_t<view> where = position_before(target);
+    ir_.move(*at.self, where);
+    if (is_speculated) ir_traits<view>::speculate(ir_, *at.self);
+    report_.moved.push_back({*at.self, tree_.block(at.home), where.block});
+    return block_before(target);
   }
 
+  program_model<Ir>& model_;
   view& ir_;
+  const block_tree<view>& tree_;
+  dependence_analysis<view>& dependences_;
   Policy& policy_;
   survey survey_;
-  nest_effects<view> effects_;  // Asked about a nest only once its invariant ops have left.
   std::vector<depth_heap> captures_;
   std::vector<std::uint32_t> depths_;
   constant_arguments<value_t<view>> constants_;
-  motion_report<Ir>& report_;
+  motion_report<Ir> report_;
 };
 
 }  // namespace detail
@@ -231,12 +250,15 @@ class hoister {
 /// O((ops + operands + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {
-  scoped_view<Ir> view{ir};
-  motion_report<Ir> report;
-  for (const region_t<Ir> region : regraft::regions_of(ir, scope)) {
-    detail::hoister<Ir, Policy>{*view, policy, report}.run(region);
-  }
-  return report;
+  program_model<Ir> model{ir};
+  model.keep_one_scope_only();
+  return detail::hoister<Ir, Policy>{model, policy}.run(scope);
+}
+
+/// The same with a kept model. It preserves each region's flow.
+template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
+motion_report<Ir> hoist(program_model<Ir>& model, scope_t<Ir> scope = whole_program, Policy policy = {}) {
+  return detail::hoister<Ir, Policy>{model, policy}.run(scope);
 }
 
 }  // namespace regraft

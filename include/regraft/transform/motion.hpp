@@ -44,12 +44,6 @@ namespace detail {
 /// a veto on every op of a deep nest would be quadratic.
 inline constexpr int places_offered = 32;
 
-/// The op may run under other conditions, if its reads see the same state and no trap is added. An allocation
-/// stays because its block may bound its lifetime.
-constexpr bool may_leave_block(const op_effects& effects) {
-  return is_skippable(effects) && !effects.allocates && !effects.convergent;
-}
-
 }  // namespace detail
 
 }  // namespace regraft

@@ -21,11 +21,10 @@ namespace detail {
 
 template <extractable_ir Ir>
 bool check_scopes(view_t<Ir>& ir, const partition_plan_t<Ir>& plan, group_extractor<Ir>& extractor) {
-  dependence_builder<view_t<Ir>> builder{ir};
   const auto check = [&](block_t<Ir> block, dependence_graph_t<Ir>& graph) {
     extractor.check_block(block, graph);
   };
-  for (const region_t<Ir> scope : plan.scopes) builder.build_all(scope, check);
+  for (const region_t<Ir> scope : plan.scopes) regraft::for_each_dependence_graph(ir, scope, check);
   return extractor.finish_check();
 }
 

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/peak_memory.hpp>
+#include <regraft/analysis/program_model.hpp>
 #include <regraft/transform/detail/schedule/list_orders.hpp>
 #include <regraft/transform/detail/schedule/order_check.hpp>
 #include <regraft/transform/motion.hpp>
@@ -84,16 +84,19 @@ class scheduler {
   using graph = dependence_graph_t<view>;
 
  public:
-  scheduler(view& ir, Order& order, Policy& policy) : ir_(ir), order_(order), policy_(policy), locator_(ir) {}
+  scheduler(program_model<Ir>& model, Order& order, Policy& policy)
+      : model_(model), ir_(model.ir()), order_(order), policy_(policy), locator_(ir_) {}
 
   schedule_report<Ir> run_nest(scope_t<Ir> scope) {
     for (const region_t<Ir> region : regraft::regions_of(ir_, scope)) reorder_nest(region);
+    model_.ops_changed();
     return std::move(report_);
   }
 
   schedule_report<Ir> run_block(block b) {
     if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_block(b, locator_);
-    reorder(b, dependence_builder<view>{ir_}.build(b));
+    reorder(b, model_.dependences().graph(b));
+    model_.ops_changed();
     return std::move(report_);
   }
 
@@ -106,7 +109,7 @@ class scheduler {
     const auto visit = [&](block b, const graph& dependences) {
       if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);
     };
-    dependence_builder<view>{ir_}.build_all(scope, visit);
+    model_.dependences().for_each_graph(scope, visit);
   }
 
   /// An op that limits what its region holds may also read a meaning into the order. A block that is out of
@@ -126,7 +129,7 @@ class scheduler {
     if (!stable.cycle.empty()) return report_cycle(b, dependences, stable.cycle);
     if (!keeps_pinned_ops(dependences, stable.order)) return;
     const vertex_list order = choose(b, dependences, stable.order);
-    if (std::is_sorted(order.begin(), order.end())) return;
+    if (std::ranges::is_sorted(order)) return;
     ops_.clear();
     for (const vertex v : order) ops_.push_back(dependences.op(v));
     if (!policy_(b, std::span<const op>{ops_})) {
@@ -174,6 +177,7 @@ class scheduler {
     }
   }
 
+  program_model<Ir>& model_;
   view& ir_;
   Order& order_;
   Policy& policy_;
@@ -192,16 +196,31 @@ template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {},
                              Policy policy = {}) {
-  scoped_view<Ir> view{ir};
-  return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_nest(scope);
+  program_model<Ir> model{ir};
+  return detail::scheduler<Ir, Order, Policy>{model, order, policy}.run_nest(scope);
+}
+
+/// The same with a kept model. It preserves each region's flow.
+template <movable_ir Ir, block_order<Ir> Order = topological_order,
+          schedule_policy<Ir> Policy = always_profitable>
+schedule_report<Ir> schedule(program_model<Ir>& model, scope_t<Ir> scope = whole_program, Order order = {},
+                             Policy policy = {}) {
+  return detail::scheduler<Ir, Order, Policy>{model, order, policy}.run_nest(scope);
 }
 
 /// The same for one block, and not for the blocks inside its ops.
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule_block(Ir& ir, block_t<Ir> block, Order order = {}, Policy policy = {}) {
-  scoped_view<Ir> view{ir};
-  return detail::scheduler<Ir, Order, Policy>{*view, order, policy}.run_block(block);
+  program_model<Ir> model{ir};
+  return detail::scheduler<Ir, Order, Policy>{model, order, policy}.run_block(block);
+}
+
+template <movable_ir Ir, block_order<Ir> Order = topological_order,
+          schedule_policy<Ir> Policy = always_profitable>
+schedule_report<Ir> schedule_block(program_model<Ir>& model, block_t<Ir> block, Order order = {},
+                                   Policy policy = {}) {
+  return detail::scheduler<Ir, Order, Policy>{model, order, policy}.run_block(block);
 }
 
 }  // namespace regraft

@@ -8,10 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/place_tree.hpp>
-#include <regraft/analysis/detail/write_chain.hpp>
-#include <regraft/analysis/nest_effects.hpp>
-#include <regraft/ir/view.hpp>
+#include <regraft/analysis/program_model.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -32,25 +29,25 @@ class sinker {
   using view = view_t<Ir>;
   using op = op_t<view>;
   using value = value_t<view>;
-  using place = typename place_tree<view>::node;
-  static constexpr place none = place_tree<view>::none;
+  using place = typename block_tree<view>::node;  // The start of that block.
+  static constexpr place none = block_tree<view>::none;
 
  public:
-  sinker(view& ir, Policy& policy, const sink_options& options)
-      : ir_(ir),
+  sinker(program_model<Ir>& model, Policy& policy, const sink_options& options)
+      : model_(model),
+        ir_(model.ir()),
+        places_(model.positions().blocks()),
         policy_(policy),
-        options_(options),
-        places_(ir),
-        effects_(ir),
-        writes_(ir, places_, effects_) {}
+        options_(options) {}
 
   motion_report<Ir> run(scope_t<Ir> scope) {
     scopes_ = regraft::regions_of(ir_, scope);
-    for (std::reverse(scopes_.begin(), scopes_.end()); !scopes_.empty();) {
+    for (std::ranges::reverse(scopes_); !scopes_.empty();) {
       const region_t<view> next = scopes_.back();
       scopes_.pop_back();
       sink_within(next);
     }
+    model_.ops_changed();
     return std::move(report_);
   }
 
@@ -77,10 +74,10 @@ class sinker {
   };
 
   void sink_within(region_t<view> scope) {
-    places_.clear();
-    writes_.clear();
+    model_.focus(scope);
     passed_.clear();
-    open(scope, std::nullopt, none, false);
+    prologue_regions_.clear();
+    open(scope, std::nullopt, none);
     while (!pending_.empty()) {
       const cursor next = pending_.back();
       pending_.pop_back();
@@ -88,22 +85,26 @@ class sinker {
     }
   }
 
-  void open(region_t<view> region, std::optional<op> holder, place home, bool holder_moved) {
+  void open(region_t<view> region, std::optional<op> parent, place home) {
     const region_facts facts = ir_traits<view>::region_info(ir_, region);
     // Nothing passes its border, so it gets its own turn, and the tables stay small enough for the cache.
-    if (holder && facts.isolated) return scopes_.push_back(region);
-    place v = places_.last();
-    places_.add_region(region, facts, holder, home, holder_moved);
-    while (v++ < places_.last()) {
-      if (const auto last = ir_.last_op(places_.block_at(v))) pending_.push_back({v, *last});
+    if (parent && facts.isolated) return scopes_.push_back(region);
+    const place entry = model_.positions().add_region(region, facts, parent, home);
+    if (entry == none) return;
+    for (place v = entry; v <= places_.last(); ++v) {
+      if (const auto last = ir_.last_op(places_.block(v))) pending_.push_back({v, *last});
     }
+    const bool is_prologue = parent && ir_traits<view>::is_prologue(ir_, *parent);
+    if (!is_prologue && prologue_regions_.empty()) return;
+    prologue_regions_.resize(entry);
+    prologue_regions_.resize(places_.last() + 1, is_prologue ? entry : place{prologue_regions_[home]});
   }
 
   /// Goes up the block until an op has regions.
   void resume(const cursor& from) {
-    const block_t<view> block = places_.block_at(from.home);
+    const block_t<view> block = places_.block(from.home);
     const bool reachable = places_[from.home].reachable;
-    const bool ordered = places_[from.home].ordered;
+    const bool ordered = places_[from.home].region.ordered;
     for (std::optional<op> next = from.next; next;) {
       const op o = *next;
       next = ir_.previous_op(o);
@@ -112,15 +113,19 @@ class sinker {
       if (!ordered && !detail::is_empty(ir_.results(o))) passed_.insert(o);
       if (!regraft::has_regions(ir_, o)) continue;
       if (next) pending_.push_back({from.home, *next});
-      for (const region_t<view> region : ir_.regions(o)) open(region, o, now, now != from.home);
+      for (const region_t<view> region : ir_.regions(o)) open(region, o, now);
       return;
     }
   }
 
-  /// `none` for a use that comes before its value, as it may in an unordered region.
-  place place_of(const use_t<view>& site, block_t<view> user_block) {
-    const place at = places_.find(user_block);
-    return site.op && ir_traits<view>::is_prologue(ir_, *site.op) ? places_.parent(at) : at;
+  /// Where the value must be ready: for a prologue and all inside it, before its block starts. `none` for a
+  /// use that comes before its value, as it may in an unordered region.
+  place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
+    place at = places_.find(user_block);
+    if (site.op && ir_traits<view>::is_prologue(ir_, *site.op)) at = places_.parent(at);
+    while (!prologue_regions_.empty() && places_.depth(prologue_regions_[at]) > places_.depth(home))
+      at = places_.parent(places_.parent(prologue_regions_[at]));
+    return at;
   }
 
   /// The deepest place that dominates every use: `home` if the op must stay for them, and `none` if only
@@ -131,7 +136,7 @@ class sinker {
       for (const use_t<view> site : ir_.uses(result)) {
         const auto user_block = regraft::block_of_use(ir_, site);
         if (user_block == block) return home;
-        const place at = place_of(site, user_block);
+        const place at = place_of(site, user_block, home);
         if (!places_.is_below(home, at)) return home;
         common = common == home ? at : places_.common_ancestor(common, at);
         if (common != home && common != none) continue;
@@ -145,9 +150,9 @@ class sinker {
   /// Gives the op's new place.
   place sink(op o, place home, place deepest) {
     if (regraft::is_pinned(ir_, o)) return home;
-    const op_effects effects = effects_.of(o);
-    if (!may_leave_block(effects)) return refuse({refusal_kind::tied_by_effects, o}, home);
-    if (!places_[home].ordered && (effects.reads != 0 || uses_later_op(o, places_.block_at(home)))) {
+    const op_effects effects = model_.dependences().effects(o);
+    if (const auto stays = regraft::why_not_move(ir_, o, effects)) return refuse({*stays, o}, home);
+    if (!places_[home].region.ordered && (effects.reads != 0 || uses_later_op(o, places_.block(home)))) {
       return refuse({refusal_kind::closed_region, o}, home);
     }
     const mover moving{o, home, effects.reads};
@@ -166,25 +171,25 @@ class sinker {
 
   /// The start of the block keeps a chain in order, since its ops arrive last first.
   typename motion_report<Ir>::moved_op put(op o, place home, place target) {
-    ir_.move(o, regraft::block_start(ir_, places_.block_at(target)));
-    return {o, places_.block_at(home), places_.block_at(target)};
+    ir_.move(o, regraft::block_start(ir_, places_.block(target)));
+    return {o, places_.block(home), places_.block(target)};
   }
 
   /// The deepest place, from `deepest` up, that is legal and that the policy accepts.
   place destination(const mover& moving, place deepest, std::optional<refusal_t<view>>& stopped) {
-    place at = places_.deepest_open(deepest, moving.home);
+    place at = places_.deepest_as_rare(deepest, moving.home);
     if (at != deepest) stopped = {places_.obstacle(deepest, moving.home), moving.self};
     if (at != moving.home && moving.reads != 0) {
-      if (const auto write = writes_.first_conflict(moving.self, moving.reads, at)) {
-        at = places_.deepest_open(write->limit, moving.home);
+      if (const auto write = model_.dependences().first_clobber(moving.self, at)) {
+        at = places_.deepest_as_rare(write->limit, moving.home);
         stopped = {refusal_kind::effect_dependence, moving.self, write->writer};
       }
     }
     for (int offers = 0; at != moving.home && offers < places_offered; ++offers) {
-      const bool legal = ir_.can_place(moving.self, places_.block_at(at));
-      if (legal && policy_(moving.self, places_.block_at(at))) return at;
+      const bool legal = ir_.can_place(moving.self, places_.block(at));
+      if (legal && policy_(moving.self, places_.block(at))) return at;
       stopped = {legal ? refusal_kind::declined : refusal_kind::cannot_place, moving.self};
-      at = places_.deepest_open(places_.parent(at), moving.home);
+      at = places_.deepest_as_rare(places_.parent(at), moving.home);
     }
     return moving.home;
   }
@@ -216,7 +221,7 @@ class sinker {
     uses_.clear();
     for (const value result : ir_.results(moving.self)) {
       for (const use_t<view> site : ir_.uses(result)) {
-        uses_.push_back({site, result, place_of(site, regraft::block_of_use(ir_, site))});
+        uses_.push_back({site, result, place_of(site, regraft::block_of_use(ir_, site), moving.home)});
       }
     }
     shares_.assign(1, {uses_, target});
@@ -226,8 +231,7 @@ class sinker {
     if (shares_.size() == 1) return target;
     stopped = {refusal_kind::cannot_clone, moving.self};
     if constexpr (rewritable_ir<view>) {
-      if (regraft::has_regions(ir_, moving.self) || !ir_traits<view>::can_clone(ir_, moving.self))
-        return target;
+      if (regraft::why_not_copy(ir_, moving.self)) return target;
       stopped = {refusal_kind::too_many_copies, moving.self};
       if (shares_.size() > options_.max_copies) return target;
       stopped.reset();
@@ -250,15 +254,14 @@ class sinker {
     const auto uses = shares_[index].uses;
     const place fork = common_place(uses);
     for (placed_use& use : uses) use.branch = places_.child_towards(fork, use.at);
-    std::sort(uses.data(), uses.data() + uses.size(),
-              [](const placed_use& a, const placed_use& b) { return a.branch < b.branch; });
+    std::ranges::sort(uses, {}, &placed_use::branch);
     std::vector<share> parts;
     for (auto first = uses.begin(); first != uses.end();) {
       auto end = first;
       while (end != uses.end() && end->branch == first->branch) ++end;
       std::optional<refusal_t<view>> ignored;
       const place at = first->at == fork ? fork : destination(moving, common_place({first, end}), ignored);
-      if (places_[at].guards <= places_[fork].guards) return false;
+      if (places_[at].conditions <= places_[fork].conditions) return false;
       parts.push_back({{first, end}, at});
       first = end;
     }
@@ -273,12 +276,13 @@ class sinker {
     return common;
   }
 
+  program_model<Ir>& model_;
   view& ir_;
+  const block_tree<view>& places_;
   Policy& policy_;
   sink_options options_;
-  place_tree<view> places_;
-  nest_effects<view> effects_;
-  write_chain<view> writes_;
+  // By place: the entry of the innermost region of a prologue that holds it. Empty while there is none.
+  std::vector<place> prologue_regions_;
   std::vector<region_t<view>> scopes_;
   std::vector<cursor> pending_;
   set_of<view, op> passed_;  // The producers of unordered blocks that the walk has left behind.
@@ -297,8 +301,16 @@ class sinker {
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {},
                        Policy policy = {}) {
-  scoped_view<Ir> view{ir};
-  return detail::sinker<Ir, Policy>{*view, policy, options}.run(scope);
+  program_model<Ir> model{ir};
+  model.keep_one_scope_only();
+  return detail::sinker<Ir, Policy>{model, policy, options}.run(scope);
+}
+
+/// The same with a kept model. It preserves each region's flow.
+template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
+motion_report<Ir> sink(program_model<Ir>& model, scope_t<Ir> scope = whole_program,
+                       const sink_options& options = {}, Policy policy = {}) {
+  return detail::sinker<Ir, Policy>{model, policy, options}.run(scope);
 }
 
 }  // namespace regraft

@@ -88,6 +88,17 @@ class jump_tree {
     return v;
   }
 
+  /// The sum from `v` upwards and below its ancestor `stop`.
+  [[nodiscard]] Summary sum(node v, node stop) const {
+    Summary total{};
+    while (v != stop) {
+      const bool jumps = depth(nodes_[v].jump) >= depth(stop);
+      total = total | (jumps ? nodes_[v].skipped : nodes_[v].own);
+      v = jumps ? nodes_[v].jump : parent(v);
+    }
+    return total;
+  }
+
   /// The last node that matches from `v` upwards and below `stop`. `v` must match.
   template <std::predicate<const Summary&> Matches>
   [[nodiscard]] node farthest(node v, node stop, Matches matches) const {

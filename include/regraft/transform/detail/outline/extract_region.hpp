@@ -29,11 +29,7 @@ class region_outliner {
 
  public:
   region_outliner(Ir& ir, bool clone_constants)
-      : ir_(ir),
-        ops_(ir, clone_constants),
-        inputs_(ops_.shared_inputs()),
-        rules_(inputs_.rules()),
-        dependences_(ir) {}
+      : ir_(ir), ops_(ir, clone_constants), inputs_(ops_.shared_inputs()), rules_(inputs_.rules()) {}
 
   /// Reads the region's shape, and says whether there is anything to move.
   bool has_work(region_t<Ir> region, bool keep_op) {
@@ -180,7 +176,7 @@ class region_outliner {
     sorted_.clear();
     if (facts_.ordered) return std::nullopt;
     for (const block b : blocks_) {
-      const auto graph = dependences_.build(b);
+      const auto graph = regraft::dependences(ir_, b);
       if (graph.is_sorted()) continue;
       const auto [order, cycle] = stable_order(graph);
       if (!cycle.empty()) return refuse(refusal_kind::cycle, graph.op(cycle.front()));
@@ -306,7 +302,6 @@ class region_outliner {
   op_outliner<Ir> ops_;
   function_inputs<Ir>& inputs_;
   const boundary_rules<Ir>& rules_;
-  dependence_builder<Ir> dependences_;
 
   region_t<Ir> region_{};
   std::optional<op> parent_op_;

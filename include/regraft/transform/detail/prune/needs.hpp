@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
+#include <regraft/analysis/legality.hpp>
 #include <regraft/transform/detail/prune/function_uses.hpp>
 #include <regraft/transform/detail/prune/passed_on.hpp>
 
@@ -35,21 +36,21 @@ class needs {
         kept_uses_(graph.uses.size()) {
     for (const auto& [s, result] : g_.builders) {
       sites_[s].is_builder = true;
-      sites_[s].next_fixture = std::exchange(values_[result].first_builder, s);
+      sites_[s].next_dependent = std::exchange(values_[result].first_builder, s);
     }
     for (id s = g_.site_count(); s-- > 0;) {
       if (sites_[s].is_builder || !stays_with_parent(ir, s)) continue;
       const id parent = g_.parent(s);
       if (const id f = functions.home(s); functions.is_discardable(f) && functions.home(parent) != f) {
-        sites_[s].next_fixture = std::exchange(functions_[f].first_fixture, s);
+        sites_[s].next_dependent = std::exchange(functions_[f].first_dependent, s);
         continue;
       }
       if (parent == no_index) {
         work_.emplace_back(task::site, s);
         continue;
       }
-      sites_[s].next_fixture = std::exchange(sites_[parent].first_fixture, s);
-      sites_[parent].acts_inside = sites_[parent].acts_inside || sites_[s].acts;
+      sites_[s].next_dependent = std::exchange(sites_[parent].first_dependent, s);
+      sites_[parent].acts = sites_[parent].acts || sites_[s].acts;
       sites_[parent].is_named = sites_[parent].is_named || sites_[s].is_named;
     }
     for (id v = 0; v < g_.value_count(); ++v) {
@@ -73,18 +74,17 @@ class needs {
  private:
   enum class task : std::uint8_t { site, use, value, function };
 
-  /// A *fixture* is a site that lives whenever the op around it does.
+  /// Sites that live whenever the op around them does form a list, its *dependents*.
   struct site_state {
-    id first_fixture = no_index;
-    id next_fixture = no_index;
+    id first_dependent = no_index;
+    id next_dependent = no_index;
     bool live = false;
     bool is_builder = false;  // It is listed by its result, and not by the op around it.
-    bool acts = false;        // It has effects that cannot be skipped.
-    bool acts_inside = false;
+    bool acts = false;        // It, or an op inside it, has effects that cannot be skipped.
     bool is_named = false;  // It is, or holds, a function or something else that is reached without a value.
   };
   struct function_state {
-    id first_fixture = no_index;
+    id first_dependent = no_index;
     bool used = false;
   };
   struct value_state {
@@ -98,10 +98,12 @@ class needs {
     const auto op = g_.op_at(s);
     if (!op) return true;
     site_state& state = sites_[s];
-    const op_effects effects = traits::effects(ir, *op);
-    state.acts = !is_skippable(effects) || (effects.includes_regions && state.acts_inside);
-    const bool pinned = regraft::is_pinned(ir, *op);
-    state.is_named = state.is_named || (!pinned && !traits::can_erase(ir, *op));
+    // What acts inside counts as an exit. `nest_effects` would also count the ops of a `result_part`.
+    op_effects effects = traits::effects(ir, *op);
+    effects.may_exit = effects.may_exit || (effects.includes_regions && state.acts);
+    state.acts = !is_skippable(effects);
+    const auto stays = regraft::why_not_erase(ir, *op, effects);
+    state.is_named = state.is_named || stays == refusal_kind::cannot_erase;
     // With no results, only an op that just runs its regions is known to mean nothing more than its effects.
     bool only_runs_regions = regraft::has_regions(ir, *op);
     for (const region_t<Ir> region : ir.regions(*op)) {
@@ -109,7 +111,7 @@ class needs {
       state.is_named = state.is_named || facts.is_function;
       only_runs_regions = only_runs_regions && facts.runs > frequency::unknown;
     }
-    return state.acts || state.is_named || (g_.sites[s].results == 0 && !only_runs_regions) || pinned;
+    return stays || state.is_named || (g_.sites[s].results == 0 && !only_runs_regions);
   }
 
   void insist(task kind, id subject) {
@@ -121,14 +123,14 @@ class needs {
     while (!work_.empty()) {
       const auto [kind, subject] = work_.back();
       work_.pop_back();
-      if (kind == task::site) enliven(subject);
+      if (kind == task::site) mark_live(subject);
       if (kind == task::use) keep_use(subject);
       if (kind == task::value) keep_value(subject);
       if (kind == task::function) use_function(subject);
     }
   }
 
-  void enliven(id s) {
+  void mark_live(id s) {
     if (std::exchange(sites_[s].live, true)) return;
     for (const id use : g_.sites[s].uses) {
       if (kept_uses_[use]) {
@@ -137,17 +139,17 @@ class needs {
         keep_use(use);
       }
     }
-    enliven_fixtures(sites_[s].first_fixture);
+    mark_dependents_live(sites_[s].first_dependent);
     for (const id f : function_uses_.used_by_site(s)) work_.emplace_back(task::function, f);
   }
 
-  void enliven_fixtures(id first) {
-    for (id s = first; s != no_index; s = sites_[s].next_fixture) work_.emplace_back(task::site, s);
+  void mark_dependents_live(id first) {
+    for (id s = first; s != no_index; s = sites_[s].next_dependent) work_.emplace_back(task::site, s);
   }
 
   void use_function(id f) {
     if (std::exchange(functions_[f].used, true)) return;
-    enliven_fixtures(functions_[f].first_fixture);
+    mark_dependents_live(functions_[f].first_dependent);
     for (const id other : function_uses_.used_by_header(f)) work_.emplace_back(task::function, other);
   }
 
@@ -161,7 +163,7 @@ class needs {
   void keep_value(id v) {
     if (std::exchange(values_[v].kept, true)) return;
     for (const id use : g_.senders(v)) work_.emplace_back(task::use, use);
-    enliven_fixtures(values_[v].first_builder);
+    mark_dependents_live(values_[v].first_builder);
   }
 
   void need(id use) {

@@ -1,6 +1,7 @@
-// What code motion needs to know about the flow of control through one region.
+// The control-flow graph of one region, with its dominators and loops.
 #pragma once
 
+#include <cstdint>
 #include <iterator>
 
 #include <regraft/analysis/control_flow.hpp>
@@ -8,11 +9,9 @@
 #include <regraft/analysis/loops.hpp>
 #include <regraft/ir/navigation.hpp>
 
-namespace regraft::detail {
+namespace regraft {
 
-/// How many writes the adapter is asked about for one read. Beyond that their resource classes decide.
-inline constexpr int conflict_questions = 64;
-
+/// `position_analysis::flow` makes one on demand, and keeps it.
 template <readable_ir Ir>
 struct region_flow {
   control_flow_graph_t<Ir> graph;
@@ -22,7 +21,7 @@ struct region_flow {
   region_flow(Ir& ir, region_t<Ir> region) : graph(ir, region), dominators(graph), loops(graph, dominators) {}
 };
 
-/// Most regions have one block, and need no analysis.
+/// Most regions have one block, and need no `region_flow`.
 template <readable_ir Ir>
 bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);
@@ -32,13 +31,4 @@ bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   return at != std::end(blocks);
 }
 
-/// Whether the region starts before any other of its op can have run.
-template <readable_ir Ir>
-bool runs_first(Ir& ir, op_t<Ir> holder, const region_facts& facts) {
-  if (facts.runs_first) return true;
-  auto&& regions = ir.regions(holder);
-  auto at = std::begin(regions);
-  return !(++at != std::end(regions));
-}
-
-}  // namespace regraft::detail
+}  // namespace regraft

@@ -1,0 +1,65 @@
+// The dependence graph of a block: which op must come before which. dependences.hpp builds it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/readable.hpp>
+
+namespace regraft {
+
+namespace detail {
+template <navigable_ir Ir>
+class dependence_builder;
+}  // namespace detail
+
+/// Vertex `i` is the block's `i`th op. An edge runs to an op from each one whose result it uses, at any depth
+/// in its regions, from each that it must follow by an explicit edge, and from those that its effects must
+/// follow. Any two ops that `must_keep_order` have a path between them, yet the graph is linear in ops and
+/// uses. The price is that among more than 64 ops which only `conflicts` tells apart, a few that could swap
+/// have a path too. No edge is repeated.
+///
+/// In an unordered region edges may point backwards. Effects there follow the order that the values allow, so
+/// the graph has a cycle only if the values have.
+template <handle Op>
+class dependence_graph : public digraph {
+ public:
+  [[nodiscard]] std::span<const Op> ops() const { return ops_; }
+  [[nodiscard]] Op op(vertex v) const { return ops_[v]; }
+
+  /// The predecessors whose results the op uses. They come first in `predecessors`.
+  [[nodiscard]] std::span<const vertex> producers(vertex v) const {
+    return predecessors(v).first(producer_counts_[v]);
+  }
+
+  /// The producers, and then the ops that it must follow by an explicit edge. These come first too.
+  [[nodiscard]] std::span<const vertex> explicit_predecessors(vertex v) const {
+    return explicit_counts_.empty() ? producers(v)
+                                    : predecessors(v).first(producer_counts_[v] + explicit_counts_[v]);
+  }
+
+  /// Ops in [`first_movable`, `end_movable`) may be reordered; the prologue and the terminators may not.
+  [[nodiscard]] vertex first_movable() const { return first_movable_; }
+  [[nodiscard]] vertex end_movable() const { return end_movable_; }
+
+  /// Every edge points forwards.
+  [[nodiscard]] bool is_sorted() const { return sorted_; }
+
+ private:
+  template <navigable_ir Ir>
+  friend class detail::dependence_builder;
+
+  std::vector<Op> ops_;
+  std::vector<std::uint32_t> producer_counts_;
+  std::vector<std::uint32_t> explicit_counts_;  // Empty if all are 0.
+  vertex first_movable_ = 0;
+  vertex end_movable_ = 0;
+  bool sorted_ = true;
+};
+
+template <detail::names_handles Ir>
+using dependence_graph_t = dependence_graph<op_t<Ir>>;
+
+}  // namespace regraft
