@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <regraft/analysis/captures.hpp>
-#include <regraft/analysis/dependences.hpp>
+#include <regraft/analysis/program_model.hpp>
 
 #include <boost/graph/graph_concepts.hpp>
 #include <boost/graph/strong_components.hpp>
@@ -101,6 +101,7 @@ std::vector<reference::op*> nest_of(reference::adapter& ir, reference::op* holde
 
 /// Compares a graph with what a look at each pair of ops gives.
 void check_pairwise(reference::adapter& ir, const graph& found) {
+  program_model model{ir};
   const auto size = found.size();
   std::vector<std::vector<bool>> reaches(size, std::vector<bool>(size));
   std::vector<op_effects> effects(size);
@@ -115,12 +116,12 @@ void check_pairwise(reference::adapter& ir, const graph& found) {
     CHECK(found.producers(v).size() ==
           static_cast<std::size_t>(std::count(feeds.begin(), feeds.end(), true)));
     for (const auto from : found.predecessors(v)) {
-      CHECK((feeds[from] || interfere(effects[from], effects[v])));
+      CHECK((feeds[from] || interfere(effects[from], effects[v]) || has_order_edges(ir, found.op(v))));
       reaches[v][from] = true;
       for (digraph::vertex u = 0; u < from; ++u) reaches[v][u] = reaches[v][u] || reaches[from][u];
     }
     for (digraph::vertex u = 0; u < v; ++u) {
-      if (feeds[u] || interfere(effects[u], effects[v])) CHECK(reaches[v][u]);
+      if (feeds[u] || model.dependences().must_keep_order(found.op(u), found.op(v))) CHECK(reaches[v][u]);
     }
   }
 }

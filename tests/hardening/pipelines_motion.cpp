@@ -102,7 +102,6 @@ constexpr auto use_move_before = [](auto& ir, turn& now) {
   now.note(report.path);
   now.expect(report.refusals.empty() || report.moved.empty(), "it moved ops and refused");
   now.conclude(report.moved.size(), report.refusals);
-  now.record.allowed.stores = true;
 };
 
 void conclude_deferral(turn& now, const auto& report, const defer_options& options) {

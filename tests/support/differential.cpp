@@ -23,28 +23,41 @@ using reference::outcome;
 
 // Cells are numbered as events first name them, so without the stores the numbers mean little; the programs
 // here pass no cells to declarations.
-std::vector<event> compared_effects(const execution& run, bool without_stores) {
+std::vector<event> effects_but_stores(const execution& run) {
   std::vector<event> effects = run.effects;
-  std::erase_if(effects,
-                [&](const event& e) { return without_stores && e.kind == reference::event_kind::store; });
+  std::erase_if(effects, [](const event& e) { return e.kind == reference::event_kind::store; });
   return effects;
 }
 
-// The offsets and values stored in each cell. Sorted, since a swap may change the numbers of the cells.
+// For each cell and each store to it: how many other effects came first, the offset and the value. Sorted,
+// since a swap may change the numbers of the cells.
 std::vector<std::vector<std::int64_t>> stores_by_cell(const execution& run) {
   std::vector<std::vector<std::int64_t>> cells;
+  std::int64_t others = 0;
   for (const event& effect : run.effects) {
-    if (effect.kind != reference::event_kind::store) continue;
+    if (effect.kind != reference::event_kind::store) {
+      ++others;
+      continue;
+    }
     const auto cell = static_cast<std::size_t>(effect.values[0]);
     cells.resize(std::max(cells.size(), cell + 1));
+    cells[cell].push_back(others);
     cells[cell].insert(cells[cell].end(), effect.values.begin() + 1, effect.values.end());
   }
   std::ranges::sort(cells);
   return cells;
 }
 
-bool starts_with(const std::vector<event>& whole, const std::vector<event>& start) {
+template <class Element>
+bool starts_with(const std::vector<Element>& whole, const std::vector<Element>& start) {
   return std::ranges::mismatch(start, whole).in1 == start.end();
+}
+
+bool keeps_earlier_stores(const execution& before, const execution& after) {
+  const auto longer = stores_by_cell(after);
+  return std::ranges::all_of(stores_by_cell(before), [&](const auto& cell) {
+    return std::ranges::any_of(longer, [&](const auto& other) { return starts_with(other, cell); });
+  });
 }
 
 // Zero, one and negative numbers come up in every position, so that guards go both ways.
@@ -100,18 +113,20 @@ std::string disagreement(const execution& before, const execution& after, tolera
   }
   if (after.end == outcome::cannot_run) return "the program can no longer run";
   const bool undefined = before.end == outcome::trapped;
-  const std::vector<event> old_effects = compared_effects(before, allowed.stores || undefined);
-  const std::vector<event> new_effects = compared_effects(after, allowed.stores || undefined);
+  const std::vector<event> old_effects = effects_but_stores(before);
+  const std::vector<event> new_effects = effects_but_stores(after);
   if (undefined) return starts_with(new_effects, old_effects) ? "" : "the effects before the trap differ";
 
   if (before.end == outcome::failed_assert && allowed.later_asserts) {
     if (after.end == outcome::returned) return "a failed assert is lost";
-    return starts_with(new_effects, old_effects) ? "" : "the effects before the failed assert differ";
+    return starts_with(new_effects, old_effects) && keeps_earlier_stores(before, after)
+               ? ""
+               : "the effects before the failed assert differ";
   }
   if (before.end != after.end || before.cause != after.cause) return "the run ends otherwise";
   if (before.results != after.results) return "the results differ";
-  if (allowed.stores && stores_by_cell(before) != stores_by_cell(after)) return "the stores to a cell differ";
-  return old_effects == new_effects ? "" : "the effects differ";
+  if (old_effects != new_effects) return "the effects differ";
+  return stores_by_cell(before) == stores_by_cell(after) ? "" : "the stores to a cell differ";
 }
 
 std::string fault_in_transformed(const reference::module& before, const reference::module& after,

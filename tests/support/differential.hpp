@@ -14,10 +14,9 @@
 
 namespace regraft::test {
 
-/// What a transform may change. By default, nothing that a run records.
+/// What a transform may change. By default, only the order of stores to different cells with no other
+/// effect between them.
 struct tolerance {
-  /// Stores to different cells may swap.
-  bool stores = false;
   /// A run that failed an assert may now do more before it stops: for deferring asserts across effects.
   bool later_asserts = false;
 };

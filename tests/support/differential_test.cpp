@@ -117,9 +117,13 @@ TEST_CASE("a trap excuses only what comes after it, and a failed assert nothing"
 
   const auto failed = run(outcome::failed_assert, {print});
   const auto failed_later = run(outcome::failed_assert, {print, store});
-  CHECK(disagreement(failed, failed_later) == "the effects differ");
+  CHECK(disagreement(failed, run(outcome::failed_assert, {print, print})) == "the effects differ");
+  CHECK(disagreement(failed_later, run(outcome::failed_assert, {store, print})) ==
+        "the stores to a cell differ");
+  CHECK(disagreement(failed_later, failed, {.later_asserts = true}) ==
+        "the effects before the failed assert differ");
   CHECK(disagreement(failed, failed_later, {.later_asserts = true}) == "");
-  CHECK(disagreement(failed, failed_later, {.stores = true}) == "the stores to a cell differ");
+  CHECK(disagreement(failed, failed_later) == "the stores to a cell differ");
   CHECK(disagreement(failed, run(outcome::returned, {print}), {.later_asserts = true}) ==
         "a failed assert is lost");
 }
@@ -131,8 +135,8 @@ TEST_CASE("stores may swap only if their cells differ") {
                     {reference::event_kind::store, "store", second}};
     return made;
   };
-  CHECK(disagreement(storing({0, 0, 7}, {1, 0, 8}), storing({0, 0, 8}, {1, 0, 7}), {.stores = true}) == "");
-  CHECK(disagreement(storing({0, 0, 7}, {0, 0, 8}), storing({0, 0, 8}, {0, 0, 7}), {.stores = true}) ==
+  CHECK(disagreement(storing({0, 0, 7}, {1, 0, 8}), storing({0, 0, 8}, {1, 0, 7})) == "");
+  CHECK(disagreement(storing({0, 0, 7}, {0, 0, 8}), storing({0, 0, 8}, {0, 0, 7})) ==
         "the stores to a cell differ");
 }
 

@@ -19,7 +19,6 @@ using report = schedule_report<reference::adapter>;
 using names = std::vector<std::string_view>;
 
 // Stores to different cells may swap.
-constexpr tolerance any_store_order{.stores = true};
 
 std::size_t size_of(reference::value* v) { return v->producer->name == "t.big" ? 1000 : 1; }
 
@@ -253,7 +252,7 @@ kinds moves(std::string_view before, std::string_view after, const names& path =
     refusals = kinds_of(done.refusals);
     CHECK(names_of(done.path) == path);
   };
-  check_edit(expand(before), expand(after), edit, any_store_order);
+  check_edit(expand(before), expand(after), edit);
   return refusals;
 }
 
@@ -312,7 +311,7 @@ TEST_CASE("move_before keeps the behaviour of generated programs") {
       ops.push_back(each);
     for (std::size_t i = 0; i < ops.size(); ++i) move_before(ir, ops[i], ops[(i * 7) % (i + 1)]);
   };
-  CHECK(check_generated({.programs = 40, .allowed = any_store_order}, edit) > 0.5);
+  CHECK(check_generated({.programs = 40}, edit) > 0.5);
 }
 
 }  // namespace
