@@ -147,13 +147,13 @@ class structure_reader {
       for (const value operand : ir.operands(o)) put(defined.intern(operand));
       put(results_start);
       for (const value result : ir.results(o)) define(result);
-      if constexpr (detail::has_regions_to_compare<Ir>) {
+      if constexpr (supplies::regions_to_compare<Ir>) {
         for (const region inner : ir.regions_to_compare(o)) {
           put(region_later);
           postponed.push_back(inner);
         }
       }
-      return !detail::has_regions_to_compare<Ir>;
+      return !supplies::regions_to_compare<Ir>;
     }
 
     bool add_call([[maybe_unused]] op o) {

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include <regraft/ir/later_members.hpp>
 #include <regraft/ir/readable.hpp>
 
 namespace regraft {
@@ -48,10 +49,7 @@ concept has_move_block =
 /// this one can become the result of a new op, which may stand anywhere in its function. `materialize` takes
 /// it out of its block's arguments and gives that op, in no block; the value keeps its handle and its uses.
 template <class Ir>
-concept has_materialize = requires(Ir& ir, value_t<Ir> value) {
-  { ir.can_materialize(value) } -> std::convertible_to<bool>;
-  { ir.materialize(value) } -> std::convertible_to<op_t<Ir>>;
-};
+concept has_materialize = supplies::can_materialize<Ir> && supplies::materialize<Ir>;
 
 }  // namespace detail
 

@@ -8,19 +8,12 @@
 
 namespace regraft {
 
-namespace detail {
-
-template <class Ir>
-concept has_regions_to_compare = requires(Ir& ir, op_t<Ir> op) { ir.regions_to_compare(op); };
-
-}  // namespace detail
-
 /// The library compares the wiring, and ambient values by `==`. For the rest it asks `same_operation`,
 /// `same_call` and `same_argument`, and uses `operation_hash` to ask seldom; all are in traits.hpp. Each must
 /// be an equivalence relation.
 ///
 /// Regions are compared by position. If equal ops may list theirs in different orders, supply
-/// `regions_to_compare(op)`, which gives all of the op's regions in an order that equal ops share.
+/// `regions_to_compare(op)`, which gives a vector of all the op's regions in an order that equal ops share.
 template <class Ir>
 concept mergeable_ir = call_ir<Ir> && requires(Ir& ir, op_t<Ir> call, region_t<Ir> function,
                                                region_t<Ir> other, std::span<const region_t<Ir>> functions) {

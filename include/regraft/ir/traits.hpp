@@ -11,20 +11,28 @@
 
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
-#include <regraft/ir/merging.hpp>
+#include <regraft/ir/later_members.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/region_facts.hpp>
-#include <regraft/ir/storage.hpp>
 
 namespace regraft {
 
+namespace supplies {
+
+/// False if every answer would be the fallback, so that an algorithm need not ask. By name, as below.
+template <class Ir>
+concept conflicts = requires { &detail::adapter_of<Ir>::conflicts; } ||
+                    requires(detail::adapter_of<Ir>& ir, op_t<Ir> op) { ir.conflicts(op, op); };
+
+}  // namespace supplies
+
 /// Calls an adapter's optional members: `ir_traits<Ir>::effects(ir, op)` is `ir.effects(op)` if that exists.
 ///
-/// A member counts as present by its name alone, so one with the wrong signature is a compile error and not a
-/// silent fallback. Those that release 0.1 did not have count only if they can be called as shown, since an
-/// older adapter may use the name for something else.
+/// A member listed here counts as present by its name alone, so one with the wrong signature is a compile
+/// error and not a silent fallback. This list is closed: those added since release 0.1 are in
+/// later_members.hpp.
 template <readable_ir Ir>
-struct ir_traits {
+struct ir_traits : detail::later_traits<Ir> {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
   using block = block_t<Ir>;
@@ -82,7 +90,7 @@ struct ir_traits {
   /// False if two ops whose resource classes clash are known to touch different state. Either may
   /// have regions.
   static bool conflicts(Ir& ir, op a, op b) {
-    if constexpr (requires { &Ir::conflicts; } || requires { ir.conflicts(a, b); }) {
+    if constexpr (supplies::conflicts<Ir>) {
       return ir.conflicts(a, b);
     } else {
       return true;
@@ -143,47 +151,12 @@ struct ir_traits {
     }
   }
 
-  // Storage and explicit order
-
-  /// Where the memory behind the value comes from. May be asked of an ambient value.
-  static value_storage_t<Ir> storage_of(Ir& ir, value v) {
-    if constexpr (requires {
-                    { ir.storage_of(v) } -> std::same_as<value_storage_t<Ir>>;
-                  }) {
-      return ir.storage_of(v);
-    } else {
-      return {};
-    }
-  }
-
-  /// Appends the memory that the op's own `reads` and `writes` touch: all of it, or nothing. An op for which
-  /// nothing is appended may touch anything in its resource classes, and so must one that orders other
-  /// accesses, as an atomic op does.
-  static void storage_accesses(Ir& ir, op o, std::vector<storage_access_t<Ir>>& accesses) {
-    if constexpr (requires { ir.storage_accesses(o, accesses); }) ir.storage_accesses(o, accesses);
-  }
-
-  /// Appends every must-follow edge that has the op at either end.
-  static void order_edges(Ir& ir, op o, std::vector<order_edge_t<Ir>>& edges) {
-    if constexpr (requires { ir.order_edges(o, edges); }) ir.order_edges(o, edges);
-  }
-
   // Attributes
 
   /// The contents of a string attribute.
   static std::optional<std::string> attribute_text(Ir& ir, op o, std::string_view name) {
     if constexpr (requires { &Ir::attribute_text; } || requires { ir.attribute_text(o, name); }) {
       return ir.attribute_text(o, name);
-    } else {
-      return std::nullopt;
-    }
-  }
-
-  /// The value of an attribute of any kind, as text that no other value has. Empty if the op has no such
-  /// attribute, or no text tells its value from others.
-  static std::optional<std::string> printed_attribute(Ir& ir, op o, std::string_view name) {
-    if constexpr (requires { ir.printed_attribute(o, name); }) {
-      return ir.printed_attribute(o, name);
     } else {
       return std::nullopt;
     }
@@ -265,11 +238,6 @@ struct ir_traits {
     }
   }
 
-  /// Appends a `result_part` for each result that has one. Asked of an op with regions.
-  static void result_parts(Ir& ir, op o, std::vector<result_part_t<Ir>>& parts) {
-    if constexpr (requires { ir.result_parts(o, parts); }) ir.result_parts(o, parts);
-  }
-
   /// Appends each function that the op itself mentions, or may mention, other than as the callee that
   /// `call_of` gives. Asked of every op. An IR whose `is_private` rules such mentions out need not say.
   static void references(Ir& ir, op o, std::vector<region>& functions) {
@@ -329,34 +297,7 @@ struct ir_traits {
     }
   }
 
-  /// Two operands that may swap places without changing a bit of what the op gives. Equal ops give one
-  /// answer.
-  static std::optional<operand_pair> commutative_operands(Ir& ir, op o) {
-    if constexpr (requires {
-                    { ir.commutative_operands(o) } -> std::same_as<std::optional<operand_pair>>;
-                  }) {
-      return ir.commutative_operands(o);
-    } else {
-      return std::nullopt;
-    }
-  }
-
-  /// Like `same_operation`, but flags that `merge` reconciles do not count. `operation_hash` must be equal
-  /// for such ops too.
-  static bool same_when_merged(Ir& ir, op_merge_t<Ir> ops) {
-    if constexpr (requires { ir.same_when_merged(ops); }) {
-      return ir.same_when_merged(ops);
-    } else {
-      return same_operation(ir, ops.kept, ops.duplicate);
-    }
-  }
-
   // Notices
-
-  /// One op is about to serve for both. The adapter drops from it each promise that the other does not make.
-  static void merge(Ir& ir, op_merge_t<Ir> ops) {
-    if constexpr (requires { ir.merge(ops); }) ir.merge(ops);
-  }
 
   /// The op has moved to where it may run though it did not before. The adapter drops whatever it noted on
   /// the op that held only under the old guard.
@@ -370,24 +311,6 @@ struct ir_traits {
   static bool can_erase(Ir& ir, op o) {
     if constexpr (requires { &Ir::can_erase; } || requires { ir.can_erase(o); }) {
       return ir.can_erase(o);
-    } else {
-      return true;
-    }
-  }
-
-  /// False if the uses of `old` cannot take `now` instead, though the two are equal and of one type.
-  static bool can_replace(Ir& ir, value old, value now) {
-    if constexpr (requires { ir.can_replace(old, now); }) {
-      return ir.can_replace(old, now);
-    } else {
-      return true;
-    }
-  }
-
-  /// False if two equal ops must stay two, though their effects allow one to serve for both.
-  static bool can_merge(Ir& ir, op_merge_t<Ir> ops) {
-    if constexpr (requires { ir.can_merge(ops); }) {
-      return ir.can_merge(ops);
     } else {
       return true;
     }
@@ -421,30 +344,12 @@ struct ir_traits {
     }
   }
 
-  /// True if a wrapper may yield the value even where `can_pass` refuses it as a function's result.
-  static bool can_yield(Ir& ir, value v) {
-    if constexpr (requires { ir.can_yield(v); }) {
-      return ir.can_yield(v);
-    } else {
-      return false;
-    }
-  }
-
   /// Whether a new function can be made for a call in this block. Taking ops at all is a separate fact.
   static bool can_call_from(Ir& ir, block b) {
     if constexpr (requires { &Ir::can_call_from; } || requires { ir.can_call_from(b); }) {
       return ir.can_call_from(b);
     } else {
       return true;
-    }
-  }
-
-  /// The most parameters and results of a new function that is called from this block.
-  static call_limits call_limits_in(Ir& ir, block b) {
-    if constexpr (requires { ir.call_limits_in(b); }) {
-      return ir.call_limits_in(b);
-    } else {
-      return {};
     }
   }
 

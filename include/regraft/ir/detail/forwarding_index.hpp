@@ -1,0 +1,210 @@
+// The members of the `indexed` view that only pass a call on to the adapter.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/ir/attributes.hpp>
+#include <regraft/ir/detail/index.hpp>
+#include <regraft/ir/editable.hpp>
+#include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/signatures.hpp>
+#include <regraft/ir/traits.hpp>
+
+namespace regraft::detail {
+
+/// tests/contract/members.sh fails if the view lacks a member that the library looks for.
+template <readable_ir Ir>
+class forwarding_index : public ir_index<Ir> {
+  using traits = ir_traits<Ir>;
+
+ public:
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+  using region = region_t<Ir>;
+  using ir_index<Ir>::base;
+  using ir_index<Ir>::ir_index;
+
+  // Reading
+
+  decltype(auto) roots() { return base().roots(); }
+  decltype(auto) arguments(block b) { return base().arguments(b); }
+  decltype(auto) operands(op o) { return base().operands(o); }
+  decltype(auto) results(op o) { return base().results(o); }
+  decltype(auto) regions(op o) { return base().regions(o); }
+  decltype(auto) outputs(block b) { return traits::outputs(base(), b); }
+  /// Also true of a value that the IR uses and never defines, so that transforms leave it alone.
+  bool is_ambient(value v) { return traits::is_ambient(base(), v) || this->is_undefined(v); }
+  bool same_type(value a, value b) { return traits::same_type(base(), a, b); }
+  bool has_rank(value v) { return traits::has_rank(base(), v); }
+  bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
+  op_effects effects(op o) { return traits::effects(base(), o); }
+  bool conflicts(op a, op b) { return traits::conflicts(base(), a, b); }
+  value_storage_t<Ir> storage_of(value v) { return traits::storage_of(base(), v); }
+  void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
+    traits::storage_accesses(base(), o, accesses);
+  }
+  void order_edges(op o, std::vector<order_edge_t<Ir>>& edges) { traits::order_edges(base(), o, edges); }
+  bool is_constant(op o) { return traits::is_constant(base(), o); }
+  bool is_terminator(op o) { return traits::is_terminator(base(), o); }
+  bool is_prologue(op o) { return traits::is_prologue(base(), o); }
+  bool is_yield(op o) { return traits::is_yield(base(), o); }
+  bool same_operation(op a, op b) { return traits::same_operation(base(), a, b); }
+  std::string_view op_name(op o) { return traits::op_name(base(), o); }
+  std::optional<std::string> attribute_text(op o, std::string_view name) {
+    return traits::attribute_text(base(), o, name);
+  }
+  std::optional<std::string> printed_attribute(op o, std::string_view name) {
+    return traits::printed_attribute(base(), o, name);
+  }
+  std::optional<std::string> result_attribute_text(region function, std::size_t index,
+                                                   std::string_view name) {
+    return traits::result_attribute_text(base(), function, index, name);
+  }
+  std::optional<region> function_named(op o, std::string_view attribute) {
+    return traits::function_named(base(), o, attribute);
+  }
+  region_facts region_info(region r) { return traits::region_info(base(), r); }
+  void speculate(op o) { traits::speculate(base(), o); }
+  bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }
+  std::optional<operand_pair> commutative_operands(op o) { return traits::commutative_operands(base(), o); }
+  bool same_when_merged(op_merge_t<Ir> ops) { return traits::same_when_merged(base(), ops); }
+  bool can_merge(op_merge_t<Ir> ops) { return traits::can_merge(base(), ops); }
+  void merge(op_merge_t<Ir> ops) { traits::merge(base(), ops); }
+  bool can_yield(value v) { return traits::can_yield(base(), v); }
+  bool can_clone(op o) { return traits::can_clone(base(), o); }
+  bool is_frame_bound(op o) { return traits::is_frame_bound(base(), o); }
+  bool accepts_passed(op user, std::size_t index, crossing way) {
+    return traits::accepts_passed(base(), user, index, way);
+  }
+  bool can_call_from(block b) { return traits::can_call_from(base(), b); }
+  call_limits call_limits_in(block b) { return traits::call_limits_in(base(), b); }
+  bool can_become_call(op o) { return traits::can_become_call(base(), o); }
+  decltype(auto) blocks(region r) { return traits::blocks(base(), r); }
+  decltype(auto) successors(block b) { return traits::successors(base(), b); }
+
+  // Moving and rewriting
+
+  bool can_place(op o, block b)
+    requires movable_ir<Ir>
+  {
+    return base().can_place(o, b);
+  }
+  bool can_materialize(value v)
+    requires detail::has_materialize<Ir>
+  {
+    return base().can_materialize(v);
+  }
+
+  // Outlining, wrapping and isolating
+
+  bool can_outline(op o)
+    requires outlinable_ir<Ir>
+  {
+    return base().can_outline(o);
+  }
+  bool can_pass(value v, crossing way)
+    requires outlinable_ir<Ir> || wrappable_ir<Ir> || isolatable_ir<Ir>
+  {
+    return base().can_pass(v, way);
+  }
+  bool can_wrap(op o, std::string_view kind)
+    requires wrappable_ir<Ir>
+  {
+    return base().can_wrap(o, kind);
+  }
+  bool can_isolate(op o)
+    requires isolatable_ir<Ir>
+  {
+    return base().can_isolate(o);
+  }
+
+  // Value flow, calls and equivalence
+
+  void references(op o, std::vector<region>& functions) { traits::references(base(), o, functions); }
+  bool is_return(op o) { return traits::is_return(base(), o); }
+  bool same_call(op a, op b) { return traits::same_call(base(), a, b); }
+  bool same_argument(value a, value b) { return traits::same_argument(base(), a, b); }
+  std::vector<region> regions_to_compare(op o)
+    requires supplies::regions_to_compare<Ir>
+  {
+    return base().regions_to_compare(o);
+  }
+  std::size_t operation_hash(op o) { return traits::operation_hash(base(), o); }
+  std::optional<call_site_t<Ir>> call_of(op o)
+    requires call_ir<Ir>
+  {
+    return base().call_of(o);
+  }
+  bool is_private(region function)
+    requires call_ir<Ir>
+  {
+    return base().is_private(function);
+  }
+  std::size_t result_count(region function)
+    requires call_ir<Ir>
+  {
+    return base().result_count(function);
+  }
+  bool same_header(region a, region b)
+    requires mergeable_ir<Ir>
+  {
+    return base().same_header(a, b);
+  }
+
+  // Attributes
+
+  std::vector<std::string> attribute_names(op o)
+    requires attribute_ir<Ir>
+  {
+    return base().attribute_names(o);
+  }
+  bool declares_attribute(op o, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    return base().declares_attribute(o, name);
+  }
+  void copy_attribute(op source, op target, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    base().copy_attribute(source, target, name);
+  }
+  void remove_attribute(op o, std::string_view name)
+    requires attribute_ir<Ir>
+  {
+    base().remove_attribute(o, name);
+  }
+
+  // Lists and signatures
+
+  bool can_erase(op o) { return traits::can_erase(base(), o); }
+  std::optional<std::size_t> companion(block b, std::size_t index) {
+    return traits::companion(base(), b, index);
+  }
+  bool can_edit_operands(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_operands(o, slots);
+  }
+  bool can_edit_results(op o, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_results(o, slots);
+  }
+  bool can_edit_arguments(block b, slots_t<Ir> slots)
+    requires list_editable_ir<Ir>
+  {
+    return base().can_edit_arguments(b, slots);
+  }
+  bool can_edit_signature(region function, slots_t<Ir> parameters, slots_t<Ir> results)
+    requires signature_ir<Ir>
+  {
+    return base().can_edit_signature(function, parameters, results);
+  }
+};
+
+}  // namespace regraft::detail

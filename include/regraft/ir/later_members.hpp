@@ -1,0 +1,210 @@
+// The optional members that release 0.1 did not have: how each is recognised, and the answer without it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/ir/detail/member_signature.hpp>
+#include <regraft/ir/flow.hpp>
+#include <regraft/ir/merging.hpp>
+#include <regraft/ir/readable.hpp>
+#include <regraft/ir/storage.hpp>
+
+/// An older adapter may use one of these names for something else. So a member counts only if it is one
+/// public function, neither overloaded nor a template, with the signature shown. It may be static, const or
+/// noexcept, and take a const reference in place of a value. Anything else is ignored, so assert what you
+/// mean to supply:
+///
+///     static_assert(regraft::supplies::can_replace<my_adapter>);
+///
+/// An `indexed` view supplies what its adapter does.
+namespace regraft::supplies {
+
+template <class Ir>
+concept storage_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_of),
+                                           value_storage_t<Ir>(value_t<Ir>)>;
+
+template <class Ir>
+concept storage_accesses = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_accesses),
+                                                 void(op_t<Ir>, std::vector<storage_access_t<Ir>>&)>;
+
+template <class Ir>
+concept order_edges = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::order_edges),
+                                            void(op_t<Ir>, std::vector<order_edge_t<Ir>>&)>;
+
+template <class Ir>
+concept printed_attribute = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::printed_attribute),
+                                                  std::optional<std::string>(op_t<Ir>, std::string_view)>;
+
+template <class Ir>
+concept result_parts = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::result_parts),
+                                             void(op_t<Ir>, std::vector<result_part_t<Ir>>&)>;
+
+template <class Ir>
+concept commutative_operands =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::commutative_operands),
+                          std::optional<operand_pair>(op_t<Ir>)>;
+
+template <class Ir>
+concept same_when_merged =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::same_when_merged), bool(op_merge_t<Ir>)>;
+
+template <class Ir>
+concept can_merge =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_merge), bool(op_merge_t<Ir>)>;
+
+template <class Ir>
+concept merge = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::merge), void(op_merge_t<Ir>)>;
+
+template <class Ir>
+concept can_replace =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_replace), bool(value_t<Ir>, value_t<Ir>)>;
+
+template <class Ir>
+concept can_yield =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_yield), bool(value_t<Ir>)>;
+
+template <class Ir>
+concept call_limits_in =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::call_limits_in), call_limits(block_t<Ir>)>;
+
+/// See `mergeable_ir`.
+template <class Ir>
+concept regions_to_compare = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::regions_to_compare),
+                                                   std::vector<region_t<Ir>>(op_t<Ir>)>;
+
+/// This and the next count only together. See `movable_ir`.
+template <class Ir>
+concept can_materialize =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_materialize), bool(value_t<Ir>)>;
+
+template <class Ir>
+concept materialize =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::materialize), op_t<Ir>(value_t<Ir>)>;
+
+}  // namespace regraft::supplies
+
+namespace regraft {
+
+template <readable_ir Ir>
+struct ir_traits;
+
+namespace detail {
+
+/// Part of `ir_traits`.
+template <readable_ir Ir>
+struct later_traits {
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+  using block = block_t<Ir>;
+
+  // Storage and explicit order
+
+  /// Where the memory behind the value comes from. May be asked of an ambient value.
+  static value_storage_t<Ir> storage_of(Ir& ir, value v) {
+    if constexpr (supplies::storage_of<Ir>) {
+      return ir.storage_of(v);
+    } else {
+      return {};
+    }
+  }
+
+  /// Appends the memory that the op's own `reads` and `writes` touch: all of it, or nothing. An op for which
+  /// nothing is appended may touch anything in its resource classes, and so must one that orders other
+  /// accesses, as an atomic op does.
+  static void storage_accesses(Ir& ir, op o, std::vector<storage_access_t<Ir>>& accesses) {
+    if constexpr (supplies::storage_accesses<Ir>) ir.storage_accesses(o, accesses);
+  }
+
+  /// Appends every must-follow edge that has the op at either end.
+  static void order_edges(Ir& ir, op o, std::vector<order_edge_t<Ir>>& edges) {
+    if constexpr (supplies::order_edges<Ir>) ir.order_edges(o, edges);
+  }
+
+  // Attributes and value flow
+
+  /// The value of an attribute of any kind, as text that no other value has. Empty if the op has no such
+  /// attribute, or no text tells its value from others.
+  static std::optional<std::string> printed_attribute(Ir& ir, op o, std::string_view name) {
+    if constexpr (supplies::printed_attribute<Ir>) {
+      return ir.printed_attribute(o, name);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// Appends a `result_part` for each result that has one. Asked of an op with regions.
+  static void result_parts(Ir& ir, op o, std::vector<result_part_t<Ir>>& parts) {
+    if constexpr (supplies::result_parts<Ir>) ir.result_parts(o, parts);
+  }
+
+  // Merging equal ops
+
+  /// Two operands that may swap places without changing a bit of what the op gives. Equal ops give one
+  /// answer.
+  static std::optional<operand_pair> commutative_operands(Ir& ir, op o) {
+    if constexpr (supplies::commutative_operands<Ir>) {
+      return ir.commutative_operands(o);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// Like `same_operation`, but flags that `merge` reconciles do not count. `operation_hash` must be equal
+  /// for such ops too. It counts only beside `merge`, without which a flag would outlive its reason.
+  static bool same_when_merged(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (supplies::same_when_merged<Ir> && supplies::merge<Ir>) {
+      return ir.same_when_merged(ops);
+    } else {
+      return ir_traits<Ir>::same_operation(ir, ops.kept, ops.duplicate);
+    }
+  }
+
+  /// False if two equal ops must stay two, though their effects allow one to serve for both.
+  static bool can_merge(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (supplies::can_merge<Ir>) {
+      return ir.can_merge(ops);
+    } else {
+      return true;
+    }
+  }
+
+  /// One op is about to serve for both. The adapter drops from it each promise that the other does not make.
+  static void merge(Ir& ir, op_merge_t<Ir> ops) {
+    if constexpr (supplies::merge<Ir>) ir.merge(ops);
+  }
+
+  // Vetoes and limits
+
+  /// False if the uses of `old` cannot take `now` instead, though the two are equal and of one type.
+  static bool can_replace(Ir& ir, value old, value now) {
+    if constexpr (supplies::can_replace<Ir>) {
+      return ir.can_replace(old, now);
+    } else {
+      return true;
+    }
+  }
+
+  /// True if a wrapper may yield the value even where `can_pass` refuses it as a function's result.
+  static bool can_yield(Ir& ir, value v) {
+    if constexpr (supplies::can_yield<Ir>) {
+      return ir.can_yield(v);
+    } else {
+      return false;
+    }
+  }
+
+  /// The most parameters and results of a new function that is called from this block.
+  static call_limits call_limits_in(Ir& ir, block b) {
+    if constexpr (supplies::call_limits_in<Ir>) {
+      return ir.call_limits_in(b);
+    } else {
+      return {};
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace regraft
