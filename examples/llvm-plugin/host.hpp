@@ -20,6 +20,7 @@ namespace regraft::passes {
 class llvm_host {
  public:
   using ir_type = llvm_adapter;
+  static constexpr bool offers_dry_run = true;
 
   llvm_host(llvm_adapter ir, std::string_view pass_name)
       : ir_(std::move(ir)), pass_name_(pass_name), numbers_(&ir_.module(), false) {}

@@ -22,6 +22,7 @@ namespace regraft::mlir_plugin {
 class host {
  public:
   using ir_type = mlir_adapter;
+  static constexpr bool offers_dry_run = true;
 
   explicit host(mlir::Operation* scope) : scope_(scope) {}
   host(const host&) = delete;

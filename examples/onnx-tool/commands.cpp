@@ -20,6 +20,7 @@ namespace {
 class onnx_host {
  public:
   using ir_type = indexed<onnx_adapter>;
+  static constexpr bool offers_dry_run = true;
 
   onnx_host(onnx_adapter& adapter, size_table sizes, driver::tool_files& files, outcome& result)
       : view_(adapter), sizes_(std::move(sizes)), files_(files), result_(result) {}

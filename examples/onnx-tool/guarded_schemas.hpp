@@ -12,7 +12,7 @@
 #include <tuple>
 #include <utility>
 
-#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/protos.hpp>
 
 namespace regraft::onnx_tool {
 
@@ -20,11 +20,10 @@ namespace regraft::onnx_tool {
 class guarded_schemas final : public onnx::ISchemaRegistry {
  public:
   explicit guarded_schemas(const onnx::ModelProto& model) {
-    namespace ir = detail::onnx_ir;
     for (const onnx::FunctionProto& function : model.functions()) {
       const auto [entry, is_first] = functions_.try_emplace({function.domain(), function.name()}, &function);
       // ONNX 1.12 knows neither overloads nor default attributes.
-      if (!is_first || !ir::entries_of(function, ir::function_defaults).empty()) entry->second = nullptr;
+      if (!is_first || !onnx_default_attributes(function).empty()) entry->second = nullptr;
     }
   }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/detail/functions.hpp>
+#include <regraft/adapters/onnx/protos.hpp>
 
 namespace regraft::onnx_tool {
 
@@ -25,7 +25,7 @@ class model_contents {
     }
     for (const auto& function : model.functions()) {
       for (const auto& node : function.node()) nodes.push_back(&node);
-      for (auto& attribute : detail::onnx_ir::default_attributes(function))
+      for (auto& attribute : onnx_default_attributes(function))
         add(defaults_.emplace_back(std::move(attribute)));
     }
     for (std::size_t next = 0; next < nodes.size();) {

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/adapters/onnx/protos.hpp>
 
 #include "onnx-tool/guarded_schemas.hpp"
 
@@ -59,7 +60,7 @@ inline value_size size_of_value(onnx_adapter::value value) {
 
 /// Whether the node has inputs or attributes that its operator gained after the linked ONNX was released.
 inline bool outgrows_schema(const onnx::NodeProto& node, const onnx::ModelProto& model) {
-  const auto version = detail::onnx_ir::version_of(model.opset_import(), node.domain());
+  const auto version = onnx_opset_version(model, node.domain());
   const auto* schema =
       onnx::OpSchemaRegistry::Schema(node.op_type(), static_cast<int>(version.value_or(1)), node.domain());
   const auto is_new = [&](const auto& attribute) { return !schema->attributes().contains(attribute.name()); };
@@ -69,18 +70,9 @@ inline bool outgrows_schema(const onnx::NodeProto& node, const onnx::ModelProto&
 
 /// Nodes that would be given wrong shapes lose their operators while inference runs.
 inline void infer_shapes(onnx::ModelProto& model, std::vector<std::string>& remarks) {
-  namespace ir = detail::onnx_ir;
   std::vector<std::pair<onnx::NodeProto*, std::string>> hidden;
-  const auto hide = [&](auto& body) {
-    for (onnx::NodeProto& node : *body.mutable_node()) {
-      if (outgrows_schema(node, model))
-        hidden.emplace_back(&node, std::exchange(*node.mutable_op_type(), {}));
-    }
-  };
-  ir::for_each_proto({model.mutable_graph()}, hide);
-  for (auto& function : *model.mutable_functions()) {
-    hide(function);
-    for (auto& node : *function.mutable_node()) ir::for_each_proto(ir::subgraphs(node), hide);
+  for (onnx::NodeProto* const node : onnx_nodes(model)) {
+    if (outgrows_schema(*node, model)) hidden.emplace_back(node, std::exchange(*node->mutable_op_type(), {}));
   }
   try {
     const guarded_schemas schemas{model};

@@ -20,6 +20,7 @@ namespace regraft::opt {
 class host {
  public:
   using ir_type = reference::adapter;
+  static constexpr bool offers_dry_run = true;
 
   host(reference::module& program, driver::tool_files& files, std::ostream& messages)
       : ir_(program), files_(&files), messages_(&messages) {}

@@ -17,14 +17,13 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/passes/all.hpp>
+#include <regraft/passes/pipeline.hpp>
 #include <regraft/reference/parser.hpp>
 #include <regraft/reference/printer.hpp>
 #include <regraft/reference/verifier.hpp>
 
 #include "host.hpp"
 #include "input.hpp"
-#include "pipeline.hpp"
 
 namespace regraft::opt {
 namespace {
@@ -43,7 +42,7 @@ struct command_line {
 };
 
 struct pass_run {
-  const passes::pass<host>* pass;
+  passes::pass<host> pass;
   passes::settings options;
   std::unique_ptr<passes::name_check> names = std::make_unique<passes::name_check>(options);
 };
@@ -100,18 +99,9 @@ bool read_command_line(std::span<char* const> words, command_line& command) {
 }
 
 bool choose_passes(std::string_view text, const pass_list& known, std::vector<pass_run>& runs) {
-  const pipeline asked{text};
+  auto asked = passes::parse_pipeline(text, known);
   if (asked.error) return complain_of_usage(*asked.error);
-  for (const pipeline_step& step : asked.steps) {
-    const auto pass = std::ranges::find(known, step.pass, &passes::pass<host>::name);
-    if (pass == known.end()) return complain_of_usage("unknown pass '" + std::string(step.pass) + '\'');
-    passes::settings options{pass->options};
-    for (const auto& [name, value] : step.options) {
-      if (const auto cause = options.set(name, value))
-        return complain_of_usage(std::string(step.pass) + ": " + *cause);
-    }
-    runs.push_back({&*pass, std::move(options)});
-  }
+  for (auto& step : asked.steps) runs.push_back({std::move(step.definition), std::move(step.options)});
   return true;
 }
 
@@ -167,10 +157,10 @@ bool run_pass(const pass_run& run, reference::module& program, driver::tool_file
   if (run.options.flag("dry-run")) program.root = reference::adapter{program}.clone(original);
   host tool{program, files, std::cerr};
   run.names->read(tool.ir());
-  run.pass->transform(tool, run.options);
+  run.pass.transform(tool, run.options);
   const bool succeeded =
       !tool.failed() &&
-      (is_valid(program) || complain(std::string(run.pass->name) + " left the program invalid"));
+      (is_valid(program) || complain(std::string(run.pass.name) + " left the program invalid"));
   if (program.root != original) reference::module::erase(std::exchange(program.root, original));
   return succeeded;
 }
@@ -245,9 +235,8 @@ int run_tool(std::span<char* const> words) {
     print_help(known);
     return 0;
   }
-  const std::string pipeline_text = command.pipeline.value_or("");
   std::vector<pass_run> runs;
-  if (!choose_passes(pipeline_text, known, runs)) return bad_usage;
+  if (!choose_passes(command.pipeline.value_or(""), known, runs)) return bad_usage;
   return transform_file(command, runs) ? 0 : bad_input;
 }
 

@@ -13,6 +13,15 @@ static_library('models', 'models.cpp', dependencies: test_headers_dep)
 
 test('missing-member', find_program('missing_member.sh'), args: compiler, timeout: 600)
 
+member_hosts = []
+foreach host, found : {'mlir': mlir_dep.found(), 'llvm': llvm_dep.found(), 'onnx': onnx_dep.found()}
+  member_hosts += found ? [host] : []
+endforeach
+host_flags = ['-DONNX_NAMESPACE=onnx', '-DONNX_ML=1'] + (llvm_config.found() ? ['-isystem' + llvm_includedir] : [])
+test('members', find_program('members.sh'), args: [' '.join(member_hosts), compiler, host_flags], timeout: 600)
+
+test('layout', find_program('layout.sh'))
+
 test('tutorial', find_program('tutorial.sh'), args: tutorial)
 
 test(

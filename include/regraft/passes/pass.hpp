@@ -16,8 +16,7 @@ namespace regraft::passes {
 
 /// The tool's side of a run. A pass works on every root of `ir()`.
 ///
-/// A host with a bare adapter hands out one `indexed` view of it. Under `dry-run` a host runs the pass on a
-/// copy and throws that away, so the report is exactly what a real run would do.
+/// A host with a bare adapter hands out one `indexed` view of it. `basic_host` is ready made.
 ///
 /// Optional members:
 ///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
@@ -27,6 +26,9 @@ namespace regraft::passes {
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
 ///       cause. Without it such an option is an error.
+///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on a
+///   copy
+///       and throws that away, so the report is exactly what a real run would do.
 template <class Host>
 concept host = navigable_ir<typename Host::ir_type> &&
                requires(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {
@@ -37,6 +39,7 @@ concept host = navigable_ir<typename Host::ir_type> &&
                  tool.error(at, text);
                };
 
+/// It keeps its texts, and those of its options, as views: give it literals.
 template <host Host>
 struct pass {
   using function = void (*)(Host&, const settings&);
@@ -50,7 +53,10 @@ struct pass {
   pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function transform)
       : name(name), summary(summary), options(std::move(own_options)), transform(transform) {
     options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
-    options.push_back({"dry-run", option_kind::flag, "false", "Report what would be done, and edit nothing"});
+    if constexpr (requires { requires Host::offers_dry_run; }) {
+      options.push_back(
+          {"dry-run", option_kind::flag, "false", "Report what would be done, and edit nothing"});
+    }
   }
 
   /// On a whole input. First warns of each listed name that matches no op.

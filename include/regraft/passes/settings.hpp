@@ -27,7 +27,7 @@ struct option {
   bool names_attribute = false;  ///< Its value is the name of an attribute that some op should have.
 };
 
-/// The values of one pass's options. The getters take declared names only.
+/// The values of one pass's options. One that is not declared reads as empty.
 class settings {
  public:
   explicit settings(std::span<const option> declared) {
@@ -59,14 +59,12 @@ class settings {
     return std::nullopt;
   }
 
-  [[nodiscard]] bool given(std::string_view name) const { return values_.find(name)->second.given; }
-  [[nodiscard]] const std::string& text(std::string_view name) const {
-    return values_.find(name)->second.text;
-  }
+  [[nodiscard]] bool given(std::string_view name) const { return entry_of(name).given; }
+  [[nodiscard]] const std::string& text(std::string_view name) const { return entry_of(name).text; }
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
   /// A list that only leaves ops out takes them from its default, if it has one.
   [[nodiscard]] name_list list(std::string_view name) const {
-    const entry& slot = values_.find(name)->second;
+    const entry& slot = entry_of(name);
     const name_list names{slot.text};
     return names.only_excludes() ? name_list{slot.fallback + ',' + slot.text} : names;
   }
@@ -106,6 +104,11 @@ class settings {
     bool given = false;
   };
 
+  [[nodiscard]] const entry& entry_of(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() ? found->second : undeclared_;
+  }
+
   static std::optional<std::uint64_t> parse_number(std::string_view text) {
     std::uint64_t number = 0;
     const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -113,6 +116,7 @@ class settings {
   }
 
   std::map<std::string, entry, std::less<>> values_;
+  entry undeclared_;
 };
 
 }  // namespace regraft::passes

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/adapters/onnx/protos.hpp>
 #include <regraft/regraft.hpp>
 
 namespace api_0_2::onnx_tests {
@@ -28,6 +29,25 @@ TEST_CASE("0.2: the ONNX adapter names a field that it has no rule for") {
   CHECK_FALSE(onnx_adapter{model}.unknown_field());
   model.mutable_unknown_fields()->AddVarint(1000, 1);
   CHECK(onnx_adapter{model}.unknown_field() == "field 1000 of ModelProto");
+}
+
+TEST_CASE("0.2: a tool reads a model's opsets, nodes and default attributes") {
+  onnx::ModelProto model = model_with_branch();
+  CHECK(regraft::onnx_opset_version(model, "ai.onnx") == 15);
+  CHECK_FALSE(regraft::onnx_opset_version(model, "com.example"));
+
+  onnx::NodeProto* const choice = model.mutable_graph()->mutable_node(0);
+  onnx::NodeProto* const nested = choice->mutable_attribute(0)->mutable_g()->add_node();
+  onnx::FunctionProto& function = *model.add_functions();
+  onnx::NodeProto* const local = function.add_node();
+  CHECK(regraft::onnx_nodes(model) == std::vector{choice, local, nested});
+
+  CHECK(regraft::onnx_default_attributes(function).empty());
+  onnx::AttributeProto alpha;
+  alpha.set_name("alpha");
+  function.mutable_unknown_fields()->AddLengthDelimited(11, alpha.SerializeAsString());
+  REQUIRE(function.ParseFromString(function.SerializeAsString()));  // A newer library knows the field.
+  CHECK(regraft::onnx_default_attributes(function).at(0).name() == "alpha");
 }
 
 TEST_CASE("0.2: regions keep the order of their attributes, and are compared by name") {

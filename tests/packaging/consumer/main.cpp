@@ -1,9 +1,13 @@
-// A program outside the checkout: it swaps two ops of its own IR, and prints the version that it found.
+// A program outside the checkout: it swaps two ops of its own IR, by a transform and by a pass, and prints
+// the version that it found.
 #include <array>
 #include <cstdio>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include <regraft/passes/basic_host.hpp>
+#include <regraft/passes/pipeline.hpp>
 #include <regraft/transform/defer.hpp>
 #include <regraft/version.hpp>
 
@@ -22,6 +26,8 @@ struct two_ops {
   static std::array<int, 0> results(op /*any*/) { return {}; }
   static std::array<int, 0> regions(op /*any*/) { return {}; }
   static regraft::op_effects effects(op /*any*/) { return {}; }
+  static std::string_view op_name(op which) { return which == 0 ? "check" : "work"; }
+  static regraft::region_facts region_info(block /*only*/) { return {.ordered = true, .is_function = true}; }
   static bool can_place(op /*any*/, block /*only*/) { return true; }
   void set_ops(block /*only*/, std::span<const op> all) { order.assign(all.begin(), all.end()); }
 };
@@ -31,6 +37,11 @@ struct two_ops {
 int main() {
   two_ops ir;
   regraft::defer(ir, 0, [](int op) { return op == 0; });
+
+  two_ops other;
+  regraft::passes::basic_host host{other};
+  if (!run_pipeline(host, "regraft-defer-asserts{ops=check}") || other.order != ir.order) return 1;
+
   std::printf("%d.%d.%d: %d %d\n", REGRAFT_VERSION_MAJOR, REGRAFT_VERSION_MINOR, REGRAFT_VERSION_PATCH,
               ir.order[0], ir.order[1]);
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <regraft/analysis/constraints.hpp>
-#include <regraft/passes/settings.hpp>
+#include <regraft/passes/name_list.hpp>
 
 namespace regraft::passes::detail {
 
@@ -20,11 +20,11 @@ policy_set<op_t<Ir>, constraint> constraint_rules(Ir& ir) {
     rules.add(only_for(
         [&ir, list = name_list{names}](op_t<Ir> op) { return list.matches(ir_traits<Ir>::op_name(ir, op)); },
         [rule](op_t<Ir> /*op*/, std::span<const constraint> results, levels operands) {
-          return rule(results.empty() ? none : *std::max_element(results.begin(), results.end()), operands);
+          return rule(results.empty() ? none : std::ranges::max(results), operands);
         }));
   };
   static constexpr auto set = [](levels operands, constraint first, constraint others) {
-    std::fill(operands.begin(), operands.end(), others);
+    std::ranges::fill(operands, others);
     if (!operands.empty()) operands.front() = first;
     return true;
   };

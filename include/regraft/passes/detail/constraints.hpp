@@ -1,6 +1,7 @@
 // regraft-constraints: says what must be known at compile time for each function's results to be.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -99,9 +100,9 @@ class constraint_run {
     std::string_view separator = ": ";
     for (const auto& [culprit, level] : error.values) {
       const bool is_result = ir_.defining_op(culprit) == error.op;
-      const std::size_t index =
-          is_result ? regraft::detail::index_of(ir_.results(error.op), culprit)
-                    : regraft::detail::index_of(ir_.arguments(ir_.defining_block(culprit)), culprit);
+      const auto list = is_result ? regraft::to_vector<value>(ir_.results(error.op))
+                                  : regraft::to_vector<value>(ir_.arguments(ir_.defining_block(culprit)));
+      const auto index = std::ranges::find(list, culprit) - list.begin();
       text.append(separator)
           .append(is_result ? "result #" : "block argument #")
           .append(std::to_string(index));

@@ -1,12 +1,12 @@
 // regraft-partition: groups the listed ops, and makes a function or a wrapper of each group.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
 #include <optional>
-#include <range/v3/algorithm/contains.hpp>
 #include <span>
 #include <string>
 #include <utility>
@@ -104,7 +104,7 @@ class partition_run {
   void doubt_wrapper() {
     const std::string& kind = plan_.target.wrap_in;
     if (kind.empty() || !plan_.groups.empty()) return;
-    if (ranges::contains(plan_.refusals, refusal_kind::cannot_outline, &refusal_t<ir_type>::kind)) {
+    if (std::ranges::count(plan_.refusals, refusal_kind::cannot_outline, &refusal_t<ir_type>::kind) > 0) {
       tool_.remark(std::nullopt, "option 'wrap-in': no op could be put in a '" + kind + "'");
     }
   }

@@ -8,17 +8,17 @@
 #include <utility>
 #include <vector>
 
-namespace regraft::opt {
+namespace regraft::passes::detail {
 
-struct pipeline_step {
+struct written_step {
   std::string_view pass;
   std::vector<std::pair<std::string_view, std::string_view>> options;
 };
 
 /// Its steps refer to the text that it was read from.
-class pipeline {
+class pipeline_reader {
  public:
-  explicit pipeline(std::string_view text) : rest_(text) {
+  explicit pipeline_reader(std::string_view text) : rest_(text) {
     const bool wrapped = accept("builtin.module");
     if (wrapped && !accept("(")) fail("expected '(' after 'builtin.module'");
     skip_spaces();
@@ -32,7 +32,7 @@ class pipeline {
     if (!rest_.empty()) fail("expected ',' between passes");
   }
 
-  std::vector<pipeline_step> steps;
+  std::vector<written_step> steps;
   std::optional<std::string> error;
 
  private:
@@ -78,7 +78,7 @@ class pipeline {
   }
 
   void read_step() {
-    pipeline_step& step = steps.emplace_back();
+    written_step& step = steps.emplace_back();
     step.pass = read_name("a pass");
     if (accept("("))
       fail("passes run on the whole module, so they cannot be nested in '" + std::string(step.pass) + '\'');
@@ -93,4 +93,4 @@ class pipeline {
   std::string_view rest_;
 };
 
-}  // namespace regraft::opt
+}  // namespace regraft::passes::detail

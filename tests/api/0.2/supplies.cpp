@@ -1,0 +1,49 @@
+// Asking whether an adapter supplies an optional member.
+#include <doctest/doctest.h>
+
+#include <regraft/ir/indexed.hpp>
+
+#include "tutorial/adapter.hpp"
+
+namespace api_0_2::supplies_tests {
+namespace {
+
+namespace supplies = regraft::supplies;
+
+struct cautious_adapter : toy::reader {
+  static bool can_replace(value /*old*/, value /*now*/) { return false; }
+};
+static_assert(regraft::supplies::can_replace<cautious_adapter>);
+
+struct older_adapter : toy::reader {
+  static int can_replace(value /*old*/, value /*now*/) { return 0; }
+  static bool conflicts(op /*a*/, op /*b*/) { return false; }
+};
+
+template <class Ir>
+constexpr bool supplies_a_later_member =
+    supplies::storage_of<Ir> || supplies::storage_accesses<Ir> || supplies::order_edges<Ir> ||
+    supplies::printed_attribute<Ir> || supplies::result_parts<Ir> || supplies::commutative_operands<Ir> ||
+    supplies::same_when_merged<Ir> || supplies::can_merge<Ir> || supplies::merge<Ir> ||
+    supplies::can_replace<Ir> || supplies::can_yield<Ir> || supplies::call_limits_in<Ir> ||
+    supplies::regions_to_compare<Ir> || supplies::can_materialize<Ir> || supplies::materialize<Ir>;
+
+static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
+static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);
+static_assert(!supplies::conflicts<toy::reader> && !supplies::conflicts<regraft::indexed<toy::reader>>);
+
+template <class Adapter>
+bool may_replace_through_a_view() {
+  toy::program code;
+  Adapter ir{{code}};
+  regraft::indexed<Adapter> view{ir};
+  return regraft::ir_traits<decltype(view)>::can_replace(view, 0, 1);
+}
+
+TEST_CASE("0.2: a later member is called if its signature is right, and otherwise ignored") {
+  CHECK_FALSE(may_replace_through_a_view<cautious_adapter>());
+  CHECK(may_replace_through_a_view<older_adapter>());
+}
+
+}  // namespace
+}  // namespace api_0_2::supplies_tests
