@@ -25,8 +25,9 @@ namespace {
 constexpr std::array<std::string_view, 4> inapplicable{"regraft-sink-constants", "regraft-isolate",
                                                        "regraft-defer-asserts", "regraft-constraints"};
 
-/// These only move and copy instructions within a function, so they also run in a function pipeline.
-constexpr std::array<std::string_view, 3> local{"regraft-sink", "regraft-hoist", "regraft-schedule"};
+/// These only move, copy and merge instructions within a function, so they also run in a function pipeline.
+constexpr std::array<std::string_view, 4> local{"regraft-sink", "regraft-hoist", "regraft-schedule",
+                                                "regraft-cse"};
 
 /// A pipeline is parsed before any pass runs, and its callbacks have no other way to give a cause.
 [[noreturn]] void reject(llvm::StringRef pass_name, const llvm::Twine& cause) {

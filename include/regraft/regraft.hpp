@@ -23,6 +23,7 @@
 #include <regraft/ir/indexed.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/defer.hpp>
 #include <regraft/transform/defer_asserts.hpp>

@@ -115,6 +115,8 @@ void instantiate(op o, value v, block b, region r) {
   archetype::move(any<movable<Base>>(), o, b, r);
   regraft::sink_constants(any<rewritable<Base>>(), r);
   regraft::prune(any<rewritable<Base>>());
+  regraft::cse(any<rewritable<Base>>(), r);
+  regraft::cse(any<with_merging<rewritable<Base>>>());
   archetype::outline(any<outlinable<Base>>(), o, r);
   regraft::wrap_group(any<wrappable<Base>>(), {o}, "kind");
   regraft::isolate(any<isolatable<Base>>(), o, picks);

@@ -1,9 +1,10 @@
-// The steps of a random pipeline that edit lists, loops, signatures and attributes, prune and deduplicate.
+// The steps of a random pipeline that edit lists, loops, signatures and attributes, prune and merge.
 //
 // An edit of one list leaves the lists that feed it to the caller, so those steps finish the job.
 #include <algorithm>
 #include <span>
 
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/edit_attributes.hpp>
 #include <regraft/transform/edit_lists.hpp>
@@ -301,6 +302,12 @@ constexpr auto use_deduplicate = [](auto& ir, turn& now) {
   now.conclude(report.survivors.size(), report.refusals);
 };
 
+constexpr auto use_cse = [](auto& ir, turn& now) {
+  const auto report = cse(ir, now.scope());
+  now.note(report.merged_reads);
+  now.conclude(report.merged_ops, report.refusals);
+};
+
 }  // namespace
 
 std::vector<step> steps() {
@@ -321,6 +328,7 @@ std::vector<step> steps() {
           step_of("strip_attributes", 1, use_strip_attributes, false),
           step_of("forward_attributes", 1, use_forward_attributes),
           step_of("prune", 4, use_prune),
+          step_of("cse", 4, use_cse),
           step_of("deduplicate", 2, use_deduplicate)};
 }
 

@@ -265,6 +265,14 @@ class sample_builder {
                            compute(cast, {v}, "tensor<1048576xi32>")};
         return compute("arith.addi", {compute(cast, {large[0]}), compute(cast, {large[1]})});
       }
+      case insert::repeats: {
+        value* const first = movable(v);
+        const auto choose = [&] {
+          op* const conditional = open_conditional({v});
+          return leave(conditional, {compute("arith.subi", {movable(v), first})});
+        };
+        return compute("arith.addi", {choose(), choose()});
+      }
       case insert::call:
         return call("leaf", {v, in_.x, in_.one}, {number, number})->results.front();
     }

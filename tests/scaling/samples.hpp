@@ -50,6 +50,7 @@ enum class insert : std::uint8_t {
   assertion,    ///< Bare and under a conditional, in turns. More stand at the start of the program.
   buffers,      ///< Two large values that need not be alive together.
   call,         ///< Of `sample::leaf`.
+  repeats,      ///< Two equal conditionals, each of which repeats an op from before them.
 };
 
 struct setting {

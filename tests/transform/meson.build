@@ -4,6 +4,7 @@ unit_tests += {'defer': files('defer.cpp')}
 unit_tests += {'isolate': files('isolate.cpp')}
 unit_tests += {'prune': files('prune.cpp')}
 unit_tests += {'deduplicate': files('deduplicate.cpp')}
+unit_tests += {'cse': files('cse.cpp')}
 unit_tests += {'edit_lists': files('edit_lists.cpp')}
 unit_tests += {'edit_signatures': files('edit_signatures.cpp')}
 unit_tests += {'motion': files('hoist.cpp', 'schedule.cpp', 'sink.cpp')}

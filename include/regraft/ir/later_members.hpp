@@ -142,7 +142,7 @@ struct later_traits {
 
   // Merging equal ops
 
-  /// Two operands that may swap places without changing a bit of what the op gives. Equal ops give one
+  /// Two operands that may swap places without changing what the op means. Equal ops give one
   /// answer.
   static std::optional<operand_pair> commutative_operands(Ir& ir, op o) {
     if constexpr (supplies::commutative_operands<Ir>) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <regraft/passes/detail/constraints.hpp>
+#include <regraft/passes/detail/cse.hpp>
 #include <regraft/passes/detail/defer_asserts.hpp>
 #include <regraft/passes/detail/motion.hpp>
 #include <regraft/passes/detail/outline.hpp>
@@ -21,6 +22,7 @@ pass_list<Host> all_passes() {
   detail::add_motion_passes(list);
   detail::add_constraint_passes(list);
   detail::add_prune_passes(list);
+  detail::add_cse_pass(list);
   return list;
 }
 

@@ -12,5 +12,6 @@ pipelines=(
   'regraft-schedule<order=random;seed=1>'
   'regraft-prune'
   'regraft-deduplicate'
+  'regraft-cse'
   'regraft-partition<max-ops=4>,regraft-deduplicate,regraft-prune'
 )

@@ -49,7 +49,7 @@ END
   -internalize-public-api-list=main -inline-threshold=15 program.bc -o prepared.bc
 
 # Every pass is followed by the verifier, and by a fingerprint that shows whether it did anything.
-passes=('regraft-hoist' 'regraft-sink<clone>' 'regraft-schedule<order=memory>'
+passes=('regraft-cse' 'regraft-hoist' 'regraft-sink<clone>' 'regraft-schedule<order=memory>'
   'regraft-schedule<order=random;seed=1>' 'regraft-partition<min-ops=3>' 'regraft-deduplicate' 'regraft-prune')
 fingerprint='print<structural-hash><detailed>'
 "$bin/opt" -load-pass-plugin "$plugin" -passes="$(printf "$fingerprint,%s,verify," "${passes[@]}")$fingerprint" \

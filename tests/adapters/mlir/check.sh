@@ -26,6 +26,7 @@ every_pass=(
   'regraft-partition{max-ops=3 wrap-in=tf_device.cluster},regraft-isolate'
   'regraft-sink-constants,regraft-hoist'
   'regraft-sink{clone}'
+  'regraft-cse'
   'regraft-defer-asserts{keep-effect-order},regraft-prune'
   'regraft-schedule{order=memory}'
   'regraft-schedule{order=random seed=1}'

@@ -35,7 +35,8 @@ std::vector<std::string> pipelines() {
           "schedule order=memory",
           "schedule order=random seed=1",
           "prune",
-          "deduplicate"};
+          "deduplicate",
+          "cse"};
 }
 
 template <class Message>
@@ -254,7 +255,7 @@ TEST_CASE("generated models keep their outputs under every command") {
   const unsigned count = wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 20;
   auto all = pipelines();
   all.emplace_back(
-      "hoist | sink clone | sink-constants | partition ops=Add,Neg,If,Constant | prune | deduplicate");
+      "hoist | sink clone | sink-constants | partition ops=Add,Neg,If,Constant | cse | prune | deduplicate");
   tally results;
   for (unsigned seed = 0; seed < count; ++seed) {
     const std::string text = model_generator{seed}.text();

@@ -14,7 +14,7 @@ import programs
 CHAINS = (
     "regraft-hoist",
     "regraft-sink{clone},regraft-schedule{order=random seed=1}",
-    "regraft-partition,regraft-hoist,regraft-prune{functions}",
+    "regraft-cse,regraft-partition,regraft-hoist,regraft-cse,regraft-prune{functions}",
     "regraft-hoist,regraft-partition{max-ops=3},regraft-sink,regraft-deduplicate",
     "regraft-outline{ops=scf.if,scf.for,affine.if},regraft-prune,regraft-hoist,regraft-schedule{order=memory}",
 )

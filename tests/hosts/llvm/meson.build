@@ -6,6 +6,7 @@ foreach file : [
   'inherited-attributes.ll',
   'local-symbols.ll',
   'merged-functions.ll',
+  'merging.ll',
   'metadata.ll',
   'stale-analyses.ll',
   'synchronisation.c',

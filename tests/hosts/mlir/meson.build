@@ -5,6 +5,7 @@ foreach name : [
   'hidden-effects',
   'immediates',
   'landing-pads',
+  'merging',
   'ownership',
   'parallel-results',
   'settings',

@@ -22,6 +22,7 @@ COMMANDS = [
     "schedule --order random",
     "prune --functions",
     "deduplicate",
+    "cse",
 ]
 
 

@@ -21,12 +21,14 @@
 #include <regraft/adapters/llvm/detail/equivalence.hpp>
 #include <regraft/adapters/llvm/detail/function_facts.hpp>
 #include <regraft/adapters/llvm/detail/legality.hpp>
+#include <regraft/adapters/llvm/detail/merging.hpp>
 #include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/outlining.hpp>
 #include <regraft/adapters/llvm/detail/signatures.hpp>
 #include <regraft/adapters/llvm/detail/structure.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/merging.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft {
@@ -209,6 +211,16 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool same_argument(value a, value b) { return same_type(a, b) && a->hasSameSubclassOptionalData(b); }
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
+
+  static std::optional<operand_pair> commutative_operands(op o) {
+    return detail::llvm_ir::is_commutative(*o) ? std::optional{operand_pair{}} : std::nullopt;
+  }
+  static bool same_when_merged(op_merge<op> ops) {
+    return detail::llvm_ir::same_when_merged(*ops.kept, *ops.duplicate);
+  }
+  /// No token, and no call that may mean something by its place.
+  static bool can_merge(op_merge<op> ops) { return detail::llvm_ir::can_leave_block(*ops.duplicate); }
+  static void merge(op_merge<op> ops) { detail::llvm_ir::merge(*ops.kept, *ops.duplicate); }
 
   /// `function` may now be entered while it runs, so it no longer says `norecurse`.
   void set_callee(op call, region function) {

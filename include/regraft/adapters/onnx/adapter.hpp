@@ -17,12 +17,14 @@
 #include <regraft/adapters/onnx/detail/equivalence.hpp>
 #include <regraft/adapters/onnx/detail/flow.hpp>
 #include <regraft/adapters/onnx/detail/forwarding.hpp>
+#include <regraft/adapters/onnx/detail/merging.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/reader.hpp>
 #include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 #include <regraft/adapters/onnx/detail/writer.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/merging.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft {
@@ -294,12 +296,24 @@ class onnx_adapter {
   // Equivalence
 
   static bool same_call(op a, op b) { return fingerprint_of(*a) == fingerprint_of(*b); }
-  static bool same_operation(op a, op b) { return a->name == b->name && same_call(a, b); }
+  static bool same_operation(op a, op b) { return same_operator(*a, *b) && same_call(a, b); }
   static bool same_argument(value a, value b) { return fingerprint_of(*a) == fingerprint_of(*b); }
   static std::vector<block> regions_to_compare(op o) { return detail::onnx_ir::regions_by_name(*o); }
   static bool same_header(block a, block b) { return detail::onnx_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) {
-    return std::hash<std::string>{}(std::string{o->name} + fingerprint_of(*o).bytes());
+    return std::hash<std::string>{}(std::string{o->name} + computation_of(*o).bytes());
+  }
+
+  [[nodiscard]] std::optional<operand_pair> commutative_operands(op o) const {
+    return detail::onnx_ir::is_commutative(tables_, *o) ? std::optional{operand_pair{}} : std::nullopt;
+  }
+  /// Shape inference gives each result unknown sizes of its own. Those of the node that stays hold for both.
+  static bool same_when_merged(op_merge<op> ops) {
+    return same_operator(*ops.kept, *ops.duplicate) &&
+           computation_of(*ops.kept) == computation_of(*ops.duplicate);
+  }
+  [[nodiscard]] bool can_merge(op_merge<op> ops) const {
+    return detail::onnx_ir::can_merge(tables_, *ops.kept, *ops.duplicate);
   }
 
   void set_callee(op call, block function) { detail::onnx_ir::set_callee(tables_, *call, *function); }

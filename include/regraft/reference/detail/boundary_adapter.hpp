@@ -118,9 +118,31 @@ class boundary_adapter : public reading_adapter {
     });
   }
 
- private:
+  bool is_passable(std::string_view type, crossing way) const {
+    if (type.find_first_of("![") == std::string_view::npos) return true;
+    const std::string text = canonical(*program_, type);
+    // Results may go through memory, which needs a size. With two scalable axes it is a matrix tile.
+    if (text.starts_with("vector<")) return std::ranges::count(text, '[') <= (way == crossing::in ? 1 : 0);
+    for (std::size_t at = text.find('!'); at != std::string::npos; at = text.find('!', at + 1)) {
+      if (!rules::is_passable_type(std::string_view(text).substr(at + 1, word_end(text, at + 1) - at - 1)))
+        return false;
+    }
+    return true;
+  }
+
+  /// Of MLIR's own ops, all but those that are known to write their result.
+  static bool may_view_tensors(std::string_view name) {
+    const std::string_view dialect = rules::dialect_of(name);
+    const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
+                        name.starts_with("tensor.insert");
+    return name == "arith.select" ||
+           (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
+  }
+
   /// The most values that one search follows. Every answer is safe for more.
   static constexpr std::size_t most_values = 256;
+
+ private:
   static constexpr std::size_t most_sources = 64;
 
   /// A parameter is a valid symbol. That makes a dimension of an `affine.apply` of it and a loop's counter,
@@ -157,18 +179,6 @@ class boundary_adapter : public reading_adapter {
 
   /// Behind an `indexed` view, a new op is in no block until the view writes its lists back.
   static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
-
-  bool is_passable(std::string_view type, crossing way) const {
-    if (type.find_first_of("![") == std::string_view::npos) return true;
-    const std::string text = canonical(*program_, type);
-    // Results may go through memory, which needs a size. With two scalable axes it is a matrix tile.
-    if (text.starts_with("vector<")) return std::ranges::count(text, '[') <= (way == crossing::in ? 1 : 0);
-    for (std::size_t at = text.find('!'); at != std::string::npos; at = text.find('!', at + 1)) {
-      if (!rules::is_passable_type(std::string_view(text).substr(at + 1, word_end(text, at + 1) - at - 1)))
-        return false;
-    }
-    return true;
-  }
 
   static bool gives_memory(const op_row& kind) {
     return kind.memory == memory_role::heap_cell || kind.shape == op_shape::call;
@@ -318,15 +328,6 @@ class boundary_adapter : public reading_adapter {
       }
     }
     return sources.size() > most_sources;
-  }
-
-  /// Of MLIR's own ops, all but those that are known to write their result.
-  static bool may_view_tensors(std::string_view name) {
-    const std::string_view dialect = rules::dialect_of(name);
-    const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
-                        name.starts_with("tensor.insert");
-    return name == "arith.select" ||
-           (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
   }
 };
 

@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/adapters/detail/mlir_rules/commutative.hpp>
 #include <regraft/ir/flow.hpp>
+#include <regraft/ir/merging.hpp>
 #include <regraft/reference/detail/editing_adapter.hpp>
 #include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/detail/wiring.hpp>
@@ -104,6 +106,30 @@ class flow_adapter : public editing_adapter {
       for (const attribute& entry : *list) sum += (hash(entry.name) | 1U) * hash(entry.value);
     }
     return sum;
+  }
+
+  static std::optional<operand_pair> commutative_operands(op subject) {
+    const bool commutes =
+        subject->operands.size() == 2 && rules::has_word(rules::commutative_ops, subject->name);
+    return commutes ? std::optional{operand_pair{}} : std::nullopt;
+  }
+
+  /// Bufferization takes two tensors that are returned for distinct, so at most one may go further than into
+  /// ops that compute new ones. An op with no operands may stand for an allocation.
+  bool can_merge(op_merge<op> ops) {
+    const auto is_handed_on = [&](value tensor) {
+      return tensor->uses.size() > most_values ||
+             std::ranges::any_of(tensor->uses, [](const reference::use& site) {
+               return site.user->name != "tensor.extract" &&
+                      (may_view_tensors(site.user->name) || rules::find_known_op(site.user->name) == nullptr);
+             });
+    };
+    return is_constant(ops.duplicate) ||
+           std::ranges::equal(ops.duplicate->results, ops.kept->results, [&](value old, value now) {
+             if (!is_tensor(old)) return is_passable(old->type, crossing::in);
+             return !has_shared_tensors_ && !ops.kept->operands.empty() &&
+                    !(is_handed_on(old) && is_handed_on(now));
+           });
   }
 
   /// Visibility does not count: a call of a private function may as well name its public twin.

@@ -101,7 +101,7 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
   if (call.isConvergent() || call.isStrictFP() || (assembly != nullptr && assembly->hasSideEffects())) {
     add_access(effects, llvm::ModRefInfo::ModRef, environment);
   }
-  effects.allocates = call.returnDoesNotAlias();
+  effects.allocates = call.hasRetAttr(llvm::Attribute::NoAlias);  // At the call, or on its callee.
   effects.convergent = call.isConvergent();
 }
 

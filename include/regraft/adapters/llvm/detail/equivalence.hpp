@@ -91,11 +91,26 @@ inline bool same_operation(const llvm::Instruction& a, const llvm::Instruction& 
   return named_callee(a) == named_callee(b) && same_but_for_callee(a, b);
 }
 
+/// What an instruction holds beside its operands.
+inline llvm::hash_code hash_of_immediates(const llvm::Instruction& op) {
+  if (const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&op))
+    return llvm::hash_value(comparison->getPredicate());
+  if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&op))
+    return llvm::hash_value(address->getSourceElementType());
+  if (const auto* part = llvm::dyn_cast<llvm::ExtractValueInst>(&op))
+    return llvm::hash_value(part->getIndices());
+  if (const auto* part = llvm::dyn_cast<llvm::InsertValueInst>(&op))
+    return llvm::hash_value(part->getIndices());
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&op))
+    return llvm::hash_value(shuffle->getShuffleMask());
+  if (const auto* cell = llvm::dyn_cast<llvm::AllocaInst>(&op))
+    return llvm::hash_value(cell->getAllocatedType());
+  return llvm::hash_value(named_callee(op));
+}
+
+/// It leaves out the flags, which do not count when two instructions are merged.
 inline std::size_t operation_hash(const llvm::Instruction& op) {
-  const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&op);
-  return llvm::hash_combine(
-      op.getOpcode(), op.getType(), op.getRawSubclassOptionalData(), named_callee(op),
-      comparison != nullptr ? comparison->getPredicate() : llvm::CmpInst::BAD_ICMP_PREDICATE);
+  return llvm::hash_combine(op.getOpcode(), op.getType(), hash_of_immediates(op));
 }
 
 inline bool same_header(const llvm::Function& a, const llvm::Function& b) {

@@ -8,16 +8,16 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/adapters/mlir/detail/attributes.hpp>
+#include <regraft/adapters/mlir/detail/merging.hpp>
 #include <regraft/ir/flow.hpp>
 
 namespace regraft::detail {
 
-class mlir_flow : public mlir_attributes {
+class mlir_flow : public mlir_merging {
   using link_list = std::vector<value_link<op, block, value>>;
 
  public:
-  using mlir_attributes::mlir_attributes;
+  using mlir_merging::mlir_merging;
 
   void region_links(op o, link_list& links) {
     const mlir_op_kind& kind = kind_of(o);

@@ -69,6 +69,7 @@ class mlir_op_catalog {
     kind.is_registered = true;
     kind.is_terminator = has_trait<trait::IsTerminator>(name);
     kind.is_yield = has_trait<trait::ReturnLike>(name);
+    kind.is_commutative = has_trait<trait::IsCommutative>(name);
     kind.is_symbol = name.hasInterface<mlir::SymbolOpInterface>();
     kind.is_symbol_table = has_trait<trait::SymbolTable>(name);
     kind.uses_symbols = name.hasInterface<mlir::SymbolUserOpInterface>();

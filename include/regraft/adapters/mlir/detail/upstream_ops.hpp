@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <regraft/adapters/detail/llvm_rules.hpp>
+#include <regraft/adapters/detail/mlir_rules/commutative.hpp>
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
 
@@ -69,6 +70,10 @@ struct mlir_op_kind : mlir_op_facts {
   bool folds_to_constant = false;
   /// It is an `llvm.call`, or may stand between a tail call and its return since it emits no code.
   bool may_be_in_tail = false;
+  /// If it has two operands, they may swap places.
+  bool is_commutative = false;
+  /// What it gives depends on the thread that runs it.
+  bool names_thread = false;
   /// None of its declared attributes can hold a symbol.
   bool has_plain_attributes = false;
 
@@ -230,6 +235,8 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
       kind.is_any({"llvm.call", "llvm.bitcast", "llvm.trunc", "llvm.ptrtoint", "llvm.inttoptr",
                    "llvm.extractvalue", "llvm.insertvalue", "llvm.mlir.poison", "llvm.mlir.undef",
                    "llvm.intr.lifetime.end", "llvm.intr.assume"});
+  kind.is_commutative = mlir_rules::has_word(mlir_rules::commutative_ops, kind.name);
+  kind.names_thread = kind.is_any({"gpu.*", "llvm.intr.threadlocal.address"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
 }
 

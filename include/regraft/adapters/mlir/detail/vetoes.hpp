@@ -129,6 +129,21 @@ class mlir_vetoes : public mlir_affine_rules {
     return all.getDictionary(o->getContext());
   }
 
+  /// The type, and each type inside it.
+  bool is_passable(mlir::Type type) {
+    const auto [entry, is_new] = passable_.try_emplace(type);
+    if (is_new) {
+      const auto check = [](mlir::Type part) {
+        const auto text = llvm::dyn_cast<mlir::OpaqueType>(part);
+        const bool passes = text ? !text.getTypeData().starts_with("token")
+                                 : mlir_rules::is_passable_type(part.getAbstractType().getName());
+        return passes ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
+      };
+      entry->second = !type.walk(check).wasInterrupted();
+    }
+    return entry->second;
+  }
+
   bool may_have_sealed_regions_ = has_dialect("tosa");
   mlir::Type plain_type_;  // The last type found to pass anywhere.
 
@@ -193,21 +208,6 @@ class mlir_vetoes : public mlir_affine_rules {
     }
     if (way == crossing::in) return true;
     return is_memref(v) ? is_owned(v) : role_of_maker(viewed(v)) != mlir_role::stack_cell;
-  }
-
-  /// The type, and each type inside it.
-  bool is_passable(mlir::Type type) {
-    const auto [entry, is_new] = passable_.try_emplace(type);
-    if (is_new) {
-      const auto check = [](mlir::Type part) {
-        const auto text = llvm::dyn_cast<mlir::OpaqueType>(part);
-        const bool passes = text ? !text.getTypeData().starts_with("token")
-                                 : mlir_rules::is_passable_type(part.getAbstractType().getName());
-        return passes ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
-      };
-      entry->second = !type.walk(check).wasInterrupted();
-    }
-    return entry->second;
   }
 
   [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {

@@ -97,8 +97,8 @@ inline std::vector<graph*> regions_by_name(const node& op) {
   return sorted;
 }
 
-/// All but the operator's name. Declared types count, because runtimes hold a subgraph to them.
-inline fingerprint fingerprint_of(const node& op) {
+/// All but the operator's name, and what is declared about the results.
+inline fingerprint computation_of(const node& op) {
   fingerprint print;
   std::vector<std::string> attributes;
   for (const pb::AttributeProto& attribute : op.proto->attribute()) {
@@ -115,13 +115,20 @@ inline fingerprint fingerprint_of(const node& op) {
   print.add_in_any_order(std::move(attributes));
   if (op.callee == nullptr) print.add(text_of(*op.proto, node_overload));
   print.add_in_any_order(devices_by_position(op));
-  for (const value* result : op.results) {
-    print.add(result->name.empty() ? "absent" : "present");
-    print.add(result->info);
-  }
+  for (const value* result : op.results) print.add(result->name.empty() ? "absent" : "present");
   for (const graph* inner : regions_by_name(op)) print.add_declarations(*inner);
   return print;
 }
+
+/// All but the operator's name. Declared types count, because runtimes hold a subgraph to them.
+inline fingerprint fingerprint_of(const node& op) {
+  fingerprint print = computation_of(op);
+  for (const value* result : op.results) print.add(result->info);
+  return print;
+}
+
+/// The name alone does not tell overloads apart.
+inline bool same_operator(const node& a, const node& b) { return a.name == b.name && a.callee == b.callee; }
 
 inline fingerprint fingerprint_of(const value& argument) {
   fingerprint print;

@@ -1,0 +1,98 @@
+// The layer of the MLIR adapter that says when one op may serve for an equal one.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include <llvm/ADT/SetVector.h>
+#include <mlir/Interfaces/DestinationStyleOpInterface.h>
+
+#include <regraft/adapters/mlir/detail/attributes.hpp>
+#include <regraft/ir/merging.hpp>
+
+namespace regraft::detail {
+
+class mlir_merging : public mlir_attributes {
+ public:
+  using mlir_attributes::mlir_attributes;
+
+  std::optional<operand_pair> commutative_operands(op o) {
+    return o->getNumOperands() == 2 && kind_of(o).is_commutative ? std::optional{operand_pair{}}
+                                                                 : std::nullopt;
+  }
+
+  bool can_merge(op_merge<op> ops) {
+    if (any_in_nest(ops.duplicate, [&](op inner) { return !is_repeatable(inner, ops); })) return false;
+    return llvm::all_of(
+        llvm::zip(ops.kept->getResults(), ops.duplicate->getResults()), [&](const auto& pair) {
+          const auto [now, old] = pair;
+          return old.getType().isIntOrIndexOrFloat() ||
+                 (is_passable(old.getType()) && (!is_tensor(old) || can_share_tensor(old, now)));
+        });
+  }
+
+  /// The op that stays keeps its place, and so its location, if it has one.
+  void merge(op_merge<op> ops) {
+    if (llvm::isa<mlir::UnknownLoc>(ops.kept->getLoc()) && ops.kept->getLoc() != ops.duplicate->getLoc())
+      modify(ops.kept, [&] { ops.kept->setLoc(ops.duplicate->getLoc()); });
+  }
+
+ private:
+  /// Whether the op, which is the duplicate or inside it, is known to give there what it gave before. An
+  /// unlisted one may read a clock, and a declarative one means something by being there.
+  bool is_repeatable(op o, const op_merge<op>& ops) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (kind.is_declarative || (kind.is_unlisted && !kind.effects)) return false;
+    return !kind.names_thread || is_on_one_thread(ops);
+  }
+
+  /// No parallel loop lies between the two, and no coroutine may resume elsewhere.
+  bool is_on_one_thread(const op_merge<op>& ops) {
+    region at = ops.duplicate->getParentRegion();
+    for (std::size_t depth = 0; at != ops.kept->getParentRegion(); at = at->getParentRegion()) {
+      if (++depth > search_limit ||
+          !kind_of(at->getParentOp()).is_any({"scf.for", "scf.if", "scf.while", "affine.for", "affine.if"}))
+        return false;
+    }
+    return !has_dialect("async") || llvm::none_of(ops.duplicate->getResults(), is_reference) ||
+           (around(ops.kept->getBlock()).holder != nullptr &&
+            kind_of(around(ops.kept->getBlock()).holder).name == "llvm.func");
+  }
+
+  /// Whether bufferization will still give each user the contents that it expects.
+  bool can_share_tensor(value old, value now) {
+    const op maker = old.getDefiningOp();
+    if (is_constant(maker)) return true;
+    // An empty tensor stands for an allocation, which takes sizes and no contents.
+    if (maker->getNumOperands() == 0 && maker->getNumRegions() == 0) return false;
+    if (any_in_nest(maker, [&](op inner) { return kind_of(inner).name == "tensor.empty"; })) return false;
+    const auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(old.getType());
+    if (ranked && ranked.getEncoding() &&
+        ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor") {
+      return false;
+    }
+    return storage_in(maker->getBlock()) == tensor_storage::values &&
+           !(may_be_handed_on(old) && may_be_handed_on(now));
+  }
+
+  /// Whether the tensor, or a view of it, may be yielded, returned or carried by a loop. Bufferization takes
+  /// two such values for distinct. It does see a write to a destination, and copies for that.
+  bool may_be_handed_on(value tensor) {
+    llvm::SmallSetVector<value, 8> views;
+    views.insert(tensor);
+    for (std::size_t next = 0, followed = 0; next < views.size(); ++next) {
+      for (const op user : views[next].getUsers()) {
+        if (++followed > 8 * search_limit || is_terminator(user)) return true;
+        const mlir_op_kind& kind = kind_of(user);
+        if (llvm::isa<mlir::DestinationStyleOpInterface>(user) && kind.role != mlir_role::parallel_loop)
+          continue;
+        if (user->getNumRegions() != 0) return true;
+        if (kind.may_view_tensors || !kind.is_upstream)
+          views.insert_range(llvm::make_filter_range(user->getResults(), is_tensor));
+      }
+    }
+    return false;
+  }
+};
+
+}  // namespace regraft::detail

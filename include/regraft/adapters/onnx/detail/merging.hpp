@@ -1,0 +1,41 @@
+// When one ONNX node may serve for an equal one.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/tables.hpp>
+
+namespace regraft::detail::onnx_ir {
+
+/// Before opset 7 only the second operand was broadcast. A sharding names operands by their positions.
+inline bool is_commutative(const tables& in, const node& op) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"Add", "And", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Equal", "Mul", "Or", "Xor"});
+  if (op.operands.size() != 2 || !std::ranges::binary_search(names, op.name) || !is_known_operator(op))
+    return false;
+  const std::int64_t opset = default_opset(in, op);
+  return opset >= 7 && opset <= newest_opset && entries_of(*op.proto, node_devices).empty();
+}
+
+/// A gradient is taken with respect to a named value, so it tells two equal values apart.
+inline bool is_trained(const tables& in) {
+  const graph& main = *in.roots.front();
+  return std::ssize(main.ports) > in.model->graph().output_size();
+}
+
+inline bool can_merge(const tables& in, const node& kept, const node& duplicate) {
+  if (is_trained(in) || has_annotated_result(kept) || has_annotated_result(duplicate)) return false;
+  // Runtimes fuse a quantized operator only with a DequantizeLinear that has no other user.
+  if (duplicate.name == "DequantizeLinear") return false;
+  // A graph that yields one value twice needs just such a node.
+  return duplicate.name != "Identity" ||
+         std::ranges::find(yields_of(*duplicate.parent), duplicate.results.front()) ==
+             yields_of(*duplicate.parent).end();
+}
+
+}  // namespace regraft::detail::onnx_ir

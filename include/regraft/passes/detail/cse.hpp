@@ -1,0 +1,30 @@
+// The pass regraft-cse.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <regraft/passes/detail/reporting.hpp>
+#include <regraft/transform/cse.hpp>
+
+namespace regraft::passes::detail {
+
+template <host Host>
+  requires rewritable_ir<ir_t<Host>>
+void run_cse(Host& tool, const settings& options) {
+  const auto report = cse(tool.ir());
+  if (options.is_reporting()) {
+    tool.remark(std::nullopt, "merged ops: " + std::to_string(report.merged_ops) +
+                                  ", reads among them: " + std::to_string(report.merged_reads));
+  }
+  explain(tool, options, "not merged", report.refusals);
+}
+
+template <host Host>
+void add_cse_pass(pass_list<Host>& list) {
+  if constexpr (rewritable_ir<ir_t<Host>>) {
+    list.push_back({"regraft-cse", "Merge each op into an equal one that dominates it", {}, run_cse<Host>});
+  }
+}
+
+}  // namespace regraft::passes::detail
