@@ -16,8 +16,8 @@ fail() {
 }
 
 # Every member that the library asks of an adapter, and the later ones as "name signature".
-grep -rohE '(\bir_?\.|base\(\)\.|\bir_->|&Ir::|adapter_of<Ir>::)\w+' "${library[@]}" | sed -E 's/.*[.>:]//' |
-  sort -u >"$scratch/asked"
+grep -rhv '^#include' "${library[@]}" | sed 's|//.*||' |
+  grep -oE '(\bir_?\.|base\(\)\.|\bir_->|&Ir::|adapter_of<Ir>::)\w+' | sed -E 's/.*[.>:]//' | sort -u >"$scratch/asked"
 sed 's|//.*||' "${library[0]}/later_members.hpp" | tr -s ' \n' ' ' | tr ';' '\n' |
   sed -nE 's/.*concept (\w+) = detail::has_signature<Ir, decltype\(&detail::adapter_of<Ir>::\1\), (.*)>$/\1 \2/p' \
     >"$scratch/later"

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <concepts>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,6 +21,7 @@ namespace passes = regraft::passes;
 
 using toy_host = passes::basic_host<toy::adapter>;
 static_assert(passes::host<toy_host>);
+static_assert(std::same_as<toy_host::ir_type, regraft::indexed<toy::adapter>>);
 
 /// The sample program, with a host that keeps its messages.
 struct sample {
@@ -53,6 +55,13 @@ TEST_CASE("0.2: a pipeline runs on a bare adapter, and the program computes the 
   CHECK(host.messages().empty());
   CHECK(code.functions.size() > 1);
   for (const long n : {0, 1, 4}) CHECK(toy::evaluate(code, {7, n}) == toy::evaluate(toy::sample(), {7, n}));
+}
+
+TEST_CASE_FIXTURE(sample, "0.2: a pipeline runs on a navigable adapter as it is") {
+  passes::basic_host direct{host.ir()};
+  CHECK(&direct.ir() == &host.ir());
+  CHECK(passes::run_pipeline(direct, "regraft-outline{ops=choose}"));
+  CHECK(code.functions.size() == 2);
 }
 
 TEST_CASE_FIXTURE(sample, "0.2: a host without a handler keeps its messages") {

@@ -26,10 +26,13 @@ struct two_ops {
   static std::array<int, 0> results(op /*any*/) { return {}; }
   static std::array<int, 0> regions(op /*any*/) { return {}; }
   static regraft::op_effects effects(op /*any*/) { return {}; }
-  static std::string_view op_name(op which) { return which == 0 ? "check" : "work"; }
-  static regraft::region_facts region_info(block /*only*/) { return {.ordered = true, .is_function = true}; }
   static bool can_place(op /*any*/, block /*only*/) { return true; }
   void set_ops(block /*only*/, std::span<const op> all) { order.assign(all.begin(), all.end()); }
+};
+
+struct named_ops : two_ops {
+  static std::string_view op_name(op which) { return which == 0 ? "check" : "work"; }
+  static regraft::region_facts region_info(block /*only*/) { return {.ordered = true, .is_function = true}; }
 };
 
 }  // namespace
@@ -38,7 +41,7 @@ int main() {
   two_ops ir;
   regraft::defer(ir, 0, [](int op) { return op == 0; });
 
-  two_ops other;
+  named_ops other;
   regraft::passes::basic_host host{other};
   if (!run_pipeline(host, "regraft-defer-asserts{ops=check}") || other.order != ir.order) return 1;
 
