@@ -16,7 +16,7 @@ namespace regraft::reference {
 /// The handles are pointers to the module's parts, and the one root is the body of `program.root`.
 ///
 /// The program must pass `verify` with the same table. Making an adapter takes one walk; it then remembers
-/// symbols and terminators, so make a new one after changing those behind its back.
+/// symbols, terminators and must-follow edges, so make a new one after changing those behind its back.
 class adapter : public detail::list_adapter {
  public:
   explicit adapter(module& program, op_table table = {}) : list_adapter(program, std::move(table)) {}

@@ -35,6 +35,7 @@ enum class memory_role : std::uint8_t {
   stack_cell,  ///< Its result is new memory that ends with the function.
   view,        ///< Its result is a part of its first operand.
   access,      ///< Touches only what its operands name, and keeps no reference.
+  in_place,    ///< Overwrites its first operand, which its first result names, and only reads the others.
 };
 
 /// The text that a row refers to must outlive the table.

@@ -12,8 +12,9 @@ namespace regraft::reference {
 
 /// Every fault of the program; none if it is well formed.
 ///
-/// Checks use lists, dominance and isolation everywhere, and for the ops that `table` describes, terminators,
-/// counts, types, segment sizes, attribute lists and symbols. No recursion, and one walk for a whole nest.
+/// Checks use lists, dominance, isolation and must-follow edges everywhere, and for the ops that `table`
+/// describes, terminators, counts, types, segment sizes, attribute lists and symbols. No recursion, and one
+/// walk for a whole nest.
 inline std::vector<diagnostic> verify(const module& program, const op_table& table = {}) {
   if (program.root == nullptr) return {{program.file, {}, "the module has no root op"}};
   return detail::verifier(program, table).run();

@@ -7,9 +7,6 @@
 #include <vector>
 
 #include <doctest/doctest.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/BasicAliasAnalysis.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>
@@ -26,6 +23,7 @@
 namespace {
 
 using regraft::llvm_adapter;
+using regraft::test::llvm_tests::basic_aliases;
 using regraft::test::llvm_tests::program;
 using site = regraft::use_t<llvm_adapter>;
 using slot = regraft::slot_t<llvm_adapter>;
@@ -40,24 +38,6 @@ static_assert(regraft::mergeable_ir<llvm_adapter>);
 static_assert(!regraft::wrappable_ir<llvm_adapter>);
 static_assert(!regraft::isolatable_ir<llvm_adapter>);
 static_assert(!regraft::attribute_ir<llvm_adapter>);
-
-struct basic_aliases {
-  llvm::TargetLibraryInfoImpl known_functions;
-  llvm::TargetLibraryInfo library{known_functions};
-  llvm::AssumptionCache assumptions;
-  llvm::BasicAAResult basic;
-  llvm::AAResults results{library};
-
-  explicit basic_aliases(llvm::Function& function)
-      : known_functions(function.getParent()->getTargetTriple()),
-        assumptions(function),
-        basic(function.getDataLayout(), function, library, assumptions) {
-    results.addAAResult(basic);
-  }
-  llvm_adapter::alias_source source() {
-    return [this](llvm::Function&) -> llvm::AAResults& { return results; };
-  }
-};
 
 constexpr std::string_view sample = R"(
   declare i32 @personality(...)

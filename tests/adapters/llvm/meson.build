@@ -1,4 +1,4 @@
-host_tests += {'llvm': [files('adapter.cpp', 'sweep.cpp') + api_host_sources['llvm'], llvm_dep]}
+host_tests += {'llvm': [files('adapter.cpp', 'storage.cpp', 'sweep.cpp') + api_host_sources['llvm'], llvm_dep]}
 
 llvm_script_args = [llvm_bindir, llvm_plugin]
 

@@ -6,11 +6,16 @@
 #include <string_view>
 
 #include <doctest/doctest.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
+
+#include <regraft/adapters/llvm/adapter.hpp>
 
 namespace regraft::test::llvm_tests {
 
@@ -53,6 +58,24 @@ struct program {
   void check_is(std::string_view expected) const {
     CHECK(faults() == "");
     CHECK(text() == program{expected}.text());
+  }
+};
+
+struct basic_aliases {
+  llvm::TargetLibraryInfoImpl known_functions;
+  llvm::TargetLibraryInfo library{known_functions};
+  llvm::AssumptionCache assumptions;
+  llvm::BasicAAResult basic;
+  llvm::AAResults results{library};
+
+  explicit basic_aliases(llvm::Function& function)
+      : known_functions(function.getParent()->getTargetTriple()),
+        assumptions(function),
+        basic(function.getDataLayout(), function, library, assumptions) {
+    results.addAAResult(basic);
+  }
+  llvm_adapter::alias_source source() {
+    return [this](llvm::Function&) -> llvm::AAResults& { return results; };
   }
 };
 

@@ -1,6 +1,6 @@
 # With hidden symbols, the adapter must read traits across two compilers' spellings. The plugin covers the default.
 hidden_mlir_dep = declare_dependency(dependencies: mlir_dep, compile_args: '-fvisibility=hidden')
-host_tests += {'mlir': [files('adapter.cpp', 'edits.cpp', 'sweep.cpp') + api_host_sources['mlir'], hidden_mlir_dep]}
+host_tests += {'mlir': [files('adapter.cpp', 'storage.cpp', 'edits.cpp', 'sweep.cpp') + api_host_sources['mlir'], hidden_mlir_dep]}
 
 test('mlir/threads', find_program('threads.sh'), args: [llvm_bindir, mlir_plugin], timeout: 600)
 

@@ -25,6 +25,7 @@
 #include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/outlining.hpp>
 #include <regraft/adapters/llvm/detail/signatures.hpp>
+#include <regraft/adapters/llvm/detail/storage.hpp>
 #include <regraft/adapters/llvm/detail/structure.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -41,7 +42,8 @@ class llvm_adapter : public detail::llvm_ir::structure {
   using slots = detail::llvm_ir::slots;
 
  public:
-  /// Gives a function's alias analysis. Without one, any two addresses may be equal.
+  /// Gives a function's alias analysis. Without one, only the objects that pointers are based on tell
+  /// accesses apart.
   using alias_source = std::function<llvm::AAResults&(llvm::Function&)>;
 
   explicit llvm_adapter(llvm::Module& module, alias_source aliases = {})
@@ -56,10 +58,18 @@ class llvm_adapter : public detail::llvm_ir::structure {
   op_effects effects(op o) { return is_rigid(o) ? unknown_effects : detail::llvm_ir::effects_of(*o); }
 
   bool conflicts(op a, op b) {
-    if (!aliases_ || a->getFunction() != b->getFunction() || is_rigid(a)) return true;
+    // Behind a view, a new op is in no function yet.
+    if (!aliases_ || a->getParent() == nullptr || b->getParent() == nullptr) return true;
+    if (a->getFunction() != b->getFunction() || is_rigid(a)) return true;
     if (may_be_in_other_scopes(a, b)) return true;
     return !detail::llvm_ir::clash_only_in_memory(*a, *b) ||
            overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
+  }
+
+  static value_storage<value> storage_of(value v) { return detail::llvm_ir::storage_of(*v); }
+
+  void storage_accesses(op o, std::vector<storage_access<value>>& accesses) {
+    if (!is_rigid(o)) detail::llvm_ir::list_accesses(*o, accesses);
   }
 
   // Roles and vetoes

@@ -14,13 +14,13 @@
 #include <regraft/adapters/detail/mlir_rules/functions.hpp>
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/ir/handles.hpp>
-#include <regraft/reference/detail/reading_adapter.hpp>
+#include <regraft/reference/detail/storage_adapter.hpp>
 
 namespace regraft::reference::detail {
 
-class boundary_adapter : public reading_adapter {
+class boundary_adapter : public storage_adapter {
  public:
-  using reading_adapter::reading_adapter;
+  using storage_adapter::storage_adapter;
 
   bool is_frame_bound(op subject) {
     const op_row& kind = row(subject);

@@ -90,6 +90,10 @@ class editing_adapter : public boundary_adapter {
       for (block target : originals[i]->successors)
         module::add_successor(clones[i], i == 0 ? target : made.blocks[target]);
     }
+    // The copy stands apart from the original's neighbours, but keeps the edges inside it.
+    std::erase_if(clones.front()->attributes,
+                  [](const attribute& entry) { return is_order_attribute(entry.name); });
+    order_.add(*program_, clones);
     return clones.front();
   }
 

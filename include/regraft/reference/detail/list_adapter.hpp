@@ -156,8 +156,9 @@ class list_adapter : public flow_adapter {
     const op_row& kind = row(subject);
     const auto among = [&](const auto& names) { return std::ranges::find(names, name) != names.end(); };
     if (name.empty()) return false;
-    return declares_property(kind, name) || among(kind.symbols) || among(kind.argument_lists) ||
-           name == kind.result_list || (name == operand_segments && !kind.token_type.empty()) ||
+    return is_order_attribute(name) || declares_property(kind, name) || among(kind.symbols) ||
+           among(kind.argument_lists) || name == kind.result_list ||
+           (name == operand_segments && !kind.token_type.empty()) ||
            (kind.fixed_operands && std::ranges::count(subject->properties, name, &attribute::name) != 0);
   }
 

@@ -103,6 +103,8 @@ class op_checker {
     if (kind.shape == scope) require(!subject.regions.empty(), "needs a region");
     if (kind.regions.runs == frequency::undescribed && !kind.regions.takes_ops)
       require(subject.regions.empty(), "cannot have regions");
+    if (kind.memory == memory_role::in_place)
+      require(!subject.operands.empty() && !subject.results.empty(), "needs an operand and a result");
     if (kind.binary) {
       require(subject.operands.size() == 2 && subject.results.size() == 1,
               "needs two operands and one result");

@@ -18,6 +18,7 @@
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/handles.hpp>
 #include <regraft/ir/region_facts.hpp>
+#include <regraft/reference/detail/order_table.hpp>
 #include <regraft/reference/detail/row_cache.hpp>
 #include <regraft/reference/detail/scopes.hpp>
 #include <regraft/reference/detail/shapes.hpp>
@@ -64,6 +65,7 @@ class reading_adapter {
       has_shared_tensors_ = true;
       has_writable_tensors_ = has_writable_tensors_ || find_attribute(*each, "writable") != nullptr;
     }
+    order_.add(program, all);
     terminators_.resize(program.op_id_bound());
     terminators_known_ = true;
   }
@@ -167,18 +169,6 @@ class reading_adapter {
     return found;
   }
 
-  /// Two accesses are apart if all the memory that they name comes from different allocations. An atomic
-  /// one orders all others.
-  bool conflicts(op a, op b) {
-    const auto is_plain = [&](op each) {
-      return row(each).memory == memory_role::access && each->name != "memref.atomic_rmw";
-    };
-    if (!is_plain(a) || !is_plain(b)) return true;
-    const std::vector<op> first = allocations_touched_by(a);
-    const std::vector<op> second = allocations_touched_by(b);
-    return first.empty() || second.empty() || std::ranges::find_first_of(first, second) != first.end();
-  }
-
   region_facts region_info(region body) {
     op owner = body->parent;
     const op_row& kind = row(owner);
@@ -266,6 +256,7 @@ class reading_adapter {
   module* program_;
   row_cache rows_;
   scope_cache scopes_;
+  order_table order_;
   std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
   bool has_affine_ops_ = false;
   bool has_chained_applies_ = false;
@@ -374,25 +365,6 @@ class reading_adapter {
     const auto lower = natural_number_in(loop->operands[0]);
     const auto upper = natural_number_in(loop->operands[1]);
     return lower && upper && *lower < *upper;
-  }
-
-  /// Empty unless every memref operand comes from an allocation by a few views.
-  std::vector<op> allocations_touched_by(op access) {
-    constexpr int most_views = 16;
-    std::vector<op> found;
-    for (value cell : access->operands) {
-      if (!is_memref(cell)) continue;
-      op source = cell->producer;
-      for (int views = 0; views < most_views && source != nullptr &&
-                          row(source).memory == memory_role::view && !source->operands.empty();
-           ++views) {
-        source = source->operands.front()->producer;
-      }
-      const memory_role role = source != nullptr ? row(source).memory : memory_role::none;
-      if (role != memory_role::heap_cell && role != memory_role::stack_cell) return {};
-      found.push_back(source);
-    }
-    return found;
   }
 
   std::vector<bool> undefined_;

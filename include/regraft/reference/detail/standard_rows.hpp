@@ -145,13 +145,17 @@ inline void add_memref_rows(row_list& list) {
            {"memref.store", "memref.dealloc"});
   list.add({.shape = plain, .effects = {.reads = cells, .writes = cells, .may_trap = true}, .memory = access},
            {"memref.copy", "memref.atomic_rmw"});
+  list.add(
+      {.shape = plain, .effects = {.reads = cells, .writes = cells, .may_trap = true}, .memory = in_place},
+      {"regraft.add_in_place"});
   list.add({.shape = plain, .effects = {.may_trap = true}, .memory = access}, {"memref.dim"});
   list.add({.shape = plain, .effects = {}, .memory = view},
-           {"memref.view", "memref.reinterpret_cast", "memref.transpose", "memref.memory_space_cast"});
+           {"memref.view", "memref.reinterpret_cast", "memref.transpose", "memref.memory_space_cast",
+            "memref.extract_strided_metadata"});
+  list.add({.memory = view}, {"memref.assume_alignment", "memref.reshape", "vector.type_cast"});
   list.add({.shape = plain, .effects = {}, .memory = view, .needs_static_shapes = true},
            {"memref.cast", "memref.subview", "memref.expand_shape", "memref.collapse_shape"});
-  list.add({.shape = plain, .effects = {}},
-           {"memref.rank", "memref.extract_strided_metadata", "memref.extract_aligned_pointer_as_index"});
+  list.add({.shape = plain, .effects = {}}, {"memref.rank", "memref.extract_aligned_pointer_as_index"});
   list.add({.shape = plain, .effects = {}, .symbols = {"name"}}, {"memref.get_global"});
   list.add({.shape = scope, .effects = {}, .regions = code_region(frequency::exactly_once)},
            {"memref.alloca_scope"});

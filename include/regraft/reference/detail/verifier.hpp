@@ -1,4 +1,4 @@
-// The verifier's walk: links, dominance and isolation.
+// The verifier's walk: links, dominance, isolation and must-follow edges.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 
 #include <regraft/reference/detail/dominators.hpp>
 #include <regraft/reference/detail/op_checks.hpp>
+#include <regraft/reference/detail/order_table.hpp>
 #include <regraft/reference/diagnostic.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
@@ -19,7 +20,8 @@ namespace regraft::reference::detail {
 class verifier {
  public:
   verifier(const module& program, const op_table& table)
-      : ops_(ops_under(*program.root)),
+      : program_(&program),
+        ops_(ops_under(*program.root)),
         checker_(program, table),
         dominators_(program),
         ranks_(program.op_id_bound(), absent),
@@ -35,6 +37,7 @@ class verifier {
       for (std::size_t i = 0; i < subject->operands.size(); ++i) check_operand(*subject, i);
       checker_.check(*subject);
     }
+    for (const auto& [subject, cause] : order_table{}.add(*program_, ops_)) checker_.fail(*subject, cause);
     return std::move(checker_.faults);
   }
 
@@ -138,6 +141,7 @@ class verifier {
       fail("that is used before its definition");
   }
 
+  const module* program_;
   std::vector<op*> ops_;
   op_checker checker_;
   block_dominators dominators_;

@@ -26,27 +26,43 @@ inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruc
 /// That does not depend on the order of instructions, so it survives moves within a function.
 class overlap_finder {
  public:
-  /// For two instructions that `clash_only_in_memory`.
+  /// For two instructions that `clash_only_in_memory`. Their order makes no difference.
   bool may_overlap(llvm::AAResults& results, const llvm::Instruction& a, const llvm::Instruction& b) {
     if (!escapes_) escapes_.emplace();
     llvm::BatchAAResults aliases{results, &*escapes_};
-    const bool b_is_call = llvm::isa<llvm::CallBase>(b);
-    if (b_is_call && llvm::isa<llvm::CallBase>(a)) {
-      return may_synchronise(a) || may_synchronise(b) ||
-             llvm::isModOrRefSet(aliases.getModRefInfo(&a, llvm::cast<llvm::CallBase>(&b)));
-    }
-    const llvm::Instruction& access = b_is_call ? a : b;
-    const llvm::Instruction& neighbour = b_is_call ? b : a;
-    const llvm::MemoryLocation cell = llvm::MemoryLocation::get(&access);
-    if (may_synchronise(neighbour) && may_be_shared(aliases, cell, neighbour)) return true;
-    const llvm::ModRefInfo other = aliases.getModRefInfo(&neighbour, cell);
-    return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
+    const auto* first = llvm::dyn_cast<llvm::CallBase>(&a);
+    const auto* second = llvm::dyn_cast<llvm::CallBase>(&b);
+    if (first != nullptr && second != nullptr) return calls_may_overlap(aliases, *first, *second);
+    if (second != nullptr || (first == nullptr && llvm::isa<llvm::LoadInst>(b)))
+      return may_touch(aliases, b, a);
+    return may_touch(aliases, a, b) || (llvm::isa<llvm::StoreInst>(a) && may_touch(aliases, b, a));
   }
 
   /// For any edit that may give a pointer another use, or destroy one.
   void forget() { escapes_.reset(); }
 
  private:
+  static bool calls_may_overlap(llvm::BatchAAResults& aliases, const llvm::CallBase& a,
+                                const llvm::CallBase& b) {
+    const auto is_typed_write = [](const llvm::CallBase& call) {
+      return call.mayWriteToMemory() && call.hasMetadata(llvm::LLVMContext::MD_tbaa);
+    };
+    return may_synchronise(a) || may_synchronise(b) || (is_typed_write(a) && is_typed_write(b)) ||
+           llvm::isModOrRefSet(aliases.getModRefInfo(&a, &b)) ||
+           llvm::isModOrRefSet(aliases.getModRefInfo(&b, &a));
+  }
+
+  /// Whether `neighbour` and the load or store `access` may meet in a cell that one of them writes.
+  bool may_touch(llvm::BatchAAResults& aliases, const llvm::Instruction& neighbour,
+                 const llvm::Instruction& access) {
+    llvm::MemoryLocation cell = llvm::MemoryLocation::get(&access);
+    if (may_synchronise(neighbour) && may_be_shared(aliases, cell, neighbour)) return true;
+    // In C a store gives allocated memory a new type, so types do not tell two writes apart.
+    if (access.mayWriteToMemory() && neighbour.mayWriteToMemory()) cell.AATags.TBAA = nullptr;
+    const llvm::ModRefInfo other = aliases.getModRefInfo(&neighbour, cell);
+    return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
+  }
+
   /// Whether another thread may use the cell, and either of the two may write it.
   bool may_be_shared(llvm::BatchAAResults& aliases, const llvm::MemoryLocation& cell,
                      const llvm::Instruction& at) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <vector>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
@@ -28,13 +28,29 @@ class mlir_effects : public mlir_storage {
     return found;
   }
 
-  /// False for two ops that touch only cells that are known to differ.
+  /// Lists nothing unless each effect of the op is on a memref that it names, and is over when the op ends.
+  /// So atomic ops, barriers and transfers that run on keep their place among all accesses.
+  void storage_accesses(op o, std::vector<storage_access<value>>& accesses) {
+    const mlir_op_kind& kind = kind_of(o);
+    if (kind.effects || kind.is_unlisted || kind.is_declarative || kind.is_symbol) return;
+    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o);
+    if (!listed || llvm::any_of(o->getOperands(), is_tensor)) return;
+    if (may_have_llvm_ops_ && has_hidden_flow(o)) return;
+    effect_list list;
+    listed.getEffects(list);
+    const auto is_on_memref = [](const auto& effect) {
+      return effect.getValue() && is_memref(effect.getValue());
+    };
+    if (!llvm::all_of(list, is_on_memref)) return;
+    for (const auto& effect : list) {
+      if (!llvm::isa<mlir::MemoryEffects::Allocate>(effect.getEffect()))
+        accesses.push_back({effect.getValue(), !llvm::isa<mlir::MemoryEffects::Read>(effect.getEffect())});
+    }
+  }
+
   bool conflicts(op a, op b) {
-    const auto first = cells_touched(a);
-    const auto second = first ? cells_touched(b) : std::nullopt;
-    return !second || llvm::any_of(*first, [&](value x) {
-      return llvm::any_of(*second, [&](value y) { return may_overlap(x, y); });
-    });
+    return a->getNumRegions() != 0 || b->getNumRegions() != 0 ||
+           accesses_may_overlap(*this, a, b, compared_accesses_);
   }
 
  private:
@@ -115,34 +131,7 @@ class mlir_effects : public mlir_storage {
     return maker != nullptr && maker->getName().getStringRef() == "tensor.empty";
   }
 
-  /// Empty unless every effect of the op is on a memref that it names. An atomic op orders all accesses.
-  std::optional<llvm::SmallVector<value, 4>> cells_touched(op o) {
-    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o);
-    const mlir_op_kind& kind = kind_of(o);
-    if (!listed || kind.effects || kind.is_unlisted || o->getNumRegions() != 0) return std::nullopt;
-    if (llvm::any_of(o->getOperands(), is_tensor)) return std::nullopt;
-    effect_list list;
-    listed.getEffects(list);
-    llvm::SmallVector<value, 4> cells;
-    for (const auto& effect : list) {
-      const value cell = effect.getValue();
-      if (!cell || !llvm::isa<mlir::BaseMemRefType>(cell.getType())) return std::nullopt;
-      cells.push_back(viewed(cell));
-    }
-    return cells;
-  }
-
-  /// A fresh cell differs from every other fresh cell, and from the parameters of its function.
-  bool may_overlap(value a, value b) {
-    const auto is_fresh = [&](value v) {
-      const mlir_role role = role_of_maker(v);
-      return role == mlir_role::stack_cell || role == mlir_role::heap_cell;
-    };
-    if (a == b) return true;
-    return is_fresh(a) ? !is_fresh(b) && !is_function_parameter(b)
-                       : !is_function_parameter(a) || !is_fresh(b);
-  }
-
+  std::vector<storage_access<value>> compared_accesses_;
   llvm::DenseMap<mlir::TypeID, unsigned> resources_;
 };
 

@@ -14,7 +14,9 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
+#include <regraft/adapters/detail/storage_overlap.hpp>
 #include <regraft/adapters/mlir/detail/traps.hpp>
+#include <regraft/ir/storage.hpp>
 
 namespace regraft::detail {
 
@@ -22,17 +24,29 @@ class mlir_storage : public mlir_traps {
  public:
   using mlir_traps::mlir_traps;
 
+  value_storage<value> storage_of(value v) {
+    if (!is_reference(v)) return {};
+    const op maker = v.getDefiningOp();
+    if (maker == nullptr) {
+      // A function that captures could be passed an allocation that it also names.
+      const bool is_external =
+          is_function_parameter(v) && kind_of(v.getParentBlock()->getParentOp()).regions.isolated;
+      return {.kind = is_external ? storage_kind::external : storage_kind::unknown};
+    }
+    const mlir_role role = kind_of(maker).role;
+    if (role == mlir_role::stack_cell || role == mlir_role::heap_cell)
+      return {.kind = storage_kind::allocation};
+    if (role == mlir_role::global_cell) return {.kind = storage_kind::external};
+    auto view = llvm::dyn_cast<mlir::ViewLikeOpInterface>(maker);
+    if (!view || view.getViewDest() != v) return {};
+    return {.kind = storage_kind::view, .base = view.getViewSource()};
+  }
+
  protected:
   using effect_list = llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4>;
 
-  /// What `v` is a view of, or `v` itself.
-  static value viewed(value v) {
-    for (std::size_t step = 0; step < search_limit; ++step) {
-      auto view = v.getDefiningOp<mlir::ViewLikeOpInterface>();
-      if (!view || !is_reference(v)) break;
-      v = view.getViewSource();
-    }
-    return v;
+  bool is_in_stack_cell(value v) {
+    return role_of_maker(underlying_buffer(*this, v)) == mlir_role::stack_cell;
   }
 
   /// Reads the function once.
@@ -72,15 +86,13 @@ class mlir_storage : public mlir_traps {
       const auto [reference, depth] = open.pop_back_val();
       for (mlir::OpOperand& operand : reference.getUses()) {
         if (!runs_in_place(operand.getOwner(), defining_block(reference)->getParent())) return true;
-        auto view = llvm::dyn_cast<mlir::ViewLikeOpInterface>(operand.getOwner());
-        if (!view || view.getViewSource() != reference) {
-          if (!only_accesses(operand)) return true;
-          continue;
+        if (only_accesses(operand)) continue;
+        const std::size_t known = open.size();
+        for (const value result : llvm::make_filter_range(operand.getOwner()->getResults(), is_reference)) {
+          if (depth == search_limit || storage_of(result).base != reference) return true;
+          open.emplace_back(result, depth + 1);
         }
-        if (depth == search_limit) return true;
-        for (const value result : view->getResults()) {
-          if (is_reference(result)) open.emplace_back(result, depth + 1);
-        }
+        if (open.size() == known) return true;
       }
     }
     return false;

@@ -236,8 +236,8 @@ class mlir_structure {
 
   bool is_function_parameter(value v) {
     const auto argument = llvm::dyn_cast<mlir::BlockArgument>(v);
-    return argument && argument.getOwner()->isEntryBlock() &&
-           kind_of(argument.getOwner()->getParentOp()).regions.is_function;
+    const op owner = argument ? argument.getOwner()->getParentOp() : nullptr;
+    return owner != nullptr && argument.getOwner()->isEntryBlock() && kind_of(owner).regions.is_function;
   }
 
   static bool is_induction_variable(value v) {

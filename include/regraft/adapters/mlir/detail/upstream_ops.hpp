@@ -19,6 +19,7 @@ enum class mlir_role : std::uint8_t {
   ordinary,
   stack_cell,      ///< Its result dies with the function.
   heap_cell,       ///< Its result is fresh memory.
+  global_cell,     ///< Its result is the memory of a global.
   function_call,   ///< It owns the memrefs that it gives.
   tensor_bridge,   ///< Ties a tensor to memory.
   raw_address,     ///< Gives a pointer to a memref's memory.
@@ -90,6 +91,7 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
   using enum mlir_role;
   give(stack_cell, {"memref.alloca", "llvm.alloca"});
   give(heap_cell, {"memref.alloc"});
+  give(global_cell, {"memref.get_global"});
   give(function_call, {"func.call", "func.call_indirect"});
   give(tensor_bridge, {"bufferization.to_tensor", "bufferization.to_buffer", "bufferization.dealloc_tensor"});
   give(raw_address, {"memref.extract_aligned_pointer_as_index", "ptr.to_ptr"});

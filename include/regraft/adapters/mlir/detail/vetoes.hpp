@@ -49,7 +49,7 @@ class mlir_vetoes : public mlir_affine_rules {
   bool can_yield(value v) {
     if (is_tensor(v))
       return storage_in(v.getParentBlock()) == tensor_storage::values && is_passable(v.getType());
-    return is_memref(v) && role_of_maker(viewed(v)) != mlir_role::stack_cell;
+    return is_memref(v) && !is_in_stack_cell(v);
   }
 
   bool accepts_passed(op user, std::size_t index, crossing way) {
@@ -207,7 +207,7 @@ class mlir_vetoes : public mlir_affine_rules {
       return way == crossing::in || (!may_be_read_only(v) && !may_alias_other_result(v));
     }
     if (way == crossing::in) return true;
-    return is_memref(v) ? is_owned(v) : role_of_maker(viewed(v)) != mlir_role::stack_cell;
+    return is_memref(v) ? is_owned(v) : !is_in_stack_cell(v);
   }
 
   [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {

@@ -1,0 +1,85 @@
+// The reference adapter's members for the memory behind values, and for must-follow edges.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <regraft/adapters/detail/storage_overlap.hpp>
+#include <regraft/ir/storage.hpp>
+#include <regraft/reference/detail/reading_adapter.hpp>
+
+namespace regraft::reference::detail {
+
+class storage_adapter : public reading_adapter {
+ public:
+  using reading_adapter::reading_adapter;
+
+  value_storage<value> storage_of(value subject) {
+    op producer = subject->producer;
+    if (!may_name_memory(subject)) return {};
+    if (producer == nullptr)
+      return {.kind = is_parameter(subject) ? storage_kind::external : storage_kind::unknown};
+    const op_row& kind = row(producer);
+    if (kind.memory == memory_role::heap_cell || kind.memory == memory_role::stack_cell)
+      return {.kind = subject->index == 0 ? storage_kind::allocation : storage_kind::unknown};
+    if (producer->name == "memref.get_global") return {.kind = storage_kind::external};
+    const bool has_base = kind.memory == memory_role::view || kind.memory == memory_role::in_place;
+    if (!has_base || subject->index != 0 || producer->operands.empty()) return {};
+    const bool overwrites = kind.memory == memory_role::in_place && kind.effects.writes != 0;
+    return {.kind = overwrites ? storage_kind::in_place : storage_kind::view, .base = producer->operands[0]};
+  }
+
+  /// An atomic op orders all accesses, and a tensor that shares memory may lie in any.
+  void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
+    const op_row& kind = row(subject);
+    const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";
+    if ((!is_access && kind.memory != memory_role::in_place) ||
+        (kind.effects.reads | kind.effects.writes) == 0)
+      return;
+    std::span<const value> buffers = subject->operands;
+    if (has_shared_tensors_ && std::ranges::any_of(buffers, [&](value each) { return is_tensor(each); }))
+      return;
+    // The first operand of these is only what they store.
+    const bool is_copy = subject->name == "memref.copy";
+    if ((is_copy || subject->name == "memref.store") && buffers.size() > 1) {
+      if (is_copy) accesses.push_back({buffers[0], false});
+      buffers = buffers.subspan(1);
+    }
+    if (!is_access && (buffers.empty() || !may_name_memory(buffers[0]))) return;
+    for (value buffer : buffers) {
+      if (may_name_memory(buffer))
+        accesses.push_back({buffer, kind.effects.writes != 0 && (is_access || buffer == buffers[0])});
+    }
+  }
+
+  bool conflicts(op a, op b) {
+    return !a->regions.empty() || !b->regions.empty() ||
+           regraft::detail::accesses_may_overlap(*this, a, b, compared_accesses_);
+  }
+
+  void order_edges(op subject, std::vector<order_edge<op>>& edges) const {
+    order_.append_edges(subject, edges);
+  }
+
+ private:
+  /// Of MLIR's builtin types, only these can.
+  bool may_name_memory(value subject) const {
+    const std::string_view type = program_->resolve(subject->type);
+    return type.starts_with("memref") || type.starts_with("tensor") || type.starts_with("tuple") ||
+           type.find('!') != std::string_view::npos;
+  }
+
+  /// A function that captures could be passed an allocation that it also names.
+  bool is_parameter(value argument) {
+    block home = argument->owner;
+    if (home == nullptr || home->parent == nullptr || home != home->parent->blocks.front()) return false;
+    const op_row& owner = row(home->parent->parent);
+    return owner.shape == op_shape::function && owner.regions.isolated;
+  }
+
+  std::vector<storage_access<value>> compared_accesses_;
+};
+
+}  // namespace regraft::reference::detail
