@@ -12,3 +12,4 @@ unit_tests += {'partition': files('partition.cpp')}
 unit_tests += {'clustering': files('clustering.cpp')}
 unit_tests += {'call_limits': files('call_limits.cpp')}
 unit_tests += {'boundary_rules': files('boundary_rules.cpp')}
+unit_tests += {'must_follow': files('must_follow.cpp')}

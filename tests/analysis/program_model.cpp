@@ -1,0 +1,191 @@
+#include <regraft/analysis/program_model.hpp>
+
+#include <string>
+#include <vector>
+
+#include <regraft/transform/hoist.hpp>
+#include <regraft/transform/schedule.hpp>
+#include <regraft/transform/sink.hpp>
+
+#include "support/small_stack.hpp"
+#include "transform/motion_fixture.hpp"
+
+namespace regraft::test::program_model_tests {
+namespace {
+
+using reference::op;
+
+/// Asks about the multiplication and the subtraction, both ways.
+template <class Question>
+bool answer(const std::string& text, Question question) {
+  reference::module program = parsed_unverified(expand(text));
+  op* const first = op_named(program, "arith.muli");
+  op* const second = op_named(program, "arith.subi");
+  reference::adapter ir{program};
+  bare_adapter bare{program};
+  describe_test_ops(ir);
+  describe_test_ops(bare);
+  program_model model{ir};
+  program_model through_view{bare};
+  const bool found = question(model, program, first, second);
+  CHECK(question(model, program, first, second) == found);  // Now from what it has kept.
+  CHECK(question(through_view, program, first, second) == found);
+  return found;
+}
+
+/// `A` and `B` stand for the two ops.
+std::string with_ops(std::string text) {
+  text.replace(text.find('A'), 1, "%a = muli %x %y;");
+  return text.replace(text.find('B'), 1, "%b = subi %x %y;");
+}
+
+bool dominates(const std::string& text) {
+  return answer(with_ops(text), [](auto& model, auto& /*program*/, op* a, op* b) {
+    return model.positions().dominates(a, b);
+  });
+}
+
+bool is_visible(const std::string& text) {
+  return answer(with_ops(text), [](auto& model, auto& /*program*/, op* a, op* b) {
+    return model.positions().is_visible(a->results[0], {b->parent, b});
+  });
+}
+
+/// `W` writes what is read, and `O` another cell.
+bool is_clobbered(std::string text) {
+  for (std::size_t at = 0; (at = text.find_first_of("WO")) != std::string::npos;)
+    text.replace(at, 1, text[at] == 'W' ? "store %x %m;" : "store %x %m2;");
+  return answer("%m = alloc; %m2 = alloc; %v = load %m;" + with_ops(text),
+                [](auto& model, auto& program, op* a, op* b) {
+                  return model.dependences().is_clobbered_between(op_named(program, "memref.load"), a, b);
+                });
+}
+
+TEST_CASE("dominance and visibility hold through regions and blocks") {
+  for (const char* text : {"A B", "A if %p { for %i { B } }", "A br ^b; ^b: scope { br ^c; ^c: B }",
+                           "br ^late; ^early: if %p { B }; return; ^late: A br ^early"}) {
+    CAPTURE(text);
+    CHECK(dominates(text));
+    CHECK(is_visible(text));
+  }
+  for (const char* text :
+       {"B A", "if %p { B }; A", "scope { A }; B", "if %p { A } else { B }",
+        "scope { A }; scope { scope { B } }", "cond_br %p ^b ^c; ^b: A br ^c; ^c: if %q { B }"}) {
+    CAPTURE(text);
+    CHECK_FALSE(dominates(text));
+    CHECK_FALSE(is_visible(text));
+  }
+}
+
+TEST_CASE("a value may be visible where its op has not run") {
+  for (const char* text :
+       {"test.graph { B A test.end }", "cond_br %p ^b ^c; ^b: A return; ^c: return; ^dead: B"}) {
+    CAPTURE(text);
+    CHECK_FALSE(dominates(text));
+    CHECK(is_visible(text));
+  }
+}
+
+TEST_CASE("precedes agrees with the order of a block, before and after its ops are numbered") {
+  reference::module program = parsed(expand(repeated(40, "%v# = addi %x %y;")));
+  reference::adapter ir{program};
+  const auto ops = ops_named(program, "arith.addi");
+  position_analysis kept{ir};
+  for (std::size_t a = 0; a < ops.size(); ++a) {
+    for (std::size_t b = 0; b < ops.size(); ++b) {
+      REQUIRE(position_analysis{ir}.precedes(ops[a], ops[b]) == (a < b));
+      REQUIRE(kept.precedes(ops[a], ops[b]) == (a < b));
+    }
+  }
+}
+
+TEST_CASE("a write on any path between two points clobbers a read") {
+  for (const char* text :
+       {"A W B", "A if %p { W }; B", "A if %p { W B }", "A for %i { B W }",
+        "A for %i { if %p { B } else { W } }", "A while { B condition %p } do { W }",
+        "A cond_br %p ^b ^c; ^b: W br ^c; ^c: B",
+        "A br ^h; ^h: B cond_br %p ^l ^e; ^l: W br ^h; ^e:", "A br ^h; ^h: B W cond_br %p ^h ^e; ^e:",
+        "A cond_br %p ^b ^c; ^b: W cond_br %q ^c ^e; ^c: B br ^b; ^e:", "A print %x; B"}) {
+    CAPTURE(text);
+    CHECK(is_clobbered(text));
+  }
+  SUBCASE("and nothing is known across a region that may run at any time, or has no order") {
+    CHECK(is_clobbered("A t.kernel { B }"));
+    CHECK(is_clobbered("test.graph { A B test.end }"));
+  }
+}
+
+TEST_CASE("a write elsewhere, or to another cell, does not") {
+  for (const char* text :
+       {"W A B W", "A O t.log; B", "A if %p { W } else { B }", "W A if %p { B W }", "A for %i { O B O }",
+        "for %i { W A if %p { B }; W }", "A cond_br %p ^b ^c; ^b: W return; ^c: B",
+        "br ^h; ^h: A cond_br %p ^b ^w; ^b: B br ^h; ^w: W cond_br %q ^h ^e; ^e:",
+        "A br ^h; ^h: B O cond_br %p ^h ^e; ^e: W"}) {
+    CAPTURE(text);
+    CHECK_FALSE(is_clobbered(text));
+  }
+  CHECK_FALSE(is_clobbered("W" + repeated(50, "t.pure;") + "A" + repeated(50, "t.pure;") + "B W"));
+}
+
+TEST_CASE("questions about a nest of any depth need no stack") {
+  reference::module program =
+      parsed_unverified(expand("%m = alloc; %v = load %m;" +
+                               repeated(50'000, "scope { t.log; %v# = load %m;") + std::string(50'000, '}')));
+  reference::adapter ir{program};
+  describe_test_ops(ir);
+  const auto loads = ops_named(program, "memref.load");
+  std::size_t free = 0;
+  on_small_stack([&] {
+    program_model model{ir};
+    for (auto i = loads.size(); --i > 0;) {
+      if (model.positions().dominates(loads[0], loads[i]) &&
+          !model.dependences().is_clobbered_between(loads[i], loads[0], loads[i]))
+        ++free;
+    }
+  });
+  CHECK(free == 50'000);
+}
+
+TEST_CASE("a kept model reads each region's branches once") {
+  struct counter : reference::adapter {
+    using adapter::adapter;
+    int asked = 0;
+    auto successors(block b) {
+      ++asked;
+      return adapter::successors(b);
+    }
+  };
+  reference::module program = parsed(
+      expand("%a = addi %x %y; br ^h; ^h: %b = muli %x %y; print %b; cond_br %pfalse ^h ^e; ^e: print %a"));
+  counter ir{program};
+  program_model model{ir};
+  CHECK_FALSE(sink(model).moved.empty());
+  CHECK(ir.asked == 3);
+  CHECK(hoist(model).moved.size() == 1);
+  CHECK(ir.asked == 3);
+  model.clear();
+  hoist(model);
+  CHECK(ir.asked == 6);
+}
+
+TEST_CASE("a kept model gives the results of fresh ones") {
+  const auto chain = [](auto& subject) {
+    sink(subject, whole_program, {.clone = true});
+    schedule(subject, whole_program, random_order{3});
+    hoist(subject);
+    sink(subject);
+    schedule(subject, whole_program, random_order{4});
+  };
+  auto ways = both_ways([&](auto& ir, reference::module& /*program*/) {
+    program_model model{ir};
+    chain(model);
+  });
+  ways.emplace_back([&](reference::module& program) {
+    reference::adapter ir{program};
+    chain(ir);
+  });
+  CHECK(check_campaign({.programs = 30}, ways) > 0.9);
+}
+
+}  // namespace
+}  // namespace regraft::test::program_model_tests
