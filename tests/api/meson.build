@@ -11,3 +11,4 @@ unit_tests += {'api_result_parts': files('0.2/result_parts.cpp')}
 api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
 
 test('api-passes', find_program('0.1/passes.sh'), args: regraft_opt, timeout: 600)
+unit_tests += {'api_program_model': files('0.2/program_model.cpp')}
