@@ -163,7 +163,7 @@ TEST_CASE("no denial lets a write pass an exit") {
   CHECK(effect_edges_into(model.dependences().graph(op_named(program, "t.log")->parent), "t.log") == 1);
 }
 
-/// Each `t.view` is a view of its operand.
+/// Each `t.view` is a view of its operand, and any other result is an allocation.
 struct viewing_adapter : reference::adapter {
   using adapter::adapter;
   int questions = 0;
@@ -171,7 +171,7 @@ struct viewing_adapter : reference::adapter {
     ++questions;
     if (v->producer == nullptr) return {storage_kind::external, {}};
     if (v->producer->name == "t.view") return {storage_kind::view, v->producer->operands[0]};
-    return adapter::storage_of(v);
+    return {storage_kind::allocation, {}};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <regraft/transform/hoist.hpp>
+#include <regraft/transform/prune.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
 
@@ -166,6 +167,18 @@ TEST_CASE("a kept model reads each region's branches once") {
   model.clear();
   hoist(model);
   CHECK(ir.asked == 6);
+}
+
+TEST_CASE("a model outlives a transform that takes only its view") {
+  const auto edit = [](auto& ir, reference::module& /*program*/) {
+    regraft::program_model model{ir};
+    regraft::sink(model);
+    regraft::hoist(model);  // Finds each function's dominators and loops ready.
+    regraft::prune(model.ir());
+    model.clear();
+    regraft::sink(model, whole_program, {.clone = true});
+  };
+  CHECK(check_generated({.programs = 30}, edit) > 0.9);
 }
 
 TEST_CASE("a kept model gives the results of fresh ones") {

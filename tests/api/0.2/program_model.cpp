@@ -93,16 +93,20 @@ TEST_CASE_FIXTURE(fixture, "0.2: positions") {
 
   model.focus(main);
   const block_tree<view>& tree = positions.blocks();
-  const block_tree<view>::node top = positions.add_region(main, ir.region_info(main), std::nullopt, block_tree<view>::none);
+  const block_tree<view>::node top =
+      positions.add_region(main, ir.region_info(main), std::nullopt, block_tree<view>::none);
   const auto body = positions.node_of(to_vector<int>(ir.regions(loop)).front());
-  CHECK((tree.last() == body && tree.find(tree.block(body)) == body && tree.parent(body) == top && tree.depth(body) == 2));
-  CHECK((tree.is_below(top, body) && tree.common_ancestor(top, body) == top && tree.child_towards(top, body) == body));
+  CHECK((tree.last() == body && tree.find(tree.block(body)) == body && tree.parent(body) == top &&
+         tree.depth(body) == 2));
+  CHECK((tree.is_below(top, body) && tree.common_ancestor(top, body) == top &&
+         tree.child_towards(top, body) == body));
   CHECK((tree.nested_entry(top, body) == body && tree.deepest_as_rare(body, top) == top));
   CHECK(tree.obstacle(body, top) == refusal_kind::enters_loop);
   CHECK_FALSE(tree.is_sure_to_follow(body, top));
   const block_tree<view>::block_facts& facts = tree[body];
   CHECK((facts.parent_op == loop && facts.flow == nullptr && facts.in_flow == 0 && facts.entry == body));
-  CHECK((facts.loop == body && facts.outermost_loop == body && facts.isolated_entry != body && facts.conditions == 0));
+  CHECK((facts.loop == body && facts.outermost_loop == body && facts.isolated_entry != body &&
+         facts.conditions == 0));
   CHECK((is_loop(facts.region.runs) && facts.reachable && facts.is_open && facts.runs_first));
 }
 
@@ -111,7 +115,8 @@ TEST_CASE_FIXTURE(fixture, "0.2: dependences and storage") {
   dependence_analysis<view>& found = model.dependences();
   CHECK((found.effects(check).may_exit && found.may_not_return(check) && found.must_keep_order(check, call)));
   const std::vector<prerequisite<int>> needed = found.prerequisites(call, check);
-  CHECK((needed.back().op == check && needed.back().needed_by == 0 && needed.back().cause == refusal_kind::effect_dependence));
+  CHECK((needed.back().op == check && needed.back().needed_by == 0 &&
+         needed.back().cause == refusal_kind::effect_dependence));
   CHECK(found.graph(main).explicit_predecessors(0).empty());
   int graphs = 0;
   found.for_each_graph(main, [&](int /*block*/, dependence_graph<int>& /*graph*/) { ++graphs; });
@@ -121,7 +126,8 @@ TEST_CASE_FIXTURE(fixture, "0.2: dependences and storage") {
   const auto body = model.positions().node_of(block);
   CHECK_FALSE((found.is_clobbered_between(dead, check, call) || found.clobber_in_loop(dead, body)));
   CHECK_FALSE(found.may_exit_before(*model.ir().first_op(block), body));
-  const std::optional<dependence_analysis<view>::clobber> clobber = found.first_clobber(*model.ir().first_op(main), body);
+  const std::optional<dependence_analysis<view>::clobber> clobber =
+      found.first_clobber(*model.ir().first_op(main), body);
   CHECK_FALSE((clobber && clobber->limit != 0 && clobber->writer));
 
   storage_analysis<view>& storage = model.storage();
@@ -133,11 +139,16 @@ TEST_CASE_FIXTURE(fixture, "0.2: dependences and storage") {
 TEST_CASE_FIXTURE(fixture, "0.2: an adapter may describe storage and explicit order") {
   struct described : adapter {
     static value_storage<int> storage_of(int v) {
-      constexpr std::array kinds{storage_kind::allocation, storage_kind::external, storage_kind::view, storage_kind::in_place};
+      constexpr std::array kinds{storage_kind::allocation, storage_kind::external, storage_kind::view,
+                                 storage_kind::in_place};
       return {kinds.at(static_cast<std::size_t>(v)), 0};
     }
-    static void storage_accesses(int /*op*/, std::vector<storage_access<int>>& accesses) { accesses.push_back({.buffer = 2, .writes = true}); }
-    static void order_edges(int op, std::vector<order_edge<int>>& edges) { edges.push_back({.first = op, .then = op + 1}); }
+    static void storage_accesses(int /*op*/, std::vector<storage_access<int>>& accesses) {
+      accesses.push_back({.buffer = 2, .writes = true});
+    }
+    static void order_edges(int op, std::vector<order_edge<int>>& edges) {
+      edges.push_back({.first = op, .then = op + 1});
+    }
   } mine{ir};
   CHECK(storage_analysis{mine}.origin_of(3) == value_storage<int>{storage_kind::allocation, 0});
   std::vector<storage_access_t<described>> accesses;
