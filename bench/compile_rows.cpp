@@ -64,9 +64,8 @@ side compiling(const std::string& compiler, std::string_view source) {
   };
 }
 
-void add(row_list& rows, const std::string& work, const std::string& compiler, std::string_view fourth,
-         double target) {
-  rows.push_back({work, compiler, "Boost's topological_sort", target, compiling(compiler, transforms(fourth)),
+void add(row_list& rows, const std::string& work, const std::string& compiler, std::string_view fourth) {
+  rows.push_back({work, compiler, "Boost's topological_sort", 0, compiling(compiler, transforms(fourth)),
                   compiling(compiler, topological_sort), 1});
 }
 
@@ -75,11 +74,10 @@ void add(row_list& rows, const std::string& work, const std::string& compiler, s
 
 void add_compile_rows(row_list& rows) {
   for (const char* compiler : {"g++ -O0", "g++ -O2", "clang++-22 -O0", "clang++-22 -O2"}) {
-    compile_rows::add(rows, "compile four transforms", compiler, "regraft::outline_ops_if(ir, scope, pick);",
-                      1.0 / 3);
+    compile_rows::add(rows, "compile four transforms", compiler, "regraft::outline_ops_if(ir, scope, pick);");
   }
   compile_rows::add(rows, "compile with a partition", "clang++-22 -O2",
-                    "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));", 0);
+                    "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));");
 }
 
 }  // namespace regraft::bench

@@ -88,10 +88,12 @@ TEST_CASE("effect edges give a path to every pair that conflicts, and to no othe
   }
 }
 
+reference::module in_a_scope(const std::string& text) { return parsed(expand("scope {" + text + "}")); }
+
 dependence_graph<reference::op*> graph_of(reference::module& program) {
   reference::adapter ir{program};
   describe_test_ops(ir);
-  return dependences(ir, body_of(program, "f")->blocks.front());
+  return dependences(ir, op_named(program, "memref.alloc")->parent);
 }
 
 std::size_t effect_edges_into(const dependence_graph<reference::op*>& graph, std::string_view name) {
@@ -105,20 +107,20 @@ std::size_t effect_edges_into(const dependence_graph<reference::op*>& graph, std
 TEST_CASE("stores to a thousand allocations are independent, in a graph of linear size") {
   const std::string stores = repeated(1000, "%m# = alloc;") + repeated(1000, "store %x %m#;");
   SUBCASE("on their own") {
-    auto program = parsed(expand(stores));
+    auto program = in_a_scope(stores);
     CHECK(effect_edges_into(graph_of(program), "memref.store") == 0);
   }
   SUBCASE("each in a loop") {
-    auto program = parsed(expand(repeated(1000, "%m# = alloc; for %i# { store %x %m# };")));
+    auto program = in_a_scope(repeated(1000, "%m# = alloc; for %i# { store %x %m# };"));
     CHECK(effect_edges_into(graph_of(program), "scf.for") == 0);
   }
   SUBCASE("a load waits for its own cell alone") {
-    auto program = parsed(expand(stores + repeated(1000, "%v# = load %m#;")));
+    auto program = in_a_scope(stores + repeated(1000, "%v# = load %m#;"));
     CHECK(effect_edges_into(graph_of(program), "memref.load") == 1000);
   }
   SUBCASE("a thousand reads of any cell need no edge for each pair") {
     auto program =
-        parsed(expand(stores + repeated(1000, "%v# = memref.peek;") + repeated(1000, "store %y %m#;")));
+        in_a_scope(stores + repeated(1000, "%v# = memref.peek;") + repeated(1000, "store %y %m#;"));
     const auto graph = graph_of(program);
     CHECK(effect_edges_into(graph, "memref.peek") == 1000);
     CHECK(effect_edges_into(graph, "memref.store") <= 4000);
@@ -156,7 +158,7 @@ TEST_CASE("where conflicts always denies, the planner groups the first writer wi
 }
 
 TEST_CASE("no denial lets a write pass an exit") {
-  auto program = parsed(expand("assert %p; t.log %x"));
+  auto program = in_a_scope("assert %p; t.log %x");
   denying_adapter ir{program};
   program_model model{ir};
   CHECK(model.dependences().must_keep_order(op_named(program, "cf.assert"), op_named(program, "t.log")));
