@@ -40,15 +40,19 @@ func.func @pair(%x: i32) -> (tensor<2xi32>, tensor<2xi32>) {
   %b = arith.addi %t, %t : tensor<2xi32>
   return %a, %b : tensor<2xi32>, tensor<2xi32>
 }
-func.func @main() -> i32 {
-  %c0 = arith.constant 0 : index
+func.func @f(%i: index, %j: index) -> i32 {
   %one = arith.constant 1 : i32
   %nine = arith.constant 9 : i32
   %a, %b = func.call @pair(%one) : (i32) -> (tensor<2xi32>, tensor<2xi32>)
-  %w = tensor.insert %nine into %a[%c0] : tensor<2xi32>
-  %y = tensor.extract %w[%c0] : tensor<2xi32>
-  %z = tensor.extract %b[%c0] : tensor<2xi32>
+  %w = tensor.insert %nine into %a[%i] : tensor<2xi32>
+  %y = tensor.extract %w[%j] : tensor<2xi32>
+  %z = tensor.extract %b[%j] : tensor<2xi32>
   %r = arith.addi %y, %z : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %r = func.call @f(%c0, %c0) : (index, index) -> i32
   return %r : i32
 }
 
@@ -65,30 +69,72 @@ func.func @pair(%x: i32) -> (tensor<4xi32>, tensor<2xi32>) {
 // -----
 // A tensor that is written as a destination is merged, since bufferization sees that and copies.
 // RUN: both regraft-cse gives 10 && mlir regraft-cse $s | grep -c tensor.splat | grep -x 1
-func.func @main() -> i32 {
-  %c0 = arith.constant 0 : index
-  %one = arith.constant 1 : i32
+func.func @f(%i: index, %j: index, %one: i32) -> i32 {
   %nine = arith.constant 9 : i32
   %a = tensor.splat %one : tensor<2xi32>
   %b = tensor.splat %one : tensor<2xi32>
-  %w = tensor.insert %nine into %a[%c0] : tensor<2xi32>
-  %x = tensor.extract %b[%c0] : tensor<2xi32>
-  %y = tensor.extract %w[%c0] : tensor<2xi32>
+  %w = tensor.insert %nine into %a[%i] : tensor<2xi32>
+  %x = tensor.extract %b[%j] : tensor<2xi32>
+  %y = tensor.extract %w[%j] : tensor<2xi32>
   %r = arith.addi %x, %y : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %r = func.call @f(%c0, %c0, %one) : (index, index, i32) -> i32
   return %r : i32
 }
 
 // -----
-// Each empty tensor is an allocation.
-// CHECK-COUNT-4: tensor.empty
-func.func @f(%x: f32, %n: index) -> (tensor<2xf32>, tensor<2xf32>) {
-  %a = tensor.empty() : tensor<2xf32>
-  %b = tensor.empty() : tensor<2xf32>
+// So are empty tensors that linalg ops fill, though both results are returned and the caller writes to one.
+// RUN: both regraft-cse gives 14 && mlir regraft-cse $s | grep -c tensor.empty | grep -x 1
+func.func @pair(%x: i32, %y: i32) -> (tensor<2xi32>, tensor<2xi32>) {
+  %a = tensor.empty() : tensor<2xi32>
+  %b = tensor.empty() : tensor<2xi32>
+  %e = linalg.fill ins(%x : i32) outs(%a : tensor<2xi32>) -> tensor<2xi32>
+  %f = linalg.fill ins(%y : i32) outs(%b : tensor<2xi32>) -> tensor<2xi32>
+  return %e, %f : tensor<2xi32>, tensor<2xi32>
+}
+func.func @f(%i: index, %j: index, %x: i32, %y: i32) -> i32 {
+  %nine = arith.constant 9 : i32
+  %a, %b = func.call @pair(%x, %y) : (i32, i32) -> (tensor<2xi32>, tensor<2xi32>)
+  %w = tensor.insert %nine into %a[%i] : tensor<2xi32>
+  %u = tensor.extract %w[%j] : tensor<2xi32>
+  %v = tensor.extract %b[%j] : tensor<2xi32>
+  %r = arith.addi %u, %v : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %x = arith.constant 1 : i32
+  %y = arith.constant 5 : i32
+  %r = func.call @f(%c0, %c0, %x, %y) : (index, index, i32, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// Any other empty tensor is an allocation: two destinations of one op, one in a loop, one that is carried or returned.
+// CHECK-COUNT-6: tensor.empty
+func.func @f(%x: f32, %n: index) -> tensor<?xf32> {
+  %a = tensor.empty(%n) : tensor<?xf32>
+  %b = tensor.empty(%n) : tensor<?xf32>
+  %e, %f = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%a, %b : tensor<?xf32>, tensor<?xf32>) {
+  ^bb0(%u: f32, %v: f32):
+    linalg.yield %x, %x : f32, f32
+  } -> (tensor<?xf32>, tensor<?xf32>)
+  scf.forall (%i) in (4) {
+    %c = tensor.empty(%n) : tensor<?xf32>
+    %g = linalg.fill ins(%x : f32) outs(%c : tensor<?xf32>) -> tensor<?xf32>
+  }
   %c = tensor.empty(%n) : tensor<?xf32>
   %d = tensor.empty(%n) : tensor<?xf32>
-  %e = linalg.fill ins(%x : f32) outs(%a : tensor<2xf32>) -> tensor<2xf32>
-  %f = linalg.fill ins(%x : f32) outs(%b : tensor<2xf32>) -> tensor<2xf32>
-  return %e, %f : tensor<2xf32>, tensor<2xf32>
+  %r:2 = scf.for %i = %n to %n step %n iter_args(%u = %c, %v = %d) -> (tensor<?xf32>, tensor<?xf32>) {
+    scf.yield %u, %v : tensor<?xf32>, tensor<?xf32>
+  }
+  %h = tensor.empty(%n) : tensor<?xf32>
+  return %h : tensor<?xf32>
 }
 
 // -----

@@ -23,12 +23,9 @@ class mlir_merging : public mlir_attributes {
 
   bool can_merge(op_merge<op> ops) {
     if (any_in_nest(ops.duplicate, [&](op inner) { return !is_repeatable(inner, ops); })) return false;
-    return llvm::all_of(
-        llvm::zip(ops.kept->getResults(), ops.duplicate->getResults()), [&](const auto& pair) {
-          const auto [now, old] = pair;
-          return old.getType().isIntOrIndexOrFloat() ||
-                 (is_passable(old.getType()) && (!is_tensor(old) || can_share_tensor(old, now)));
-        });
+    return llvm::all_of(ops.duplicate->getResults(), [&](mlir::OpResult old) {
+      return can_share(old, ops.kept->getResult(old.getResultNumber()));
+    });
   }
 
   /// The op that stays keeps its place, and so its location, if it has one.
@@ -38,6 +35,9 @@ class mlir_merging : public mlir_attributes {
   }
 
  private:
+  /// The most uses of a tensor and its views that are followed. Every answer is safe for more.
+  static constexpr std::size_t most_uses = 256;
+
   /// Whether the op, which is the duplicate or inside it, is known to give there what it gave before. An
   /// unlisted one may read a clock, and a declarative one means something by being there.
   bool is_repeatable(op o, const op_merge<op>& ops) {
@@ -59,20 +59,53 @@ class mlir_merging : public mlir_attributes {
             kind_of(around(ops.kept->getBlock()).holder).name == "llvm.func");
   }
 
+  /// A token or a tile may be meant for one user. The listed ops that make such a value give a plain
+  /// descriptor, unless they only stand for another op.
+  bool can_share(value old, value now) {
+    if (old.getType().isIntOrIndexOrFloat()) return true;
+    if (is_tensor(old)) return can_share_tensor(old, now);
+    return is_passable(old.getType()) || kind_of(old.getDefiningOp()).name.starts_with("xegpu.");
+  }
+
   /// Whether bufferization will still give each user the contents that it expects.
   bool can_share_tensor(value old, value now) {
     const op maker = old.getDefiningOp();
     if (is_constant(maker)) return true;
-    // An empty tensor stands for an allocation, which takes sizes and no contents.
-    if (maker->getNumOperands() == 0 && maker->getNumRegions() == 0) return false;
-    if (any_in_nest(maker, [&](op inner) { return kind_of(inner).name == "tensor.empty"; })) return false;
+    // Sparse tensors are built and freed in place.
     const auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(old.getType());
-    if (ranked && ranked.getEncoding() &&
-        ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor") {
+    if (ranked && ranked.getEncoding() && ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor")
+      return false;
+    if (storage_in(maker->getBlock()) != tensor_storage::values || are_destinations_of_one_op(old, now))
+      return false;
+    if (is_empty_tensor(maker))
+      return maker->getBlock() == defining_block(now) && only_feeds_linalg(old) && only_feeds_linalg(now);
+    // Either may stand for an allocation.
+    if (maker->getNumRegions() != 0 ? any_in_nest(maker, [&](op inner) { return is_empty_tensor(inner); })
+                                    : maker->getNumOperands() == 0) {
       return false;
     }
-    return storage_in(maker->getBlock()) == tensor_storage::values &&
-           !(may_be_handed_on(old) && may_be_handed_on(now));
+    return !may_be_handed_on(old) || !may_be_handed_on(now);
+  }
+
+  bool is_empty_tensor(op o) { return kind_of(o).name == "tensor.empty"; }
+
+  /// Bufferization parts two such buffers only if a result is read, though the op itself may read them.
+  static bool are_destinations_of_one_op(value old, value now) {
+    return llvm::any_of(old.getUses(), [&](mlir::OpOperand& operand) {
+      auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(operand.getOwner());
+      return writer && writer.isDpsInit(&operand) && llvm::is_contained(writer.getDpsInits(), now);
+    });
+  }
+
+  /// An empty tensor is an allocation in all but name. These users are known to get a buffer each, where one
+  /// would overwrite what is still to be read.
+  bool only_feeds_linalg(value tensor) {
+    std::size_t followed = 0;
+    return llvm::all_of(tensor.getUsers(), [&](op user) {
+      const mlir_op_kind& kind = kind_of(user);
+      return ++followed <= most_uses && kind.name.starts_with("linalg.") && !kind.is_unlisted &&
+             llvm::isa<mlir::DestinationStyleOpInterface>(user);
+    });
   }
 
   /// Whether the tensor, or a view of it, may be yielded, returned or carried by a loop. Bufferization takes
@@ -82,11 +115,11 @@ class mlir_merging : public mlir_attributes {
     views.insert(tensor);
     for (std::size_t next = 0, followed = 0; next < views.size(); ++next) {
       for (const op user : views[next].getUsers()) {
-        if (++followed > 8 * search_limit || is_terminator(user)) return true;
+        if (++followed > most_uses || is_terminator(user)) return true;
         const mlir_op_kind& kind = kind_of(user);
-        if (llvm::isa<mlir::DestinationStyleOpInterface>(user) && kind.role != mlir_role::parallel_loop)
-          continue;
-        if (user->getNumRegions() != 0) return true;
+        const bool has_destinations = llvm::isa<mlir::DestinationStyleOpInterface>(user);
+        if (has_destinations && kind.is_upstream && kind.role != mlir_role::parallel_loop) continue;
+        if (has_destinations || user->getNumRegions() != 0) return true;
         if (kind.may_view_tensors || !kind.is_upstream)
           views.insert_range(llvm::make_filter_range(user->getResults(), is_tensor));
       }
