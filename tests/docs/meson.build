@@ -1,2 +1,3 @@
 docs_tools = mlir_dep.found() ? [llvm_bindir / 'mlir-opt', mlir_plugin] : []
 test('docs', find_program('check.sh'), args: docs_tools, timeout: 600)
+unit_tests += {'own_transform': files('own_transform.cpp')}
