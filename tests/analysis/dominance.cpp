@@ -1,11 +1,12 @@
 #include <regraft/analysis/control_flow.hpp>
 #include <regraft/analysis/detail/components.hpp>
 #include <regraft/analysis/detail/dependence/joins.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
 
+#include <algorithm>
 #include <boost/graph/graph_concepts.hpp>
-#include <boost/graph/strong_components.hpp>
 #include <random>
 
 #include <doctest/doctest.h>
@@ -189,15 +190,45 @@ TEST_CASE("200,000 nested loops, each with a side entry, need no deep stack") {
   });
 }
 
-TEST_CASE("strong components are Boost's, and no edge leads to a higher one") {
+std::vector<vertex_set> reached_from_each(const digraph& graph) {
+  std::vector<vertex_set> reached(graph.size());
+  for (vertex round = 0; round < graph.size(); ++round) {
+    for (vertex v = 0; v < graph.size(); ++v) {
+      reached[v] |= only(v);
+      for (const vertex next : graph.successors(v)) reached[v] |= reached[next];
+    }
+  }
+  return reached;
+}
+
+TEST_CASE("a strong component is the vertices that reach each other, and no edge leads to a higher one") {
   for (std::uint32_t seed = 0; seed < 300; ++seed) {
     const digraph graph = random_graph(seed);
-    const auto ours = detail::components_of(graph);
-    std::vector<vertex> boosts(graph.size());
-    boost::strong_components(graph, boosts.data());
+    const auto components = detail::components_of(graph);
+    const auto reached = reached_from_each(graph);
     for (vertex a = 0; a < graph.size(); ++a) {
-      for (vertex b = 0; b < graph.size(); ++b) REQUIRE((ours[a] == ours[b]) == (boosts[a] == boosts[b]));
-      for (const vertex b : graph.successors(a)) REQUIRE(ours[a] >= ours[b]);
+      for (vertex b = 0; b < graph.size(); ++b) {
+        REQUIRE((components[a] == components[b]) == (has(reached[a], b) && has(reached[b], a)));
+      }
+      for (const vertex b : graph.successors(a)) REQUIRE(components[a] >= components[b]);
+    }
+  }
+}
+
+TEST_CASE("a stable order names a real cycle exactly if an edge points backwards") {
+  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+    const digraph graph = random_graph(seed);
+    const auto [order, cycle] = detail::stable_order(graph);
+    vertex_set listed = 0;
+    bool points_backwards = false;
+    for (const vertex v : order) {
+      for (const vertex from : graph.predecessors(v)) points_backwards |= !has(listed, from);
+      listed |= only(v);
+    }
+    REQUIRE(listed == only(graph.size()) - 1);
+    REQUIRE(points_backwards == !cycle.empty());
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+      REQUIRE(std::ranges::count(graph.successors(cycle[i]), cycle[(i + 1) % cycle.size()]) > 0);
     }
   }
 }

@@ -9,7 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+
 #include <regraft/analysis/dependences.hpp>
+#include <regraft/analysis/detail/graph_search.hpp>
+#include <regraft/analysis/op_order.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft {
@@ -21,21 +25,20 @@ template <names_handles Ir>
 class group_index {
  public:
   explicit group_index(std::span<const op_group_t<Ir>> groups) {
-    for (std::uint32_t i = 0; i < groups.size(); ++i) {
-      for (const op_t<Ir> op : groups[i].ops) {
-        if (ops_.insert(op).second) groups_.push_back(i);
+    for (const auto [number, group] : ranges::views::enumerate(groups)) {
+      for (const op_t<Ir> op : group.ops) {
+        if (!groups_.contains(op)) groups_[op] = static_cast<std::uint32_t>(number);
       }
     }
   }
 
   [[nodiscard]] std::uint32_t of(op_t<Ir> op) const {
-    const auto at = ops_.find(op);
-    return at == no_index ? no_index : groups_[at];
+    const std::uint32_t* group = groups_.find(op);
+    return group != nullptr ? *group : no_index;
   }
 
  private:
-  set_of<Ir, op_t<Ir>> ops_;
-  std::vector<std::uint32_t> groups_;
+  map_of<Ir, op_t<Ir>, std::uint32_t> groups_;
 };
 
 /// Searches one block breadth first. To reach one member of a group is to reach them all.
@@ -46,10 +49,14 @@ class path_finder {
 
  public:
   path_finder(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups)
-      : graph_(graph), heads_(graph.size()), ring_(graph.size()), parents_(graph.size(), no_index) {
+      : graph_(graph),
+        ops_(graph.ops()),
+        heads_(graph.size()),
+        ring_(graph.size()),
+        parents_(graph.size()),
+        colours_(graph.size()) {
     handle_map<std::uint32_t, std::hash<std::uint32_t>, std::optional<vertex>> firsts;
     for (vertex v = 0; v < graph.size(); ++v) {
-      ops_.insert(graph.op(v));
       heads_[v] = ring_[v] = v;
       const auto group = groups.of(graph.op(v));
       if (group == no_index) continue;
@@ -70,48 +77,69 @@ class path_finder {
   }
 
  private:
-  std::vector<op> search(vertex from, vertex to) {
-    for (const vertex v : queue_) parents_[v] = no_index;
-    queue_.clear();
-    reach(from, from);
-    for (std::size_t next = 0; next < queue_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
-      const vertex v = queue_[next];
-      for (const vertex user : graph_.successors(v)) {
-        if (heads_[user] != to) {
-          if (parents_[user] == no_index) reach(user, v);
-        } else if (heads_[v] != from) {
-          return path_to(user, v, from);
-        }
+  /// The queue of one search. It takes in a whole group with any member, leaves out the group that is sought,
+  /// and runs dry once a path is known, which is how a search of Boost's ends early without an exception.
+  struct group_queue {
+    path_finder& finder;
+    vertex from;
+    vertex to;
+    std::size_t next = 0;
+    std::optional<digraph::edge> last_step{};
+
+    void push(vertex entry) {
+      if (entry != from && finder.heads_[entry] == to) {
+        finder.colours_[entry] = boost::white_color;
+        return;
+      }
+      finder.reached_.push_back(entry);
+      for (vertex v = finder.ring_[entry]; v != entry; v = finder.ring_[v]) {
+        finder.colours_[v] = boost::gray_color;
+        finder.parents_[v] = entry;
+        finder.reached_.push_back(v);
       }
     }
-    return {};
-  }
+    [[nodiscard]] bool empty() const { return last_step || next == finder.reached_.size(); }
+    [[nodiscard]] vertex top() const { return finder.reached_[next]; }
+    void pop() { ++next; }
+  };
 
-  void reach(vertex entry, vertex parent) {
-    parents_[entry] = parent;
-    queue_.push_back(entry);
-    for (vertex v = ring_[entry]; v != entry; v = ring_[v]) {
-      parents_[v] = entry;
-      queue_.push_back(v);
-    }
-  }
+  struct visitor : boost::default_bfs_visitor {
+    group_queue* queue;
 
-  [[nodiscard]] std::vector<op> path_to(vertex end, vertex v, vertex from) const {
-    std::vector<op> path{graph_.op(end), graph_.op(v)};
-    while (heads_[v] != from) {
-      v = parents_[v];
-      path.push_back(graph_.op(v));
+    void examine_edge(digraph::edge step, const digraph& /*graph*/) const {
+      const std::vector<vertex>& heads = queue->finder.heads_;
+      if (!queue->last_step && heads[step.to] == queue->to && heads[step.from] != queue->from)
+        queue->last_step = step;
     }
-    std::reverse(path.begin(), path.end());
+    void tree_edge(digraph::edge step, const digraph& /*graph*/) const {
+      queue->finder.parents_[step.to] = step.from;
+    }
+  };
+
+  std::vector<op> search(vertex from, vertex to) {
+    for (const vertex v : reached_) colours_[v] = boost::white_color;
+    reached_.clear();
+    group_queue queue{*this, from, to};
+    boost::breadth_first_visit(static_cast<const digraph&>(graph_), from, queue, visitor{{}, &queue},
+                               detail::as_map(colours_));
+    if (!queue.last_step) return {};
+
+    std::vector<op> path{ops_[queue.last_step->to]};
+    for (vertex v = queue.last_step->from;; v = parents_[v]) {
+      path.push_back(ops_[v]);
+      if (heads_[v] == from) break;
+    }
+    std::ranges::reverse(path);
     return path;
   }
 
   const dependence_graph_t<Ir>& graph_;
-  set_of<Ir, op> ops_;
+  op_order<Ir> ops_;
   std::vector<vertex> heads_;  // The first member of each op's group; an op in none stands for itself.
   std::vector<vertex> ring_;   // The next member.
   std::vector<vertex> parents_;
-  std::vector<vertex> queue_;
+  vertex_colours colours_;
+  std::vector<vertex> reached_;  // By the last search, in order.
 };
 
 }  // namespace detail

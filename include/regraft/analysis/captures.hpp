@@ -84,11 +84,11 @@ class capture_finder {
 
   /// Whether the scan in hand has left something out.
   [[nodiscard]] bool is_partial() const { return is_partial_; }
-  void blame(const use_t<Ir>& site) { cause_ = site; }
+  void note_cause(const use_t<Ir>& site) { cause_ = site; }
 
-  /// After each refusal, in a walk that takes inner ops first. Nothing inside `holder` may go afterwards.
-  void remember_refused(op holder) {
-    if (std::exchange(has_refused_, false)) refused_[holder] = cause_;
+  /// After each refusal, in a walk that takes inner ops first. Nothing inside the op may go afterwards.
+  void remember_refused(op refused) {
+    if (std::exchange(has_refused_, false)) refused_[refused] = cause_;
   }
 
   /// Counts one more value as captured, and gives its number.
@@ -171,7 +171,7 @@ class capture_finder {
   set_of<Ir, block> inside_;
   std::optional<block> latest_;  // The block inside that the walk entered last.
   std::optional<block> open_entry_;
-  set_of<Ir, op> members_;
+  set_of<Ir, op> members_;  // Often asked about other ops, which is slow with an `op_order`.
   block home_{};
   std::uint32_t current_ = 0;
   std::optional<op> early_user_;

@@ -80,15 +80,14 @@ class dominator_tree {
   using vertex = digraph::vertex;
 
   /// O(edges log vertices).
-  explicit dominator_tree(const digraph& graph) : node_of_(graph.size(), tree::none) {
-    const detail::search_tree search{graph};
-    const detail::dominator_search found{graph, search};
+  explicit dominator_tree(const digraph& graph) : search_(graph), node_of_(graph.size(), tree::none) {
+    const detail::dominator_search found{graph, search_};
     std::vector<digraph::edge> edges;
-    edges.reserve(search.size());
-    tree_.reserve(search.size());
-    vertex_at_.reserve(std::size_t{search.size()} + 1);
-    for (vertex number = 0; number < search.size(); ++number) {
-      const vertex v = search.vertex_at[number];
+    edges.reserve(search_.size());
+    tree_.reserve(search_.size());
+    vertex_at_.reserve(std::size_t{search_.size()} + 1);
+    for (vertex number = 0; number < search_.size(); ++number) {
+      const vertex v = search_.vertex_at[number];
       node_of_[v] = tree_.add(number == 0 ? tree::none : found.dominator(number) + 1);
       vertex_at_.push_back(v);
       if (number != 0) edges.push_back({immediate_dominator(v), v});
@@ -121,6 +120,7 @@ class dominator_tree {
   }
 
  private:
+  friend class loop_forest;
   using tree = detail::jump_tree<>;
 
   struct subtree {
@@ -140,6 +140,7 @@ class dominator_tree {
     }
   }
 
+  detail::search_tree search_;  // Kept for `loop_forest`, which spares it a second search.
   tree tree_;
   std::vector<tree::node> node_of_;
   std::vector<vertex> vertex_at_{digraph::null_vertex()};  // By node.

@@ -1,17 +1,16 @@
 // The loops of a flow graph, natural and irreducible, and how they nest.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <numeric>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <boost/pending/disjoint_sets.hpp>
-#include <boost/property_map/property_map.hpp>
-
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/search_tree.hpp>
+#include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/dominance.hpp>
 
@@ -32,10 +31,8 @@ class loop_search {
       : enclosing_(tree.size(), none),
         is_header_(tree.size()),
         outermost_(tree.size()),
-        ranks_(tree.size()),
+
         entries_(tree.size(), none) {
-    std::iota(outermost_.begin(), outermost_.end(), vertex{0});
-    parents_ = outermost_;
     const std::vector<vertex> waiting = edges_by_common_ancestor(graph, tree);
     for (vertex at = tree.size(); at-- > 0;) {
       for (vertex e = waiting[at]; e != none;) {
@@ -44,7 +41,7 @@ class loop_search {
           is_header_[at] = true;
           pending_.push_back(edge.from);
         } else {
-          edges_[e].next = std::exchange(entries_[find(edge.to)], e);
+          edges_[e].next = std::exchange(entries_[outermost_.leader(edge.to)], e);
         }
         e = edge.next;
       }
@@ -66,12 +63,6 @@ class loop_search {
     vertex next;
   };
 
-  // On bare pointers, Boost 1.74's sets compile only if their header came before the other graph headers.
-  using array_map = boost::iterator_property_map<vertex*, boost::identity_property_map, vertex, vertex&>;
-  boost::disjoint_sets<array_map, array_map> sets() {
-    return {array_map{ranks_.data()}, array_map{parents_.data()}};
-  }
-
   /// Gives the first edge of each vertex's list.
   std::vector<vertex> edges_by_common_ancestor(const digraph& graph, const search_tree& tree) {
     jump_tree<> ancestry;
@@ -90,26 +81,21 @@ class loop_search {
     return firsts;
   }
 
-  vertex find(vertex v) { return outermost_[sets().find_set(v)]; }
-
   /// Adds to the loop all that reaches the pending latches without passing the header.
   void collapse(vertex header) {
     while (!pending_.empty()) {
-      const vertex member = find(pending_.back());
+      const vertex member = outermost_.leader(pending_.back());
       pending_.pop_back();
       if (member == header) continue;
       enclosing_[member] = header;
-      sets().union_set(member, header);
-      outermost_[sets().find_set(header)] = header;
+      outermost_.merge_into(member, header);
       for (vertex e = entries_[member]; e != none; e = edges_[e].next) pending_.push_back(edges_[e].from);
     }
   }
 
   std::vector<vertex> enclosing_;
   std::vector<bool> is_header_;
-  std::vector<vertex> outermost_;  // By a set's representative.
-  std::vector<vertex> ranks_;
-  std::vector<vertex> parents_;
+  leader_sets outermost_;  // Each loop found so far, led by its header.
   std::vector<listed_edge> edges_;
   std::vector<vertex> entries_;  // The first edge into each vertex, or into the loop that it heads.
   std::vector<vertex> pending_;
@@ -124,9 +110,9 @@ class loop_forest {
  public:
   using vertex = digraph::vertex;
 
-  /// O(edges log vertices), for irreducible graphs too.
+  /// `dominators` are those of `graph`. O(edges log vertices), for irreducible graphs too.
   loop_forest(const digraph& graph, const dominator_tree& dominators) : facts_(graph.size()) {
-    const detail::search_tree tree{graph};
+    const detail::search_tree& tree = dominators.search_;
     const detail::loop_search found{graph, tree};
     for (vertex number = tree.size(); number-- > 0;) {
       vertex_facts& facts = facts_[tree.vertex_at[number]];
@@ -181,8 +167,8 @@ class loop_forest {
     order_.resize(tree.size());
     std::vector<vertex> next_free(facts_.size());
     vertex next_outermost = 0;
-    for (auto i = tree.postorder.size(); i > 0; --i) {
-      const vertex v = tree.vertex_at[tree.postorder[i - 1]];
+    for (const vertex number : std::views::reverse(tree.postorder)) {
+      const vertex v = tree.vertex_at[number];
       vertex_facts& facts = facts_[v];
       vertex& next = facts.enclosing == digraph::null_vertex() ? next_outermost : next_free[facts.enclosing];
       facts.position = next;
@@ -204,11 +190,9 @@ class loop_forest {
       }
     }
     facts_[loop].is_natural = true;
-    if (!only_way_in) return;
-    for (const vertex next : graph.successors(above)) {
-      if (next != loop) return;
-    }
-    facts_[loop].preheader = above;
+    if (only_way_in &&
+        std::ranges::all_of(graph.successors(above), [&](vertex next) { return next == loop; }))
+      facts_[loop].preheader = above;
   }
 
   std::vector<vertex_facts> facts_;

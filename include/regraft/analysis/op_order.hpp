@@ -21,6 +21,9 @@ class op_order {
   using op = op_t<Ir>;
 
  public:
+  op_order() = default;
+  explicit op_order(std::span<const op> ops) : ops_(ops.begin(), ops.end()) {}
+
   /// Gives the op's number.
   std::uint32_t add(op o) {
     ops_.push_back(o);
@@ -37,6 +40,7 @@ class op_order {
     return stop == 0 && end == size() ? no_index : look_up(o);
   }
 
+  [[nodiscard]] bool contains(op o) const { return find(o) != no_index; }
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(ops_.size()); }
   [[nodiscard]] op operator[](std::uint32_t number) const { return ops_[number]; }
   [[nodiscard]] std::span<const op> ops() const { return ops_; }

@@ -1,4 +1,6 @@
 // Plans a partition: which ops of each block go together, and why the others do not.
+//
+// docs/partitioner-design.md explains the phases.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +8,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/detail/partition/cluster_policies.hpp>
 #include <regraft/analysis/detail/partition/cluster_reader.hpp>
@@ -27,14 +32,14 @@ class partition_planner {
   using op = op_t<Ir>;
   using block = block_t<Ir>;
   using vertex = digraph::vertex;
-  using rider = decltype(detail::rider_for(std::declval<Ir&>(), std::declval<Policy&>()));
+  using checker = decltype(detail::checker_for(std::declval<Ir&>(), std::declval<Policy&>()));
 
  public:
   partition_planner(Ir& ir, Policy& policy, const partition_options_t<Ir>& options)
       : ir_(ir),
         options_(options),
         rules_(ir, options.target),
-        rider_(detail::rider_for(ir, policy)),
+        checker_(detail::checker_for(ir, policy)),
         reader_(ir, options, rules_) {}
 
   partition_plan_t<Ir> plan(scope_t<Ir> scope) {
@@ -56,10 +61,11 @@ class partition_planner {
     while (!open.empty()) {
       const block b = open.back();
       open.pop_back();
-      const std::vector<op> left = plan_block(b);
-      for (auto o = left.rbegin(); o != left.rend(); ++o) {
-        const auto regions = regraft::to_vector<region_t<Ir>>(ir_.regions(*o));
-        for (auto region = regions.rbegin(); region != regions.rend(); ++region) push_blocks(*region, open);
+      plan_block(b);
+      for (const auto& [v, refused] : std::views::reverse(left_out_)) {
+        if (!regraft::has_regions(ir_, *refused.op)) continue;
+        const auto regions = regraft::to_vector<region_t<Ir>>(ir_.regions(*refused.op));
+        for (const region_t<Ir> region : std::views::reverse(regions)) push_blocks(region, open);
       }
     }
   }
@@ -69,28 +75,19 @@ class partition_planner {
     open.insert(open.end(), blocks.rbegin(), blocks.rend());
   }
 
-  /// Gives the ops with regions that are in no group.
-  std::vector<op> plan_block(block b) {
+  /// Leaves the ops that are in no group in `left_out_`.
+  void plan_block(block b) {
     auto sorted = detail::sort_block(std::move(*graphs_.find(b)));
-    left_out_.clear();
-    cluster_problem problem = read(b, sorted);
-    cluster_solution solution;
-    if (left_out_.size() < sorted.ops.size()) {
-      rider_.start(sorted.ops, problem.keys);
-      solution = clustering{options_, rules_.limits_in(b), rider_}.solve(sorted.graph, problem);
-    }
-    sorted.graph = {};
+    cluster_problem problem = read_candidates(b, sorted);
+    cluster_solution solution = grow_groups(b, sorted, problem);
+    sorted.graph = {};  // Makes room for the plan.
     record_refusals(sorted.ops, problem, solution);
+    record_refused_merges(sorted.ops, solution.refused);
     record_groups(sorted.ops, problem, solution);
-
-    std::vector<op> left;
-    for (const auto& [v, refused] : left_out_) {
-      if (regraft::has_regions(ir_, *refused.op)) left.push_back(*refused.op);
-    }
-    return left;
   }
 
-  cluster_problem read(block b, const sorted_block<op>& sorted) {
+  cluster_problem read_candidates(block b, const sorted_block<op>& sorted) {
+    left_out_.clear();
     auto block_veto = rules_.why_not_insert(b);
     // Only code that never runs may use a value before its definition in an ordered region.
     if (!sorted.was_sorted() && ir_traits<Ir>::region_info(ir_, ir_.parent_region(b)).ordered) {
@@ -110,17 +107,18 @@ class partition_planner {
   [[gnu::always_inline]] void read_op(const sorted_block<op>& sorted, vertex v,
                                       std::optional<refusal_kind> veto) {
     if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
-    const std::optional<op> bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
-    if (!veto && !bound) return;
-    left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), sorted.ops[v], bound}});
+    const std::optional<op> frame_bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
+    if (!veto && !frame_bound) return;
+    left_out_.push_back({v, {veto.value_or(refusal_kind::frame_bound), sorted.ops[v], frame_bound}});
     reader_.skip();
   }
 
   std::optional<refusal_kind> check_op(op o, std::optional<refusal_kind> block_veto) {
-    if (regraft::is_pinned(ir_, o)) return refusal_kind::pinned;
-    if (!rider_.accepts(o)) return refusal_kind::declined;
+    // The two halves of `why_not_member`: the policy is not asked about an op that must stay anyway.
+    if (const auto tied = regraft::why_tied_to_block(ir_, o)) return tied;
+    if (!checker_.accepts(o)) return refusal_kind::declined;
     if (block_veto) return block_veto;
-    if (const auto refused = rules_.why_not_member(o)) return refused;
+    if (!rules_.can_hold(o)) return refusal_kind::cannot_outline;
     if (ir_traits<Ir>::is_constant(ir_, o) && may_be_copied(o)) return refusal_kind::copied_instead;
     return std::nullopt;
   }
@@ -138,21 +136,32 @@ class partition_planner {
     return false;
   }
 
-  void record_refusals(std::span<const op> ops, const cluster_problem& problem, cluster_solution& solution) {
+  cluster_solution grow_groups(block b, const sorted_block<op>& sorted, cluster_problem& problem) {
+    if (left_out_.size() == sorted.ops.size()) return {};
+    checker_.start(sorted.ops, problem.keys);
+    return clustering{options_, rules_.limits_in(b), checker_}.solve(sorted.graph, problem);
+  }
+
+  void record_refusals(std::span<const op> ops, const cluster_problem& problem,
+                       const cluster_solution& solution) {
     const auto in_order = left_out_.size();
-    for (const auto tie : solution.broken_ties) {
-      left_out_.emplace_back(problem.ties[tie].victim, reader_.refusal_of_tie(tie));
+    for (const auto index : solution.unmet) {
+      left_out_.emplace_back(problem.required[index].op, reader_.refusal_if_unmet(index));
     }
-    for (const auto& [v, kind] : solution.misfits) left_out_.push_back({v, {kind, ops[v]}});
-    for (auto i = in_order; i < left_out_.size(); ++i) reader_.note_left_out(ops[left_out_[i].first]);
+    for (const auto& [v, kind] : solution.dropped) left_out_.push_back({v, {kind, ops[v]}});
+    for (const auto& [v, refused] : std::span{left_out_}.subspan(in_order)) reader_.note_left_out(ops[v]);
     if (left_out_.size() > in_order) {
       detail::sort_by_number(left_out_, [](const numbered_refusal& each) { return each.first; });
     }
     for (const auto& [v, refused] : left_out_) {
       if (!defines_function(*refused.op)) plan_.refusals.push_back(refused);
     }
-    if (plan_.refused_merges.empty()) plan_.refused_merges.reserve(solution.refused.size());
-    for (const auto& pair : std::exchange(solution.refused, {})) {
+  }
+
+  /// Empties the list, so that its memory is free before the groups are made.
+  void record_refused_merges(std::span<const op> ops, std::vector<cluster_solution::refused_pair>& refused) {
+    if (plan_.refused_merges.empty()) plan_.refused_merges.reserve(refused.size());
+    for (const auto& pair : std::exchange(refused, {})) {
       plan_.refused_merges.push_back({pair.kind, ops[pair.first], ops[pair.second]});
     }
   }
@@ -166,25 +175,25 @@ class partition_planner {
                      const cluster_solution& solution) {
     const auto& starts = solution.starts;
     if (plan_.groups.empty()) plan_.groups.reserve(starts.size() - 1);
-    for (std::size_t i = 1; i < starts.size(); ++i) {
-      const std::span members{solution.members.data() + starts[i - 1], starts[i] - starts[i - 1]};
+    for (const auto [start, end] : ranges::views::zip(starts, std::span{starts}.subspan(1))) {
+      const auto members = std::span{solution.members}.subspan(start, end - start);
       auto& group = plan_.groups.emplace_back();
       group.key = problem.key_names[problem.keys[members.front()]];
       group.ops.resize(members.size());
-      std::transform(members.begin(), members.end(), group.ops.begin(), [&](vertex v) { return ops[v]; });
+      std::ranges::transform(members, group.ops.begin(), [&](vertex v) { return ops[v]; });
       if (problem.values.hidden_inputs.empty()) {
         reader_.read_boundary(problem.values, members, group);
       } else {
         cluster_reader<Ir>{ir_, {}, rules_}.read_boundary(group);
       }
-      rider_.annotate(group);
+      checker_.annotate(group);
     }
   }
 
   Ir& ir_;
   const partition_options_t<Ir>& options_;
   boundary_rules<Ir> rules_;
-  rider rider_;
+  checker checker_;
   cluster_reader<Ir> reader_;
   map_of<Ir, block, dependence_graph_t<Ir>> graphs_;
   std::vector<numbered_refusal> left_out_;  // Of the block in hand.

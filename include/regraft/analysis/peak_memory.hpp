@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/analysis/op_order.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
@@ -85,7 +87,7 @@ class lifetimes {
   digraph uses_;
 };
 
-/// Numbers a nest in one walk, so that a use at any depth finds the op of a block that it is in.
+/// Orders the ops of a nest in one walk, so that a use at any depth finds the op of a block that it is in.
 ///
 /// The numbers serve for a block until its own ops are reordered, whatever happens inside them.
 template <navigable_ir Ir>
@@ -98,23 +100,23 @@ class use_locator {
   explicit use_locator(Ir& ir) : ir_(ir) {}
 
   bool enter_op(op o) {
-    numbers_[o] = next_++;
+    order_.add(o);
     return true;
   }
-  void leave_block(block b) { ends_[b] = next_++; }
+  void leave_block(block b) { ends_[b] = order_.size(); }
 
   /// The block has been walked, and `ops` are its ops.
   template <value_measure<Ir> SizeOf>
   lifetimes values_of(block b, std::span<const op> ops, SizeOf& size_of) {
     starts_.clear();
-    for (const op o : ops) starts_.push_back(*numbers_.find(o));
+    for (const op o : ops) starts_.push_back(order_.find(o, starts_.empty() ? no_index : starts_.back() + 2));
     starts_.push_back(*ends_.find(b));
     lifetimes values{ops.size()};
     for (vertex producer = 0; producer < ops.size(); ++producer) {
       for (const value_t<Ir> result : ir_.results(ops[producer])) {
         const std::size_t size = size_of(result);
         if (size == 0) continue;
-        const bool escapes = !find_users(result);
+        const bool escapes = !find_users(result, starts_[producer]);
         values.add(producer, size, users_, escapes);
       }
     }
@@ -123,24 +125,27 @@ class use_locator {
   }
 
  private:
+  /// How far past a producer the search for a user starts.
+  static constexpr std::uint32_t nearby = 16;
+
   /// False if the value is used at the block's end, or outside it.
-  bool find_users(value_t<Ir> value) {
+  bool find_users(value_t<Ir> value, std::uint32_t defined_at) {
     users_.clear();
     for (const use_t<Ir> site : ir_.uses(value)) {
-      const std::uint32_t* number = site.op ? numbers_.find(*site.op) : ends_.find(site.block);
-      if (number == nullptr || *number < starts_.front() || *number >= starts_.back()) return false;
-      const auto after = std::upper_bound(starts_.begin(), starts_.end(), *number);
+      const std::optional<op> user = site.op ? site.op : ir_.parent_op(ir_.parent_region(site.block));
+      const std::uint32_t number = user ? order_.find(*user, defined_at + nearby) : no_index;
+      if (number < starts_.front() || number >= starts_.back()) return false;
+      const auto after = std::ranges::upper_bound(starts_, number);
       users_.push_back(static_cast<vertex>(after - starts_.begin() - 1));
     }
-    std::sort(users_.begin(), users_.end());
-    users_.erase(std::unique(users_.begin(), users_.end()), users_.end());
+    std::ranges::sort(users_);
+    users_.erase(std::ranges::unique(users_).begin(), users_.end());
     return true;
   }
 
   Ir& ir_;
-  map_of<Ir, op, std::uint32_t> numbers_;
-  map_of<Ir, block, std::uint32_t> ends_;
-  std::uint32_t next_ = 0;
+  op_order<Ir> order_;
+  map_of<Ir, block, std::uint32_t> ends_;  // The number after the last op under each.
   std::vector<std::uint32_t> starts_;
   std::vector<vertex> users_;
 };

@@ -13,8 +13,12 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/analysis/blocking_path.hpp>
 #include <regraft/analysis/detail/partition/drawn_edges.hpp>
+#include <regraft/analysis/op_order.hpp>
 
 namespace regraft {
 
@@ -42,10 +46,14 @@ class plan_survey {
  public:
   plan_survey(Ir& ir, const partition_plan_t<Ir>& plan)
       : ir_(ir), plan_(plan), groups_(plan.groups), paths_(plan.refused_merges.size()) {
-    for (const auto scope : plan.scopes) regraft::walk(ir, scope, [&](op o) { numbers_.insert(o); });
-    for (std::uint32_t i = 0; i < paths_.size(); ++i) {
-      const op first = plan.refused_merges[i].first;
-      if (numbers_.contains(first)) merges_[ir.parent_block(first)].push_back(i);
+    for (const auto scope : plan.scopes) {
+      regraft::walk(ir, scope, [&](op o) {
+        if (!numbers_.contains(o)) numbers_.add(o);  // The scopes of an edited plan may overlap.
+      });
+    }
+    for (const auto [i, refused] : ranges::views::enumerate(plan.refused_merges)) {
+      if (numbers_.contains(refused.first))
+        merges_[ir.parent_block(refused.first)].push_back(static_cast<std::uint32_t>(i));
     }
   }
 
@@ -82,7 +90,7 @@ class plan_survey {
   Ir& ir_;
   const partition_plan_t<Ir>& plan_;
   group_index<Ir> groups_;
-  set_of<Ir, op> numbers_;
+  op_order<Ir> numbers_;
   map_of<Ir, block_t<Ir>, std::vector<std::uint32_t>> merges_;
   std::vector<std::vector<op>> paths_;
 };
@@ -97,19 +105,18 @@ class plan_text_writer {
   std::string write() {
     survey_.for_each_block(
         [](const dependence_graph_t<Ir>& /*graph*/, std::span<const std::uint32_t> /*merges*/) {});
-    for (std::size_t i = 0; i < plan_.groups.size(); ++i) write_group(i);
+    for (const auto [number, group] : ranges::views::enumerate(plan_.groups)) write_group(number, group);
     for (const auto& refused : plan_.refusals) write_refusal(refused);
-    for (std::size_t i = 0; i < plan_.refused_merges.size(); ++i) write_merge(i);
+    for (const auto [number, refused] : ranges::views::enumerate(plan_.refused_merges))
+      write_merge(number, refused);
     return std::move(text_);
   }
 
  private:
-  void write_group(std::size_t number) {
-    const auto& group = plan_.groups[number];
+  void write_group(std::size_t number, const op_group_t<Ir>& group) {
     text_.append("group ").append(std::to_string(number)).append(": ").append(summary_of(group)).append("\n");
     for (const op member : group.ops) text_.append("  ").append(survey_.label(member)).append("\n");
-    for (std::size_t i = 0; i < group.inputs.size(); ++i) {
-      const auto& site = group.inputs[i];
+    for (const auto [i, site] : ranges::views::enumerate(group.inputs)) {
       text_.append(site.op ? "  input: operand " : "  input: output ").append(std::to_string(site.index));
       text_.append(" of ").append(site.op ? survey_.label(*site.op) : "an inner block");
       if (i < group.constraints.size() && group.constraints[i] != constraint::none) {
@@ -132,8 +139,7 @@ class plan_text_writer {
     text_.append("\n");
   }
 
-  void write_merge(std::size_t number) {
-    const auto& refused = plan_.refused_merges[number];
+  void write_merge(std::size_t number, const refused_merge_t<Ir>& refused) {
     text_.append("kept apart ").append(survey_.label(refused.first));
     text_.append(" and ").append(survey_.label(refused.second)).append(": ").append(reason(refused.kind));
     std::string_view separator = ": #";
@@ -200,7 +206,7 @@ class plan_dot_writer {
 
   /// Not a block that travels inside a member, nor one that holds only functions or a terminator.
   [[nodiscard]] bool is_worth_drawing(const graph_type& graph) const {
-    return std::any_of(graph.ops().begin(), graph.ops().end(), [&](op o) {
+    return std::ranges::any_of(graph.ops(), [&](op o) {
       const refusal_kind* kind = reasons_.find(o);
       return survey_.group_of(o) != no_index || (kind != nullptr && *kind != refusal_kind::pinned);
     });
@@ -211,9 +217,8 @@ class plan_dot_writer {
   void note_what_has_no_line(const graph_type& graph, const drawn_edges& drawn,
                              std::span<const std::uint32_t> merges) {
     for (vertex v = 0; v < graph.size(); ++v) {
-      std::size_t index = 0;
-      for (const vertex from : graph.predecessors(v)) {
-        const bool is_value = index++ < graph.producers(v).size();
+      for (const auto [index, from] : ranges::views::enumerate(graph.predecessors(v))) {
+        const bool is_value = index < graph.producers(v).size();
         if (!drawn.contains(from, v))
           notes_[graph.op(v)][{is_value ? "uses" : "after", ""}].push_back(graph.op(from));
       }
@@ -233,32 +238,32 @@ class plan_dot_writer {
     if (all == nullptr) return label;
     for (const auto& [words, others] : *all) {
       label.append("\n").append(words.first);
-      for (std::size_t i = 0; i < others.size(); ++i)
-        label.append(i > 0 && i % per_line == 0 ? "\n#" : " #").append(survey_.number(others[i]));
+      for (const auto [i, other] : ranges::views::enumerate(others))
+        label.append(i > 0 && i % per_line == 0 ? "\n#" : " #").append(survey_.number(other));
       if (!words.second.empty()) label.append(":\n").append(words.second);
     }
     return label;
   }
 
   void write_nodes(const graph_type& graph) {
-    const auto holder = ir_.parent_op(regraft::region_of_op(ir_, graph.op(0)));
+    const auto parent_op = ir_.parent_op(regraft::region_of_op(ir_, graph.op(0)));
     text_.append("  subgraph cluster_block_")
         .append(node(graph.op(0)))
         .append(" {\n    color=\"#bbbbbb\"; label=");
-    text_.append(quoted(holder ? std::string{"in "}.append(survey_.label(*holder)) : "")).append(";\n");
+    text_.append(quoted(parent_op ? std::string{"in "}.append(survey_.label(*parent_op)) : "")).append(";\n");
     handle_map<std::uint32_t, std::hash<std::uint32_t>, std::vector<op>> members;
     for (const op o : graph.ops()) {
       if (const auto group = survey_.group_of(o); group != no_index) {
         members[group].push_back(o);
       } else {
-        write_bystander(o);
+        write_ungrouped(o);
       }
     }
     for (const auto group : members.keys().keys()) write_group(group, *members.find(group));
     text_.append("  }\n");
   }
 
-  void write_bystander(op o) {
+  void write_ungrouped(op o) {
     std::string label = label_with_notes(o);
     if (const auto* kind = reasons_.find(o); kind != nullptr && *kind != refusal_kind::pinned) {
       label.append("\n").append(reason(*kind));
@@ -290,17 +295,17 @@ class plan_dot_writer {
     map_of<Ir, op, std::vector<op>> blocked;  // The ops before each one on a path.
     for (const auto i : merges) {
       const auto path = survey_.path(i);
-      for (std::size_t step = 1; step < path.size(); ++step) blocked[path[step]].push_back(path[step - 1]);
+      if (path.empty()) continue;
+      for (const auto [from, to] : ranges::views::zip(path, path.subspan(1))) blocked[to].push_back(from);
     }
     for (vertex v = 0; v < graph.size(); ++v) {
-      std::size_t index = 0;
-      for (const vertex from : graph.predecessors(v)) {
-        const bool is_value = index++ < graph.producers(v).size();
+      for (const auto [index, from] : ranges::views::enumerate(graph.predecessors(v))) {
+        const bool is_value = index < graph.producers(v).size();
         if (!drawn.contains(from, v)) continue;
         text_.append("  ").append(node(graph.op(from))).append(" -> ").append(node(graph.op(v)));
         text_.append(is_value ? " [style=solid" : " [style=dashed");
         const auto* before = blocked.find(graph.op(v));
-        if (before != nullptr && std::count(before->begin(), before->end(), graph.op(from)) != 0)
+        if (before != nullptr && std::ranges::count(*before, graph.op(from)) != 0)
           text_.append(", color=\"#d62728\", penwidth=2");
         text_.append("];\n");
       }

@@ -1,6 +1,7 @@
 // What a caller brings to a propagation: a lattice, policies for ops, and the facts known so far.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -48,7 +49,7 @@ namespace detail {
 template <handle Op, std::regular Fact, flow_policy<Op, Fact> Policy>
 bool offer(const Policy& policy, Op op, std::span<const Fact> known, std::span<Fact> derived) {
   if (policy(op, known, derived)) return true;
-  for (Fact& fact : derived) fact = Fact{};
+  std::ranges::fill(derived, Fact{});
   return false;
 }
 
@@ -83,10 +84,8 @@ class policy_set {
   }
 
   bool operator()(Op op, std::span<const Fact> known, std::span<Fact> derived) const {
-    for (const auto& policy : policies_) {
-      if (detail::offer(policy, op, known, derived)) return true;
-    }
-    return false;
+    return std::ranges::any_of(policies_,
+                               [&](const auto& policy) { return detail::offer(policy, op, known, derived); });
   }
 
  private:

@@ -1,6 +1,7 @@
 // Keeps one of each set of structurally equal private functions.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -38,10 +39,7 @@ class leak_finder {
     inside_.clear();
     reached_.clear();
     walker_.walk_region(function, *this);
-    for (const block_t<Ir> user : reached_) {
-      if (!inside_.contains(user)) return true;
-    }
-    return false;
+    return !std::ranges::all_of(reached_, [&](block_t<Ir> user) { return inside_.contains(user); });
   }
 
   void enter_block(block_t<Ir> block) {

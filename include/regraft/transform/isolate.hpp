@@ -110,7 +110,7 @@ class isolator {
         std::optional<use_t<Ir>> unpassable = supply(each, number, site);
         while (!unpassable && !path_.empty()) unpassable = advance(each);
         path_.clear();
-        if (unpassable || !had_inputs) finder_.blame(site);
+        if (unpassable || !had_inputs) finder_.note_cause(site);
         if (unpassable)
           return refusal_t<Ir>{refusal_kind::cannot_pass_in, parent_op, unpassable->op, unpassable->index};
       }
@@ -143,7 +143,8 @@ class isolator {
     return std::nullopt;
   }
 
-  /// One step of the search that lists each producer after those that feed it.
+  /// One step of the search that lists each producer after those that feed it. The graph is known only as far
+  /// as the search has gone, so Boost's cannot serve.
   std::optional<use_t<Ir>> advance(const part& target) {
     visit& top = path_.back();
     if (top.next == top.operands.size()) {

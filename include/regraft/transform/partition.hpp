@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+
 #include <regraft/analysis/partition.hpp>
 #include <regraft/transform/detail/partition/group_extractor.hpp>
 #include <regraft/transform/outline.hpp>
@@ -75,8 +77,7 @@ template <detail::extractable_ir Ir>
   const boundary_rules<view_t<Ir>> rules{*view, plan.target};
   const partition_options_t<Ir> options;
   detail::cluster_reader<view_t<Ir>> reader{*view, options, rules};
-  for (std::size_t i = 0; i < plan.groups.size(); ++i) {
-    auto& group = plan.groups[i];
+  for (auto [i, group] : ranges::views::enumerate(plan.groups)) {
     const auto old_inputs = group.inputs;
     group.ops = extractor.members(i);
     reader.read_boundary(group);

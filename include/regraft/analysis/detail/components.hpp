@@ -1,34 +1,34 @@
 // The strong components of a graph.
 #pragma once
 
+#include <regraft/analysis/detail/graph_search.hpp>
+
+#include <boost/graph/strong_components.hpp>
 #include <vector>
 
-#include <regraft/analysis/detail/stable_order.hpp>
-#include <regraft/analysis/digraph.hpp>
+// In Boost 1.74 this header, which the one above includes too, declares a `get` that hides the one for bare
+// pointers from all that follows. With both in view, a user may still pass a pointer as a property map.
+#include <boost/graph/reverse_graph.hpp>
+
+namespace boost::detail {
+using boost::get;  // NOLINT(misc-unused-using-decls)
+}  // namespace boost::detail
 
 namespace regraft::detail {
 
 /// The number of each vertex's strong component. A component's number is above those of all that it reaches.
-///
-/// `stable_order` is the first half of Kosaraju's method, and this is the second. Including
-/// `boost::strong_components` for it made a file with four transforms a tenth slower to compile.
 inline std::vector<digraph::vertex> components_of(const digraph& graph) {
-  constexpr digraph::vertex unset = digraph::null_vertex();
-  const auto order = stable_order(graph).order;
-  std::vector<digraph::vertex> components(graph.size(), unset);
-  std::vector<digraph::vertex> open;
-  digraph::vertex count = 0;
-  for (auto i = order.size(); i-- > 0;) {
-    if (components[order[i]] != unset) continue;
-    for (open.push_back(order[i]); !open.empty();) {
-      const digraph::vertex v = open.back();
-      open.pop_back();
-      if (components[v] != unset) continue;
-      components[v] = count;
-      for (const digraph::vertex next : graph.successors(v)) open.push_back(next);
-    }
-    ++count;
-  }
+  std::vector<digraph::vertex> components(graph.size());
+  std::vector<digraph::vertex> roots(graph.size());
+  std::vector<digraph::vertex> times(graph.size());
+  vertex_colours colours(graph.size());
+  // Searching backwards meets the components as `stable_order` would.
+  const digraph::vertex count =
+      boost::strong_components(boost::make_reverse_graph(graph), detail::as_map(components),
+                               boost::root_map(detail::as_map(roots))
+                                   .discover_time_map(detail::as_map(times))
+                                   .color_map(detail::as_map(colours)));
+  for (digraph::vertex& component : components) component = count - 1 - component;
   return components;
 }
 

@@ -9,14 +9,13 @@
 
 namespace regraft::detail {
 
-/// `std::stable_sort` in libstdc++ 12 draws a deprecation warning from clang 22, and range-v3's is slow to
-/// compile.
+/// With libstdc++ 12, both of the standard stable sorts draw a deprecation warning from clang 22.
 template <std::movable Item, std::invocable<const Item&> NumberOf>
 void sort_by_number(std::vector<Item>& items, NumberOf number_of) {
   std::vector<std::uint64_t> keys;  // The number, then the old place.
   keys.reserve(items.size());
   for (const Item& item : items) keys.push_back((std::uint64_t{number_of(item)} << 32U) | keys.size());
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys);
   std::vector<Item> sorted;
   sorted.reserve(items.size());
   for (const std::uint64_t key : keys) sorted.push_back(std::move(items[static_cast<std::uint32_t>(key)]));

@@ -18,7 +18,9 @@ struct vertex_order {
 
 /// Takes the vertices in turn, and pulls up before each whatever it still needs. So a valid order stays.
 ///
-/// Linear. `boost::topological_sort` throws on a cycle, and cannot say which.
+/// Linear. `boost::topological_sort` throws on a cycle, and cannot say which. `boost::depth_first_visit`
+/// keeps a far larger record for each step of its path: on a reversed chain of 10,000 it took 64 ns a vertex
+/// against 14, where the benchmark's whole sort takes 95.
 inline vertex_order stable_order(const digraph& graph) {
   enum class state : std::uint8_t { waiting, open, done };
   std::vector<state> states(graph.size(), state::waiting);

@@ -11,7 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/analysis/detail/partition/contraction.hpp>
+#include <regraft/analysis/op_order.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 #include <regraft/ir/navigation.hpp>
 
@@ -19,9 +22,9 @@ namespace regraft::detail {
 
 /// A predicate has nothing to say about merges.
 template <navigable_ir Ir, op_predicate<Ir> Policy>
-class predicate_rider {
+class predicate_checker {
  public:
-  predicate_rider(Ir& /*ir*/, Policy& policy) : policy_(policy) {}
+  predicate_checker(Ir& /*ir*/, Policy& policy) : policy_(policy) {}
 
   bool accepts(op_t<Ir> op) { return policy_(op); }
   void start(std::span<const op_t<Ir>> /*ops*/, std::span<const std::uint32_t> /*keys*/) {}
@@ -40,24 +43,23 @@ class predicate_rider {
 /// Only a user in the same group constrains a result. So a merge starts from the uses between the two groups,
 /// which the one with fewer finds, and visits only the ops whose results it raises.
 template <navigable_ir Ir, flow_policy<op_t<Ir>, constraint> Policy>
-class constraint_rider {
+class constraint_checker {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
   using vertex = digraph::vertex;
 
  public:
-  constraint_rider(Ir& ir, Policy& policy) : ir_(ir), policy_(policy) {}
+  constraint_checker(Ir& ir, Policy& policy) : ir_(ir), policy_(policy) {}
 
   bool accepts(op o) { return ask(o, {}); }
 
   /// `keys` has none for the ops that are left out, now or later.
   void start(std::span<const op> ops, std::span<const std::uint32_t> keys) {
     keys_ = keys;
-    ops_.clear();
+    ops_ = op_order<Ir>{ops};
     starts_.assign(1, 0);
     own_costs_.clear();
     for (const op o : ops) {
-      ops_.insert(o);
       starts_.push_back(starts_.back() + detail::count(ir_.operands(o)));
       starts_.push_back(starts_.back() + detail::count(ir_.results(o)));
       std::size_t cost = 1 + detail::count(ir_.operands(o));
@@ -72,8 +74,7 @@ class constraint_rider {
     ring_.resize(ops_.size());
     std::iota(ring_.begin(), ring_.end(), vertex{0});
     for (vertex v = 0; v < ops_.size(); ++v) {
-      if (keys_[v] != no_index && ask(ops_[v], {}))
-        std::copy(derived_.begin(), derived_.end(), demands(v).begin());
+      if (keys_[v] != no_index && ask(ops_[v], {})) std::ranges::copy(derived_, demands(v).begin());
     }
   }
 
@@ -82,7 +83,7 @@ class constraint_rider {
     const auto is_member = [&](vertex v) {
       return v != no_index && (groups.find(v) == a || groups.find(v) == b);
     };
-    trail_.clear();
+    undo_log_.clear();
     for (vertex v = ring_[a];; v = ring_[v]) {
       push_demands(v, is_member);
       pull_demands(v, is_member);
@@ -96,14 +97,14 @@ class constraint_rider {
         undo();
         return false;
       }
-      for (std::size_t i = 0; i < derived_.size(); ++i) raise(demands(v)[i], derived_[i]);
+      for (auto [level, wanted] : ranges::views::zip(demands(v), derived_)) raise(level, wanted);
       push_demands(v, is_member);
     }
     return true;
   }
 
   void undo() {
-    for (; !trail_.empty(); trail_.pop_back()) *trail_.back().first = trail_.back().second;
+    for (; !undo_log_.empty(); undo_log_.pop_back()) *undo_log_.back().first = undo_log_.back().second;
   }
 
   void merge(vertex group, vertex absorbed) {
@@ -156,7 +157,7 @@ class constraint_rider {
 
   bool raise(constraint& level, constraint wanted) {
     if (wanted <= level) return false;
-    trail_.emplace_back(&level, std::exchange(level, wanted));
+    undo_log_.emplace_back(&level, std::exchange(level, wanted));
     return true;
   }
 
@@ -165,7 +166,7 @@ class constraint_rider {
     regraft::for_each_operand(ir_, ops_[user], [&](value v, const use_t<Ir>& site) {
       const constraint wanted = demands(user)[site.index];
       const auto producer = wanted != constraint::none ? ir_.defining_op(v) : std::nullopt;
-      const vertex from = producer ? ops_.find(*producer) : no_index;
+      const vertex from = producer ? ops_.find(*producer, user) : no_index;
       if (is_member(from) && raise(needs(from)[detail::index_of(ir_.results(*producer), v)], wanted)) {
         raised_.push(from);
       }
@@ -186,7 +187,7 @@ class constraint_rider {
 
   Ir& ir_;
   Policy& policy_;
-  set_of<Ir, op> ops_;
+  op_order<Ir> ops_;
   std::span<const std::uint32_t> keys_;
   std::vector<std::size_t> starts_;  // Of two rows in `levels_` for each op.
   std::vector<constraint> levels_;
@@ -194,17 +195,17 @@ class constraint_rider {
   std::vector<std::size_t> own_costs_;  // Of reading an op's operands and users.
   std::vector<std::size_t> costs_;      // The same for each group.
   std::priority_queue<vertex> raised_;
-  std::vector<std::pair<constraint*, constraint>> trail_;  // What the merge in hand has overwritten.
+  std::vector<std::pair<constraint*, constraint>> undo_log_;  // What the merge in hand has overwritten.
   std::vector<constraint> known_;
   std::vector<constraint> derived_;
 };
 
 template <navigable_ir Ir, partition_policy<Ir> Policy>
-auto rider_for(Ir& ir, Policy& policy) {
+auto checker_for(Ir& ir, Policy& policy) {
   if constexpr (op_predicate<Policy, Ir>) {
-    return predicate_rider<Ir, Policy>{ir, policy};
+    return predicate_checker<Ir, Policy>{ir, policy};
   } else {
-    return constraint_rider<Ir, Policy>{ir, policy};
+    return constraint_checker<Ir, Policy>{ir, policy};
   }
 }
 

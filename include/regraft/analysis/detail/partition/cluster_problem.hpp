@@ -15,9 +15,9 @@ namespace regraft::detail {
 struct cluster_problem {
   using vertex = digraph::vertex;
 
-  /// A value between the two cannot cross a boundary, so `victim` can be in a group only with `partner`.
-  struct tie {
-    vertex victim;
+  /// A value between the two cannot cross a boundary, so `op` can be in a group only with `partner`.
+  struct required_merge {
+    vertex op;
     vertex partner;  ///< None if it is in another block.
   };
 
@@ -25,13 +25,13 @@ struct cluster_problem {
   std::vector<std::string> key_names;
   std::vector<std::uint64_t> weights;  ///< Empty if each is 1.
   value_table values;
-  std::vector<tie> ties;
+  std::vector<required_merge> required;
 };
 
 struct cluster_solution {
   using vertex = digraph::vertex;
 
-  struct misfit {
+  struct dropped_op {
     vertex op;
     refusal_kind kind;
   };
@@ -42,10 +42,10 @@ struct cluster_solution {
     refusal_kind kind;
   };
 
-  std::vector<vertex> members;             ///< Group by group; both are in order.
-  std::vector<std::uint32_t> starts{0};    ///< Of each group's members.
-  std::vector<std::uint32_t> broken_ties;  ///< Those whose victim was left out because of them.
-  std::vector<misfit> misfits;             ///< Left out with their whole group.
+  std::vector<vertex> members;           ///< Group by group; both are in order.
+  std::vector<std::uint32_t> starts{0};  ///< Of each group's members.
+  std::vector<std::uint32_t> unmet;      ///< The required merges that failed, each of which left its op out.
+  std::vector<dropped_op> dropped;       ///< Left out with their whole group.
   std::vector<refused_pair> refused;
 };
 

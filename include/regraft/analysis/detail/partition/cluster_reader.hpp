@@ -50,13 +50,13 @@ class cluster_reader {
     tallies_.clear();
     key_numbers_.clear();
     if (!options_.key) problem_.key_names.emplace_back();
-    tie_refusals_.clear();
+    refusals_if_unmet_.clear();
     fixed_uses_.clear();
   }
 
   void skip() { close_op(no_index); }
 
-  /// Reads the next op. If it or an op inside it is tied to its function, gives that and reads nothing.
+  /// Reads the next op. If it or an op inside it is frame-bound, gives that and reads nothing.
   std::optional<op> add(std::span<const vertex> predecessors) {
     const op o = ops_[current_];
     near_ = predecessors;
@@ -77,7 +77,7 @@ class cluster_reader {
 
   cluster_problem finish() {
     for (const auto number : fixed_uses_.keys().keys()) {
-      if (fixed_uses_.find(number)->unseen > 0) tie_result(number, no_index);
+      if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index);
     }
     numbers_ = {};
     notes_ = std::vector<value_note>{};
@@ -89,9 +89,9 @@ class cluster_reader {
     if (regraft::has_regions(ir_, o) && !index_.contains(o)) index_.add(o);
   }
 
-  /// Why the tie's victim is left out, if the tie is broken.
-  [[nodiscard]] const refusal_t<Ir>& refusal_of_tie(std::uint32_t index) const {
-    return tie_refusals_[index];
+  /// Why the op of a required merge is left out, if that merge fails.
+  [[nodiscard]] const refusal_t<Ir>& refusal_if_unmet(std::uint32_t index) const {
+    return refusals_if_unmet_[index];
   }
 
   /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group,
@@ -188,14 +188,14 @@ class cluster_reader {
 
   /// Each op on the way down to a frame-bound one remembers it, or a deep nest would be read once a level.
   std::optional<op> scan_nest(op o) {
-    if (const op* known = bound_inside_.find(o)) return *known;
+    if (const op* known = frame_bound_inside_.find(o)) return *known;
     std::optional<op> bound;
     finder_.scan_ops({&o, 1}, [&](op inner) {
       if (!bound && rules_.is_frame_bound(inner)) bound = inner;
       return !bound;
     });
     for (auto at = bound; at && at != o; at = ir_.parent_op(regraft::region_of_op(ir_, *at))) {
-      bound_inside_[*at] = *bound;
+      frame_bound_inside_[*at] = *bound;
     }
     return bound;
   }
@@ -204,7 +204,7 @@ class cluster_reader {
     if (index_.contains(o)) {
       auto& hidden = problem_.values.hidden_inputs;
       hidden.resize(ops_.size());
-      hidden[current_] = index_.abridge(o, [&](value v, const use_t<Ir>& site) { add_use(v, site); });
+      hidden[current_] = index_.summarize(o, [&](value v, const use_t<Ir>& site) { add_use(v, site); });
       return std::nullopt;
     }
     if (const auto bound = scan_nest(o)) return bound;
@@ -276,13 +276,13 @@ class cluster_reader {
     const auto note = static_cast<std::uint32_t>(is_own ? site.index : nested + nested_sites_.size());
     if (touch(number, copies ? value_table::defines : 1, note) && !is_own) nested_sites_.push_back(site);
     if (!passes && !copies) {
-      problem_.ties.push_back({current_, producer});
-      tie_refusals_.push_back({refusal_kind::cannot_pass_in, ops_[current_], site.op, site.index});
+      problem_.required.push_back({current_, producer});
+      refusals_if_unmet_.push_back({refusal_kind::cannot_pass_in, ops_[current_], site.op, site.index});
     }
     if (fixed_use* fixed = fixed_uses_.find(number);
         fixed != nullptr && !rules_.can_pass(v, site, crossing::out)) {
       --fixed->unseen;
-      tie_result(number, current_);
+      require_merge_with_user(number, current_);
     }
   }
 
@@ -304,11 +304,11 @@ class cluster_reader {
 
   [[gnu::noinline]] void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }
 
-  void tie_result(std::uint32_t number, vertex user) {
+  void require_merge_with_user(std::uint32_t number, vertex user) {
     const vertex producer = problem_.values.values[number].producer;
-    problem_.ties.push_back({producer, user});
-    tie_refusals_.push_back({refusal_kind::cannot_pass_out, ops_[producer], std::nullopt,
-                             fixed_uses_.find(number)->result_index});
+    problem_.required.push_back({producer, user});
+    refusals_if_unmet_.push_back({refusal_kind::cannot_pass_out, ops_[producer], std::nullopt,
+                                  fixed_uses_.find(number)->result_index});
   }
 
   Ir& ir_;
@@ -316,7 +316,7 @@ class cluster_reader {
   const boundary_rules<Ir>& rules_;
   capture_finder<Ir> finder_;
   nest_index<Ir> index_;
-  map_of<Ir, op, op> bound_inside_;
+  map_of<Ir, op, op> frame_bound_inside_;
 
   std::span<const op> ops_;
   cluster_problem problem_;
@@ -325,7 +325,7 @@ class cluster_reader {
   map_of<Ir, value, std::uint32_t> numbers_;
   std::vector<value_note> notes_;
   std::unordered_map<std::string, std::uint32_t> key_numbers_;
-  std::vector<refusal_t<Ir>> tie_refusals_;
+  std::vector<refusal_t<Ir>> refusals_if_unmet_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
   std::vector<use_t<Ir>> nested_sites_;
   std::vector<tally> tallies_;

@@ -6,13 +6,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+
+#include <regraft/analysis/detail/graph_search.hpp>
 #include <regraft/analysis/detail/partition/barriers.hpp>
-#include <regraft/analysis/detail/partition/boundary_counts.hpp>
+#include <regraft/analysis/detail/partition/budgets.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/analysis/detail/partition/contraction.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
@@ -20,15 +22,16 @@
 
 namespace regraft::detail {
 
-/// State that travels with the groups, and may object to a merge. After `try_merge` has agreed, either
+/// The policy's say in a merge, with whatever it keeps for each group. After `try_merge` has agreed, either
 /// `undo` or `merge` follows.
-template <class Rider>
-concept merge_rider = requires(Rider& rider, contraction& groups, digraph::vertex a, digraph::vertex b) {
-  rider.reset();
-  { rider.try_merge(groups, a, b) } -> std::convertible_to<bool>;
-  rider.undo();
-  rider.merge(a, b);
-};
+template <class Checker>
+concept merge_checker =
+    requires(Checker& checker, contraction& groups, digraph::vertex a, digraph::vertex b) {
+      checker.reset();
+      { checker.try_merge(groups, a, b) } -> std::convertible_to<bool>;
+      checker.undo();
+      checker.merge(a, b);
+    };
 
 /// Merges until no permitted merge along a def-use edge is left.
 ///
@@ -37,19 +40,14 @@ concept merge_rider = requires(Rider& rider, contraction& groups, digraph::verte
 ///
 /// Leaving an op out splits its group, which merging cannot undo. So that starts a new round, which first
 /// repeats what it can of the last one's merges.
-template <handle Op, merge_rider Rider>
+template <handle Op, merge_checker Checker>
 class clustering {
   using vertex = digraph::vertex;
   using refused_pair = cluster_solution::refused_pair;
 
  public:
-  clustering(const partition_options<Op>& options, const call_limits& limits, Rider& rider)
-      : options_(options),
-        rider_(rider),
-        limits_{std::min(options.max_inputs, limits.max_inputs),
-                std::min(options.max_outputs, limits.max_outputs)},
-        counts_matter_(limits_ != call_limits{} || options.admit),
-        has_budgets_(counts_matter_ || options.max_ops != unlimited || options.max_weight != unlimited) {}
+  clustering(const partition_options<Op>& options, const call_limits& limits, Checker& checker)
+      : options_(options), checker_(checker), budgets_(options, limits) {}
 
   /// Takes the key from each vertex that it leaves out.
   cluster_solution solve(const digraph& graph, cluster_problem& problem) {
@@ -58,17 +56,17 @@ class clustering {
     solution_ = {};
     history_.clear();
     for (std::size_t round = 0;; ++round) {
-      const bool patient = round < patient_rounds;
-      drop_hopeless_ties(patient);
+      const bool may_retry = round < max_retries;
+      drop_ops_without_partner(may_retry);
       merge_all();
-      if (!drop_broken_ties() && !drop_misfits(patient)) break;
+      if (!drop_ops_apart_from_partner() && !drop_unfit_groups(may_retry)) break;
     }
     std::vector<vertex> names(graph.size());
     for (vertex v = 0; v < names.size(); ++v)
       names[v] = problem.keys[v] != no_index ? groups_.find(v) : no_index;
     groups_ = {};  // The largest table makes room: there may be a refusal for every use.
     std::erase_if(solution_.refused,
-                  [&](const refused_pair& r) { return !is_open(r.first) || !is_open(r.second); });
+                  [&](const refused_pair& r) { return !is_candidate(r.first) || !is_candidate(r.second); });
     keep_distinct(solution_.refused, [&](vertex v) { return names[v]; });
     list_members(names);
     return std::move(solution_);
@@ -76,7 +74,7 @@ class clustering {
 
  private:
   /// Each round is linear, so their number is bounded: after these, whatever is in doubt is left out.
-  static constexpr std::size_t patient_rounds = 8;
+  static constexpr std::size_t max_retries = 8;
   /// Two groups above this size are tried once a pass, and not for each edge between them.
   static constexpr std::uint32_t small_group = 16;
 
@@ -85,7 +83,7 @@ class clustering {
     std::uint32_t grown = 0;  // The time of its last merge.
   };
 
-  [[nodiscard]] bool is_open(vertex v) const { return v != no_index && problem_->keys[v] != no_index; }
+  [[nodiscard]] bool is_candidate(vertex v) const { return v != no_index && problem_->keys[v] != no_index; }
 
   void list_members(const std::vector<vertex>& names) {
     auto& starts = solution_.starts;
@@ -104,74 +102,68 @@ class clustering {
 
   // Leaving ops out
 
-  void break_tie(std::uint32_t index) {
-    problem_->keys[problem_->ties[index].victim] = no_index;
-    solution_.broken_ties.push_back(index);
+  void give_up(std::uint32_t requirement) {
+    problem_->keys[problem_->required[requirement].op] = no_index;
+    solution_.unmet.push_back(requirement);
   }
 
-  /// Leaves out each op that is tied to one that is left out, and so on.
-  void drop_hopeless_ties(bool patient) {
-    const auto& ties = problem_->ties;
-    if (ties.empty()) return;
+  /// Leaves out each op whose required partner is left out, and so on. With no retries left, it leaves out
+  /// every op that requires a merge.
+  void drop_ops_without_partner(bool may_retry) {
+    const auto& required = problem_->required;
+    if (required.empty()) return;
+    // Each requirement is a vertex too, after the ops, on the way from its partner to its op.
+    const vertex op_count = graph_->size();
     std::vector<digraph::edge> edges;
-    auto next = solution_.broken_ties.size();
-    for (std::uint32_t i = 0; i < ties.size(); ++i) {
-      if (!is_open(ties[i].victim)) continue;
-      if (patient && is_open(ties[i].partner)) {
-        edges.push_back({ties[i].partner, i});
+    std::vector<vertex> left_out;
+    for (const auto [i, each] : ranges::views::enumerate(required)) {
+      if (!is_candidate(each.op)) continue;
+      const auto index = static_cast<std::uint32_t>(i);
+      if (may_retry && is_candidate(each.partner)) {
+        edges.insert(edges.end(), {{each.partner, op_count + index}, {op_count + index, each.op}});
       } else {
-        break_tie(i);
+        give_up(index);
+        left_out.push_back(each.op);
       }
     }
-    const digraph ties_of{std::max<std::size_t>(graph_->size(), ties.size()), edges};
-    for (; next < solution_.broken_ties.size(); ++next) {
-      for (const std::uint32_t i : ties_of.successors(ties[solution_.broken_ties[next]].victim)) {
-        if (is_open(ties[i].victim)) break_tie(i);
-      }
-    }
+    detail::for_each_tree_edge(digraph{op_count + required.size(), edges}, left_out, [&](digraph::edge step) {
+      if (step.from >= op_count) give_up(step.from - op_count);
+    });
   }
 
-  bool drop_broken_ties() {
-    const auto before = solution_.broken_ties.size();
-    for (std::uint32_t i = 0; i < problem_->ties.size(); ++i) {
-      const auto [victim, partner] = problem_->ties[i];
-      if (is_open(victim) && groups_.find(victim) != groups_.find(partner)) break_tie(i);
+  /// True if some op has not ended up with its required partner.
+  bool drop_ops_apart_from_partner() {
+    const auto before = solution_.unmet.size();
+    for (const auto [i, each] : ranges::views::enumerate(problem_->required)) {
+      if (is_candidate(each.op) && groups_.find(each.op) != groups_.find(each.partner))
+        give_up(static_cast<std::uint32_t>(i));
     }
-    return solution_.broken_ties.size() > before;
+    return solution_.unmet.size() > before;
   }
 
+  /// Leaves out the groups that are too small, and the lone ops that are over a budget.
+  ///
   /// True if a group of several ops was given up. It may have stood between two others, so there is another
   /// round, and lone ops wait for that.
-  bool drop_misfits(bool patient) {
+  bool drop_unfit_groups(bool may_retry) {
     bool dissolved = false;
     for (vertex v = 0; v < graph_->size() && options_.min_ops > 2; ++v) {
       const auto size = states_[groups_.find(v)].size;
-      if (!is_open(v) || size == 1 || size >= options_.min_ops) continue;
+      if (!is_candidate(v) || size == 1 || size >= options_.min_ops) continue;
       drop(v, refusal_kind::too_few_ops);
       dissolved = true;
     }
-    if (dissolved && patient) return true;
-    for (const vertex v : fringe_) {
-      if (!is_open(v) || states_[groups_.find(v)].size > 1) continue;
-      if (const auto kind = judge_lone_op(v)) drop(v, *kind);
+    if (dissolved && may_retry) return true;
+    for (const vertex v : border_ops_) {
+      if (!is_candidate(v) || states_[groups_.find(v)].size > 1) continue;
+      if (const auto kind = budgets_.check_alone(v)) drop(v, *kind);
     }
     return dissolved;
   }
 
   void drop(vertex v, refusal_kind kind) {
     problem_->keys[v] = no_index;
-    solution_.misfits.push_back({v, kind});
-  }
-
-  std::optional<refusal_kind> judge_lone_op(vertex v) {
-    group_summary summary{.ops = 1, .weight = weight_of(v), .key = problem_->key_names[problem_->keys[v]]};
-    if (const auto kind = check_size(summary)) return kind;
-    if (counts_matter_) {
-      if (const auto kind = check_boundary(summary, counts_.of(v))) return kind;
-    }
-    if (options_.min_ops > 1) return refusal_kind::too_few_ops;
-    if (options_.admit && !options_.admit(summary)) return refusal_kind::declined;
-    return std::nullopt;
+    solution_.dropped.push_back({v, kind});
   }
 
   // The passes of one round
@@ -179,16 +171,10 @@ class clustering {
   void merge_all() {
     const auto earlier_merges = std::exchange(history_, {});
     start_round();
-    for (const auto& [a, b] : earlier_merges) {
-      if (!is_open(a) || !is_open(b) || groups_.find(a) == groups_.find(b)) continue;
-      refused_pair pair{a, b, 0, {}};
-      try_merge(pair, groups_.find(a), groups_.find(b));
-    }
-    for (const auto& [victim, partner] : problem_->ties) {
-      if (is_open(victim)) offer(std::min(victim, partner), std::max(victim, partner));
-    }
+    repeat(earlier_merges);
+    merge_required();
     merge_producers();
-    settle();
+    retry_until_stable();
     // The first entry for two groups is kept, so those that name a use stay ahead of the others.
     const auto along_uses = static_cast<std::ptrdiff_t>(solution_.refused.size());
     if (options_.merge_shared_inputs || options_.merge_unrelated) merge_neighbours();
@@ -199,14 +185,27 @@ class clustering {
     barriers_.reset(*graph_, problem_->keys);
     groups_.reset(*graph_);
     now_ = 0;
-    keeps_history_ = !problem_->ties.empty() || options_.min_ops > 2;
-    fringe_.clear();
+    keeps_history_ = !problem_->required.empty() || options_.min_ops > 2;
+    border_ops_.clear();
     states_.assign(graph_->size(), {});
-    weights_ = problem_->weights;
-    if (counts_matter_) counts_.reset(problem_->values);
-    rider_.reset();
+    budgets_.reset(*problem_);
+    checker_.reset();
     solution_.refused.clear();
     waiting_.clear();
+  }
+
+  void repeat(const std::vector<digraph::edge>& merges) {
+    for (const auto& [a, b] : merges) {
+      if (!is_candidate(a) || !is_candidate(b) || groups_.find(a) == groups_.find(b)) continue;
+      refused_pair pair{a, b, 0, {}};
+      try_merge(pair, groups_.find(a), groups_.find(b));
+    }
+  }
+
+  void merge_required() {
+    for (const auto& [v, partner] : problem_->required) {
+      if (is_candidate(v)) offer(std::min(v, partner), std::max(v, partner));
+    }
   }
 
   /// Each op is offered to its producers' groups, the latest first: an earlier one may reach it through that.
@@ -221,7 +220,7 @@ class clustering {
       for (const auto& touch : table.touches_of(v)) {
         const vertex producer = table.values[touch.value].producer;
         if (producer == v) continue;
-        if (!is_open(producer)) {
+        if (!is_candidate(producer)) {
           has_other_inputs = true;
         } else if (const vertex last = std::exchange(group, groups_.find(producer)); last == no_index) {
           first = producer;
@@ -235,12 +234,12 @@ class clustering {
       } else if (first != no_index && offer(first, v, group, groups_.find(v)) && !has_other_inputs) {
         continue;
       }
-      fringe_.push_back(v);
+      border_ops_.push_back(v);
     }
   }
 
   void offer_latest_first(vertex user) {
-    std::sort(producers_.begin(), producers_.end(), std::greater{});
+    std::ranges::sort(producers_, std::ranges::greater{});
     for (std::size_t i = 0; i < producers_.size(); ++i) {
       if (i == 0 || producers_[i].first != producers_[i - 1].first) offer(producers_[i].second, user);
     }
@@ -254,21 +253,21 @@ class clustering {
     };
     if (options_.merge_shared_inputs) {
       std::vector<vertex> last_users(problem_->values.values.size(), no_index);
-      for (const vertex v : by_key(fringe_)) {
+      for (const vertex v : by_key(border_ops_)) {
         for (const auto& touch : problem_->values.touches_of(v)) {
           if (is_input(touch, v)) follow(last_users[touch.value], v);
         }
       }
-      settle();
+      retry_until_stable();
     }
     if (options_.merge_unrelated) {
       vertex last = no_index;
-      std::vector<vertex> open;
+      std::vector<vertex> candidates;
       for (vertex v = 0; v < graph_->size(); ++v) {
-        if (is_open(v)) open.push_back(v);
+        if (is_candidate(v)) candidates.push_back(v);
       }
-      for (const vertex v : by_key(std::move(open))) follow(last, v);
-      settle();
+      for (const vertex v : by_key(std::move(candidates))) follow(last, v);
+      retry_until_stable();
     }
   }
 
@@ -286,14 +285,14 @@ class clustering {
 
   /// Tries the waiting merges again until none succeeds. The passes alternate in direction, so a run of
   /// merges that each enable the next takes few of them, whichever way it goes.
-  void settle() {
+  void retry_until_stable() {
     for (bool again = true; again;) {
       const auto start = now_;
       keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
       retry_waiting();
-      std::reverse(waiting_.begin(), waiting_.end());
+      std::ranges::reverse(waiting_);
       retry_waiting();
-      std::reverse(waiting_.begin(), waiting_.end());
+      std::ranges::reverse(waiting_);
       again = now_ != start;
     }
   }
@@ -351,11 +350,14 @@ class clustering {
   bool try_merge(refused_pair& pair, vertex a, vertex b) {
     if (problem_->keys[a] != problem_->keys[b]) return refuse(pair, refusal_kind::different_keys, no_index);
     if (barriers_.separate(a, b)) return refuse(pair, refusal_kind::path_between, no_index);
-    if (has_budgets_ && !fits(pair, a, b)) return false;
+    if (budgets_.limit_merges()) {
+      const auto kind = budgets_.check_merge(a, b, states_[a].size + states_[b].size);
+      if (kind) return refuse(pair, *kind, budgets<Op>::is_final(*kind) ? no_index : now_);
+    }
     if (!groups_.can_merge(a, b)) return refuse(pair, refusal_kind::path_between, now_);
-    if (!rider_.try_merge(groups_, a, b)) return refuse(pair, refusal_kind::constraint_blocked, now_);
-    if (has_budgets_ && options_.admit && !options_.admit(summary_)) {
-      rider_.undo();
+    if (!checker_.try_merge(groups_, a, b)) return refuse(pair, refusal_kind::constraint_blocked, now_);
+    if (budgets_.limit_merges() && !budgets_.is_admitted()) {
+      checker_.undo();
       return refuse(pair, refusal_kind::declined, now_);
     }
     if (keeps_history_) history_.push_back({pair.first, pair.second});
@@ -363,65 +365,27 @@ class clustering {
     const vertex absorbed = group == a ? b : a;
     states_[group] = {states_[a].size + states_[b].size, ++now_};
     barriers_.merge(group, absorbed);
-    rider_.merge(group, absorbed);
-    if (has_budgets_) merge_budgets(group, absorbed);
+    checker_.merge(group, absorbed);
+    if (budgets_.limit_merges()) budgets_.merge(group, absorbed);
     return true;
   }
 
-  /// Leaves the would-be group in `summary_`.
-  bool fits(refused_pair& pair, vertex a, vertex b) {
-    const auto room = std::numeric_limits<std::uint64_t>::max() - weight_of(a);
-    summary_ = {.ops = states_[a].size + states_[b].size,
-                .weight = weight_of(a) + std::min(weight_of(b), room),
-                .key = problem_->key_names[problem_->keys[a]]};
-    if (const auto kind = check_size(summary_)) return refuse(pair, *kind, no_index);
-    const auto kind = counts_matter_ ? check_boundary(summary_, counts_.of_union(a, b)) : std::nullopt;
-    return !kind || refuse(pair, *kind, now_);
-  }
-
-  void merge_budgets(vertex group, vertex absorbed) {
-    if (!weights_.empty()) weights_[group] = summary_.weight;
-    if (counts_matter_) counts_.merge(group, absorbed);
-  }
-
-  [[nodiscard]] std::uint64_t weight_of(vertex group) const {
-    return weights_.empty() ? states_[group].size : weights_[group];
-  }
-
-  [[nodiscard]] std::optional<refusal_kind> check_size(const group_summary& summary) const {
-    if (summary.ops > options_.max_ops) return refusal_kind::too_many_ops;
-    if (summary.weight > options_.max_weight) return refusal_kind::too_heavy;
-    return std::nullopt;
-  }
-
-  /// Also completes the summary.
-  std::optional<refusal_kind> check_boundary(group_summary& summary, boundary_counts::totals totals) const {
-    summary.inputs = totals.inputs;
-    summary.outputs = totals.outputs;
-    if (summary.inputs > limits_.max_inputs) return refusal_kind::too_many_inputs;
-    if (summary.outputs > limits_.max_outputs) return refusal_kind::too_many_outputs;
-    return std::nullopt;
-  }
-
   const partition_options<Op>& options_;
-  Rider& rider_;
-  call_limits limits_;  // The caller's or the IR's, whichever are tighter.
-  bool counts_matter_;
-  bool has_budgets_;
+  Checker& checker_;
+  budgets<Op> budgets_;
   const digraph* graph_ = nullptr;
   cluster_problem* problem_ = nullptr;
   cluster_solution solution_;
 
   contraction groups_;
   barriers barriers_;
-  boundary_counts counts_;
+
   std::vector<group_state> states_;
-  std::vector<std::uint64_t> weights_;
-  group_summary summary_;
+
   std::uint32_t now_ = 0;               // How many merges this round has made.
   bool keeps_history_ = false;          // Only if another round may follow.
   std::vector<digraph::edge> history_;  // This round's merges.
-  std::vector<vertex> fringe_;          // Each op that may be alone, or use a value from outside its group.
+  std::vector<vertex> border_ops_;      // Each op that may be alone, or use a value from outside its group.
   std::vector<refused_pair> waiting_;   // Refused, but not for good.
   std::vector<std::pair<std::uint64_t, vertex>> producers_;
 };

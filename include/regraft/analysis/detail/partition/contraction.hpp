@@ -6,11 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <regraft/analysis/detail/partition/order_list.hpp>
+#include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/handle_map.hpp>
 
@@ -23,6 +24,8 @@ namespace regraft::detail {
 /// seen all that it can reach. So a question costs the smaller side, and a large group takes in one more
 /// vertex at that vertex's price. What the finished side saw is then moved out of the way.
 ///
+/// Boost has no search that runs from both ends, or on a graph that changes.
+///
 /// A group is named by one of its vertices, which `find` gives.
 class contraction {
   using vertex = digraph::vertex;
@@ -32,22 +35,14 @@ class contraction {
   void reset(const digraph& graph) {
     const vertex size = graph.size();
     order_.reset(size);
-    parents_.resize(size);
-    std::iota(parents_.begin(), parents_.end(), vertex{0});
-    heights_.assign(size, 0);
+    sets_.reset(size);
     graph_ = &graph;
     is_loaded_ = false;
     unspliced_.clear();
     unspliced_.reserve(size);
   }
 
-  /// Nearly always one step. With `boost::disjoint_sets`, which walks each path twice and finds both roots
-  /// again to link them, the sets alone took 200 instructions an op.
-  vertex find(vertex v) {
-    vertex parent = parents_[v];
-    while (parents_[parent] != parent) parent = parents_[v] = parents_[parent];
-    return parent;
-  }
+  vertex find(vertex v) { return sets_.find(v); }
 
   /// Smaller for a group that comes earlier in the current topological order.
   [[nodiscard]] std::uint64_t rank(vertex group) const { return order_.rank(group); }
@@ -65,10 +60,8 @@ class contraction {
     const vertex place = sides_[opposite(way_)].origin;
     const vertex other = sides_[way_].origin;
     if (!are_adjacent_) move_aside(place);
-    const vertex group = heights_[place] > heights_[other] ? place : other;
+    const vertex group = sets_.link(place, other);
     const vertex absorbed = group == place ? other : place;
-    parents_[absorbed] = group;
-    if (heights_[place] == heights_[other]) ++heights_[group];
     if (group == place || are_adjacent_) {
       order_.remove(absorbed);
     } else {
@@ -241,8 +234,8 @@ class contraction {
   [[gnu::noinline]] void move_aside(vertex place) {
     auto& visits = sides_[way_].visits;
     if (visits.size() == 1) return;
-    std::sort(visits.begin() + 1, visits.end(),
-              [&](const side::visit& a, const side::visit& b) { return rank(a.group) < rank(b.group); });
+    std::ranges::sort(std::span{visits}.subspan(1), {},
+                      [&](const side::visit& each) { return rank(each.group); });
     if (way_ == forwards) {
       for (auto i = visits.size() - 1; i > 0; --i) order_.move_after(visits[i].group, place);
     } else {
@@ -254,8 +247,7 @@ class contraction {
   bool is_loaded_ = false;
   std::vector<digraph::edge> unspliced_;  // The merges made before `load`.
   order_list order_;
-  std::vector<vertex> parents_;
-  std::vector<std::uint16_t> heights_;  // Of the trees in `parents_`, at most. Bytes would alias all else.
+  union_find sets_;
   std::array<side, 2> sides_;
   std::vector<mark> marks_;
   std::uint32_t clock_ = 0;

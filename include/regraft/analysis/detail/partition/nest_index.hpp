@@ -1,4 +1,5 @@
-// Abridges what each op of a nest captures, so that planning level after level does not read the nest again.
+// Summarizes what each op of a nest captures, so that planning level after level does not read the nest
+// again.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/analysis/op_order.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
@@ -31,7 +33,7 @@ class nest_index {
  public:
   nest_index(Ir& ir, const boundary_rules<Ir>& rules) : ir_(ir), rules_(rules) {}
 
-  [[nodiscard]] bool contains(op o) const { return nests_.contains(o); }
+  [[nodiscard]] bool contains(op o) const { return order_.contains(o); }
 
   /// Takes in an op with regions, and every such op inside it.
   void add(op top) {
@@ -42,25 +44,24 @@ class nest_index {
   /// Calls `visit(value, use)` for the uses that stand for the nest's shown captures, in order. Gives the
   /// number of its other inputs.
   template <std::invocable<value, use_t<Ir>> Visit>
-  std::uint32_t abridge(op o, Visit visit) {
-    nest& own = *nests_.find(o);
-    std::sort(own.shown.begin(), own.shown.end());
-    own.shown.erase(std::unique(own.shown.begin(), own.shown.end()), own.shown.end());
+  std::uint32_t summarize(op o, Visit visit) {
+    nest& own = nests_[order_.find(o)];
+    std::ranges::sort(own.shown);
+    own.shown.erase(std::ranges::unique(own.shown).begin(), own.shown.end());
     auto hidden = own.inputs;
     number_list chosen;
     for (const auto number : own.shown) {
       const history& past = values_.at_index(number);
-      const auto first = std::lower_bound(past.uses.begin(), past.uses.end(), own.begin);
+      const auto first = std::ranges::lower_bound(past.uses, own.begin);
       const bool is_local = past.depth == own.depth;  // Then its uses are counted, so all are needed.
-      chosen.insert(chosen.end(), first,
-                    is_local ? std::lower_bound(first, past.uses.end(), own.end) : first + 1);
-      const auto unpassed = std::lower_bound(past.unpassed.begin(), past.unpassed.end(), own.begin);
+      chosen.insert(chosen.end(), first, is_local ? std::ranges::lower_bound(past.uses, own.end) : first + 1);
+      const auto unpassed = std::ranges::lower_bound(past.unpassed, own.begin);
       const bool is_passed = unpassed == past.unpassed.end() || *unpassed >= own.end;
       if (!is_passed) chosen.push_back(*unpassed);
       if (is_passed || !past.can_copy) --hidden;
     }
-    std::sort(chosen.begin(), chosen.end());
-    chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+    std::ranges::sort(chosen);
+    chosen.erase(std::ranges::unique(chosen).begin(), chosen.end());
     for (const auto at : chosen) visit(values_.keys()[uses_[at].number], uses_[at].site);
     return hidden;
   }
@@ -69,10 +70,10 @@ class nest_index {
   struct nest {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
-    std::uint32_t depth = 0;           // How many nests are around it.
-    std::uint32_t inputs = 0;          // Until it is closed, without those of the open one inside it.
-    std::uint32_t blocker = no_index;  // The outermost value that it can neither be passed nor copy.
-    number_list shown;
+    std::uint32_t depth = 0;              // How many nests are around it.
+    std::uint32_t inputs = 0;             // Until it is closed, without those of the open one inside it.
+    std::uint32_t unpassable = no_index;  // The outermost value that it can neither be passed nor copy.
+    number_list shown{};
   };
 
   struct history {
@@ -103,12 +104,11 @@ class nest_index {
   };
 
   [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(uses_.size()); }
-  nest& at_depth(std::size_t depth) { return nests_.at_index(open_[depth]); }
+  nest& at_depth(std::size_t depth) { return nests_[open_[depth]]; }
 
   void open(op o) {
-    nests_[o].begin = now();
-    nests_[o].depth = static_cast<std::uint32_t>(open_.size());
-    open_.push_back(nests_.size() - 1);
+    nests_.push_back({.begin = now(), .depth = static_cast<std::uint32_t>(open_.size())});
+    open_.push_back(order_.add(o));
   }
 
   void close() {
@@ -116,12 +116,12 @@ class nest_index {
     open_.pop_back();
     while (!closed_.empty() && closed_.back() > number) closed_.pop_back();
     closed_.push_back(number);
-    nest& own = nests_.at_index(number);
+    nest& own = nests_[number];
     own.end = now();
     if (!open_.empty()) at_depth(own.depth - 1).inputs += own.inputs;
-    if (own.blocker == no_index || values_.at_index(own.blocker).depth >= own.depth) return;
-    own.shown.push_back(own.blocker);
-    note_blocker(own.blocker);
+    if (own.unpassable == no_index || values_.at_index(own.unpassable).depth >= own.depth) return;
+    own.shown.push_back(own.unpassable);
+    note_unpassable(own.unpassable);
   }
 
   void note(value v, const use_t<Ir>& site) {
@@ -139,7 +139,7 @@ class nest_index {
     if (depth < open_.size()) at_depth(depth).shown.push_back(number);
     if ((past.can_copy && rules_.target().clone_constants) || !rules_.can_pass(v, site, crossing::in)) {
       count_use(past.unpassed, past.depth, past.can_copy ? -1 : 0);
-      if (!past.can_copy) note_blocker(number);
+      if (!past.can_copy) note_unpassable(number);
     }
     uses_.push_back({site, number});
   }
@@ -147,8 +147,8 @@ class nest_index {
   /// Appends the present use to the list. Adds `change` to the inputs of each open nest that captures the
   /// value and holds no earlier use in the list, and gives the depth of the outermost.
   std::size_t count_use(number_list& list, std::size_t defined_at, int change) {
-    const auto first = std::partition_point(open_.begin(), open_.end(), [&](std::uint32_t number) {
-      const nest& around = nests_.at_index(number);
+    const auto first = std::ranges::partition_point(open_, [&](std::uint32_t number) {
+      const nest& around = nests_[number];
       return around.depth < defined_at || (!list.empty() && around.begin <= list.back());
     });
     const auto depth = static_cast<std::size_t>(first - open_.begin());
@@ -160,21 +160,20 @@ class nest_index {
 
   /// The outermost closed nest that holds the use, if there is one.
   nest* closed_around(std::uint32_t use) {
-    const auto found = std::partition_point(closed_.begin(), closed_.end(), [&](std::uint32_t number) {
-      return nests_.at_index(number).end <= use;
-    });
-    return found != closed_.end() && nests_.at_index(*found).begin <= use ? &nests_.at_index(*found)
-                                                                          : nullptr;
+    const auto found = std::ranges::partition_point(
+        closed_, [&](std::uint32_t number) { return nests_[number].end <= use; });
+    return found != closed_.end() && nests_[*found].begin <= use ? &nests_[*found] : nullptr;
   }
 
-  void note_blocker(std::uint32_t number) {
-    auto& known = at_depth(open_.size() - 1).blocker;
+  void note_unpassable(std::uint32_t number) {
+    auto& known = at_depth(open_.size() - 1).unpassable;
     if (known == no_index || values_.at_index(number).depth < values_.at_index(known).depth) known = number;
   }
 
   Ir& ir_;
   const boundary_rules<Ir>& rules_;
-  map_of<Ir, op, nest> nests_;
+  op_order<Ir> order_;       // Of the ops with regions, outer ones first.
+  std::vector<nest> nests_;  // By that number.
   map_of<Ir, value, history> values_;
   map_of<Ir, region_t<Ir>, std::uint32_t> depths_;
   std::vector<numbered_use<Ir>> uses_;

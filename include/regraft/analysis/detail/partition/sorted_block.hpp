@@ -9,6 +9,7 @@
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/detail/components.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
+#include <regraft/analysis/detail/stable_order.hpp>
 
 namespace regraft::detail {
 

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 #include <regraft/ir/walk.hpp>
 
@@ -230,8 +232,9 @@ class flow_reader {
 
   void link_return(id s) {
     const id exit = g_.functions[g_.blocks.at_index(g_.sites[s].block).function].exit;
-    for (id i = 0; exit != no_index && i < g_.sites[s].uses.size; ++i) {
-      connect(g_.sites[s].uses.first + i, g_.uses[g_.sites[exit].uses.first + i].value);
+    if (exit == no_index) return;
+    for (const auto [returned, result] : ranges::views::zip(g_.sites[s].uses, g_.sites[exit].uses)) {
+      connect(returned, g_.uses[result].value);
     }
   }
 

@@ -121,7 +121,7 @@ class solver {
       }
     }
     visiting_ = s;
-    const std::vector<id> causes = accepted && options_.keep_causes ? blame(s) : std::vector<id>{};
+    const std::vector<id> causes = accepted && options_.keep_causes ? find_causes(s) : std::vector<id>{};
     std::size_t index = 0;
     for_each_end<forward>(s, [&](id v, bool own) {
       if (own && !(derived_[index] == fact{})) {
@@ -150,7 +150,7 @@ class solver {
 
   /// The rise behind each derived fact: none if the policy derives it from nothing, else that of an input
   /// which is enough by itself, else the latest of any input.
-  [[nodiscard]] std::vector<id> blame(id s) const {
+  [[nodiscard]] std::vector<id> find_causes(id s) const {
     std::vector<id> causes(derived_.size(), no_index);
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < derived_.size(); ++index) {

@@ -2,9 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <regraft/analysis/call_graph.hpp>
-#include <regraft/analysis/detail/sort_by_number.hpp>
-
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -12,7 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
+#include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/detail/components.hpp>
+#include <regraft/analysis/detail/sort_by_number.hpp>
+#include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/structure.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/hashing.hpp>
@@ -31,10 +33,10 @@ class twin_finder {
         graph_(graph),
         reader_(ir),
         components_(graph.size()),
-        leaders_(graph.size()),
+        classes_(graph.size()),
         shapes_(graph.size()) {
-    std::iota(leaders_.begin(), leaders_.end(), 0);
-    std::vector<vertex> order = leaders_;
+    std::vector<vertex> order(graph.size());
+    std::iota(order.begin(), order.end(), vertex{0});
     if (graph.edge_count() > 0) {
       components_ = detail::components_of(graph);
       detail::sort_by_number(order, [&](vertex f) { return components_[f]; });
@@ -45,10 +47,7 @@ class twin_finder {
   }
 
   /// The same for exactly the members of one class.
-  vertex leader(vertex f) {
-    while (leaders_[f] != f) f = leaders_[f] = leaders_[leaders_[f]];
-    return f;
-  }
+  vertex leader(vertex f) { return classes_.leader(f); }
 
  private:
   using shape = code_structure<Ir>;
@@ -66,15 +65,13 @@ class twin_finder {
     return scratch;
   }
 
-  vertex callee(const shape& body, std::size_t call) const {
-    return graph_.vertex_of(body.callees()[call]).value_or(no_index);
-  }
+  vertex vertex_of(region_t<Ir> callee) const { return graph_.vertex_of(callee).value_or(no_index); }
 
   /// Callees in the component `unsettled` have no final class yet, and so are left out.
   std::uint64_t hash_of(const shape& body, vertex unsettled) {
     std::uint64_t hash = body.hash();
-    for (std::size_t call = 0; call < body.callees().size(); ++call) {
-      const vertex f = callee(body, call);
+    for (const region_t<Ir> callee : body.callees()) {
+      const vertex f = vertex_of(callee);
       hash = mix_hash(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
     }
     return hash;
@@ -109,18 +106,15 @@ class twin_finder {
         return false;
       }
     }
-    for (const auto& [a, b] : assumed_.keys()) {
-      const vertex joining = leader(a);
-      leaders_[joining] = leader(b);
-    }
+    for (const auto& [a, b] : assumed_.keys()) classes_.merge_into(a, b);
     return true;
   }
 
   bool assume_callees(const shape& left, const shape& right, vertex unsettled) {
-    for (std::size_t call = 0; call < left.callees().size(); ++call) {
-      if (left.callees()[call] == right.callees()[call]) continue;
-      const vertex a = callee(left, call);
-      const vertex b = callee(right, call);
+    for (const auto [left_callee, right_callee] : ranges::views::zip(left.callees(), right.callees())) {
+      if (left_callee == right_callee) continue;
+      const vertex a = vertex_of(left_callee);
+      const vertex b = vertex_of(right_callee);
       if (a == no_index || b == no_index) return false;
       if (leader(a) == leader(b)) continue;
       if (components_[a] != unsettled || !ir_.is_private(graph_.function(a)) ||
@@ -136,7 +130,7 @@ class twin_finder {
   const call_graph<Ir>& graph_;
   structure_reader<Ir> reader_;
   std::vector<vertex> components_;
-  std::vector<vertex> leaders_;
+  leader_sets classes_;
   std::vector<shape> shapes_;
   shape current_;
   shape left_;

@@ -57,7 +57,7 @@ class function_inputs {
       const bool copies =
           (!passes || (first && rules_.target().clone_constants)) && rules_.can_copy_constant(values[number]);
       if (!passes && !copies) {
-        finder_.blame(site);
+        finder_.note_cause(site);
         return refusal_t<Ir>{refusal_kind::cannot_pass_in, unit, site.op, site.index};
       }
       chosen = copies ? way::copy : way::pass;

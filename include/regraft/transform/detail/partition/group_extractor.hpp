@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include <range/v3/view/enumerate.hpp>
 
 #include <regraft/analysis/blocking_path.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
@@ -119,7 +120,7 @@ class group_extractor {
     const auto is_new_member = [&](op o) {
       return index_.of(o) != no_index && states_[index_.of(o)].home != b;
     };
-    if (std::none_of(graph.ops().begin(), graph.ops().end(), is_new_member)) return;
+    if (std::ranges::none_of(graph.ops(), is_new_member)) return;
     const sorted_block<op> sorted = detail::sort_block(graph);
     const bool is_dead_code =
         !sorted.was_sorted() && ir_traits<view>::region_info(ir_, ir_.parent_region(b)).ordered;
@@ -141,15 +142,14 @@ class group_extractor {
     for (vertex v = 0; v < graph.size(); ++v) leaders[v] = is_member[v] ? states_[numbers[v]].last : v;
     const group_order order{sorted.graph, leaders, is_member};
     if (order.cycle().empty()) return schedule(b, sorted, order, numbers);
-    const auto culprit =
-        std::find_if(order.cycle().begin(), order.cycle().end(), [&](vertex v) { return is_member[v]; });
-    refuse_cycle(graph, states_[numbers[*culprit]].members.front());
+    const auto on_cycle = std::ranges::find_if(order.cycle(), [&](vertex v) { return is_member[v]; });
+    refuse_cycle(graph, states_[numbers[*on_cycle]].members.front());
   }
 
   /// True if nothing is refused.
   bool finish_check() {
-    for (std::size_t i = 0; i < groups_.size(); ++i) {
-      if (states_[i].members.size() != groups_[i].ops.size() || groups_[i].ops.empty()) refuse_list(i);
+    for (const auto [i, group] : ranges::views::enumerate(groups_)) {
+      if (states_[i].members.size() != group.ops.size() || group.ops.empty()) refuse_list(i);
     }
     if (!report_.refusals.empty()) return false;
     for (const group_state& group : states_) {
@@ -162,14 +162,13 @@ class group_extractor {
   void extract() {
     for (const step& each : steps_) {
       if (each.group == no_index) {
-        ir_.move(each.bystander, each.where);
+        ir_.move(each.ungrouped, each.where);
       } else {
         extract_group(each.group, each.where);
       }
     }
     maker_.finish(report_.refusals);
-    std::sort(report_.groups.begin(), report_.groups.end(),
-              [](const auto& a, const auto& b) { return a.group < b.group; });
+    std::ranges::sort(report_.groups, {}, &partition_report<Ir>::extracted_group::group);
   }
 
   /// In a valid order, once checked.
@@ -183,10 +182,10 @@ class group_extractor {
     vertex last = 0;
   };
 
-  /// Puts a group, or else a bystander, before an op that never moves.
+  /// Puts a group, or else one ungrouped op, before an op that never moves.
   struct step {
     std::uint32_t group;
-    op bystander;
+    op ungrouped;
     position_t<Ir> where;
   };
 

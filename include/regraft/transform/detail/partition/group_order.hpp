@@ -12,11 +12,11 @@
 
 namespace regraft::detail {
 
-/// A group is named by its last member, and `leaders` gives that for each vertex. An op in no group, a
-/// bystander, is its own leader. Every edge of the graph must point forwards.
+/// A group is named by its last member, its leader, and `leaders` gives that for each vertex. An ungrouped op
+/// is its own leader. Every edge of the graph must point forwards.
 ///
-/// When a bystander needs a group that needs a later bystander, either the later one is pulled up or the
-/// earlier one is pushed down, each with all that is tied to it. Both orders are made, and in each stretch
+/// When an ungrouped op needs a group that needs a later ungrouped op, either the later one is pulled up with
+/// its producers, or the earlier one is pushed down with its users. Both orders are made, and in each stretch
 /// where they differ the one that moves fewer is taken. Nothing moves if nothing has to. Linear.
 class group_order {
   using vertex = digraph::vertex;
@@ -24,7 +24,7 @@ class group_order {
  public:
   struct step {
     vertex leader;
-    bool stays;  ///< A bystander that keeps its place; all else is put around those.
+    bool stays;  ///< An ungrouped op that keeps its place; all else is put around those.
   };
 
   group_order(const digraph& graph, std::span<const vertex> leaders, const std::vector<bool>& is_member)
@@ -47,14 +47,14 @@ class group_order {
   [[nodiscard]] std::span<const step> steps() const { return steps_; }
 
  private:
-  /// Pulling up, in a mirror.
+  /// Moves users down: the same steps as moving producers up, on the reversed graph.
   static std::vector<vertex> pushed_order(vertex size, std::vector<digraph::edge>& edges) {
-    const auto mirror = [&](vertex v) { return size - 1 - v; };
-    std::reverse(edges.begin(), edges.end());
-    for (auto& edge : edges) edge = {mirror(edge.to), mirror(edge.from)};
+    const auto reversed = [&](vertex v) { return size - 1 - v; };
+    std::ranges::reverse(edges);
+    for (auto& edge : edges) edge = {reversed(edge.to), reversed(edge.from)};
     auto order = stable_order(digraph{size, edges}).order;
-    std::reverse(order.begin(), order.end());
-    for (vertex& v : order) v = mirror(v);
+    std::ranges::reverse(order);
+    for (vertex& v : order) v = reversed(v);
     return order;
   }
 
@@ -65,16 +65,17 @@ class group_order {
       highest = std::max({highest, pulled[i], pushed[i]});
       if (highest != i) continue;  // Otherwise both orders have now placed exactly the vertices up to i.
       const auto length = i + 1 - start;
-      const auto kept_by_pulling = mark_stayers(pulled.subspan(start, length), true, pulling_);
-      const auto kept_by_pushing = mark_stayers(pushed.subspan(start, length), false, pushing_);
+      const auto kept_by_pulling = mark_unmoved(pulled.subspan(start, length), true, pulling_);
+      const auto kept_by_pushing = mark_unmoved(pushed.subspan(start, length), false, pushing_);
       const auto& better = kept_by_pushing > kept_by_pulling ? pushing_ : pulling_;
       steps_.insert(steps_.end(), better.begin(), better.end());
       start = i + 1;
     }
   }
 
-  /// A pulled bystander stands before a lower one, and a pushed one after a higher. Counts the others.
-  std::size_t mark_stayers(std::span<const vertex> stretch, bool pulled, std::vector<step>& out) const {
+  /// An ungrouped op that was pulled stands before a lower one, and a pushed one after a higher. Counts the
+  /// others.
+  std::size_t mark_unmoved(std::span<const vertex> stretch, bool pulled, std::vector<step>& out) const {
     out.resize(stretch.size());
     std::size_t kept = 0;
     vertex bound = 0;

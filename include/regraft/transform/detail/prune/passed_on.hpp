@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
+#include <iterator>
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/any_of.hpp>
-
+#include <regraft/analysis/detail/graph_search.hpp>
+#include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 
 namespace regraft::detail {
@@ -20,18 +20,12 @@ template <readable_ir Ir>
 class passed_on {
  public:
   passed_on(Ir& ir, const flow_graph<Ir>& graph) : ir_(ir), g_(graph), origins_(graph.value_count()) {
-    std::iota(origins_.begin(), origins_.end(), 0);
     if (g_.links.edge_count() == 0) return;
     through_loop_ops();
     if (!g_.branches.empty() && through_branches()) through_loop_ops();
   }
 
-  id origin(id v) {
-    id root = v;
-    while (origins_[root] != root) root = origins_[root];
-    while (v != root) v = std::exchange(origins_[v], root);
-    return root;
-  }
+  id origin(id v) { return origins_.leader(v); }
 
  private:
   static constexpr id unset = no_index;
@@ -83,8 +77,9 @@ class passed_on {
       const id guess = guesses_[v];
       if (guess == unset || guess == many || g_.value(guess).maker == s) continue;
       // Only an operand is sure to be visible both in the loop and after it.
-      const bool is_init = ranges::any_of(g_.sites[s].uses, [&](id use) { return source(use) == guess; });
-      if (is_init && can_replace(v, guess)) origins_[v] = guess;
+      const bool is_init =
+          std::ranges::any_of(g_.sites[s].uses, [&](id use) { return source(use) == guess; });
+      if (is_init && can_replace(v, guess)) origins_.merge_into(v, guess);
     }
   }
 
@@ -92,7 +87,7 @@ class passed_on {
   /// dominates it. Arguments that merely join equal values help to see this, but are not themselves replaced.
   bool through_branches() {
     std::vector<id> work = branch_arguments();
-    const std::vector<id> before = origins_;
+    leader_sets before = origins_;
     std::vector<std::pair<id, id>> found;
     // An argument with two different sources waits until one of them turns out to be something else.
     std::vector<id> first_waiter(g_.value_count(), no_index);
@@ -100,22 +95,22 @@ class passed_on {
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
     for (std::size_t next = 0; next < work.size(); ++next) {
       const id v = work[next];
-      if (origins_[v] != v) continue;
+      if (origin(v) != v) continue;
       const sources from = sources_of(v);
       if (from.second != unset) {
         for (const id awaited : {from.first, from.second}) {
           waiters.emplace_back(v, std::exchange(first_waiter[awaited], static_cast<id>(waiters.size())));
         }
       } else if (from.first != unset && can_replace(v, from.first)) {
-        origins_[v] = from.first;
+        origins_.merge_into(v, from.first);
         if (from.itself) found.emplace_back(v, unset);
         for (id at = first_waiter[v]; at != no_index; at = waiters[at].second)
           work.push_back(waiters[at].first);
       }
     }
     for (auto& [v, root] : found) root = origin(v);
-    origins_ = before;
-    for (const auto& [v, root] : found) origins_[v] = root;
+    origins_ = std::move(before);
+    for (const auto& [v, root] : found) origins_.merge_into(v, root);
     return !found.empty();
   }
 
@@ -144,29 +139,21 @@ class passed_on {
   /// Those of reachable blocks whose sources are all known.
   std::vector<id> branch_arguments() {
     const digraph flow{g_.blocks.size(), g_.branches};
-    std::vector<bool> reached(flow.size());
-    std::vector<id> blocks;
+    std::vector<id> entries;
     for (id b = 0; b < flow.size(); ++b) {
-      if (g_.blocks.at_index(b).entry) blocks.push_back(b);
+      if (g_.blocks.at_index(b).entry) entries.push_back(b);
     }
     std::vector<id> found;
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-    for (std::size_t next = 0; next < blocks.size(); ++next) {
-      for (const id b : flow.successors(blocks[next])) {
-        if (reached[b]) continue;
-        reached[b] = true;
-        blocks.push_back(b);
-        for (const id v : g_.arguments_of(b)) {
-          if (!g_.value(v).open) found.push_back(v);
-        }
-      }
-    }
+    detail::for_each_tree_edge(flow, entries, [&](digraph::edge branch) {
+      std::ranges::copy_if(g_.arguments_of(branch.to), std::back_inserter(found),
+                           [&](id v) { return !g_.value(v).open; });
+    });
     return found;
   }
 
   Ir& ir_;
   const flow_graph<Ir>& g_;
-  std::vector<id> origins_;
+  leader_sets origins_;
   std::vector<id> guesses_;
 };
 

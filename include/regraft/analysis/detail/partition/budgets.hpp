@@ -1,0 +1,105 @@
+// Whether a group is within the caller's budgets, and within what one call may pass.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <regraft/analysis/detail/partition/boundary_counts.hpp>
+#include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/partition_plan.hpp>
+
+namespace regraft::detail {
+
+/// Keeps the weight and the boundary of each group, as far as some budget needs them.
+template <handle Op>
+class budgets {
+  using vertex = digraph::vertex;
+
+ public:
+  budgets(const partition_options<Op>& options, const call_limits& limits)
+      : options_(options),
+        limits_{std::min(options.max_inputs, limits.max_inputs),
+                std::min(options.max_outputs, limits.max_outputs)},
+        counts_matter_(limits_ != call_limits{} || options.admit),
+        limit_merges_(counts_matter_ || options.max_ops != unlimited || options.max_weight != unlimited) {}
+
+  /// Every vertex becomes a group of its own.
+  void reset(const cluster_problem& problem) {
+    problem_ = &problem;
+    weights_ = problem.weights;
+    if (counts_matter_) counts_.reset(problem.values);
+  }
+
+  /// If not, none of the three members for a merge need be called.
+  [[nodiscard]] bool limit_merges() const { return limit_merges_; }
+
+  /// Why an op that has merged with nothing cannot be a group.
+  std::optional<refusal_kind> check_alone(vertex v) {
+    summary_ = {.ops = 1, .weight = weights_.empty() ? 1 : weights_[v], .key = key_of(v)};
+    if (const auto kind = check_size()) return kind;
+    if (const auto kind = counts_matter_ ? check_boundary(counts_.of(v)) : std::nullopt) return kind;
+    if (options_.min_ops > 1) return refusal_kind::too_few_ops;
+    if (!is_admitted()) return refusal_kind::declined;
+    return std::nullopt;
+  }
+
+  /// Which budget the union of two groups, with so many ops in all, would exceed.
+  std::optional<refusal_kind> check_merge(vertex a, vertex b, std::size_t ops) {
+    summary_ = {.ops = ops, .weight = weights_.empty() ? ops : joint_weight(a, b), .key = key_of(a)};
+    if (const auto kind = check_size()) return kind;
+    return counts_matter_ ? check_boundary(counts_.of_union(a, b)) : std::nullopt;
+  }
+
+  /// A group only gains ops and weight, but its boundary may shrink as it grows.
+  static bool is_final(refusal_kind kind) {
+    return kind == refusal_kind::too_many_ops || kind == refusal_kind::too_heavy;
+  }
+
+  /// Asks the caller about the group that was checked last.
+  [[nodiscard]] bool is_admitted() const { return !options_.admit || options_.admit(summary_); }
+
+  /// For the two groups that were checked last.
+  void merge(vertex group, vertex absorbed) {
+    if (!weights_.empty()) weights_[group] = summary_.weight;
+    if (counts_matter_) counts_.merge(group, absorbed);
+  }
+
+ private:
+  [[nodiscard]] std::string_view key_of(vertex v) const { return problem_->key_names[problem_->keys[v]]; }
+
+  /// Saturates, since the weights are the caller's.
+  [[nodiscard]] std::uint64_t joint_weight(vertex a, vertex b) const {
+    return weights_[a] + std::min(weights_[b], std::numeric_limits<std::uint64_t>::max() - weights_[a]);
+  }
+
+  [[nodiscard]] std::optional<refusal_kind> check_size() const {
+    if (summary_.ops > options_.max_ops) return refusal_kind::too_many_ops;
+    if (summary_.weight > options_.max_weight) return refusal_kind::too_heavy;
+    return std::nullopt;
+  }
+
+  /// Also completes the summary.
+  std::optional<refusal_kind> check_boundary(boundary_counts::totals totals) {
+    summary_.inputs = totals.inputs;
+    summary_.outputs = totals.outputs;
+    if (summary_.inputs > limits_.max_inputs) return refusal_kind::too_many_inputs;
+    if (summary_.outputs > limits_.max_outputs) return refusal_kind::too_many_outputs;
+    return std::nullopt;
+  }
+
+  const partition_options<Op>& options_;
+  call_limits limits_;  // The caller's or the IR's, whichever are tighter.
+  bool counts_matter_;
+  bool limit_merges_;
+  const cluster_problem* problem_ = nullptr;
+  boundary_counts counts_;
+  std::vector<std::uint64_t> weights_;  // Empty if each op weighs 1.
+  group_summary summary_;
+};
+
+}  // namespace regraft::detail
