@@ -1,5 +1,5 @@
 // Judges a partition plan by brute force. It reads the reference IR's own fields, and of the library uses
-// only what the adapter says and the rule for two effects.
+// only what the adapter says and the rule for the effects of two ops.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +15,8 @@
 #include <doctest/doctest.h>
 
 #include "support/partitions.hpp"
+
+#include <regraft/analysis/program_model.hpp>
 
 namespace regraft::test {
 
@@ -60,17 +62,11 @@ class plan_checker {
     });
   }
 
-  op_effects effects_under(op top) {
-    op_effects sum;
-    for (const op inner : reference::ops_under(*top)) sum |= ir_.effects(inner);
-    return sum;
-  }
-
   /// The later ops of the block that must follow this one, found pair by pair.
   const op_set& followers(op first) {
     const auto [entry, added] = followers_.try_emplace(first);
     for (op later = first->next; added && later != nullptr; later = later->next) {
-      if (uses_result_of(later, first) || interfere(effects_under(first), effects_under(later)))
+      if (uses_result_of(later, first) || model_.dependences().must_keep_order(first, later))
         entry->second.insert(later);
     }
     return entry->second;
@@ -246,6 +242,7 @@ class plan_checker {
 
   reference::module& program_;
   reference::adapter ir_;
+  program_model<reference::adapter> model_{ir_};
   const reference_plan& plan_;
   const reference_options& options_;
   const reference_policy& policy_;
