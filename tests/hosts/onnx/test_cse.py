@@ -66,14 +66,21 @@ def test_optional_outputs_count() -> None:
     assert [len(each.output) for each in nodes(edited(model(graph), "cse"), "Dropout")] == [1, 2]
 
 
-def test_calls_are_told_apart_by_overload_and_attribute() -> None:
-    calls = "a = l.F:one(x) b = l.F:two(x) c = l.G <k = 3.0> (x) d = l.G <k = 2.0> (x) e = l.G <k = 3.0> (x)"
-    functions = (
-        "F:one (a) => (b) { b = Neg(a) }",
-        "F:two (a) => (b) { b = Exp(a) }",
-        "G <k> (a) => (b) { b = Elu <alpha: float = @k> (a) }",
-    )
-    assert ops(merged(model(f"{{ {calls} y = Sum(a, b, c, d, e) }}", *functions)).graph) == [*"FFGG", "Sum"]
+def test_calls_are_told_apart_by_attribute() -> None:
+    calls = "a = l.G <k = 3.0> (x) b = l.G <k = 2.0> (x) c = l.G <k = 3.0> (x)"
+    before = model(f"{{ {calls} y = Sum(a, b, c) }}", "G <k> (a) => (b) { b = Elu <alpha: float = @k> (a) }")
+    assert ops(merged(before).graph) == ["G", "G", "Sum"]
+
+
+def test_calls_are_told_apart_by_overload() -> None:
+    functions = "F:one (a) => (b) { b = Neg(a) }", "F:two (a) => (b) { b = Exp(a) }"
+    before = model("{ a = l.F:one(x) b = l.F:two(x) y = Sub(a, b) }", *functions)
+    assert merged(before) == before
+
+
+def test_the_result_that_stays_takes_a_declared_type() -> None:
+    after = merged(model("<float[2] b> { a = Neg(x) b = Neg(x) y = Add(a, b) }"))
+    assert [each.name for each in after.graph.value_info] == ["a"]
 
 
 def test_references_to_attributes_count() -> None:

@@ -71,11 +71,12 @@ def busy_model() -> onnx.ModelProto:
     body = loop("h = Neg(x) next = Add(v, h)")
     made = model(
         f"""<float unused = {{1}}> {{ k = Constant<value_float = 2.0>() s = Exp(x) dead = Abs(x) a = {body}
-          b = l.A(a, x) c = l.B(b, x) y = {choice("t = Sum(s, k, c)", "e = Mul(c, k)")} }}""",
+          again = Exp(x) b = l.A(a, x) c = l.B(b, x) y = {choice("t = Sum(s, k, c)", "e = Mul(c, k)")} }}""",
         *(f"{name} (a, idle) => (b) {{ b = Neg(a) }}" for name in ("A", "B", "Uncalled")),
         ir=FUTURE,
     )
-    made.opset_import[0].version = 16
+    for each in (made, *made.functions):
+        each.opset_import[0].version = 16
     return made
 
 

@@ -315,6 +315,7 @@ class onnx_adapter {
   [[nodiscard]] bool can_merge(op_merge<op> ops) const {
     return detail::onnx_ir::can_merge(tables_, *ops.kept, *ops.duplicate);
   }
+  static void merge(op_merge<op> ops) { detail::onnx_ir::merge(*ops.kept, *ops.duplicate); }
 
   void set_callee(op call, block function) { detail::onnx_ir::set_callee(tables_, *call, *function); }
 

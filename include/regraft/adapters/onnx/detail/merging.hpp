@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/adapters/onnx/detail/fields.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
@@ -36,6 +38,14 @@ inline bool can_merge(const tables& in, const node& kept, const node& duplicate)
   return duplicate.name != "Identity" ||
          std::ranges::find(yields_of(*duplicate.parent), duplicate.results.front()) ==
              yields_of(*duplicate.parent).end();
+}
+
+/// A result with no `value_info` takes its duplicate's, unless that may have rested on a guard.
+inline void merge(node& kept, const node& duplicate) {
+  if (kept.parent != duplicate.parent) return;
+  for (const auto [now, old] : ranges::views::zip(kept.results, duplicate.results)) {
+    if (!now->info && !now->declared) now->info = old->info;
+  }
 }
 
 }  // namespace regraft::detail::onnx_ir
