@@ -26,9 +26,9 @@ fact_map_t<Ir, bool> live_values(Ir& ir, scope_t<Ir> scope = whole_program) {
   nest_effects<Ir> effects{ir};
   const auto needs_operands = [&](op_t<Ir> op, std::span<const bool> made, std::span<bool> operands) {
     if (operands.empty()) return true;
-    const bool needed = std::find(made.begin(), made.end(), true) != made.end() ||
-                        ir_traits<Ir>::is_terminator(ir, op) || !is_skippable(effects.of(op));
-    std::fill(operands.begin(), operands.end(), needed);
+    const bool needed = std::ranges::find(made, true) != made.end() || ir_traits<Ir>::is_terminator(ir, op) ||
+                        !is_skippable(effects.of(op));
+    std::ranges::fill(operands, needed);
     return true;
   };
   fact_map_t<Ir, bool> live;

@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
+
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/indices.hpp>
 
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/op_order.hpp>
@@ -163,8 +165,8 @@ std::size_t peak_memory(Ir& ir, block_t<Ir> block, SizeOf size_of) {
   detail::use_locator<view_type> locator{*view};
   walker<view_type>{*view}.walk_block(block, locator);
   const auto ops = regraft::to_vector<op_t<Ir>>((*view).ops(block));
-  std::vector<digraph::vertex> order(ops.size());
-  std::iota(order.begin(), order.end(), digraph::vertex{0});
+  const auto order =
+      ranges::to<std::vector>(ranges::views::indices(static_cast<digraph::vertex>(ops.size())));
   return locator.values_of(block, ops, size_of).peak(order);
 }
 

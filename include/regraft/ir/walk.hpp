@@ -220,7 +220,7 @@ std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) 
 /// `visit` may erase its op and any without regions. It may add ops to the blocks around its op, and those
 /// are not visited.
 template <readable_ir Ir, op_predicate<Ir> Pick, std::invocable<op_t<Ir>> Visit>
-void visit_picked_holders(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
+void visit_picked_parents(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
   std::vector<op_t<Ir>> outermost;
   for (const region_t<Ir> region : regraft::regions_of(ir, scope)) {
     for (const block_t<Ir> block : ir_traits<Ir>::blocks(ir, region)) {
@@ -241,7 +241,7 @@ void visit_picked_holders(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
   for (const op_t<Ir> top : outermost) {
     lister.picked.clear();
     nest.walk_op(top, lister);
-    for (const op_t<Ir> holder : lister.picked) visit(holder);
+    for (const op_t<Ir> parent : lister.picked) visit(parent);
   }
 }
 

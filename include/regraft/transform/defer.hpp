@@ -42,7 +42,7 @@ class deferrer {
   void run(block_t<Ir> block, Pick& pick) {
     picked_.clear();
     for (const op o : ir_.ops(block)) picked_.push_back(pick(o));
-    if (std::find(picked_.begin(), picked_.end(), true) == picked_.end()) return;
+    if (std::ranges::find(picked_, true) == picked_.end()) return;
 
     graph_ = dependences_.graph(block);
     held_.clear();

@@ -52,8 +52,8 @@ attribute_report<Ir> forward_attributes(Ir& ir, op_t<Ir> source, op_t<Ir> target
   const std::vector<std::string> present = ir.attribute_names(target);
   for (const std::string& name : std::vector<std::string>{ir.attribute_names(source)}) {
     if (ir.declares_attribute(source, name)) continue;
-    const bool conflicts = std::find(present.begin(), present.end(), name) != present.end() ||
-                           ir.declares_attribute(target, name);
+    const bool conflicts =
+        std::ranges::find(present, name) != present.end() || ir.declares_attribute(target, name);
     if (conflicts) report.conflicts.push_back(name);
     if (!conflicts || rule == on_conflict::overwrite) report.changed.push_back(name);
   }

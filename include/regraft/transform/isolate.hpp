@@ -247,7 +247,7 @@ template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = deta
 isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
   scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
-  detail::visit_picked_holders(*view, scope, pick, [&](op_t<Ir> parent_op) { isolator.run(parent_op); });
+  detail::visit_picked_parents(*view, scope, pick, [&](op_t<Ir> parent_op) { isolator.run(parent_op); });
   return std::move(isolator.report);
 }
 

@@ -123,7 +123,7 @@ outline_report<Ir> outline_regions_if(Ir& ir, scope_t<Ir> scope, Pick pick, cons
   detail::region_outliner<view_t<Ir>> outliner{view, options.clone_constants};
   outline_report<Ir> report;
   std::vector<region_t<Ir>> regions;
-  detail::visit_picked_holders(view, scope, pick, [&](op_t<Ir> parent_op) {
+  detail::visit_picked_parents(view, scope, pick, [&](op_t<Ir> parent_op) {
     const auto outer = view.parent_op(regraft::region_of_op(view, parent_op));
     const bool is_outer_named = outer && pick(*outer);
     detail::assign(regions, view.regions(parent_op));

@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/algorithm/all_of.hpp>
-
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/detail/value_flow/flow_reader.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -119,7 +117,7 @@ class pruner {
   }
 
   [[nodiscard]] bool keeps_all(std::span<const id> values) const {
-    return ranges::all_of(values, [&](id v) { return needs_.keeps_value(v); });
+    return std::ranges::all_of(values, [&](id v) { return needs_.keeps_value(v); });
   }
 
   [[nodiscard]] slot_list<Ir> slots_of(std::span<const id> values) const {
@@ -136,7 +134,7 @@ class pruner {
     const auto keeps_result = [&](std::size_t i) {
       return i >= results.size || needs_.keeps_use(results.first + static_cast<id>(i));
     };
-    if (keeps_all(parameters) && ranges::all_of(results, [&](id use) { return needs_.keeps_use(use); }))
+    if (keeps_all(parameters) && std::ranges::all_of(results, [&](id use) { return needs_.keeps_use(use); }))
       return;
     const auto edit = [&] {
       return list_edit<Ir>{.kind = list_kind::signature,
@@ -194,7 +192,7 @@ class pruner {
     plan_values(g_.results_of(s), counts.op_results, [&] {
       return list_edit<Ir>{.kind = list_kind::results, .op = site.op, .slots = slots_of(g_.results_of(s))};
     });
-    if (ranges::all_of(site.uses, [&](id use) { return needs_.keeps_use(use); })) return;
+    if (std::ranges::all_of(site.uses, [&](id use) { return needs_.keeps_use(use); })) return;
     const auto edit = [&] {
       return list_edit<Ir>::of_uses(use_at(site.uses.first),
                                     detail::slots_where<Ir>(site.uses.size, [&](std::size_t i) {

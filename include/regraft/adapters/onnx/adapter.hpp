@@ -108,8 +108,8 @@ class onnx_adapter {
   static bool has_static_shape(value v) {
     if (!has_rank(v)) return false;
     const auto& dimensions = type_of(v)->tensor_type().shape().dim();
-    return std::all_of(dimensions.begin(), dimensions.end(),
-                       [](const auto& each) { return each.has_dim_value() && each.dim_value() >= 0; });
+    return std::ranges::all_of(
+        dimensions, [](const auto& each) { return each.has_dim_value() && each.dim_value() >= 0; });
   }
 
   [[nodiscard]] op_effects effects(op o) const {

@@ -126,11 +126,9 @@ class mlir_attributes : public mlir_outlining {
     if (a->getName() != b->getName()) return false;
     const mlir::NamedAttrList first = all_attributes(a);
     const mlir::NamedAttrList second = all_attributes(b);
-    return std::equal(first.begin(), first.end(), second.begin(), second.end(),
-                      [&](mlir::NamedAttribute x, mlir::NamedAttribute y) {
-                        return x.getName() == y.getName() &&
-                               (x.getValue() == y.getValue() || x.getName() == name);
-                      });
+    return std::ranges::equal(first, second, [&](mlir::NamedAttribute x, mlir::NamedAttribute y) {
+      return x.getName() == y.getName() && (x.getValue() == y.getValue() || x.getName() == name);
+    });
   }
 };
 

@@ -53,7 +53,7 @@ class fingerprint {
   }
 
   void add_in_any_order(std::vector<std::string> parts) {
-    std::sort(parts.begin(), parts.end());
+    std::ranges::sort(parts);
     add(std::to_string(parts.size()));
     for (const std::string& part : parts) add(part);
   }
@@ -163,7 +163,7 @@ inline bool same_header(const graph& a, const graph& b) {
   };
   if (!can_merge(a) || !can_merge(b)) return false;
   const opset_list& opsets = a.function->opset_import();
-  return header_of(a) == header_of(b) && std::all_of(opsets.begin(), opsets.end(), [&](const auto& opset) {
+  return header_of(a) == header_of(b) && std::ranges::all_of(opsets, [&](const auto& opset) {
            return version_of(b.function->opset_import(), opset.domain()).value_or(opset.version()) ==
                   opset.version();
          });

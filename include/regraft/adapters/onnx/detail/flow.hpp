@@ -50,7 +50,7 @@ inline std::optional<carried_layout> carried_values(const tables& in, const node
 inline bool is_conditional(const node& op) {
   const auto matches = [&](const graph* branch) { return branch->ports.size() == op.results.size(); };
   return op.name == "If" && op.regions.size() == 2 && !is_frozen(op) &&
-         std::all_of(op.regions.begin(), op.regions.end(), matches);
+         std::ranges::all_of(op.regions, matches);
 }
 
 inline void add_links(const tables& in, node& op, std::vector<value_link<node*, graph*, value*>>& links) {

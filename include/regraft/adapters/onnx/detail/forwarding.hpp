@@ -64,7 +64,7 @@ inline std::int64_t opset_for_new_node(const tables& in, const graph& root,
   const auto divides = [&](std::int64_t change) {
     return (own < change) != (in_model.value_or(own) < change);
   };
-  return std::any_of(changes.begin(), changes.end(), divides) ? 0 : own;
+  return std::ranges::any_of(changes, divides) ? 0 : own;
 }
 
 inline std::int64_t opset_for_identity(const tables& in, const graph& root) {
@@ -90,9 +90,9 @@ inline bool can_be_forwarded(const tables& in, const node& op) {
   if (op.parent == nullptr) return true;
   const std::int64_t opset = opset_for_identity(in, *op.origin);
   const auto yields = yields_of(*op.parent);
-  return std::all_of(op.results.begin(), op.results.end(), [&](const value* result) {
+  return std::ranges::all_of(op.results, [&](const value* result) {
     return identity_opset(*result).value_or(in.opset_for_any_value) <= opset ||
-           std::find(yields.begin(), yields.end(), result) == yields.end();
+           std::ranges::find(yields, result) == yields.end();
   });
 }
 

@@ -71,8 +71,7 @@ class function_table {
 
 inline bool precedes_a_callee(const graph* root) {
   return root->function != nullptr &&
-         std::any_of(root->callees.begin(), root->callees.end(),
-                     [&](const graph* callee) { return callee->rank > root->rank; });
+         std::ranges::any_of(root->callees, [&](const graph* callee) { return callee->rank > root->rank; });
 }
 
 /// ONNX's reference evaluator, for one, loads functions in order and must know each callee by then. Functions

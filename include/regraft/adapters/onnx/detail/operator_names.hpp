@@ -49,10 +49,9 @@ inline bool is_plain_operator(std::string_view domain, std::string_view name) {
       "OneHotEncoder", "SVMClassifier", "SVMRegressor", "Scaler", "TreeEnsemble", "TreeEnsembleClassifier",
       "TreeEnsembleRegressor", "ZipMap"});
   // clang-format on
-  static_assert(std::is_sorted(standard.begin(), standard.end()) &&
-                std::is_sorted(classical.begin(), classical.end()));
-  if (is_default_domain(domain)) return std::binary_search(standard.begin(), standard.end(), name);
-  if (domain == "ai.onnx.ml") return std::binary_search(classical.begin(), classical.end(), name);
+  static_assert(std::ranges::is_sorted(standard) && std::ranges::is_sorted(classical));
+  if (is_default_domain(domain)) return std::ranges::binary_search(standard, name);
+  if (domain == "ai.onnx.ml") return std::ranges::binary_search(classical, name);
   return domain == "ai.onnx.preview.training" && (name == "Adagrad" || name == "Adam" || name == "Momentum");
 }
 

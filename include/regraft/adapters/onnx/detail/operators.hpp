@@ -60,23 +60,21 @@ inline std::int64_t default_opset(const tables& in, const node& op) {
 
 inline const pb::AttributeProto* find_attribute(const node& op, std::string_view name) {
   const auto& all = op.proto->attribute();
-  const auto found =
-      std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name() == name; });
+  const auto found = std::ranges::find_if(all, [&](const auto& each) { return each.name() == name; });
   return found != all.end() ? &*found : nullptr;
 }
 
 /// An attribute takes its value from the enclosing function's caller.
 inline bool refers_to_caller(const node& op) {
   const auto& all = op.proto->attribute();
-  return std::any_of(all.begin(), all.end(), [](const auto& each) { return !each.ref_attr_name().empty(); });
+  return std::ranges::any_of(all, [](const auto& each) { return !each.ref_attr_name().empty(); });
 }
 
 /// onnxruntime 1.26 forgets the overload of a call that stands in a function.
 inline bool names_overload(const node& op) { return !text_of(*op.proto, node_overload).empty(); }
 
 inline bool has_annotated_result(const node& op) {
-  return std::any_of(op.results.begin(), op.results.end(),
-                     [](const value* each) { return each->is_annotated; });
+  return std::ranges::any_of(op.results, [](const value* each) { return each->is_annotated; });
 }
 
 inline bool is_classic_float(int type) {
@@ -132,7 +130,7 @@ inline bool is_total(const node& op) {
        "Mish",  "Neg",         "NonZero",   "Not",      "Reciprocal", "Relu",  "Round",     "Selu",
        "Shape", "Sigmoid",     "Sign",      "Sin",      "Sinh",       "Size",  "Softplus",  "Softsign",
        "Sqrt",  "Tan",         "Tanh"});
-  return std::binary_search(names.begin(), names.end(), op.name);
+  return std::ranges::binary_search(names, op.name);
 }
 
 /// Of a node that is not a call. The one resource is the state of the random generators.

@@ -172,8 +172,8 @@ class reader {
     }
     for (value* input : body.nominal_inputs) input->is_constant = input->sparse == nullptr;
     body.input_count = passed.size();
-    const auto rest = std::copy(passed.begin(), passed.end(), body.arguments.begin());
-    std::copy(body.nominal_inputs.begin(), body.nominal_inputs.end(), rest);
+    const auto rest = std::ranges::copy(passed, body.arguments.begin()).out;
+    std::ranges::copy(body.nominal_inputs, rest);
   }
 
   value* add_initializer(graph& body, pb::TensorProto& tensor,

@@ -107,8 +107,7 @@ inline const std::vector<field>& fields_of(std::string_view message) {
 
 /// Null if the list lacks it.
 inline const field* find_field(const std::vector<field>& fields, int number) {
-  const auto found =
-      std::find_if(fields.begin(), fields.end(), [&](const field& each) { return each.number == number; });
+  const auto found = std::ranges::find_if(fields, [&](const field& each) { return each.number == number; });
   return found != fields.end() ? &*found : nullptr;
 }
 

@@ -68,7 +68,7 @@ inline void read_sharding(node& op) {
 inline void replace_operand(node& op, std::size_t index, value* now) {
   value* old = std::exchange(op.operands[index], now);
   if (!op.sharded.empty() && old != nullptr && !position_in(op, old))
-    std::replace(op.sharded.begin(), op.sharded.end(), old, now);
+    std::ranges::replace(op.sharded, old, now);
 }
 
 /// Drops the specs of the operands and results that the node has lost.

@@ -201,8 +201,7 @@ class root_writer {
     };
     body.proto->clear_input();
     for (std::size_t i = 0; i < body.input_count; ++i) list(body.arguments[i]);
-    if (tables_.model->ir_version() < 4)
-      std::for_each(body.nominal_inputs.begin(), body.nominal_inputs.end(), list);
+    if (tables_.model->ir_version() < 4) std::ranges::for_each(body.nominal_inputs, list);
     for (const value* argument : body.arguments) {
       if (argument->initializer != nullptr) argument->initializer->set_name(argument->name);
     }
@@ -269,7 +268,7 @@ inline void write_changes(tables& from) {
     }
   }
   for (graph* root : roots) root_writer{from, *root}.write();
-  if (std::any_of(roots.begin(), roots.end(), precedes_a_callee)) list_callees_first(from);
+  if (std::ranges::any_of(roots, precedes_a_callee)) list_callees_first(from);
   for (graph* body : std::exchange(from.changed, {})) body->changed = false;
 }
 

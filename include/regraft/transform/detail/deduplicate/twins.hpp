@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/indices.hpp>
 #include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/call_graph.hpp>
@@ -35,8 +36,7 @@ class twin_finder {
         components_(graph.size()),
         classes_(graph.size()),
         shapes_(graph.size()) {
-    std::vector<vertex> order(graph.size());
-    std::iota(order.begin(), order.end(), vertex{0});
+    auto order = ranges::to<std::vector>(ranges::views::indices(graph.size()));
     if (graph.edge_count() > 0) {
       components_ = detail::components_of(graph);
       detail::sort_by_number(order, [&](vertex f) { return components_[f]; });

@@ -169,7 +169,7 @@ vertex_list demand_order(const Graph& graph, const lifetimes& values, const vert
     const vertex v = legal[i];
     rank[v] = i;
     inputs.assign(graph.predecessors(v).begin(), graph.predecessors(v).end());
-    std::sort(inputs.begin(), inputs.end(), [&](vertex a, vertex b) {
+    std::ranges::sort(inputs, [&](vertex a, vertex b) {
       return std::pair{need[a] - values.kept(a), rank[b]} > std::pair{need[b] - values.kept(b), rank[a]};
     });
     std::size_t held = 0;
