@@ -87,7 +87,34 @@ func.func @main() -> i32 {
 }
 
 // -----
-// So are empty tensors that linalg ops fill, though both results are returned and the caller writes to one.
+// Two equal tensors that a loop yields stay two. Stock cse breaks this too.
+// RUN: both regraft-cse gives 30 && mlir-opt --cse $s | gives 40
+func.func @f(%i: index, %n: index, %step: index, %x: i32) -> i32 {
+  %a = tensor.splat %x : tensor<2xi32>
+  %b = tensor.from_elements %x, %x : tensor<2xi32>
+  %r:2 = scf.for %k = %i to %n step %step iter_args(%t = %a, %u = %b) -> (tensor<2xi32>, tensor<2xi32>) {
+    %twice = arith.addi %x, %x : i32
+    %v = tensor.splat %twice : tensor<2xi32>
+    %w = tensor.splat %twice : tensor<2xi32>
+    scf.yield %v, %w : tensor<2xi32>, tensor<2xi32>
+  }
+  %sum = arith.addi %r#0, %r#0 : tensor<2xi32>
+  %e = tensor.extract %r#1[%i] : tensor<2xi32>
+  %g = tensor.extract %sum[%i] : tensor<2xi32>
+  %s = arith.addi %e, %g : i32
+  return %s : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %x = arith.constant 5 : i32
+  %r = func.call @f(%c0, %c2, %c1, %x) : (index, index, index, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// Empty tensors that linalg ops fill are merged, though both results are returned and the caller writes to one.
 // RUN: both regraft-cse gives 14 && mlir regraft-cse $s | grep -c tensor.empty | grep -x 1
 func.func @pair(%x: i32, %y: i32) -> (tensor<2xi32>, tensor<2xi32>) {
   %a = tensor.empty() : tensor<2xi32>
