@@ -13,9 +13,11 @@
 
 #include <doctest/doctest.h>
 
+#include "hardening/pipelines_order.hpp"
 #include "hardening/pipelines_steps.hpp"
 #include "support/differential.hpp"
 #include "support/programs.hpp"
+#include "support/snippets.hpp"
 
 namespace regraft::test::pipelines {
 namespace {
@@ -95,7 +97,8 @@ program_shape some_shape(dice& random, std::string_view step_names) {
           .attributes = true,
           .dead_cycles = true,
           .mentions = random.one_in(3),
-          .risky = has_step("defer", "isolate") || random.one_in(2)};
+          .risky = has_step("defer", "isolate") || random.one_in(2),
+          .buffers = random.one_in(2)};
 }
 
 /// What is printed if a transform crashes.
@@ -160,7 +163,8 @@ class pipeline_runner {
       index = lots_[random.below(lots_.size())];
       names.append(steps[index].name).append(" ");
     }
-    const std::string source = generate_program(seed, some_shape(random, names));
+    std::string source = generate_program(seed, some_shape(random, names));
+    if (random.one_in(3)) source = with_order_edges(source, seed);
     const bool calls_on_device = random.one_in(4);
     trail.assign("REGRAFT_SEED=").append(std::to_string(seed)).append(" (").append(other_form.name);
     trail.append(")\n--- program\n").append(source).append("--- pipeline\n");
@@ -202,10 +206,12 @@ class pipeline_runner {
  private:
   bool take(std::size_t index, std::uint64_t seed, specimen& plain, specimen& other) {
     trail.append(steps[index].name).append("\n");
+    const order_watch edges{plain.program};
     const turn_record record = plain.take(steps[index], seed);
     trail.insert(trail.size() - 1, record.arguments);
     std::string text = text_of(plain.program);
     std::string fault = fault_in_step(record, plain.program, text);
+    if (fault.empty()) fault = edges.fault();
     if (fault.empty()) fault = difference(record, text, other.take(steps[index], seed), other.program);
 
     tally& counts = tallies[index];
@@ -270,6 +276,33 @@ class pipeline_runner {
   std::size_t ops_ = 0;
   std::uint64_t digest_ = 0;
 };
+
+TEST_CASE("the watch on must-follow edges sees what the verifier cannot") {
+  using reference::module;
+  const auto fault_after = [](auto edit) {
+    module program = parsed(procedure(R"(
+      "scf.execute_region"() ({
+        "t.inner"() : () -> ()
+        "scf.yield"() : () -> ()
+      }) {regraft.label = "a"} : () -> ()
+      "t.then"() {regraft.after = ["a"]} : () -> ())"));
+    const order_watch watch{program};
+    edit(program, op_named(program, "t.then"));
+    const std::string fault = watch.fault();
+    return fault.substr(fault.find(", and ") == std::string::npos ? 0 : fault.find(", and "));
+  };
+  CHECK(fault_after([](module&, reference::op*) {}) == "");
+  CHECK(fault_after([](module&, reference::op* then) {
+          module::erase(then->previous);
+          module::erase(then);
+        }) == ", and has left its block");
+  CHECK(fault_after([](module& program, reference::op* then) {
+          module::move(reference::adapter{program}.clone(then), then->parent, then);
+        }) == ", and was copied");
+  CHECK(fault_after([](module& program, reference::op* then) {
+          module::move(op_named(program, "t.inner"), then->parent, then);
+        }) == ", and an op has left it");
+}
 
 TEST_CASE("random pipelines keep each program's meaning, and agree on every form of the adapter") {
   const std::uint64_t first = from_environment("REGRAFT_SEED", 0);

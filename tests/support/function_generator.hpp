@@ -65,6 +65,10 @@ class function_generator {
   void trap();
   void divide(const typed_name& divisor);
 
+  // Allocations and their views, in buffers.cpp.
+  typed_name view_of(const typed_name& buffer);
+  void buffers();
+
   // Control flow, in control_flow.cpp.
   typed_names enter(const std::string& label, const type_list& types);
   void statements(std::size_t count);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace regraft::test {
 
@@ -33,11 +34,15 @@ struct program_shape {
   bool dead_cycles = false;      ///< Uses before their definitions, in unreachable blocks.
   bool mentions = false;         ///< Functions, twins among them, that are named other than by a call.
   bool risky = false;            ///< More asserts and traps, and loads that go stale before their use.
+  bool buffers = false;  ///< Runs of accesses to several allocations, through views and in-place results.
 };
 
 /// A module whose entry point is `@main(i32, i32, i32) -> (i32, i32)`. Stock MLIR accepts it too, unless
 /// `tensorflow` or `opaque_regions` is set: it finds no callee from inside an op that it does not know.
 /// The same seed and shape give the same text with every compiler.
 std::string generate_program(std::uint64_t seed, const program_shape& shape = {});
+
+/// The program with must-follow edges between some ops of each block, constants and terminators included.
+std::string with_order_edges(std::string_view text, std::uint64_t seed);
 
 }  // namespace regraft::test

@@ -7,9 +7,11 @@ test_headers_dep = declare_dependency(
 test_support = static_library(
   'test_support',
   'main.cpp',  # First, since in a unity build only the first include of doctest can bring its main.
+  'buffers.cpp',
   'control_flow.cpp',
   'differential.cpp',
   'generator.cpp',
+  'order_edges.cpp',
   'programs.cpp',
   'shorthand.cpp',
   'statements.cpp',

@@ -86,6 +86,7 @@ typed_name function_generator::digest(std::size_t first) {
 void function_generator::statement() {
   --budget_;
   const bool nests = depth_ < shape_.depth;
+  if (shape_.buffers && shape_.cells && one_in(8)) return buffers();
   const std::size_t kind = below(24);
   if (kind < 2 && shape_.effects) return effect();
   if (kind >= 2 && kind < 6 && shape_.cells) return access();

@@ -14,7 +14,10 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/reference/detail/arithmetic.hpp>
+#include <regraft/reference/detail/layout.hpp>
 #include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/execution.hpp>
 #include <regraft/reference/ir.hpp>
@@ -49,7 +52,7 @@ inline numbers literal_integers(std::string_view text) {
   return found;
 }
 
-/// Every value is one number: an integer, the index of a cell, or for other types an opaque token.
+/// Every value is one number: an integer, the index of a memref, or for other types an opaque token.
 class machine {
  protected:
   /// One call in progress.
@@ -162,6 +165,7 @@ class machine {
     }
     if (at.name.starts_with("arith.")) return run_arithmetic(at, at.name.substr(6), inputs);
     if (at.name.starts_with("memref.")) return run_memory(at, at.name.substr(7), inputs);
+    if (at.name == "regraft.add_in_place") return add_in_place(at, inputs);
     if (at.name == "cf.assert" || at.name == "tf.Assert") {
       if (well_formed(at, !inputs.empty()) && inputs[0] == 0) {
         const std::string_view message = attribute_of(at, "msg");
@@ -185,8 +189,13 @@ class machine {
   static constexpr std::int64_t max_live_elements = std::int64_t{1} << 24U;
   static constexpr std::int64_t elements_zeroed_in_a_step = 1024;
 
+  /// All or part of a cell.
+  struct memref {
+    std::size_t cell;
+    layout where;
+  };
+
   struct cell {
-    numbers shape;
     numbers elements;
     bool on_stack = false;
     bool alive = true;
@@ -228,38 +237,87 @@ class machine {
 
   void run_memory(const op& at, std::string_view name, const numbers& inputs) {
     if (name == "alloc" || name == "alloca") return allocate(at, inputs, name == "alloca");
-    if (name == "cast") return bind(at, at.results, inputs);
-    if (name != "load" && name != "store" && name != "dealloc" && name != "dim" && name != "copy") {
-      return unsupported(at);
-    }
+    if (name == "cast" || name == "memory_space_cast" || name == "assume_alignment")
+      return bind(at, at.results, inputs);
+    if (name != "load" && name != "store" && name != "dealloc" && name != "dim" && name != "copy")
+      return make_view(at, name, inputs);
     const std::size_t first = name == "store" || name == "copy" ? 1 : 0;
     cell* const target = well_formed(at, inputs.size() > first) ? live_cell(at, inputs[first]) : nullptr;
     if (target == nullptr) return;
+    const layout& where = layout_of(inputs[first]);
     const std::span<const std::int64_t> indices = std::span{inputs}.subspan(first + 1);
 
     if (name == "dealloc") {
       if (target->on_stack) return stop(outcome::trapped, at, "deallocation of a stack cell");
       release(*target);
     } else if (name == "dim") {
-      const auto axis = offset(at, numbers{std::ssize(target->shape)}, indices);
-      if (axis) bind(at, at.results, numbers{target->shape[*axis]});
+      const auto axis = position(at, {0, {{std::ssize(where.axes), 1}}}, indices);
+      if (axis) bind(at, at.results, numbers{where.axes[*axis].size});
     } else if (name == "copy") {
-      const cell* const source = live_cell(at, inputs[0]);
-      if (source == nullptr) return;
-      if (source->shape != target->shape) return stop(outcome::trapped, at, "copy between unequal shapes");
-      if (!spend(at, source->elements.size())) return;
-      for (std::size_t i = 0; i < source->elements.size(); ++i) store(*target, i, source->elements[i]);
-    } else if (const auto element = offset(at, target->shape, indices)) {
+      copy(at, inputs[0], *target, where);
+    } else if (const auto element = position(at, where, indices);
+               element && is_inside(at, *target, *element)) {
       if (name == "store") return store(*target, *element, inputs[0]);
       bind(at, at.results, numbers{target->elements[*element]});
     }
+  }
+
+  /// It touches no memory, so the cell may be dead.
+  void make_view(const op& at, std::string_view name, const numbers& inputs) {
+    const auto read = name == "subview"            ? &view_reader::subview
+                      : name == "reinterpret_cast" ? &view_reader::reinterpret
+                      : name == "expand_shape"     ? &view_reader::expand
+                      : name == "collapse_shape"   ? &view_reader::collapse
+                      : name == "transpose"        ? &view_reader::transpose
+                                                   : nullptr;
+    if (read == nullptr) return unsupported(at);
+    if (!well_formed(at, !inputs.empty() && at.results.size() == 1) || !is_allocated(at, inputs[0])) return;
+    const memref& source = memrefs_[static_cast<std::size_t>(inputs[0])];
+    view_reader reader{*program_, at, source.where, std::span{inputs}.subspan(1)};
+    std::optional<layout> made = (reader.*read)();
+    if (!made) return reject(at, "is malformed");
+    if (std::ranges::any_of(made->axes, [](const layout::axis& each) { return each.size < 0; }))
+      return stop(outcome::trapped, at, "a view of a negative size");
+    bind(at, at.results, numbers{std::ssize(memrefs_)});
+    memrefs_.push_back({source.cell, std::move(*made)});
+  }
+
+  void copy(const op& at, std::int64_t from, cell& target, const layout& where) {
+    const cell* const source = live_cell(at, from);
+    if (source == nullptr) return;
+    const layout& origin = layout_of(from);
+    if (!std::ranges::equal(origin.axes, where.axes, {}, &layout::axis::size, &layout::axis::size))
+      return stop(outcome::trapped, at, "copy between unequal shapes");
+    const std::size_t count = where.element_count();
+    if (!spend(at, count)) return;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!is_inside(at, *source, origin.position(i)) || !is_inside(at, target, where.position(i))) return;
+      store(target, where.position(i), source->elements[origin.position(i)]);
+    }
+  }
+
+  /// Adds its second operand to each element of its first, and gives that.
+  void add_in_place(const op& at, const numbers& inputs) {
+    cell* const target = well_formed(at, inputs.size() == 2) ? live_cell(at, inputs[0]) : nullptr;
+    if (target == nullptr) return;
+    const layout& where = layout_of(inputs[0]);
+    const std::size_t count = where.element_count();
+    if (!spend(at, count)) return;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t element = where.position(i);
+      if (!is_inside(at, *target, element)) return;
+      const auto sum =
+          static_cast<std::uint64_t>(target->elements[element]) + static_cast<std::uint64_t>(inputs[1]);
+      store(*target, element, as_integer(at.operands[1], static_cast<std::int64_t>(sum)).canonical());
+    }
+    bind(at, at.results, std::span{inputs}.first(1));
   }
 
   /// A new cell holds zeros.
   void allocate(const op& at, const numbers& sizes, bool on_stack) {
     if (!well_formed(at, at.results.size() == 1 && is_memref(at.results[0]))) return;
     std::string_view type = type_of(at.results[0]).substr(std::string_view{"memref<"}.size());
-    cell made{.shape = {}, .elements = {}, .on_stack = on_stack};
+    numbers extents;
     std::size_t given = 0;
     std::int64_t count = 1;
     while (!type.empty() && type.find_first_of("?0123456789") == 0) {
@@ -270,7 +328,7 @@ class machine {
       if (!well_formed(at, extent.size() == 1)) return;
       if (extent[0] < 0) return stop(outcome::trapped, at, "allocation of a negative size");
       count = std::min(count, max_live_elements + 1) * std::min(extent[0], max_live_elements + 1);
-      made.shape.push_back(extent[0]);
+      extents.push_back(extent[0]);
     }
     if (count > max_live_elements - live_elements_) {
       return stop(outcome::out_of_steps, at,
@@ -278,10 +336,11 @@ class machine {
     }
     if (!spend(at, static_cast<std::size_t>(count / elements_zeroed_in_a_step))) return;
     live_elements_ += count;
-    made.elements.resize(static_cast<std::size_t>(count));
     if (on_stack) frames_.back().stack_cells.push_back(cells_.size());
-    bind(at, at.results, numbers{std::ssize(cells_)});
-    cells_.push_back(std::move(made));
+    bind(at, at.results, numbers{std::ssize(memrefs_)});
+    memrefs_.push_back({cells_.size(), {}});
+    memrefs_.back().where.append(extents, 1);
+    cells_.push_back({.elements = numbers(static_cast<std::size_t>(count)), .on_stack = on_stack});
   }
 
   void release(cell& dying) {
@@ -289,30 +348,42 @@ class machine {
     live_elements_ -= std::ssize(std::exchange(dying.elements, {}));
   }
 
+  bool is_allocated(const op& at, std::int64_t number) {
+    const bool known = number >= 0 && number < std::ssize(memrefs_);
+    if (!known) reject(at, "uses a memref that the program did not allocate");
+    return known;
+  }
+
+  [[nodiscard]] const layout& layout_of(std::int64_t number) const {
+    return memrefs_[static_cast<std::size_t>(number)].where;
+  }
+
   cell* live_cell(const op& at, std::int64_t number) {
-    if (number < 0 || number >= std::ssize(cells_)) {
-      reject(at, "uses a memref that the program did not allocate");
-      return nullptr;
-    }
-    cell& found = cells_[static_cast<std::size_t>(number)];
+    if (!is_allocated(at, number)) return nullptr;
+    cell& found = cells_[memrefs_[static_cast<std::size_t>(number)].cell];
     if (found.alive) return &found;
     stop(outcome::trapped, at,
          found.on_stack ? "use of a stack cell after its scope" : "use of a freed cell");
     return nullptr;
   }
 
-  std::optional<std::size_t> offset(const op& at, const numbers& shape,
-                                    std::span<const std::int64_t> indices) {
-    if (!well_formed(at, indices.size() == shape.size())) return std::nullopt;
-    std::size_t total = 0;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      if (indices[axis] < 0 || indices[axis] >= shape[axis]) {
-        stop(outcome::trapped, at, "index " + std::to_string(indices[axis]) + " is out of bounds");
+  std::optional<std::size_t> position(const op& at, const layout& where,
+                                      std::span<const std::int64_t> indices) {
+    if (!well_formed(at, indices.size() == where.axes.size())) return std::nullopt;
+    std::size_t total = where.offset;
+    for (const auto [index, axis] : ranges::views::zip(indices, where.axes)) {
+      if (index < 0 || index >= axis.size) {
+        stop(outcome::trapped, at, "index " + std::to_string(index) + " is out of bounds");
         return std::nullopt;
       }
-      total = (total * static_cast<std::size_t>(shape[axis])) + static_cast<std::size_t>(indices[axis]);
+      total += static_cast<std::size_t>(index) * axis.stride;
     }
     return total;
+  }
+
+  bool is_inside(const op& at, const cell& target, std::size_t element) {
+    if (element >= target.elements.size()) stop(outcome::trapped, at, "a view reaches outside its cell");
+    return element < target.elements.size();
   }
 
   std::int64_t label(cell& seen) {
@@ -328,6 +399,7 @@ class machine {
 
   std::size_t max_steps_;
   std::vector<cell> cells_;
+  std::vector<memref> memrefs_;
   std::int64_t live_elements_ = 0;
   std::int64_t labels_ = 0;
   std::uint64_t opaque_events_ = 0;

@@ -15,7 +15,8 @@
 
 namespace regraft::reference::detail {
 
-/// A string that no other op of the block has.
+/// A string that no other op of the block has. Some op must name it: an op without edges may leave its
+/// block, and could then meet its label in another.
 inline constexpr std::string_view label_attribute = "regraft.label";
 /// An array of the labels of earlier ops in the block.
 inline constexpr std::string_view after_attribute = "regraft.after";
@@ -34,6 +35,7 @@ class order_table {
   fault_list add(const module& program, std::span<op* const> ops) {
     fault_list faults;
     label_map labels;
+    std::vector<const op*> labelled;
     for (op* const subject : ops) {
       if (const attribute* const after = find_attribute(*subject, after_attribute))
         add_edges_to(subject, program, after->value, labels, faults);
@@ -45,7 +47,15 @@ class order_table {
       } else if (!labels[subject->parent].emplace(*name, subject).second) {
         faults.emplace_back(subject,
                             "has the label " + detail::quoted(*name) + " of another op in its block");
+      } else {
+        labelled.push_back(subject);
       }
+    }
+    for (const op* const subject : labelled) {
+      // The edges that start at an op come after those that end there.
+      const auto found = edges_.find(subject);
+      if (found == edges_.end() || found->second.back().first != subject)
+        faults.emplace_back(subject, "has a label that no later op in its block names");
     }
     return faults;
   }
