@@ -8,6 +8,7 @@ unit_tests += {'api_passes': files('0.2/passes.cpp', '0.2/supplies.cpp') + toy_s
 unit_tests += {'api_cse': files('0.2/cse.cpp')}
 unit_tests += {'api_pruning': files('0.2/pruning.cpp')}
 unit_tests += {'api_result_parts': files('0.2/result_parts.cpp')}
+unit_tests += {'api_storage_laws': files('0.2/storage_laws.cpp')}
 api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
 
 test('api-passes', find_program('0.1/passes.sh'), args: regraft_opt, timeout: 600)

@@ -1,1 +1,2 @@
 unit_tests += {'conformance': files('conformance.cpp', 'ssa.cpp')}
+unit_tests += {'storage_laws': files('storage_laws.cpp')}

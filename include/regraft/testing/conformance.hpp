@@ -12,6 +12,8 @@
 #include <regraft/testing/detail/flow_laws.hpp>
 #include <regraft/testing/detail/function_laws.hpp>
 #include <regraft/testing/detail/list_laws.hpp>
+#include <regraft/testing/detail/loop_laws.hpp>
+#include <regraft/testing/detail/storage_laws.hpp>
 #include <regraft/testing/laws.hpp>
 
 namespace regraft::testing {
@@ -32,7 +34,7 @@ std::vector<op_t<Ir>> trial_ops(checked_editor<Ir>& edit) {
   std::multimap<std::pair<std::size_t, bool>, op_t<Ir>> ranked;
   for (const auto o : edit.all.ops.keys().keys()) {
     const bool plain = edit.all.ops.find(o)->regions.empty();
-    if (!regraft::is_pinned(edit.ir, o))
+    if (!regraft::is_pinned(edit.ir, o) && detail::edges_at(edit.ir, o).empty())
       ranked.emplace(std::pair{met[{ir_traits<Ir>::op_name(edit.ir, o), plain}]++, plain}, o);
   }
   std::vector<op_t<Ir>> ops;
@@ -89,8 +91,11 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
         few, [&](auto o) { return !edit.all.ops.find(o)->regions.empty() && ir.can_isolate(o); },
         [&](auto o) { detail::try_input(edit, o); });
   }
-  // Last, since it may replace ops.
-  if constexpr (list_editable_ir<Ir> && flow_ir<Ir>) detail::try_unused_arguments(edit, few);
+  // Last, since these may replace ops.
+  if constexpr (list_editable_ir<Ir> && flow_ir<Ir>) {
+    detail::try_unused_arguments(edit, few);
+    if (few != 0 && judge.clean()) detail::try_dead_carried_value(edit);
+  }
 }
 
 }  // namespace detail
@@ -100,9 +105,9 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
 /// It does not compile if the adapter has begun a concept and misses it: the error names the member.
 ///
 /// Give it a sample that can be thrown away: it moves, copies and erases ops, erases up to two unused block
-/// arguments, and leaves behind up to two uncalled functions and two unused region inputs. After a violation
-/// the sample may be in any state.
-/// It reads the whole sample after each edit, some 200 times by default.
+/// arguments and one dead loop-carried value, and leaves behind up to two uncalled functions and two unused
+/// region inputs. After a violation the sample may be in any state. It reads the whole sample after each
+/// edit, some 200 times by default.
 template <readable_ir Ir>
 conformance_report<Ir> check_adapter(Ir& ir, const conformance_options& options = {}) {
   detail::assert_begun_concepts<Ir>();
@@ -113,8 +118,10 @@ conformance_report<Ir> check_adapter(Ir& ir, const conformance_options& options 
     if (judge.clean()) detail::check_navigation(judge, ir, all);
   }
   if (judge.clean()) detail::check_indexed(judge, ir, all);
+  if (judge.clean()) detail::check_storage(judge, ir, all);
   if constexpr (flow_ir<Ir>) {
     if (judge.clean()) detail::check_links(judge, ir, all);
+    if (judge.clean()) detail::check_carried_values(judge, ir, all);
   }
   if constexpr (call_ir<Ir>) {
     if (judge.clean()) detail::check_calls(judge, ir, all);

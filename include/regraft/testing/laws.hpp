@@ -41,6 +41,12 @@ enum class law : std::uint8_t {
   sameness_holds,
   lists_follow_slots,
   functions_merge,
+  loops_carry,
+  // Storage and explicit order
+  storage_fits,
+  accesses_fit,
+  conflicts_agree,
+  order_holds,
 };
 
 template <readable_ir Ir>

@@ -61,6 +61,16 @@ constexpr std::string_view statement(law kept) {
       return "an edited list is what its slots say";
     case functions_merge:
       return "a call can be redirected to a twin, and a function erased";
+    case loops_carry:
+      return "a carried value enters its loop, goes round it and leaves it";
+    case storage_fits:
+      return "a value's storage agrees with its definition";
+    case accesses_fit:
+      return "an op's accesses agree with its effects";
+    case conflicts_agree:
+      return "two ops conflict in both orders or in neither";
+    case order_holds:
+      return "a must-follow edge leads forward in one block, and both ends report it";
   }
   return "unknown law";
 }
