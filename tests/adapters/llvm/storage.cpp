@@ -15,6 +15,9 @@ llvm::Instruction* nth(const program& input, int index) {
   return &*std::next(input.f()->front().begin(), index);
 }
 
+static_assert(regraft::supplies::storage_of<llvm_adapter> &&
+              regraft::supplies::storage_accesses<llvm_adapter>);
+
 TEST_CASE("a pointer is a view of the object that it is based on") {
   const program input{R"(
     @g = global [2 x i32] zeroinitializer

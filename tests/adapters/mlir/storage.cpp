@@ -10,6 +10,9 @@ namespace {
 
 using namespace regraft::test;
 
+static_assert(regraft::supplies::storage_of<regraft::mlir_adapter> &&
+              regraft::supplies::storage_accesses<regraft::mlir_adapter>);
+
 /// Each op says what is expected of its first result, or of its accesses.
 constexpr std::string_view both_routes = R"(
   !cell = memref<4xi32>

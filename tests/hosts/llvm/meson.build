@@ -9,6 +9,7 @@ foreach file : [
   'merging.ll',
   'metadata.ll',
   'stale-analyses.ll',
+  'storage.ll',
   'synchronisation.c',
   'tail-calls.ll',
   'target-limits.ll',

@@ -41,6 +41,13 @@ both() {
   mlir-opt "$file" | "${@:2}" && mlir "$1" "$file" | "${@:2}" && reference "$1" "$file" | "${@:2}"
 }
 
+# shuffled COMMAND...: `both`, in a few random orders, and with the stores grouped into functions.
+shuffled() {
+  local seed
+  for seed in 1 2 3; do both "regraft-schedule{order=random seed=$seed}" "$@" || return; done
+  both 'regraft-partition{ops=memref.store unrelated},regraft-schedule{order=random seed=4}' "$@"
+}
+
 # within FRAME: puts the case in the place of the frame's `// CASE` line, for `both` and for "$program".
 within() {
   program=$PWD/program.mlir

@@ -13,6 +13,7 @@ foreach name : [
   'sizes',
   'slices',
   'stack-scopes',
+  'storage',
   'tasks',
   'tensor-results',
   'tosa-regions',
