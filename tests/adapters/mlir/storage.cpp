@@ -1,5 +1,6 @@
 // What the two adapters that read MLIR say about memrefs.
 #include <regraft/reference/adapter.hpp>
+#include <regraft/testing/conformance.hpp>
 
 #include "program.hpp"
 #include "support/programs.hpp"
@@ -81,6 +82,37 @@ TEST_CASE("an op with a body lists its own accesses, and one that takes a tensor
     })"};
   regraft::mlir_adapter ir{program.module};
   CHECK(check_expectations(ir, program.op("linalg.copy")->getBlock()) == 3);
+}
+
+TEST_CASE("the MLIR adapter keeps the laws on storage and on each kind of loop") {
+  const mlir_program buffers{both_routes};
+  regraft::mlir_adapter reader{buffers.module};
+  const auto report = regraft::testing::check_adapter(reader, {.max_trials = 0});
+  CHECK(report.message() == "");
+  CHECK(report.has_checked(regraft::testing::law::conflicts_agree));
+
+  const mlir_program loops{R"(
+    func.func @f(%x: i32, %y: i32, %n: index, %c: i1) -> (i32, i32, i32) {
+      %a:2 = scf.for %i = %n to %n step %n iter_args(%dead = %x, %live = %y) -> (i32, i32) {
+        scf.yield %dead, %x : i32, i32
+      }
+      %b:2 = affine.for %i = 0 to %n iter_args(%dead = %x, %live = %y) -> (i32, i32) {
+        affine.yield %dead, %x : i32, i32
+      }
+      %w:2 = scf.while (%dead = %x, %live = %y) : (i32, i32) -> (i32, i32) {
+        scf.condition(%c) %live, %dead : i32, i32
+      } do {
+      ^body(%live: i32, %dead: i32):
+        scf.yield %dead, %live : i32, i32
+      }
+      return %a#1, %b#1, %w#0 : i32, i32, i32
+    })"};
+  regraft::mlir_adapter ir{loops.module};
+  for (const char* const loop : {"scf.for", "affine.for", "scf.while"}) {
+    CHECK(regraft::testing::check_adapter(ir, {.max_trials = 1}).message() == "");
+    CHECK(loops.op(loop)->getNumResults() == 1);
+  }
+  CHECK(mlir::succeeded(mlir::verify(loops.module)));
 }
 
 }  // namespace

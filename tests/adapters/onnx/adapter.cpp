@@ -63,6 +63,21 @@ TEST_CASE("the adapter keeps the laws, and leaves valid models behind") {
   }
 }
 
+TEST_CASE("the adapter keeps the laws on a loop, which loses its dead carried value") {
+  const onnx::ModelProto before = model_from(R"(
+    g (float[2] x, bool p) => (float[2] y) <int64 n = {2}> {
+      unused, y = Loop(n, p, x, x) <body = b (int64 i, bool c, float[2] dead, float[2] live)
+          => (bool d, float[2] e, float[2] f) { d = Identity(c) e = Abs(x) f = Neg(live) }>
+    })");
+  onnx::ModelProto model = before;
+  {
+    onnx_adapter ir{model};
+    CHECK(testing::check_adapter(ir, {.max_trials = 1}).message() == "");
+  }
+  CHECK(model.graph().node(0).output_size() == 1);
+  check_equivalent(before, model);
+}
+
 TEST_CASE("a model that nothing edits keeps every byte") {
   onnx::ModelProto model = model_from(model_generator{3}.text());
   const std::string before = model.SerializeAsString();
