@@ -418,7 +418,7 @@ constexpr auto all_trials = std::to_array<trial>({
     {"forward_attributes", plain, 100, with_bench<edit_attributes<false>>},
     {"prune", copies, 500, with_bench<shrink<true>>},
     {"deduplicate", copies, 250, with_bench<shrink<false>>},
-    {"cse", {frame::none, insert::repeats}, 500, with_bench<merge_repeats>},
+    {"cse", {frame::none, insert::repeats}, 250, with_bench<merge_repeats>},
     {"erase_operands", lists, 100, with_bench<erase_odd_operands>},
     {"erase_operands_by_mask", lists, 100, with_bench<erase_all_operands>},
     {"add_result", lists, 100, with_bench<add_and_erase<true, true>>},

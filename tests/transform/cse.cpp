@@ -87,15 +87,15 @@ TEST_CASE("allocations, writes, exits and unknown ops are never merged") {
                 %a = t.log %x; %b = t.log %x; %c = any.thing %x; %d = any.thing %x)");
 }
 
-const std::string cells = "%m = alloc; %m2 = alloc; store %x %m; %a = load %m; ";
+std::string cells() { return "%m = alloc; %m2 = alloc; store %x %m; %a = load %m; "; }
 
 TEST_CASE("a read is merged across reads, and across writes to other memory") {
   check_merged(
-      cells + "store %y %m2; %c = load %m2; if %p { store %k %m2 }; for %i { %b = load %m; print %b }",
-      cells + "store %y %m2; %c = load %m2; if %p { store %k %m2 }; for %i { %b = load %m; print %b }",
+      cells() + "store %y %m2; %c = load %m2; if %p { store %k %m2 }; for %i { %b = load %m; print %b }",
+      cells() + "store %y %m2; %c = load %m2; if %p { store %k %m2 }; for %i { %b = load %m; print %b }",
       {effect_dependence});
-  check_merged(cells + "store %y %m2; %c = load %m2; for %i { %b = load %m; store %b %m2 }",
-               cells + "store %y %m2; %c = load %m2; for %i { store %a %m2 }");
+  check_merged(cells() + "store %y %m2; %c = load %m2; for %i { %b = load %m; store %b %m2 }",
+               cells() + "store %y %m2; %c = load %m2; for %i { store %a %m2 }");
 }
 
 TEST_CASE("a read stays if a write on any path may come between") {
@@ -108,20 +108,20 @@ TEST_CASE("a read stays if a write on any path may come between") {
            "br ^head; ^head: %b = load %m; store %y %m; cond_br %pfalse ^head ^out; ^out: print %b",
        }) {
     CAPTURE(rest);
-    check_kept(cells + rest, {effect_dependence});
+    check_kept(cells() + rest, {effect_dependence});
   }
 }
 
 TEST_CASE("a write that lies on no path between two reads does not part them") {
-  check_merged(cells + "if %p { store %y %m } else { %b = load %m; print %b }",
-               cells + "if %p { store %y %m } else { print %a }");
-  check_merged(cells + "cond_br %p ^yes ^no; ^yes: store %y %m; return; ^no: %b = load %m; print %b",
-               cells + "cond_br %p ^yes ^no; ^yes: store %y %m; return; ^no: print %a");
+  check_merged(cells() + "if %p { store %y %m } else { %b = load %m; print %b }",
+               cells() + "if %p { store %y %m } else { print %a }");
+  check_merged(cells() + "cond_br %p ^yes ^no; ^yes: store %y %m; return; ^no: %b = load %m; print %b",
+               cells() + "cond_br %p ^yes ^no; ^yes: store %y %m; return; ^no: print %a");
 }
 
 TEST_CASE("a read that stays serves for the next") {
-  check_merged(cells + "store %y %m; %b = load %m; %c = load %m; print %a %b %c",
-               cells + "store %y %m; %b = load %m; print %a %b %b", {effect_dependence});
+  check_merged(cells() + "store %y %m; %b = load %m; %c = load %m; print %a %b %c",
+               cells() + "store %y %m; %b = load %m; print %a %b %b", {effect_dependence});
 }
 
 TEST_CASE("each of a thousand clobbered reads is refused, with the one before as witness") {
@@ -151,9 +151,9 @@ TEST_CASE("regions that differ in wiring, captures or ops stay, and each finds i
 }
 
 TEST_CASE("an op with regions has their effects") {
-  check_merged(cells + "store %y %m;" + choice("%b", "load %m") + choice("%c", "load %m") + "store %k %m;" +
+  check_merged(cells() + "store %y %m;" + choice("%b", "load %m") + choice("%c", "load %m") + "store %k %m;" +
                    choice("%d", "load %m") + "print %b %c %d",
-               cells + "store %y %m;" + choice("%b", "load %m") + "store %k %m;" + choice("%d", "load %m") +
+               cells() + "store %y %m;" + choice("%b", "load %m") + "store %k %m;" + choice("%d", "load %m") +
                    "print %b %b %d",
                {effect_dependence, effect_dependence, effect_dependence});
   check_kept(choice("%a", "t.log %x") + choice("%b", "t.log %x") + "print %a %b");

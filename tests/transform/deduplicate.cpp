@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <string>
+#include <vector>
 
 #include <regraft/transform/deduplicate.hpp>
 
@@ -142,6 +143,36 @@ TEST_CASE("two long chains of calls merge link by link") {
   CHECK(deduplicate(ir).survivors.size() == length);
   CHECK(ops_named(program, "func.func").size() == length + 1);
   CHECK(faults_of(program).empty());
+}
+
+/// Its edges are in no attribute, so only `order_edges` shows them.
+struct ordering_adapter : reference::adapter {
+  using adapter::adapter;
+
+  std::vector<order_edge<op>> edges;
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
+  void order_edges(op subject, std::vector<order_edge<op>>& found) const {
+    for (const order_edge<op>& edge : edges) {
+      if (edge.first == subject || edge.then == subject) found.push_back(edge);
+    }
+  }
+};
+
+TEST_CASE("twins have the same must-follow edges, and the one that goes has none of its own") {
+  const std::string body = R"(%s = "arith.addi"(%x, %y) : (i32, i32) -> i32 )" + difference();
+  auto program = parsed(binary("a", body) + binary("b", body) + user("a", "b"));
+  ordering_adapter ir{program};
+  const auto edge_in = [&](std::size_t function) {
+    return order_edge<reference::op*>{op_named(program, "arith.addi", function),
+                                      op_named(program, "arith.subi", function)};
+  };
+  ir.edges = {edge_in(1)};
+  CHECK(deduplicate(ir).survivors.empty());
+  ir.edges = {edge_in(1), edge_in(0), {op_named(program, "func.func", 1), op_named(program, "func.func", 2)}};
+  CHECK(deduplicate(ir).refusals.at(0).kind == refusal_kind::explicit_order);
+  ir.edges.pop_back();
+  CHECK(deduplicate(ir).survivors.size() == 1);
 }
 
 TEST_CASE("generated programs behave the same after deduplication") {

@@ -36,13 +36,17 @@ def test_outputs_keep_their_names() -> None:
 
 
 def test_a_subgraph_yields_an_outer_value_through_identity() -> None:
-    after = merged(model(f"{{ a = Neg(x) b = {choice('t = Neg(x)')} c = {loop('next = Neg(x)')} y = Sum(a, b, c) }}"))
+    after = merged(
+        model(f"{{ a = Neg(x) b = {choice('t = Neg(x)')} c = {loop('next = Neg(x)')} y = Sum(a, b, c) }}")
+    )
     assert len(nodes(after, "Neg")) == 1
 
 
 def test_equal_subgraphs_and_unequal_initializers() -> None:
     first, second = (loop("next = Mul(v, w)", own=f"float w = {{{each}}}") for each in (2, 3))
-    assert len(nodes(merged(model(f"{{ a = {first} b = {second} c = {first} y = Sum(a, b, c) }}")), "Loop")) == 2
+    assert (
+        len(nodes(merged(model(f"{{ a = {first} b = {second} c = {first} y = Sum(a, b, c) }}")), "Loop")) == 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -57,12 +61,14 @@ def test_equal_subgraphs_and_unequal_initializers() -> None:
     ],
 )
 def test_random_and_unknown_nodes_stay(node: str) -> None:
-    before = model(f"{{ a = {node} b = {node} y = Sub(a, b) }}", "Noise (a) => (b) { b = RandomUniformLike(a) }")
+    before = model(
+        f"{{ a = {node} b = {node} y = Sub(a, b) }}", "Noise (a) => (b) { b = RandomUniformLike(a) }"
+    )
     assert edited(before, "cse") == before
 
 
 def test_optional_outputs_count() -> None:
-    graph = '{ a = Dropout(x) b, mask = Dropout(x) c = Dropout(x) s = Add(a, c) y = Where(mask, s, b) }'
+    graph = "{ a = Dropout(x) b, mask = Dropout(x) c = Dropout(x) s = Add(a, c) y = Where(mask, s, b) }"
     assert [len(each.output) for each in nodes(edited(model(graph), "cse"), "Dropout")] == [1, 2]
 
 
