@@ -79,7 +79,7 @@ class boundary_rules {
 
   /// Whether the op may stand directly in the new body. That is enough if its whole block moves with it,
   /// since both ends of each must-follow edge then do.
-  bool can_hold(op o) const {
+  [[gnu::always_inline]] bool can_hold(op o) const {
     if constexpr (wrappable_ir<Ir>) {
       if (kind_ == kind::wrapper) return ir_.can_wrap(o, target_.wrap_in);
     }
@@ -116,7 +116,7 @@ class boundary_rules {
   }
 
   /// Whether this use may take a value that has crossed, whichever value it is.
-  bool accepts_passed(const use_t<Ir>& site, crossing way) const {
+  [[gnu::always_inline]] bool accepts_passed(const use_t<Ir>& site, crossing way) const {
     return !crosses(way) || !site.op || traits::accepts_passed(ir_, *site.op, site.index, way);
   }
 

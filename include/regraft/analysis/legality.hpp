@@ -17,14 +17,18 @@ namespace regraft {
 /// does not leave it, and nothing leaves its regions. It is not copied or erased either.
 template <readable_ir Ir>
 bool has_order_edges(Ir& ir, op_t<Ir> op) {
-  std::vector<order_edge_t<Ir>> edges;
-  ir_traits<Ir>::order_edges(ir, op, edges);
-  return !edges.empty();
+  if constexpr (supplies::order_edges<Ir>) {
+    std::vector<order_edge_t<Ir>> edges;
+    ir_traits<Ir>::order_edges(ir, op, edges);
+    return !edges.empty();
+  } else {
+    return false;
+  }
 }
 
 /// What keeps the op in its block, whatever its effects.
 template <readable_ir Ir>
-std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
+[[gnu::always_inline]] inline std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
   if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
   if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;
   return std::nullopt;
@@ -74,7 +78,8 @@ std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
 /// Why the op may not be erased once its results are unused. `effects` include those of its regions. An op
 /// with regions also stays if the adapter will not have an op inside it erased.
 template <readable_ir Ir>
-std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+[[gnu::always_inline]] inline std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op,
+                                                                        const op_effects& effects) {
   if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
   if (!ir_traits<Ir>::can_erase(ir, op)) return refusal_kind::cannot_erase;
   if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;

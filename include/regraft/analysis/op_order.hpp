@@ -61,9 +61,13 @@ class op_order {
   static constexpr std::uint32_t searched_in_line = 16;
 
   [[gnu::noinline]] std::uint32_t look_up(op o) const {
-    if (hashed_.empty()) hashed_.reserve(ops_.size());
-    for (std::size_t i = hashed_.size(); i < ops_.size(); ++i) hashed_.insert(ops_[i]);
+    if (hashed_.size() != ops_.size()) hash_the_rest();
     return hashed_.find(o);
+  }
+
+  [[gnu::noinline]] void hash_the_rest() const {
+    if (hashed_.empty()) hashed_.reserve(ops_.size());
+    for (const op o : ops().subspan(hashed_.size())) hashed_.insert(o);
   }
 
   std::vector<op> ops_;

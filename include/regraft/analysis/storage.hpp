@@ -85,7 +85,7 @@ class storage_analysis {
 
   /// For an op that reads or writes. `effects` include those of its regions, and so does the answer.
   touched_objects objects_of(op o, const op_effects& effects) {
-    if (effects == unknown_effects) return touched_objects::everything();
+    if (!supplies::storage_accesses<Ir> || effects == unknown_effects) return touched_objects::everything();
     if (!regraft::has_regions(ir_, o)) return own_objects(o, effects);
     return nests_.of(o, [&](op each) -> detail::own_share<touched_objects> {
       const op_effects own = traits::effects(ir_, each);

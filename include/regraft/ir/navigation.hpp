@@ -36,7 +36,7 @@ bool has_regions(Ir& ir, op_t<Ir> op) {
 
 /// Whether the op must stay at the start or the end of its block.
 template <readable_ir Ir>
-bool is_pinned(Ir& ir, op_t<Ir> op) {
+[[gnu::always_inline]] inline bool is_pinned(Ir& ir, op_t<Ir> op) {
   return ir_traits<Ir>::is_terminator(ir, op) || ir_traits<Ir>::is_prologue(ir, op);
 }
 

@@ -50,7 +50,12 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
     if ((*view).parent_block(op) != home)
       return {{}, {{refusal_kind::different_blocks, group.ops.front(), op}}, {}};
   }
-  extractor.check_block(home, regraft::dependences(*view, home));
+  // Neighbours in a sorted block pass no other op, so their effects need not be compared.
+  const auto apart = [&](op_t<Ir> a, op_t<Ir> b) { return (*view).next_op(a) != b; };
+  const bool is_run = std::ranges::adjacent_find(group.ops, apart) == group.ops.end();
+  auto graph = is_run ? dependence_builder<view_t<Ir>>{*view}.build(home) : dependence_graph_t<Ir>{};
+  if (!is_run || !graph.is_sorted()) graph = regraft::dependences(*view, home);
+  extractor.check_block(home, graph);
   if (extractor.finish_check()) extractor.extract();
   return extractor.take_report();
 }

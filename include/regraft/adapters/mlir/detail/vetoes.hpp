@@ -31,9 +31,10 @@ class mlir_vetoes : public mlir_affine_rules {
   /// Two freezes of one poison may disagree.
   bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
-  bool can_outline(op o) {
-    return !is_fixed(o) && can_enter_top_level(o) &&
-           (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
+  [[gnu::always_inline]] bool can_outline(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    return (kind.is_free && kind.role != mlir_role::llvm_address && !may_have_affine_ops_) ||
+           can_outline_unusual(o);
   }
 
   bool can_replace(value old, value /*now*/) { return !feeds_loose_symbol(old); }
@@ -52,16 +53,14 @@ class mlir_vetoes : public mlir_affine_rules {
     return is_memref(v) && !is_in_stack_cell(v);
   }
 
-  bool accepts_passed(op user, std::size_t index, crossing way) {
+  [[gnu::always_inline]] bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
-    mlir::OpOperand& operand = user->getOpOperand(static_cast<unsigned>(index));
-    if (may_need_maker(kind) && needs_maker(user, operand.get())) return false;
-    if (way == crossing::in && is_memref(operand.get()) && is_owned(operand.get()) && is_yield(user)) {
-      // The region may become a function, which would return its parameter.
-      return operand.get().getParentRegion() == user->getParentRegion();
-    }
-    if (!may_have_affine_ops_) return true;
-    return way == crossing::in ? !must_stay_below_top_level(operand.get()) : accepts_opaque_value(operand);
+    const auto operand = [&]() -> mlir::OpOperand& {
+      return user->getOpOperand(static_cast<unsigned>(index));
+    };
+    const bool may_return_memory = kind.is_yield && way == crossing::in && is_memref(operand().get());
+    const bool is_plain = !may_need_maker(kind) && !may_return_memory && !may_have_affine_ops_;
+    return is_plain || takes_passed_value(user, operand(), way);
   }
 
   bool can_call_from(block b) {
@@ -171,6 +170,21 @@ class mlir_vetoes : public mlir_affine_rules {
   bool gives_escaping_memory(op o) {
     return llvm::any_of(o->getResults(),
                         [&](value v) { return is_memref(v) && is_owned(v) && heap_cell_escapes(v); });
+  }
+
+  [[gnu::noinline]] bool takes_passed_value(op user, mlir::OpOperand& operand, crossing way) {
+    if (may_need_maker(kind_of(user)) && needs_maker(user, operand.get())) return false;
+    if (way == crossing::in && is_memref(operand.get()) && is_owned(operand.get()) && is_yield(user)) {
+      // The region may become a function, which would return its parameter.
+      return operand.get().getParentRegion() == user->getParentRegion();
+    }
+    if (!may_have_affine_ops_) return true;
+    return way == crossing::in ? !must_stay_below_top_level(operand.get()) : accepts_opaque_value(operand);
+  }
+
+  [[gnu::noinline]] bool can_outline_unusual(op o) {
+    return !is_fixed(o) && can_enter_top_level(o) &&
+           (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
   }
 
   static bool may_need_maker(const mlir_op_kind& user) {

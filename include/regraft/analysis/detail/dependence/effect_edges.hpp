@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/detail/dependence/effect_model.hpp>
@@ -61,6 +62,15 @@ class effect_edges {
         add_confined(each, {v, writes}, objects, conflicts);
       }
     }
+  }
+
+  /// A short cut for an op that may do anything, after another such. False if `add` is needed.
+  bool try_continue_chain(vertex v) {
+    history& past = lanes_.front().unconfined;
+    if (lanes_.size() != 1 || past.all.size() != 1 || past.writers.empty()) return false;
+    const vertex last = std::exchange(past.all.front().at, v);
+    if (marks_[last].linked_to != v) edges_->push_back({last, v});
+    return true;
   }
 
   /// Whether an edge may have been added twice.

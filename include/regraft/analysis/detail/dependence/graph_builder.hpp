@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
 #include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/dependence_graph.hpp>
@@ -29,7 +30,9 @@ class dependence_builder {
   using graph = dependence_graph<op>;
 
  public:
-  dependence_builder(Ir& ir, effect_model<Ir>& effects) : ir_(ir), walker_(ir), effects_(effects) {}
+  dependence_builder(Ir& ir, effect_model<Ir>& effects) : ir_(ir), walker_(ir), effects_(&effects) {}
+  /// Leaves out the edges for effects. Those never change whether a block is sorted.
+  explicit dependence_builder(Ir& ir) : ir_(ir), walker_(ir) {}
 
   graph build(block b) {
     graph result;
@@ -105,10 +108,11 @@ class dependence_builder {
     now.order_edges.clear();
     for (const op o : ir_.ops(b)) {
       const vertex v = now.order.add(o);
-      const op_effects effects =
-          regraft::has_regions(ir_, o) ? effects_.effects(o) : ir_traits<Ir>::effects(ir_, o);
-      if (!effect_edges::ignores(effects)) now.effectful.push_back({v, effects});
       ir_traits<Ir>::order_edges(ir_, o, now.order_edges);
+      if (effects_ == nullptr) continue;
+      const op_effects effects =
+          regraft::has_regions(ir_, o) ? effects_->effects(o) : ir_traits<Ir>::effects(ir_, o);
+      if (!effect_edges::ignores(effects)) now.effectful.push_back({v, effects});
     }
     now.result.producer_counts_.resize(now.order.size());
     now.last_user.assign(now.order.size(), digraph::null_vertex());
@@ -191,16 +195,22 @@ class dependence_builder {
   }
 
   void add_effect_edges(frame& now) {
-    starts_.assign(now.order.size() + 1, 0);
-    for (const digraph::edge& each : now.edges) ++starts_[each.to + 1];
+    // So far the edges are grouped by their ends.
+    starts_.assign(1, 0);
+    starts_.insert(starts_.end(), now.result.producer_counts_.begin(), now.result.producer_counts_.end());
+    for (const auto [v, count] : ranges::views::enumerate(now.result.explicit_counts_))
+      starts_[v + 1] += count;
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     if (!now.result.sorted_) follow_values(now);
 
-    const auto conflicts = [&](vertex a, vertex b) { return effects_.conflicts(now.order[a], now.order[b]); };
+    const auto conflicts = [&](vertex a, vertex b) {
+      return effects_->conflicts(now.order[a], now.order[b]);
+    };
     lanes_.start(now.order.size(), now.edges);
     for (const auto& [v, effects] : now.effectful) {
       for (auto e = starts_[v]; e < starts_[v + 1]; ++e) lanes_.note_edge(now.edges[e].from, v);
-      lanes_.add(v, effects, effects_.describe(now.order[v], effects).objects, conflicts);
+      if (effects == unknown_effects && lanes_.try_continue_chain(v)) continue;
+      lanes_.add(v, effects, effects_->describe(now.order[v], effects).objects, conflicts);
     }
     if (lanes_.may_repeat()) drop_repeated_edges(now);
   }
@@ -217,7 +227,7 @@ class dependence_builder {
 
   Ir& ir_;
   walker<Ir> walker_;
-  effect_model<Ir>& effects_;
+  effect_model<Ir>* effects_ = nullptr;
   effect_edges lanes_;
   std::vector<frame> frames_;  // Closed ones are kept for their memory.
   std::uint32_t open_count_ = 0;

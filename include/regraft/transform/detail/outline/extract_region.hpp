@@ -176,8 +176,8 @@ class region_outliner {
     sorted_.clear();
     if (facts_.ordered) return std::nullopt;
     for (const block b : blocks_) {
+      if (value_graphs_.build(b).is_sorted()) continue;
       const auto graph = regraft::dependences(ir_, b);
-      if (graph.is_sorted()) continue;
       const auto [order, cycle] = stable_order(graph);
       if (!cycle.empty()) return refuse(refusal_kind::cycle, graph.op(cycle.front()));
       for (digraph::vertex i = 0; i < graph.size(); ++i) {
@@ -302,6 +302,7 @@ class region_outliner {
   op_outliner<Ir> ops_;
   function_inputs<Ir>& inputs_;
   const boundary_rules<Ir>& rules_;
+  dependence_builder<Ir> value_graphs_{ir_};
 
   region_t<Ir> region_{};
   std::optional<op> parent_op_;
