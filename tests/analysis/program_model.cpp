@@ -1,9 +1,13 @@
 #include <regraft/analysis/program_model.hpp>
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/hoist.hpp>
+#include <regraft/transform/move_before.hpp>
 #include <regraft/transform/prune.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
@@ -128,6 +132,129 @@ TEST_CASE("a write elsewhere, or to another cell, does not") {
   CHECK_FALSE(is_clobbered("W" + repeated(50, "t.pure;") + "A" + repeated(50, "t.pure;") + "B W"));
 }
 
+TEST_CASE("a write in a prologue clobbers a read from earlier in that prologue") {
+  struct with_prologue : reference::adapter {
+    using adapter::adapter;
+    static bool is_prologue(op o) { return o->name.starts_with("memref."); }
+  };
+  for (const std::string rest : {"B", "if %p { B }", "br ^b; ^b: B", "memref.nest { B }"}) {
+    CAPTURE(rest);
+    std::string text = "%m = alloc; scope { %v = load %m; store %x %m;" + rest + "}";
+    reference::module program =
+        parsed_unverified(expand(text.replace(text.find('B'), 1, "%b = subi %x %y;")));
+    with_prologue ir{program};
+    ir.add_row({.name = "memref.nest",
+                .shape = reference::op_shape::plain,
+                .effects = {},
+                .regions = {.runs = frequency::exactly_once, .ordered = true}});
+    op* const load = op_named(program, "memref.load");
+    CHECK(program_model{ir}.dependences().is_clobbered_between(load, load, op_named(program, "arith.subi")));
+  }
+}
+
+TEST_CASE("a branch that writes clobbers a read") {
+  struct writing_branches : reference::adapter {
+    using adapter::adapter;
+    op_effects effects(op o) { return o->name == "cf.br" ? op_effects{.writes = 1} : adapter::effects(o); }
+  };
+  for (const char* text : {"A br ^b; ^b: B", "A cond_br %p ^b ^c; ^b: br ^c; ^c: B",
+                           "A cond_br %p ^h ^e; ^h: B cond_br %q ^l ^e; ^l: br ^h; ^e:"}) {
+    reference::module program = parsed(expand("%m = alloc; %v = load %m;" + with_ops(text)));
+    writing_branches ir{program};
+    op* const load = op_named(program, "memref.load");
+    CHECK(program_model{ir}.dependences().is_clobbered_between(load, load, op_named(program, "arith.subi")));
+  }
+}
+
+TEST_CASE("a read stays behind the writes of a region whose op does not count them") {
+  for (const frequency runs : {frequency::exactly_once, frequency::at_least_once}) {
+    reference::module program = parsed_unverified(
+        expand("%m = alloc; %u = memref.peek %m;"
+               "once %i { t.holder { %b = subi %x %y; %v = memref.peek %m; store %b %m; t.end } }"));
+    reference::adapter ir{program};
+    describe_test_ops(ir);
+    ir.add_row({.name = "t.holder",
+                .shape = reference::op_shape::plain,
+                .effects = {.includes_regions = false},
+                .regions = {.runs = runs, .ordered = true, .takes_ops = true}});
+    program_model model{ir};
+    op* const outer = op_named(program, "memref.peek");
+    CHECK(model.dependences().is_clobbered_between(outer, outer, op_named(program, "memref.peek", 1)));
+    hoist(model);
+    const reference::block* const held = op_named(program, "memref.store")->parent;
+    CHECK(op_named(program, "memref.peek", 1)->parent == held);
+    CHECK(op_named(program, "arith.subi")->parent != held);
+  }
+}
+
+TEST_CASE("questions go on after a nest that was asked about is erased") {
+  reference::module program = parsed(expand(
+      "%m = alloc; %v = load %m; scope { cond_br %p ^b ^c; ^b: if %q { %a = muli %x %y }; br ^c; ^c: };"
+      "if %p { %b = subi %x %y; store %x %m; %c = addi %b %b }"));
+  reference::adapter ir{program};
+  program_model model{ir};
+  op* const load = op_named(program, "memref.load");
+  op* const nest = op_named(program, "scf.execute_region");
+  CHECK(model.positions().dominates(load, op_named(program, "arith.muli")));
+  model.forget(nest);
+  model.ir().erase(nest);
+  CHECK_FALSE(model.dependences().is_clobbered_between(load, load, op_named(program, "arith.subi")));
+  CHECK(model.dependences().is_clobbered_between(load, load, op_named(program, "arith.addi")));
+}
+
+TEST_CASE("a declaration at each level of a nest does not have the nest read again") {
+  struct counter : reference::adapter {
+    using adapter::adapter;
+    std::size_t asked = 0;
+    op_effects effects(op o) {
+      ++asked;
+      return adapter::effects(o);
+    }
+  };
+  constexpr std::size_t depth = 200;
+  std::string text = expand(repeated(depth,
+                                     "%m# = alloc; %v# = load %m#; t.arm { t.pure %v#; t.end }; t.declare;"
+                                     "t.unit {") +
+                            repeated(depth, "t.end }"));
+  const std::string bare = "\"t.declare\"()";
+  for (auto at = text.find(bare); at != std::string::npos; at = text.find(bare, at + 1))
+    text.insert(at + bare.size(), " ({})");
+  reference::module program = parsed_unverified(text);
+  counter ir{program};
+  describe_test_ops(ir);
+  for (const char* name : {"t.unit", "t.declare", "t.arm"}) {
+    const bool isolated = name != std::string_view{"t.arm"};
+    ir.add_row(
+        {.name = name,
+         .shape = reference::op_shape::plain,
+         .effects = {},
+         .regions = {
+             .runs = frequency::at_most_once, .ordered = true, .takes_ops = true, .isolated = isolated}});
+  }
+  CHECK(sink(ir).moved.size() == depth);
+  CHECK(ir.asked < 50 * depth);
+}
+
+TEST_CASE("with a kept model, a move costs its distance and not its block") {
+  struct counter : reference::adapter {
+    using adapter::adapter;
+    int listed = 0;
+    auto ops(block b) {
+      ++listed;
+      return adapter::ops(b);
+    }
+  };
+  reference::module program = parsed(expand(repeated(20, "%v# = addi %x %y;")));
+  counter ir{program};
+  const auto ops = ops_named(program, "arith.addi");
+  program_model model{ir};
+  for (std::size_t i = 0; i < ops.size(); i += 2) {
+    CHECK(move_before(model, ops[i], ops[i + 1]).moved.empty());
+    CHECK(move_before(model, ops[i + 1], ops[i]).moved.size() == 1);
+  }
+  CHECK(ir.listed == 0);
+}
+
 TEST_CASE("questions about a nest of any depth need no stack") {
   reference::module program =
       parsed_unverified(expand("%m = alloc; %v = load %m;" +
@@ -179,6 +306,33 @@ TEST_CASE("a model outlives a transform that takes only its view") {
     regraft::sink(model, whole_program, {.clone = true});
   };
   CHECK(check_generated({.programs = 30}, edit) > 0.9);
+}
+
+TEST_CASE("what a kept model was asked before does not change what a transform does") {
+  const auto chain = [](auto& subject, auto between) {
+    for (std::uint64_t turn = 0; turn < 16; ++turn) {
+      for (const std::uint64_t transform : {turn / 4, turn % 4}) {
+        between(turn);
+        if (transform == 0) sink(subject, whole_program, {.clone = true});
+        if (transform == 1) hoist(subject);
+        if (transform == 2) cse(subject);
+        if (transform == 3) schedule(subject, whole_program, random_order{turn});
+      }
+    }
+  };
+  const auto fresh = [&](reference::module& program) {
+    reference::adapter ir{program};
+    chain(ir, [](std::uint64_t /*turn*/) {});
+  };
+  const auto kept = [&](reference::module& program) {
+    reference::adapter ir{program};
+    program_model model{ir};
+    chain(model, [&](std::uint64_t turn) {
+      if (turn % 3 == 0) model.focus(body_of(program, "main"));
+      walk(ir, body_of(program, "main"), [&](op* each) { model.dependences().may_not_return(each); });
+    });
+  };
+  CHECK(check_campaign({.programs = 30}, {fresh, kept}) > 0.9);
 }
 
 TEST_CASE("a kept model gives the results of fresh ones") {

@@ -130,6 +130,13 @@ class block_tree {
     recent_ = none;
   }
 
+  /// The region is to be erased. Its nodes stay, closed and unreachable, so that nobody reads their blocks.
+  void forget(block_t<Ir> entry) {
+    const node first = find(entry);
+    for (node v = first; v != none && v <= last() && nodes_[v].facts.entry == first; ++v)
+      nodes_[v].facts = {.entry = first, .region = {}, .reachable = false};
+  }
+
   /// Adds a region's entry block. `home` is the node of its op's block, or `none` for a root.
   node add_entry(Ir& ir, block_t<Ir> entry, const region_facts& region, std::optional<op> parent_op,
                  node home, const region_flow<Ir>* flow) {

@@ -96,15 +96,19 @@ class dependence_analysis {
     return chain_.find(state, reader, positions_.node_of(ir_.parent_block(reader)), target);
   }
 
-  /// A write in the loop that may change what `reader` reads. All the regions of a loop's op count.
+  /// A write in the loop that may change what `reader` reads. All the regions of a loop's op count. An op
+  /// around the reader that only holds code hides its writes, and so counts as one.
   std::optional<op> clobber_in_loop(op reader, node loop) {
     search state{describe(reader)};
-    return writes_.find_clobber(state, writes_of_loop(loop));
+    const auto writer = writes_.find_clobber(state, writes_of_loop(loop));
+    return writer || state.reader.effects.reads == 0 ? writer : holder_within(reader, loop);
   }
 
-  /// Whether an op may exit, or a cycle go on for ever, between the start of a loop and an op in it.
+  /// Whether an op may exit, or never return, between the start of a loop and an op in it. Cycles among the
+  /// blocks around the op are left to `block_tree::is_sure_to_follow`.
   bool may_exit_before(op o, node loop) {
     const detail::write_span all = writes_of_loop(loop);
+    if (holder_within(o, loop)) return true;
     return writes_.has_exit(all) && writes_.has_exit({all.from, writes_.of_op(o).from});
   }
 
@@ -141,6 +145,15 @@ class dependence_analysis {
     } else {
       writes_.add_loop(*header.flow, header.in_flow);
     }
+  }
+
+  /// An op around `o` that only holds code, and is the listed loop or stands in it.
+  std::optional<op> holder_within(op o, node loop) {
+    const auto entry = writes_.held_entry(ir_.parent_block(o));
+    if (!entry) return std::nullopt;
+    positions_.node_of(ir_.parent_block(o));
+    const node held = blocks().find(*entry);
+    return held >= loop ? blocks()[held].parent_op : std::nullopt;
   }
 
   detail::write_span writes_of_loop(node loop) {

@@ -121,11 +121,11 @@ class position_analysis {
     order_.clear();
     numbered_.clear();
     has_searched_ = false;
-    retired_.clear();
   }
 
   void forget(region r) {
-    if (auto* known = flows_.find(r); known != nullptr && *known) retired_.push_back(std::move(*known));
+    if (const auto entry = regraft::entry_block(ir_, r)) tree_.forget(*entry);
+    if (auto* known = flows_.find(r)) known->reset();
   }
 
   /// `focus` must follow.
@@ -165,7 +165,6 @@ class position_analysis {
   Ir& ir_;
   scope_t<Ir> focus_;
   map_of<Ir, region, std::unique_ptr<region_flow<Ir>>> flows_;
-  std::vector<std::unique_ptr<region_flow<Ir>>> retired_;  // The tree may still point to them.
   block_tree<Ir> tree_;
   std::vector<std::pair<region, std::optional<op>>> missing_;
   op_order<Ir> order_;  // Of the blocks in `numbered_`, one after another.

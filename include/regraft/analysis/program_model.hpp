@@ -13,10 +13,10 @@ namespace regraft {
 /// Holds the navigable view of an adapter, and its positions, dependences and storage. Making one costs
 /// nothing but the view of a bare adapter; each analysis is worked out when it is first asked.
 ///
-/// A transform that takes a model keeps it right. After any other edit, made through `ir()`, call
-/// `ops_changed` or `clear`. Between two such calls it is safe to ask on while ops that neither write nor
-/// exit are erased, or leave a block whose regions are not asked about again, and while uses go to equal
-/// values.
+/// A transform that takes a model leaves it right, but its policy must not ask that model meanwhile. After
+/// any other edit, made through `ir()`, call `ops_changed` or `clear`. Between two such calls it is safe to
+/// ask on while uses go to equal values, and while ops that neither write nor exit are erased or leave their
+/// block. An op that has moved, and all inside it, must not be asked about until then.
 template <readable_ir Ir>
 class program_model {
   using view = view_t<Ir>;
@@ -34,7 +34,7 @@ class program_model {
   void focus(scope_t<Ir> scope) {
     // A region inside the last one shares its tables, so that a deep nest is read once.
     const auto entry = scope ? regraft::entry_block(ir(), *scope) : std::nullopt;
-    if (!entry || !dependences_.writes_.contains(*entry)) {
+    if (!scope || (entry && !dependences_.writes_.contains(*entry))) {
       dependences_.writes_.clear();
       if (!keeps_flows_) positions_.forget_flows();
     }

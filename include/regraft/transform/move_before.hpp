@@ -37,7 +37,8 @@ move_report<Ir> move_before(program_model<Ir>& model, op_t<Ir> op, op_t<Ir> anch
   };
   const block_t<Ir> block = ir.parent_block(op);
   if (block != ir.parent_block(anchor)) return refuse(refusal_kind::different_blocks, anchor);
-  if (!model.positions().precedes(anchor, op)) return report;
+  // The model's own would number the whole block, and a move would then throw that away.
+  if (!position_analysis{ir}.precedes(anchor, op)) return report;
   if (regraft::is_pinned(ir, op)) return refuse(refusal_kind::pinned, op);
   if (regraft::is_pinned(ir, anchor)) return refuse(refusal_kind::pinned, anchor);
 

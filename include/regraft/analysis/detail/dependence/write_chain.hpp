@@ -45,6 +45,9 @@ class write_chain {
     catch_up();
     const std::uint32_t start = writes_.of_op(origin).to;
     const node first = blocks_.child_towards(home, target);
+    // No step holds what is left of a prologue after `origin`.
+    const write_span rest{start, writes_.of_block(blocks_.block(home)).after_prologue};
+    if (const auto writer = writes_.find_clobber(state, rest)) return barrier{home, writer};
     const auto clashes = [reads = state.reader.effects.reads](resource_set classes) {
       return (classes & reads) != 0;
     };
@@ -70,11 +73,11 @@ class write_chain {
     for (node v = steps_.last() + 1; v <= blocks_.last(); ++v) {
       const auto& facts = blocks_[v];
       const node up = blocks_.parent(v);
-      if (up == none && !writes_.contains(blocks_.block(v)))
+      if (up == none && facts.reachable && !writes_.contains(blocks_.block(v)))
         writes_.add_region(ir_.parent_region(blocks_.block(v)));
       if (facts.entry == v && facts.flow != nullptr) find_joins(*facts.flow);
-      joins_.push_back(facts.entry == v ? 0 : joins_of_region_[facts.in_flow]);
-      steps_.add(up, up == none ? 0 : classes_of_step(v, start_of_parent(v)));
+      joins_.push_back(facts.flow == nullptr || facts.entry == v ? 0 : joins_of_region_[facts.in_flow]);
+      steps_.add(up, up == none || is_closed(v) ? all_resources : classes_of_step(v, start_of_parent(v)));
     }
   }
 
@@ -85,7 +88,8 @@ class write_chain {
 
   /// Nobody knows what may have run by the time that the block does.
   [[nodiscard]] bool is_closed(node v) const {
-    return blocks_[v].entry == v ? !blocks_[v].is_open : !blocks_[v].reachable;
+    if (blocks_[v].entry != v) return !blocks_[v].reachable;
+    return !blocks_[v].is_open || writes_.held_entry(blocks_.block(v)) == blocks_.block(v);
   }
 
   /// From `start` to the end of the parent, or through as much of the region's op as may run first.

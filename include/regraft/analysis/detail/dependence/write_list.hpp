@@ -72,6 +72,13 @@ class write_list {
 
   [[nodiscard]] block_writes of_block(block b) const { return *blocks_.find(b); }
 
+  /// The entry of the innermost listed region around the block whose op only holds it. The writes of such a
+  /// region are in no span further out.
+  [[nodiscard]] std::optional<block> held_entry(block b) const {
+    const block* entry = held_entries_.find(b);
+    return entry != nullptr ? std::optional{*entry} : std::nullopt;
+  }
+
   /// With all inside it. An op that writes nothing has an empty span, at its place in the list.
   write_span of_op(op o) {
     const block home = ir_.parent_block(o);
@@ -131,6 +138,7 @@ class write_list {
     described_.clear();
     blocks_.clear();
     ops_.clear();
+    held_entries_.clear();
   }
 
  private:
@@ -244,10 +252,12 @@ class write_list {
   void run() {
     run_tasks();
     while (!held_code_.empty()) {
+      open_held_entry_ = regraft::entry_block(ir_, held_code_.back());
       push_region(held_code_.back());
       held_code_.pop_back();
       run_tasks();
     }
+    open_held_entry_.reset();
     ++listing_;
   }
 
@@ -287,6 +297,7 @@ class write_list {
       if (const op_writes* known = find(*o, b, listing_)) made.after_prologue = known->all.to;
     }
     blocks_[b] = made;
+    if (open_held_entry_) held_entries_[b] = *open_held_entry_;
   }
 
   Ir& ir_;
@@ -298,7 +309,9 @@ class write_list {
   map_of<Ir, block, block_writes> blocks_;
   map_of<Ir, op, op_writes> ops_;  // Those that write, and the notes of `point_before`.
   std::vector<task> tasks_;
-  std::vector<region_t<Ir>> held_code_;  // Regions that do not run with their op, and so are listed apart.
+  std::vector<region_t<Ir>> held_code_;   // Regions that do not run with their op, and so are listed apart.
+  std::optional<block> open_held_entry_;  // Of the one being listed.
+  map_of<Ir, block, block> held_entries_;
   std::vector<op> passed_;
   std::uint32_t listing_ = 0;
 };
