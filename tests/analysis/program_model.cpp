@@ -91,6 +91,21 @@ TEST_CASE("a value may be visible where its op has not run") {
   }
 }
 
+TEST_CASE("nothing is visible across the border of an isolated region, or of the focus") {
+  reference::module program = parsed_unverified(expand(with_ops("A t.unit { if %p { B }; t.end }")));
+  op* const a = op_named(program, "arith.muli");
+  op* const b = op_named(program, "arith.subi");
+  for (const bool isolated : {false, true}) {
+    reference::adapter ir{program};
+    ir.add_row({.name = "t.unit", .regions = {.ordered = true, .isolated = isolated}});
+    program_model model{ir};
+    for (int i = 0; i < 2; ++i)
+      CHECK(model.positions().is_visible(a->results[0], {b->parent, b}) != isolated);
+    model.focus(op_named(program, "t.unit")->regions[0]);
+    for (int i = 0; i < 2; ++i) CHECK_FALSE(model.positions().dominates(a, b));
+  }
+}
+
 TEST_CASE("precedes agrees with the order of a block, before and after its ops are numbered") {
   reference::module program = parsed(expand(repeated(40, "%v# = addi %x %y;")));
   reference::adapter ir{program};
@@ -195,7 +210,7 @@ TEST_CASE("questions go on after a nest that was asked about is erased") {
   program_model model{ir};
   op* const load = op_named(program, "memref.load");
   op* const nest = op_named(program, "scf.execute_region");
-  CHECK(model.positions().dominates(load, op_named(program, "arith.muli")));
+  model.positions().node_of(op_named(program, "arith.muli")->parent);
   model.forget(nest);
   model.ir().erase(nest);
   CHECK_FALSE(model.dependences().is_clobbered_between(load, load, op_named(program, "arith.subi")));
@@ -294,6 +309,15 @@ TEST_CASE("a kept model reads each region's branches once") {
   model.clear();
   hoist(model);
   CHECK(ir.asked == 6);
+
+  SUBCASE("and one question reads none around the two ops") {
+    reference::module nest = parsed(expand(with_ops("br ^b; ^b: scope { A if %p { B } }")));
+    counter other{nest};
+    op* const user = op_named(nest, "arith.subi");
+    CHECK(
+        position_analysis{other}.is_visible(op_named(nest, "arith.muli")->results[0], {user->parent, user}));
+    CHECK(other.asked == 0);
+  }
 }
 
 TEST_CASE("a model outlives a transform that takes only its view") {

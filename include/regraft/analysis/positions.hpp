@@ -103,7 +103,9 @@ class position_analysis {
       // A terminator's result exists on only some of the edges that leave its block.
       if (producer && traits::is_terminator(ir_, *producer)) return false;
       // An unreachable block never runs, and so may use anything.
-      return !tree_[node_of(seen->block)].reachable || block_dominates(home, seen->block);
+      const auto& known = flow(ir_.parent_region(home));
+      return !known.dominators.is_reachable(known.graph.vertex_of(seen->block)) ||
+             block_dominates(home, seen->block);
     }
     if (!producer || !seen->before) return true;
     const bool ordered = traits::region_info(ir_, ir_.parent_region(home)).ordered;
@@ -121,6 +123,7 @@ class position_analysis {
     order_.clear();
     numbered_.clear();
     has_searched_ = false;
+    has_climbed_ = false;
   }
 
   void forget(region r) {
@@ -134,11 +137,23 @@ class position_analysis {
   /// The position in the region of `home` that holds `where`. Empty if there is none.
   std::optional<position_t<Ir>> climb(const position_t<Ir>& where, block home, bool stops_at_isolated) {
     if (where.block == home || ir_.parent_region(where.block) == ir_.parent_region(home)) return where;
+    // One question need not cost every region around the two, so the tree grows only for the second.
+    if (!std::exchange(has_climbed_, true)) return climb_by_steps(where, home, stops_at_isolated);
     const node outer = node_of(home);
     const node inner = node_of(where.block);
     const node entry = tree_.nested_entry(outer, inner);
     if (entry == none || (stops_at_isolated && tree_[inner].isolated_entry >= entry)) return std::nullopt;
     return position_t<Ir>{tree_.block(tree_.parent(entry)), tree_[entry].parent_op};
+  }
+
+  std::optional<position_t<Ir>> climb_by_steps(position_t<Ir> where, block home, bool stops_at_isolated) {
+    const region goal = ir_.parent_region(home);
+    for (region r = ir_.parent_region(where.block); !(r == goal); r = ir_.parent_region(where.block)) {
+      const auto parent = r == focus_ ? std::nullopt : ir_.parent_op(r);
+      if (!parent || (stops_at_isolated && traits::region_info(ir_, r).isolated)) return std::nullopt;
+      where = {ir_.parent_block(*parent), parent};
+    }
+    return where;
   }
 
   /// For two blocks of one region.
@@ -170,6 +185,7 @@ class position_analysis {
   op_order<Ir> order_;  // Of the blocks in `numbered_`, one after another.
   set_of<Ir, block> numbered_;
   bool has_searched_ = false;
+  bool has_climbed_ = false;
 };
 
 }  // namespace regraft
