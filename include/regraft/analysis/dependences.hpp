@@ -78,7 +78,7 @@ class dependence_analysis {
   /// Whether what `reader` reads may be written after `earlier` has ended and before `later` starts, on any
   /// path and in any trip of a loop. `earlier` dominates `later`. Logarithmic, after one walk of the nest.
   bool is_clobbered_between(op reader, op earlier, op later) {
-    search state{describe(reader)};
+    search state{.reader = describe(reader), .reads_first = !(reader == later)};
     if (state.reader.effects.reads == 0) return false;
     const node home = positions_.node_of(ir_.parent_block(earlier));
     const node target = positions_.node_of(ir_.parent_block(later));
@@ -92,7 +92,7 @@ class dependence_analysis {
 
   /// The first write that may change what `reader` reads, between it and the start of a block below its own.
   std::optional<clobber> first_clobber(op reader, node target) {
-    search state{.reader = describe(reader), .wants_earliest = true};
+    search state{.reader = describe(reader), .reads_first = true, .wants_earliest = true};
     return chain_.find(state, reader, positions_.node_of(ir_.parent_block(reader)), target);
   }
 

@@ -31,6 +31,10 @@ concept storage_accesses = detail::has_signature<Ir, decltype(&detail::adapter_o
                                                  void(op_t<Ir>, std::vector<storage_access_t<Ir>>&)>;
 
 template <class Ir>
+concept may_read_from =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::may_read_from), bool(op_t<Ir>, op_t<Ir>)>;
+
+template <class Ir>
 concept order_edges = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::order_edges),
                                             void(op_t<Ir>, std::vector<order_edge_t<Ir>>&)>;
 
@@ -116,6 +120,16 @@ struct later_traits {
   /// accesses, as an atomic op does.
   static void storage_accesses(Ir& ir, op o, std::vector<storage_access_t<Ir>>& accesses) {
     if constexpr (supplies::storage_accesses<Ir>) ir.storage_accesses(o, accesses);
+  }
+
+  /// False if `reader`, whenever it runs after `writer`, is known not to see what that wrote. The two may
+  /// still conflict: the write may replace what an earlier run of the reader needs.
+  static bool may_read_from(Ir& ir, op reader, op writer) {
+    if constexpr (supplies::may_read_from<Ir>) {
+      return ir.may_read_from(reader, writer);
+    } else {
+      return ir_traits<Ir>::conflicts(ir, reader, writer);
+    }
   }
 
   /// Appends every must-follow edge that has the op at either end.

@@ -82,7 +82,7 @@ TEST_CASE("only what touches its operands' memory and orders nothing else lists 
   for (int index = 4; index < 13; ++index) CHECK_MESSAGE(accesses(index) == "", index);
 }
 
-TEST_CASE("types tell a load from a store but not two stores, and an op in no block conflicts") {
+TEST_CASE("types tell only what a later load sees, and an op in no block conflicts") {
   const program input{R"(
     define void @f(ptr %p, ptr %q, ptr noalias %own) {
       store i32 1, ptr %p, !tbaa !3
@@ -105,7 +105,9 @@ TEST_CASE("types tell a load from a store but not two stores, and an op in no bl
     return ir.conflicts(nth(input, a), nth(input, b));
   };
   CHECK(conflicts(0, 1));
-  CHECK_FALSE(conflicts(1, 2));
+  CHECK(conflicts(1, 2));
+  CHECK(ir.may_read_from(nth(input, 2), nth(input, 0)));
+  CHECK_FALSE(ir.may_read_from(nth(input, 2), nth(input, 1)));
   CHECK_FALSE(conflicts(0, 3));
 
   llvm::Instruction* const copy = llvm_adapter::clone(nth(input, 2));

@@ -156,6 +156,7 @@ TEST_CASE_FIXTURE(fixture, "0.2: an adapter may describe storage and explicit or
   ir_traits<described>::storage_accesses(mine, dead, accesses);
   ir_traits<described>::order_edges(mine, dead, edges);
   CHECK(accesses.size() + edges.size() == 2);
+  CHECK(ir_traits<described>::may_read_from(mine, dead, dead));
 }
 
 TEST_CASE_FIXTURE(fixture, "0.2: a model is kept from one transform to the next") {

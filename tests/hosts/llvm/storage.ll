@@ -48,6 +48,77 @@ define i32 @main() {
 !1 = !{!"float", !0}
 !2 = !{!"int", !0}
 ; -----
+; So it does not pass an earlier load of the old type, be that an instruction or a call.
+; RUN: llvm regraft-sink $s | status 42 lli
+; RUN: llvm 'regraft-partition<ops=load+fptosi+store>' $s | status 42 lli
+define i32 @in_one_block(ptr %p, ptr %q) {
+  %x = load float, ptr %p, !tbaa !{!1, !1, i64 0}
+  store i32 7, ptr %q, !tbaa !{!2, !2, i64 0}
+  %r = fptosi float %x to i32
+  ret i32 %r
+}
+define i32 @across_blocks(ptr %p, ptr %q, i1 %c) {
+  %x = load float, ptr %p, !tbaa !{!1, !1, i64 0}
+  store i32 7, ptr %q, !tbaa !{!2, !2, i64 0}
+  br i1 %c, label %use, label %skip
+use:
+  %r = fptosi float %x to i32
+  ret i32 %r
+skip:
+  ret i32 0
+}
+define i32 @by_calls(ptr %p, ptr %q) {
+  %x = call <1 x float> @llvm.masked.load.v1f32.p0(ptr align 4 %p, <1 x i1> splat (i1 true), <1 x float> poison), !tbaa !{!1, !1, i64 0}
+  call void @llvm.memset.p0.i64(ptr %q, i8 0, i64 4, i1 false), !tbaa !{!2, !2, i64 0}
+  %e = extractelement <1 x float> %x, i32 0
+  %r = fptosi float %e to i32
+  ret i32 %r
+}
+define i32 @main() {
+  %cell = alloca i32
+  store float 14.0, ptr %cell
+  %a = call i32 @in_one_block(ptr %cell, ptr %cell)
+  store float 14.0, ptr %cell
+  %b = call i32 @across_blocks(ptr %cell, ptr %cell, i1 true)
+  store float 14.0, ptr %cell
+  %c = call i32 @by_calls(ptr %cell, ptr %cell)
+  %ab = add i32 %a, %b
+  %r = add i32 %ab, %c
+  ret i32 %r
+}
+!0 = !{!"types"}
+!1 = !{!"float", !0}
+!2 = !{!"int", !0}
+; -----
+; A load still goes back past a store of another type: out of a loop, or to an equal load.
+; RUN: llvm regraft-hoist,regraft-cse -S $s | check
+; CHECK: load float
+; CHECK-NOT: load float
+; CHECK: loop:
+; CHECK-NOT: load float
+define i32 @main() {
+  %p = alloca float
+  %q = alloca i32
+  store float 21.0, ptr %p
+  %sum = call float @f(ptr %p, ptr %q, i1 false)
+  %r = fptosi float %sum to i32
+  ret i32 %r
+}
+define float @f(ptr %p, ptr %q, i1 %again) {
+  br label %loop
+loop:
+  %x = load float, ptr %p, !tbaa !{!1, !1, i64 0}
+  store i32 7, ptr %q, !tbaa !{!2, !2, i64 0}
+  br i1 %again, label %loop, label %done
+done:
+  %y = load float, ptr %p, !tbaa !{!1, !1, i64 0}
+  %sum = fadd float %x, %y
+  ret float %sum
+}
+!0 = !{!"types"}
+!1 = !{!"float", !0}
+!2 = !{!"int", !0}
+; -----
 ; A cell is read before it is freed or moved. The allocator overwrites the start of a free block.
 declare noalias ptr @malloc(i64) nounwind willreturn allockind("alloc,uninitialized") memory(inaccessiblemem: readwrite)
 declare noalias ptr @realloc(ptr, i64) nounwind willreturn allockind("realloc") memory(argmem: readwrite, inaccessiblemem: readwrite)

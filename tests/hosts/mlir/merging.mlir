@@ -114,6 +114,76 @@ func.func @main() -> i32 {
 }
 
 // -----
+// A loop yields one tensor twice, which bufferization does not see. Only the second read makes it copy.
+// RUN: both regraft-cse gives 10 && mlir 'func.func(regraft-cse)' $s | gives 10
+func.func @f(%i: index, %n: index, %x: i32) -> i32 {
+  %a = tensor.splat %x : tensor<2xi32>
+  %b = tensor.from_elements %x, %x : tensor<2xi32>
+  %r:2 = scf.for %k = %i to %n step %n iter_args(%t = %a, %u = %b) -> (tensor<2xi32>, tensor<2xi32>) {
+    %v = tensor.from_elements %x, %x : tensor<2xi32>
+    scf.yield %v, %v : tensor<2xi32>, tensor<2xi32>
+  }
+  %first = tensor.extract %r#0[%n] : tensor<2xi32>
+  %sum = arith.addi %first, %first : i32
+  %w = tensor.insert %sum into %r#0[%i] : tensor<2xi32>
+  %second = tensor.extract %r#0[%n] : tensor<2xi32>
+  %other = tensor.extract %r#1[%i] : tensor<2xi32>
+  %s = arith.addi %second, %other : i32
+  return %s : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 5 : i32
+  %r = func.call @f(%c0, %c1, %x) : (index, index, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// The same where a function returns a tensor and a view of it, and a third one holds the equal ops.
+// RUN: both regraft-cse gives 25
+func.func @twice(%x: i32) -> (tensor<2xi32>, tensor<?xi32>) {
+  %v = tensor.splat %x : tensor<2xi32>
+  %w = tensor.cast %v : tensor<2xi32> to tensor<?xi32>
+  return %v, %w : tensor<2xi32>, tensor<?xi32>
+}
+func.func @use(%t: tensor<2xi32>, %u: tensor<?xi32>, %i: index) -> i32 {
+  %a = arith.addi %t, %t : tensor<2xi32>
+  %other = tensor.extract %u[%i] : tensor<?xi32>
+  %b = arith.addi %t, %t : tensor<2xi32>
+  %c = arith.addi %a, %b : tensor<2xi32>
+  %e = tensor.extract %c[%i] : tensor<2xi32>
+  %s = arith.addi %e, %other : i32
+  return %s : i32
+}
+func.func @f(%i: index, %n: index, %x: i32) -> i32 {
+  %t, %u = func.call @twice(%x) : (i32) -> (tensor<2xi32>, tensor<?xi32>)
+  %r = func.call @use(%t, %u, %i) : (tensor<2xi32>, tensor<?xi32>, index) -> i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant 5 : i32
+  %r = func.call @f(%c0, %c1, %x) : (index, index, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// A loop that carries two different tensors stops no merge.
+// CHECK-COUNT-1: tensor.extract
+// CHECK-NOT: tensor.extract
+func.func @f(%i: index, %n: index, %x: i32, %a: tensor<2xi32>, %b: tensor<2xi32>) -> (i32, i32) {
+  %r:2 = scf.for %k = %i to %n step %n iter_args(%t = %a, %u = %b) -> (tensor<2xi32>, tensor<2xi32>) {
+    %v = tensor.insert %x into %t[%k] : tensor<2xi32>
+    scf.yield %v, %u : tensor<2xi32>, tensor<2xi32>
+  }
+  %first = tensor.extract %r#0[%i] : tensor<2xi32>
+  %second = tensor.extract %r#0[%i] : tensor<2xi32>
+  return %first, %second : i32, i32
+}
+
+// -----
 // Empty tensors that linalg ops fill are merged, though both results are returned and the caller writes to one.
 // RUN: both regraft-cse gives 14 && mlir regraft-cse $s | grep -c tensor.empty | grep -x 1
 func.func @pair(%x: i32, %y: i32) -> (tensor<2xi32>, tensor<2xi32>) {

@@ -58,12 +58,12 @@ class llvm_adapter : public detail::llvm_ir::structure {
   op_effects effects(op o) { return is_rigid(o) ? unknown_effects : detail::llvm_ir::effects_of(*o); }
 
   bool conflicts(op a, op b) {
-    // Behind a view, a new op is in no function yet.
-    if (!aliases_ || a->getParent() == nullptr || b->getParent() == nullptr) return true;
-    if (a->getFunction() != b->getFunction() || is_rigid(a)) return true;
-    if (may_be_in_other_scopes(a, b)) return true;
-    return !detail::llvm_ir::clash_only_in_memory(*a, *b) ||
-           overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
+    return !can_ask_aliases(a, b) || overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
+  }
+
+  bool may_read_from(op reader, op writer) {
+    return !can_ask_aliases(reader, writer) ||
+           overlaps_.may_read_from(aliases_(*reader->getFunction()), *reader, *writer);
   }
 
   static value_storage<value> storage_of(value v) { return detail::llvm_ir::storage_of(*v); }
@@ -263,6 +263,13 @@ class llvm_adapter : public detail::llvm_ir::structure {
   /// Whether the op is in a function where even pure ops must keep their places.
   bool is_rigid(op o) {
     return o->getParent() != nullptr && facts_.has_hidden_flow(*o->getParent()->getParent());
+  }
+
+  bool can_ask_aliases(op a, op b) {
+    // Behind a view, a new op is in no function yet.
+    return aliases_ && a->getParent() != nullptr && b->getParent() != nullptr &&
+           a->getFunction() == b->getFunction() && !is_rigid(a) && !may_be_in_other_scopes(a, b) &&
+           detail::llvm_ir::clash_only_in_memory(*a, *b);
   }
 
   /// Whether a loop may run one of the two without the other, under a scope that it declares anew on each

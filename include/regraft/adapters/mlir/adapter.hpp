@@ -37,6 +37,7 @@ class mlir_adapter : public detail::mlir_signatures {
     symbols_.clear();
     notes_.clear();
     inlined_callees_.reset();
+    has_unseen_aliases_.reset();
     new_body_ = nullptr;
     plain_type_ = nullptr;
     may_bridge_tensors_ = has_dialect("bufferization");

@@ -44,6 +44,7 @@ class forwarding_index : public ir_index<Ir> {
   bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
   op_effects effects(op o) { return traits::effects(base(), o); }
   bool conflicts(op a, op b) { return traits::conflicts(base(), a, b); }
+  bool may_read_from(op reader, op writer) { return traits::may_read_from(base(), reader, writer); }
   value_storage_t<Ir> storage_of(value v) { return traits::storage_of(base(), v); }
   void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
     traits::storage_accesses(base(), o, accesses);

@@ -124,12 +124,12 @@ class flow_adapter : public editing_adapter {
                       (may_view_tensors(site.user->name) || rules::find_known_op(site.user->name) == nullptr);
              });
     };
-    return is_constant(ops.duplicate) ||
-           std::ranges::equal(ops.duplicate->results, ops.kept->results, [&](value old, value now) {
-             if (!is_tensor(old)) return is_passable(old->type, crossing::in);
-             return !has_shared_tensors_ && !ops.kept->operands.empty() &&
-                    !(is_handed_on(old) && is_handed_on(now));
-           });
+    if (is_constant(ops.duplicate)) return true;
+    if (may_touch_tensors(ops.duplicate) && may_have_unseen_aliases()) return false;
+    return std::ranges::equal(ops.duplicate->results, ops.kept->results, [&](value old, value now) {
+      if (!is_tensor(old)) return is_passable(old->type, crossing::in);
+      return !has_shared_tensors_ && !ops.kept->operands.empty() && !(is_handed_on(old) && is_handed_on(now));
+    });
   }
 
   /// Visibility does not count: a call of a private function may as well name its public twin.
@@ -174,6 +174,26 @@ class flow_adapter : public editing_adapter {
   }
 
  private:
+  bool may_touch_tensors(op subject) const {
+    const auto takes_tensor = [&](op user) {
+      return std::ranges::any_of(user->operands, [&](value each) { return is_tensor(each); });
+    };
+    return subject->regions.empty() ? takes_tensor(subject)
+                                    : std::ranges::any_of(ops_under(*subject), takes_tensor);
+  }
+
+  /// A loop or a call that gives several tensors may give one twice, which bufferization does not see. The
+  /// program is then right only while some later read makes it copy. Reads the program once.
+  bool may_have_unseen_aliases() {
+    if (!has_unseen_aliases_) {
+      has_unseen_aliases_ = std::ranges::any_of(ops_under(*program_->root), [&](op each) {
+        return (!each->regions.empty() || row(each).shape == op_shape::call) &&
+               std::ranges::count_if(each->results, [&](value result) { return is_tensor(result); }) > 1;
+      });
+    }
+    return *has_unseen_aliases_;
+  }
+
   static void link(const operand_run& sender, std::span<const value> receivers,
                    std::vector<value_link<op, block, value>>& links) {
     for (std::size_t i = 0; i < std::min(sender.count, receivers.size()); ++i) {
@@ -190,6 +210,8 @@ class flow_adapter : public editing_adapter {
         functions.push_back(table->regions.front());
     }
   }
+
+  std::optional<bool> has_unseen_aliases_;
 };
 
 }  // namespace regraft::reference::detail

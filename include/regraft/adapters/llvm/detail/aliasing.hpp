@@ -27,38 +27,54 @@ inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruc
 class overlap_finder {
  public:
   /// For two instructions that `clash_only_in_memory`. Their order makes no difference.
+  ///
+  /// Types do not count. In C a store gives allocated memory a new type, and so does placement `new` in C++,
+  /// so a store may replace a value of any type that an earlier access reads or writes.
   bool may_overlap(llvm::AAResults& results, const llvm::Instruction& a, const llvm::Instruction& b) {
-    if (!escapes_) escapes_.emplace();
-    llvm::BatchAAResults aliases{results, &*escapes_};
-    const auto* first = llvm::dyn_cast<llvm::CallBase>(&a);
-    const auto* second = llvm::dyn_cast<llvm::CallBase>(&b);
-    if (first != nullptr && second != nullptr) return calls_may_overlap(aliases, *first, *second);
-    if (second != nullptr || (first == nullptr && llvm::isa<llvm::LoadInst>(b)))
-      return may_touch(aliases, b, a);
-    return may_touch(aliases, a, b) || (llvm::isa<llvm::StoreInst>(a) && may_touch(aliases, b, a));
+    return may_meet(results, a, b, access_types::ignored);
+  }
+
+  /// The same where `reader` runs later, and so must have the type of what it reads.
+  bool may_read_from(llvm::AAResults& results, const llvm::Instruction& reader,
+                     const llvm::Instruction& writer) {
+    return may_meet(results, reader, writer,
+                    reader.mayWriteToMemory() ? access_types::ignored : access_types::trusted);
   }
 
   /// For any edit that may give a pointer another use, or destroy one.
   void forget() { escapes_.reset(); }
 
  private:
+  enum class access_types : bool { ignored, trusted };
+
+  bool may_meet(llvm::AAResults& results, const llvm::Instruction& a, const llvm::Instruction& b,
+                access_types types) {
+    if (!escapes_) escapes_.emplace();
+    llvm::BatchAAResults aliases{results, &*escapes_};
+    const auto* first = llvm::dyn_cast<llvm::CallBase>(&a);
+    const auto* second = llvm::dyn_cast<llvm::CallBase>(&b);
+    if (first != nullptr && second != nullptr) return calls_may_overlap(aliases, *first, *second, types);
+    if (second != nullptr || (first == nullptr && llvm::isa<llvm::LoadInst>(b)))
+      return may_touch(aliases, b, a, types);
+    return may_touch(aliases, a, b, types) ||
+           (llvm::isa<llvm::StoreInst>(a) && may_touch(aliases, b, a, types));
+  }
+
   static bool calls_may_overlap(llvm::BatchAAResults& aliases, const llvm::CallBase& a,
-                                const llvm::CallBase& b) {
-    const auto is_typed_write = [](const llvm::CallBase& call) {
-      return call.mayWriteToMemory() && call.hasMetadata(llvm::LLVMContext::MD_tbaa);
-    };
-    return may_synchronise(a) || may_synchronise(b) || (is_typed_write(a) && is_typed_write(b)) ||
+                                const llvm::CallBase& b, access_types types) {
+    const bool are_typed =
+        a.hasMetadata(llvm::LLVMContext::MD_tbaa) && b.hasMetadata(llvm::LLVMContext::MD_tbaa);
+    return may_synchronise(a) || may_synchronise(b) || (are_typed && types == access_types::ignored) ||
            llvm::isModOrRefSet(aliases.getModRefInfo(&a, &b)) ||
            llvm::isModOrRefSet(aliases.getModRefInfo(&b, &a));
   }
 
   /// Whether `neighbour` and the load or store `access` may meet in a cell that one of them writes.
   bool may_touch(llvm::BatchAAResults& aliases, const llvm::Instruction& neighbour,
-                 const llvm::Instruction& access) {
+                 const llvm::Instruction& access, access_types types) {
     llvm::MemoryLocation cell = llvm::MemoryLocation::get(&access);
     if (may_synchronise(neighbour) && may_be_shared(aliases, cell, neighbour)) return true;
-    // In C a store gives allocated memory a new type, so types do not tell two writes apart.
-    if (access.mayWriteToMemory() && neighbour.mayWriteToMemory()) cell.AATags.TBAA = nullptr;
+    if (types == access_types::ignored) cell.AATags.TBAA = nullptr;
     const llvm::ModRefInfo other = aliases.getModRefInfo(&neighbour, cell);
     return access.mayWriteToMemory() ? llvm::isModOrRefSet(other) : llvm::isModSet(other);
   }

@@ -23,6 +23,8 @@ class mlir_merging : public mlir_attributes {
 
   bool can_merge(op_merge<op> ops) {
     if (any_in_nest(ops.duplicate, [&](op inner) { return !is_repeatable(inner, ops); })) return false;
+    if (any_in_nest(ops.duplicate, [&](op inner) { return touches_tensors(inner); }) && has_unseen_aliases())
+      return false;
     return llvm::all_of(ops.duplicate->getResults(), [&](mlir::OpResult old) {
       return can_share(old, ops.kept->getResult(old.getResultNumber()));
     });
@@ -44,6 +46,12 @@ class mlir_merging : public mlir_attributes {
     const mlir_op_kind& kind = kind_of(o);
     if (kind.is_declarative || (kind.is_unlisted && !kind.effects)) return false;
     return !kind.names_thread || is_on_one_thread(ops);
+  }
+
+  /// Whether the op has a say in where bufferization copies. A constant is copied for every write.
+  bool touches_tensors(op o) {
+    return llvm::any_of(o->getOperands(), is_tensor) ||
+           (llvm::any_of(o->getResults(), is_tensor) && !is_constant(o));
   }
 
   /// No parallel loop lies between the two, and no coroutine may resume elsewhere.

@@ -6,9 +6,11 @@
 #include <string>
 #include <utility>
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
+#include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -179,7 +181,26 @@ class mlir_storage : public mlir_traps {
     return false;
   }
 
+  /// Whether a loop or a call anywhere in the scope may give one tensor's memory twice. Bufferization takes
+  /// the two for distinct, so the program is right only while some later read makes it copy. Calls may carry
+  /// them to any function. Reads the scope once.
+  bool has_unseen_aliases() {
+    if (has_unseen_aliases_) return *has_unseen_aliases_;
+    bool calls_for_several = false;
+    bool returns_twice = !kind_of(scope_).is_symbol_table;  // Callees are out of sight.
+    const bool yields_twice = any_in_nest(scope_, [&](op o) {
+      if (llvm::isa<mlir::CallOpInterface>(o) && llvm::count_if(o->getResults(), is_tensor) > 1)
+        calls_for_several = true;
+      if (o == scope_ || !is_terminator(o) || !may_take_tensor_twice(o)) return false;
+      if (!kind_of(o->getParentOp()).regions.is_function) return true;
+      returns_twice = true;
+      return false;
+    });
+    return has_unseen_aliases_.emplace(yields_twice || (returns_twice && calls_for_several));
+  }
+
   bool may_bridge_tensors_ = has_dialect("bufferization");
+  std::optional<bool> has_unseen_aliases_;
 
  private:
   using alias_set = llvm::SmallSetVector<value, 8>;
@@ -202,6 +223,24 @@ class mlir_storage : public mlir_traps {
       sources.insert_range(maker->getOperands());
     }
     return true;
+  }
+
+  /// Whether two of the op's operands may be views of one tensor.
+  bool may_take_tensor_twice(op o) {
+    if (llvm::count_if(o->getOperands(), is_tensor) < 2) return false;
+    llvm::SmallDenseSet<value> seen;
+    return llvm::any_of(llvm::make_filter_range(o->getOperands(), is_tensor), [&](value tensor) {
+      alias_set sources;
+      sources.insert(tensor);
+      for (std::size_t next = 0; next < sources.size(); ++next) {
+        if (next == use_limit || !seen.insert(sources[next]).second) return true;
+        const op maker = sources[next].getDefiningOp();
+        if (maker != nullptr && kind_of(maker).may_view_tensors &&
+            !llvm::isa<mlir::DestinationStyleOpInterface>(maker))
+          add_senders(maker, sources);
+      }
+      return false;
+    });
   }
 
   /// Whether a terminator other than a function's return names the value twice, or may.

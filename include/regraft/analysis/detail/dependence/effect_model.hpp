@@ -45,6 +45,12 @@ class effect_model {
     return a.objects.clashes_with(b.objects) && conflicts(a.self, b.self);
   }
 
+  /// The same for a reader that runs after the writer, and is at most to run before it instead.
+  bool may_read_from(const described_op& reader, const described_op& writer) {
+    return reader.objects.clashes_with(writer.objects) &&
+           ir_traits<Ir>::may_read_from(ir_, reader.self, writer.self);
+  }
+
   /// For two ops whose objects clash too.
   bool conflicts(op a, op b) { return ir_traits<Ir>::conflicts(ir_, a, b); }
 

@@ -37,6 +37,7 @@ class write_list {
   /// The state of the question "what may change what this op reads?"
   struct search {
     described_op reader;
+    bool reads_first = false;  ///< The read is to be put off until after the writes.
     bool wants_earliest = false;
     int questions_left = conflict_questions;
 
@@ -118,7 +119,9 @@ class write_list {
     while (const std::uint32_t at = last_in(span, state.reader.effects.reads)) {
       const op writer = *writes_[at - 1].self;
       if (--state.questions_left < 0) return writer;
-      if (effects_.may_share_state(state.reader, described(at))) found = writer;
+      if (state.reads_first ? effects_.may_share_state(state.reader, described(at))
+                            : effects_.may_read_from(state.reader, described(at)))
+        found = writer;
       if (found && !state.wants_earliest) break;
       span.to = at - 1;
     }
