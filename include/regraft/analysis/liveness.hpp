@@ -33,7 +33,7 @@ fact_map_t<Ir, bool> live_values(Ir& ir, scope_t<Ir> scope = whole_program) {
   };
   fact_map_t<Ir, bool> live;
   // A fact rises once and the lattice has a top, so there is no error to report.
-  static_cast<void>(propagate_backward(ir, scope, detail::liveness_lattice{}, needs_operands, live));
+  static_cast<void>(regraft::propagate_backward(ir, scope, detail::liveness_lattice{}, needs_operands, live));
   return live;
 }
 

@@ -26,9 +26,8 @@ namespace regraft::passes {
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
 ///       cause. Without it such an option is an error.
-///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on a
-///   copy
-///       and throws that away, so the report is exactly what a real run would do.
+///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
+///       a copy and throws that away, so the report is exactly what a real run would do.
 template <class Host>
 concept host = navigable_ir<typename Host::ir_type> &&
                requires(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {

@@ -96,6 +96,17 @@ TEST_CASE_FIXTURE(sample, "0.2: what a host cannot do is an error, and later pas
   CHECK(error_of("regraft-schedule{order=memory},regraft-hoist").starts_with("the memory order needs"));
 }
 
+struct own_adapter : toy::mover {};
+[[maybe_unused]] void hoist(regraft::indexed<own_adapter>& /*ir*/) { FAIL("this is not the library's"); }
+
+TEST_CASE("0.2: a pass does not take a compiler's own function for the transform of that name") {
+  toy::program code = toy::sample();
+  own_adapter ir{{{code}}};
+  passes::basic_host host{ir};
+  CHECK(passes::run_pipeline(host, "regraft-hoist"));
+  CHECK(toy::to_string(code) != toy::to_string(toy::sample()));
+}
+
 struct host_with_files : toy_host {
   using toy_host::toy_host;
   std::map<std::string, std::string> files;

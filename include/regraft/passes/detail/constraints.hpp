@@ -25,15 +25,15 @@ class constraint_run {
 
   void run() {
     if (!read_start_values()) return;
-    const auto rules = constraint_rules(ir_);
+    const auto rules = detail::constraint_rules(ir_);
     const propagation_options how{.keep_causes = options_.flag("explain")};
-    report_ =
-        options_.flag("resolve")
-            ? propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules, known_, how)
-            : propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
+    report_ = options_.flag("resolve")
+                  ? regraft::propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules,
+                                                known_, how)
+                  : regraft::propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
     if (report_.error) return fail();
     regraft::walker<ir_type> steps{ir_};
-    for (const auto root : roots_of(tool_)) steps.walk_region(root, *this);
+    for (const auto root : detail::roots_of(tool_)) steps.walk_region(root, *this);
   }
 
   bool enter_region(region_t<ir_type> region) {
@@ -53,10 +53,10 @@ class constraint_run {
   bool read_start_values() {
     bool valid = true;
     const std::string& attribute = options_.text("attribute");
-    for (const auto root : roots_of(tool_)) {
-      walk_regions(ir_, root, [&](region_t<ir_type> region) {
+    for (const auto root : detail::roots_of(tool_)) {
+      regraft::walk_regions(ir_, root, [&](region_t<ir_type> region) {
         if (!ir_traits<ir_type>::region_info(ir_, region).is_function) return;
-        if (const auto unknown = constrain_returns(ir_, region, attribute, known_)) {
+        if (const auto unknown = regraft::constrain_returns(ir_, region, attribute, known_)) {
           tool_.error(ir_.parent_op(region), "result #" + std::to_string(unknown->result) + " has " +
                                                  attribute + " = \"" + unknown->text +
                                                  "\", which is not rank, shape or value");

@@ -12,12 +12,12 @@ namespace regraft::passes::detail {
 template <host Host>
   requires rewritable_ir<ir_t<Host>>
 void run_cse(Host& tool, const settings& options) {
-  const auto report = cse(tool.ir());
+  const auto report = regraft::cse(tool.ir());
   if (options.is_reporting()) {
     tool.remark(std::nullopt, "merged ops: " + std::to_string(report.merged_ops) +
                                   ", reads among them: " + std::to_string(report.merged_reads));
   }
-  explain(tool, options, "not merged", report.refusals);
+  detail::explain(tool, options, "not merged", report.refusals);
 }
 
 template <host Host>

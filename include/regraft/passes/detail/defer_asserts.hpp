@@ -18,11 +18,11 @@ void run_defer_asserts(Host& tool, const settings& options) {
     const bool is_conditional = ir_traits<ir_t<Host>>::op_name(tool.ir(), op) == "tf.If";
     return std::span{attributes}.first(is_conditional ? attributes.size() : 0);
   };
-  const auto is_assert = named_in(tool, options.list("ops"));
-  const auto report = defer_asserts(tool.ir(), whole_program, is_assert,
-                                    {.cross_effects = !options.flag("keep-effect-order")}, branches);
-  remark_each(tool, options, "deferred", report.moved);
-  explain(tool, options, "not deferred to the end", report.refusals);
+  const auto is_assert = detail::named_in(tool, options.list("ops"));
+  const auto report = regraft::defer_asserts(tool.ir(), whole_program, is_assert,
+                                             {.cross_effects = !options.flag("keep-effect-order")}, branches);
+  detail::remark_each(tool, options, "deferred", report.moved);
+  detail::explain(tool, options, "not deferred to the end", report.refusals);
 }
 
 template <host Host>

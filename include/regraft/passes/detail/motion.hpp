@@ -21,49 +21,49 @@ template <host Host>
 void report_motion(Host& tool, const settings& options, const std::string& verb,
                    const motion_report<ir_t<Host>>& report) {
   if (!options.is_reporting()) return;
-  for (const auto& each : report.moved) tool.remark(each.op, verb + " " + quoted_name(tool, each.op));
+  for (const auto& each : report.moved) tool.remark(each.op, verb + " " + detail::quoted_name(tool, each.op));
   for (const auto& each : report.copies)
-    tool.remark(each.op, verb + " a copy of " + quoted_name(tool, each.op));
-  explain(tool, options, "not " + verb + " further", report.refusals);
+    tool.remark(each.op, verb + " a copy of " + detail::quoted_name(tool, each.op));
+  detail::explain(tool, options, "not " + verb + " further", report.refusals);
 }
 
 template <host Host>
 void run_sink(Host& tool, const settings& options) {
   const sink_options wanted{.clone = options.flag("clone"),
                             .max_copies = static_cast<std::size_t>(options.number("max-copies").value_or(0))};
-  report_motion(tool, options, "sunk", sink(tool.ir(), whole_program, wanted));
+  detail::report_motion(tool, options, "sunk", regraft::sink(tool.ir(), whole_program, wanted));
 }
 
 template <host Host>
 void run_hoist(Host& tool, const settings& options) {
-  report_motion(tool, options, "hoisted", hoist(tool.ir()));
+  detail::report_motion(tool, options, "hoisted", regraft::hoist(tool.ir()));
 }
 
 template <host Host, block_order<ir_t<Host>> Order>
 void schedule_by(Host& tool, const settings& options, const Order& order) {
-  const auto report = schedule(tool.ir(), whole_program, order);
+  const auto report = regraft::schedule(tool.ir(), whole_program, order);
   if (!options.is_reporting()) return;
   for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
   for (const auto& cycle : report.cycles) {
     std::string text = "dependence cycle: ";
-    for (const auto member : cycle) text.append(quoted_name(tool, member)).append(" -> ");
-    tool.remark(cycle.front(), text + quoted_name(tool, cycle.front()));
+    for (const auto member : cycle) text.append(detail::quoted_name(tool, member)).append(" -> ");
+    tool.remark(cycle.front(), text + detail::quoted_name(tool, cycle.front()));
   }
-  explain(tool, options, "not reordered", report.refusals);
+  detail::explain(tool, options, "not reordered", report.refusals);
 }
 
 template <host Host>
 void run_schedule(Host& tool, const settings& options) {
   const std::string& order = options.text("order");
   if (order == "topological") {
-    schedule_by(tool, options, topological_order{});
+    detail::schedule_by(tool, options, topological_order{});
   } else if (order == "random") {
-    schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
+    detail::schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
   } else if (order != "memory") {
     tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
   } else if constexpr (requires(value_t<ir_t<Host>> value) { tool.size_of(value); }) {
-    schedule_by(tool, options,
-                low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
+    detail::schedule_by(tool, options,
+                        low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
   } else {
     tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
   }

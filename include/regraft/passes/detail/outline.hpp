@@ -36,29 +36,30 @@ void run_outline(Host& tool, const settings& options) {
     tool.error(std::nullopt, "option 'name' must not be empty");
     return;
   }
-  if (!choose_call_op(tool, options)) return;
+  if (!detail::choose_call_op(tool, options)) return;
   const outline_options how{.name = options.text("name"),
                             .clone_constants = options.flag("clone-constants"),
                             .keep_op = options.flag("keep-op")};
-  const auto pick = named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
-  const auto report = whole_ops ? outline_ops_if(tool.ir(), whole_program, pick, how)
-                                : outline_regions_if(tool.ir(), whole_program, pick, how);
+  const auto pick = detail::named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
+  const auto report = whole_ops ? regraft::outline_ops_if(tool.ir(), whole_program, pick, how)
+                                : regraft::outline_regions_if(tool.ir(), whole_program, pick, how);
   if (options.is_reporting()) {
     for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
   }
-  explain(tool, options, "not outlined", report.refusals);
+  detail::explain(tool, options, "not outlined", report.refusals);
 }
 
 template <host Host>
   requires isolatable_ir<ir_t<Host>>
 void run_isolate(Host& tool, const settings& options) {
-  const auto is_listed = named_in(tool, options.list("clone-ops"));
+  const auto is_listed = detail::named_in(tool, options.list("clone-ops"));
   const auto clone = [&, constants = options.flag("clone-constants")](op_t<ir_t<Host>> op) {
     return (constants && ir_traits<ir_t<Host>>::is_constant(tool.ir(), op)) || is_listed(op);
   };
-  const auto report = isolate_if(tool.ir(), whole_program, named_in(tool, options.list("ops")), clone);
-  remark_each(tool, options, "isolated", report.isolated);
-  explain(tool, options, "not isolated", report.refusals);
+  const auto report =
+      regraft::isolate_if(tool.ir(), whole_program, detail::named_in(tool, options.list("ops")), clone);
+  detail::remark_each(tool, options, "isolated", report.isolated);
+  detail::explain(tool, options, "not isolated", report.refusals);
 }
 
 template <host Host>
@@ -72,9 +73,9 @@ void run_sink_constants(Host& tool, const settings& options) {
       return;
     }
   }
-  const auto report = sink_constants(tool.ir());
-  remark_each(tool, options, "constant copied into a region", report.copies);
-  explain(tool, options, "constant not copied", report.refusals);
+  const auto report = regraft::sink_constants(tool.ir());
+  detail::remark_each(tool, options, "constant copied into a region", report.copies);
+  detail::explain(tool, options, "constant not copied", report.refusals);
 }
 
 template <host Host>

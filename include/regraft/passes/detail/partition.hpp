@@ -33,18 +33,18 @@ class partition_run {
 
   void run() {
     if (const auto cause = find_bad_option()) return tool_.error(std::nullopt, *cause);
-    if (!choose_call_op(tool_, options_)) return;
+    if (!detail::choose_call_op(tool_, options_)) return;
     make_plan();
     if (bad_key_) {
       return tool_.error(bad_key_, "option 'key': this op's attribute '" + options_.text("key") +
                                        "' has no text by which to compare it with another's");
     }
-    if (!options_.text("dot").empty() && (!is_sound(recheck(ir_, plan_)) || !write_dot())) return;
+    if (!options_.text("dot").empty() && (!is_sound(regraft::recheck(ir_, plan_)) || !write_dot())) return;
     doubt_wrapper();
     if (options_.is_reporting()) report_plan();
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
-    explain(tool_, options_, "not extracted", report.refusals);
+    detail::explain(tool_, options_, "not extracted", report.refusals);
     for (const auto& made : report.groups) pass_key_on(plan_.groups[made.group], made.call);
   }
 
@@ -93,9 +93,9 @@ class partition_run {
     const auto how = read_options();
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
-    const auto rules = only_for(is_listed, constraint_rules(ir_));
-    plan_ = options_.flag("constraints") ? plan_partition(ir_, whole_program, std::cref(rules), how)
-                                         : plan_partition(ir_, whole_program, is_listed, how);
+    const auto rules = regraft::only_for(is_listed, detail::constraint_rules(ir_));
+    plan_ = options_.flag("constraints") ? regraft::plan_partition(ir_, whole_program, std::cref(rules), how)
+                                         : regraft::plan_partition(ir_, whole_program, is_listed, how);
     for (auto& group : plan_.groups) group.name = options_.text("name");
   }
 
@@ -112,11 +112,11 @@ class partition_run {
   /// A fresh plan is refused only if the adapter gives two answers to one question.
   bool is_sound(const std::vector<refusal_t<ir_type>>& refusals) {
     for (const auto& refused : refusals)
-      tool_.error(refused.op, "cannot apply the plan: " + describe(ir_, refused));
+      tool_.error(refused.op, "cannot apply the plan: " + regraft::describe(ir_, refused));
     return refusals.empty();
   }
 
-  bool write_dot() { return write_side_output(tool_, options_, "dot", to_dot(ir_, plan_)); }
+  bool write_dot() { return detail::write_side_output(tool_, options_, "dot", regraft::to_dot(ir_, plan_)); }
 
   void report_plan() {
     for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
@@ -124,15 +124,16 @@ class partition_run {
       const std::string name = "group " + std::to_string(i);
       tool_.remark(group.ops.front(),
                    name + ": " + regraft::detail::summary_of(group) + constraints_of(group));
-      remark_each(tool_, options_, "in " + name, std::span{group.ops}.subspan(1));
+      detail::remark_each(tool_, options_, "in " + name, std::span{group.ops}.subspan(1));
     }
     std::erase_if(plan_.refusals, [](const auto& refused) { return refused.kind == refusal_kind::pinned; });
-    explain(tool_, options_, "left out", plan_.refusals);
+    detail::explain(tool_, options_, "left out", plan_.refusals);
     regraft::detail::plan_survey<ir_type> survey{ir_, plan_};
     survey.for_each_block([&](const auto& /*graph*/, std::span<const std::uint32_t> merges) {
       for (const auto i : merges) {
         const auto& refused = plan_.refused_merges[i];
-        tool_.remark(refused.second, "not merged: " + describe(ir_, refused) + names_on(survey.path(i)));
+        tool_.remark(refused.second,
+                     "not merged: " + regraft::describe(ir_, refused) + names_on(survey.path(i)));
       }
     });
   }

@@ -16,10 +16,10 @@ void run_prune(Host& tool, const settings& options) {
   const bool functions = options.flag("functions");
   prune_report<ir_t<Host>> report;
   if constexpr (mergeable_ir<ir_t<Host>>) {
-    report = prune(tool.ir(), whole_program, {.functions = functions});
+    report = regraft::prune(tool.ir(), whole_program, {.functions = functions});
   } else {
     if (functions) return tool.error(std::nullopt, "option 'functions' does not apply to this IR");
-    report = prune(tool.ir());
+    report = regraft::prune(tool.ir());
   }
   if (options.is_reporting()) {
     const prune_counts& erased = report.erased;
@@ -31,20 +31,20 @@ void run_prune(Host& tool, const settings& options) {
                                   ", uses of values passed on: " + std::to_string(erased.bypassed_uses) +
                                   (functions ? ", functions: " + std::to_string(erased.functions) : ""));
   }
-  explain(tool, options, "not pruned", report.refusals);
+  detail::explain(tool, options, "not pruned", report.refusals);
 }
 
 template <host Host>
   requires mergeable_ir<ir_t<Host>>
 void run_deduplicate(Host& tool, const settings& options) {
-  const auto report = deduplicate(tool.ir());
+  const auto report = regraft::deduplicate(tool.ir());
   if (options.is_reporting()) {
     for (const auto& [function, twins] : report.survivors) {
       tool.remark(tool.ir().parent_op(function),
                   "twins merged into one function: " + std::to_string(twins + 1));
     }
   }
-  explain(tool, options, "not merged", report.refusals);
+  detail::explain(tool, options, "not merged", report.refusals);
 }
 
 template <host Host>

@@ -53,7 +53,7 @@ template <host Host, range_of<refusal_t<ir_t<Host>>> Refusals>
 void explain(Host& tool, const settings& options, std::string_view prefix, const Refusals& refusals) {
   if (!options.is_reporting()) return;
   for (const refusal_t<ir_t<Host>>& refused : refusals) {
-    tool.remark(refused.op, std::string{prefix}.append(": ").append(describe(tool.ir(), refused)));
+    tool.remark(refused.op, std::string{prefix}.append(": ").append(regraft::describe(tool.ir(), refused)));
   }
 }
 
