@@ -8,6 +8,7 @@
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/partition.hpp>
+#include <regraft/transform/prune.hpp>
 #include <regraft/transform/sink_constants.hpp>
 
 #include "support/both_ways.hpp"
@@ -124,6 +125,51 @@ TEST_CASE("a constant with a must-follow edge is passed, not copied") {
   }
 }
 
+/// An IR in which every `arith.constant` stands in its block's prologue, and a scope is a constant too.
+template <class Base>
+struct odd_constants : Base {
+  explicit odd_constants(const Base& base) : Base(base) {}
+  static bool is_prologue(op o) { return o->name == "arith.constant"; }
+  static bool is_constant(op o) { return is_prologue(o) || o->name == "scf.execute_region"; }
+};
+
+TEST_CASE(
+    "a constant in a prologue is copied into a prologue, and one with a region if it captures nothing") {
+  const std::string text = main_of(R"(
+    %one = "arith.constant"() <{value = 1 : i32}> : () -> i32
+    %closed = "scf.execute_region"() ({
+      %two = "arith.constant"() <{value = 2 : i32}> : () -> i32
+      "scf.yield"(%two) : (i32) -> ()
+    }) : () -> i32
+    %open = "scf.execute_region"() ({ "scf.yield"(%x) : (i32) -> () }) : () -> i32
+    %r = "tf_device.cluster"() ({
+      %b = "arith.muli"(%closed, %open) : (i32, i32) -> i32
+      %c = "arith.addi"(%b, %one) : (i32, i32) -> i32
+      "tf_device.return"(%c) : (i32) -> ()
+    }) : () -> i32)");
+  const auto check = [&](std::size_t scope_copies, const auto& transform) {
+    check_behaviour(text, both_ways([&](auto& plain, reference::module& program) {
+                      odd_constants ir{plain};
+                      const reference::region* const body = transform(ir, program);
+                      CHECK(body->blocks[0]->first->name == "arith.constant");
+                      CHECK(ops_named(program, "scf.execute_region").size() == 2 + scope_copies);
+                    }));
+  };
+  check(2, [](auto& ir, auto& program) {
+    CHECK(sink_constants(ir).refusals.empty());
+    return cluster_body(program);
+  });
+  check(1, [](auto& ir, auto& program) {
+    return outline_region(ir, cluster_body(program), {.clone_constants = true}).functions.at(0).body;
+  });
+  check(1, [](auto& ir, auto& program) {
+    const auto plan = plan_partition(ir, top_of(program), named("tf_device.cluster"),
+                                     {.target = {.clone_constants = true}});
+    CHECK(plan.groups.at(0).inputs.size() == 1);
+    return regraft::apply(ir, plan).groups.at(0).body;
+  });
+}
+
 TEST_CASE("an op with a must-follow edge is neither outlined nor wrapped") {
   check_untouched(cluster(), [](auto& plain, reference::module& program) {
     const auto made_without_edges = plan_partition(plain, top_of(program), named("arith.addi"));
@@ -207,6 +253,56 @@ TEST_CASE("deduplicating loses no must-follow edge") {
   check_behaviour(twins, both_ways([](auto& ir, reference::module& /*program*/) {
                     CHECK(deduplicate(ir).survivors.size() == 1);
                   }));
+}
+
+TEST_CASE("prune keeps an unused function whose definition has a must-follow edge") {
+  const std::string body = R"("func.return"() : () -> ())";
+  auto program = parsed(private_function("a", "() -> ()", body) + private_function("b", "() -> ()", body) +
+                        private_function("c", "() -> ()", body));
+  restricted ir{reference::adapter{program},
+                {{op_named(program, "func.func", 0), op_named(program, "func.func", 1)}}};
+  CHECK(prune(ir, whole_program, {.functions = true}).erased.functions == 1);
+  CHECK(ops_named(program, "func.func").size() == 2);
+}
+
+/// The operand of `my.fold`, and the `my.put` inside it, serve only its result.
+struct folding : reference::adapter {
+  explicit folding(reference::module& program) : adapter(program), put_(op_named(program, "my.put")) {}
+
+  void result_parts(op o, std::vector<result_part<op, block, value>>& parts) const {
+    if (o->name == "my.fold") parts.push_back({o->results[0], {use<op, block>::operand(o, 0)}, {}, {put_}});
+  }
+  static bool can_edit_operands(op /*o*/, slots_t<adapter> /*slots*/) { return true; }
+  static bool can_edit_results(op /*o*/, slots_t<adapter> /*slots*/) { return true; }
+
+ private:
+  op put_;
+};
+
+TEST_CASE("prune keeps a dead result if an op that builds it must stay") {
+  const auto erases_part = [](const auto& make) {
+    auto program = parsed(R"(
+      %0 = "my.input"() : () -> i32
+      %1 = "my.fold"(%0) ({
+        "my.end"() ({
+          "my.put"() ({
+            "my.name"() : () -> ()
+            "my.end"() : () -> ()
+          }) : () -> ()
+          "my.note"() : () -> ()
+        }) : () -> ()
+      }) : (i32) -> i32)");
+    auto ir = make(folding{program}, program);
+    const prune_counts erased = prune(ir).erased;
+    CHECK(erased.ops == erased.op_results);
+    return ops_named(program, "my.put").empty();
+  };
+  CHECK(erases_part([](const folding& base, auto& /*program*/) { return never_erasing(base, "my.note"); }));
+  CHECK_FALSE(erases_part(
+      [](const folding& base, auto& program) { return with_edge(base, program, "my.put", "my.note"); }));
+  for (const char* kept : {"my.put", "my.name"})
+    CHECK_FALSE(
+        erases_part([&](const folding& base, auto& /*program*/) { return never_erasing(base, kept); }));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/legality.hpp>
 #include <regraft/ir/editable.hpp>
 
@@ -125,11 +126,13 @@ class boundary_rules {
     return can_pass(v, way) && accepts_passed(site, way);
   }
 
-  /// Whether the value is a constant of which a new function may get its own copy.
+  /// Whether the value is a constant of which a new function may get its own copy. The copy of one that
+  /// stands in a prologue belongs in a prologue too.
   bool can_copy_constant(value v) const {
     const auto producer = ir_.defining_op(v);
     return producer && target_.wrap_in.empty() && traits::is_constant(ir_, *producer) &&
-           !regraft::why_not_copy(ir_, *producer) && can_hold(*producer);
+           !detail::why_not_copy_constant(ir_, *producer) && can_hold(*producer) &&
+           (!regraft::has_regions(ir_, *producer) || is_self_contained(*producer));
   }
 
   /// Whether a copy of the op at the start of `entry`, a block that the op dominates, gives the same results.
@@ -147,6 +150,17 @@ class boundary_rules {
   static kind kind_of(const group_target& target) {
     if (target.wrap_in.empty()) return outlinable_ir<Ir> ? kind::call : kind::plan_only;
     return wrappable_ir<Ir> ? kind::wrapper : kind::plan_only;
+  }
+
+  /// Whether the op's regions need nothing of the function that it is in.
+  [[gnu::noinline]] bool is_self_contained(op o) const {
+    bool is_bound = false;
+    detail::capture_finder<Ir> finder{ir_};
+    finder.scan_ops({&o, 1}, [&](op inner) {
+      is_bound = is_bound || is_frame_bound(inner);
+      return !is_bound;
+    });
+    return !is_bound && finder.values().empty();
   }
 
   [[nodiscard]] bool crosses(crossing way) const {

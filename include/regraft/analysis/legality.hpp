@@ -75,6 +75,19 @@ std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
   return regraft::why_not_move(ir, op, regraft::own_effects(ir, op));
 }
 
+namespace detail {
+
+/// `why_not_copy` for a constant, which may also have regions or belong in a prologue.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_copy_constant(Ir& ir, op_t<Ir> constant) {
+  if (!ir_traits<Ir>::can_clone(ir, constant)) return refusal_kind::cannot_clone;
+  if (ir_traits<Ir>::is_terminator(ir, constant)) return refusal_kind::pinned;
+  if (regraft::has_order_edges(ir, constant)) return refusal_kind::explicit_order;
+  return std::nullopt;
+}
+
+}  // namespace detail
+
 /// Why the op may not be erased once its results are unused. `effects` include those of its regions. An op
 /// with regions also stays if the adapter will not have an op inside it erased.
 template <readable_ir Ir>

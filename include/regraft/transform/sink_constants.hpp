@@ -12,6 +12,7 @@
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
+#include <regraft/transform/detail/constant_copies.hpp>
 
 namespace regraft {
 
@@ -84,9 +85,8 @@ class constant_sinker {
  private:
   struct frame {
     region owner{};
-    std::uint32_t open_depth =
-        no_index;  // The depth of the nearest region that takes ops: this one or above.
-    std::optional<position_t<Ir>> start;
+    std::uint32_t open_depth = no_index;  // Of the nearest region that takes ops: this one or above.
+    std::optional<constant_copies<view>> start;
     map_of<Ir, op, std::optional<op>> copies;  // Empty for a constant that was refused.
   };
 
@@ -137,14 +137,14 @@ class constant_sinker {
     const auto known = target.copies.size();
     auto& copy = target.copies[use.constant];
     if (target.copies.size() == known) return copy;
-    if (!target.start) target.start = regraft::block_start(ir_, *regraft::entry_block(ir_, target.owner));
-    if (const auto kind = regraft::why_not_copy(ir_, use.constant)) {
+    if (!target.start)
+      target.start.emplace(regraft::block_start(ir_, *regraft::entry_block(ir_, target.owner)));
+    if (const auto kind = detail::why_not_copy_constant(ir_, use.constant)) {
       refuse(*kind, target, use);
-    } else if (!ir_.can_place(use.constant, target.start->block)) {
+    } else if (!ir_.can_place(use.constant, target.start->block())) {
       refuse(refusal_kind::cannot_place, target, use);
     } else {
-      copy = ir_.clone(use.constant);
-      ir_.move(*copy, *target.start);
+      copy = target.start->add(ir_, use.constant);
       report_.copies.push_back(*copy);
     }
     return copy;

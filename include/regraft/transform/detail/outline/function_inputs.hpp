@@ -13,6 +13,7 @@
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/transform/detail/constant_copies.hpp>
 #include <regraft/transform/outline_report.hpp>
 
 namespace regraft::detail {
@@ -81,9 +82,10 @@ class function_inputs {
     const auto values = finder_.values();
     replacements_.clear();
     copies_.clear();
+    constant_copies<Ir> start{{entry, std::nullopt}};
     std::size_t next = leading_count_;
     for (const auto [captured, chosen] : ranges::views::zip(values, ways_)) {
-      replacements_.push_back(chosen == way::pass ? parameters_[next++] : copy(captured, entry));
+      replacements_.push_back(chosen == way::pass ? parameters_[next++] : copy(captured, start));
     }
     for (const auto& [site, number] : finder_.sites()) regraft::set_use(ir_, site, replacements_[number]);
     for (const op original : copies_.keys().keys()) copied_.insert(original);
@@ -124,13 +126,10 @@ class function_inputs {
     return !frame_bound_op_;
   }
 
-  value copy(value v, block_t<Ir> entry) {
+  value copy(value v, constant_copies<Ir>& start) {
     const op original = *ir_.defining_op(v);
     auto& made = copies_[original];
-    if (!made) {
-      made = ir_.clone(original);
-      ir_.move(*made, position_t<Ir>{entry, std::nullopt});
-    }
+    if (!made) made = start.add(ir_, original);
     return regraft::matching_result(ir_, original, v, *made);
   }
 

@@ -7,11 +7,12 @@
 #include <vector>
 
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
+#include <regraft/analysis/legality.hpp>
 
 namespace regraft::detail {
 
-/// A function is *discardable* if it is private and holds nothing that is reached by name. As constructed by
-/// default, no function is.
+/// A function is *discardable* if it is private, has no must-follow edge, and holds nothing that is reached
+/// by name. As constructed by default, no function is.
 class function_uses {
  public:
   function_uses() = default;
@@ -20,15 +21,16 @@ class function_uses {
   function_uses(Ir& ir, const flow_graph<Ir>& g) : homes_(g.site_count(), no_index) {
     for (id f = 0; f < g.functions.size(); ++f) {
       const id owner = g.blocks.at_index(g.functions[f].entry).owner;
-      discardable_.push_back(g.calls.functions.at_index(f).is_private &&
-                             (owner == no_index || g.sites[owner].results == 0));
+      const bool is_tied = owner != no_index &&
+                           (g.sites[owner].results > 0 || regraft::has_order_edges(ir, g.sites[owner].op));
+      discardable_.push_back(g.calls.functions.at_index(f).is_private && !is_tied);
     }
     for (id s = 0; s < g.site_count() && g.sites[s].block != no_index; ++s) {
       const auto& block = g.blocks.at_index(g.sites[s].block);
       homes_[s] =
           block.function != no_index || block.owner == no_index ? block.function : homes_[block.owner];
       const auto op = g.op_at(s);
-      if (op && homes_[s] != no_index && !is_pinned(ir, *op) && !ir_traits<Ir>::can_erase(ir, *op))
+      if (op && homes_[s] != no_index && !regraft::is_pinned(ir, *op) && !ir_traits<Ir>::can_erase(ir, *op))
         discardable_[homes_[s]] = false;
     }
     std::vector<id> defined(g.site_count(), no_index);

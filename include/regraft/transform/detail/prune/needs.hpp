@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace regraft::detail {
 /// - A site is *live* if the op around it is and it cannot be left out, or if something it makes is needed.
 /// - A value is *needed* if a kept use in a live site holds it. Such a site keeps each use that it reads.
 /// - A discardable function is *used* if a live site calls or mentions it. Only then is anything in it live.
-/// - An op of a `result_part` is live if its result is kept.
+/// - An op of a `result_part` is live if its result is kept. If it must stay anyway, so must that result.
 /// - Linked uses and values are *kept* or erased together, and a needed value is kept.
 ///
 /// Unlike `live_values` it must respect that last rule, and it can be resumed when the host insists on more.
@@ -36,10 +37,11 @@ class needs {
         kept_uses_(graph.uses.size()) {
     for (const auto& [s, result] : g_.builders) {
       sites_[s].is_builder = true;
-      sites_[s].next_dependent = std::exchange(values_[result].first_builder, s);
+      built_results_[s] = result;
     }
     for (id s = g_.site_count(); s-- > 0;) {
-      if (sites_[s].is_builder || !stays_with_parent(ir, s)) continue;
+      if (sites_[s].is_builder && goes_with_result(ir, s)) continue;
+      if (!stays_with_parent(ir, s)) continue;
       const id parent = g_.parent(s);
       if (const id f = functions.home(s); functions.is_discardable(f) && functions.home(parent) != f) {
         sites_[s].next_dependent = std::exchange(functions_[f].first_dependent, s);
@@ -79,7 +81,7 @@ class needs {
     id first_dependent = no_index;
     id next_dependent = no_index;
     bool live = false;
-    bool is_builder = false;  // It is listed by its result, and not by the op around it.
+    bool is_builder = false;  // It is an op of a `result_part`.
     bool acts = false;        // It, or an op inside it, has effects that cannot be skipped.
     bool is_named = false;  // It is, or holds, a function or something else that is reached without a value.
   };
@@ -92,6 +94,14 @@ class needs {
     bool needed = false;
     bool kept = false;
   };
+
+  /// Lists a builder by its result, and not by the op around it. False if it may not be erased.
+  [[gnu::noinline]] bool goes_with_result(Ir& ir, id s) {
+    const op_t<Ir> op = g_.sites[s].op;
+    if (sites_[s].is_named || !traits::can_erase(ir, op) || regraft::has_order_edges(ir, op)) return false;
+    sites_[s].next_dependent = std::exchange(values_[*built_results_.find(s)].first_builder, s);
+    return true;
+  }
 
   /// Asked of inner sites first.
   bool stays_with_parent(Ir& ir, id s) {
@@ -140,8 +150,11 @@ class needs {
       }
     }
     mark_dependents_live(sites_[s].first_dependent);
+    if (sites_[s].is_builder) keep_built_result(s);
     for (const id f : function_uses_.used_by_site(s)) work_.emplace_back(task::function, f);
   }
+
+  [[gnu::noinline]] void keep_built_result(id s) { work_.emplace_back(task::value, *built_results_.find(s)); }
 
   void mark_dependents_live(id first) {
     for (id s = first; s != no_index; s = sites_[s].next_dependent) work_.emplace_back(task::site, s);
@@ -181,6 +194,7 @@ class needs {
   std::vector<site_state> sites_;
   std::vector<value_state> values_;
   std::vector<bool> kept_uses_;
+  handle_map<id, std::hash<id>, id> built_results_;  // By builder.
   std::vector<std::pair<task, id>> work_;
 };
 
