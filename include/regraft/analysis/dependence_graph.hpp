@@ -17,9 +17,12 @@ class dependence_builder;
 
 /// Vertex `i` is the block's `i`th op. An edge runs to an op from each one whose result it uses, at any depth
 /// in its regions, from each that it must follow by an explicit edge, and from those that its effects must
-/// follow. Any two ops that `must_keep_order` have a path between them, yet the graph is linear in ops and
+/// follow. Any two ops whose effects conflict have a path between them, yet the graph is linear in ops and
 /// uses. The price is that among more than 64 ops which only `conflicts` tells apart, a few that could swap
 /// have a path too. No edge is repeated.
+///
+/// It judges classes and objects together, where `must_keep_order` judges each apart. So two ops that each
+/// touch several of both may have no path, though that would keep them in order.
 ///
 /// In an unordered region edges may point backwards. Effects there follow the order that the values allow, so
 /// the graph has a cycle only if the values have.
