@@ -6,6 +6,7 @@ foreach name : [
   'immediates',
   'landing-pads',
   'merging',
+  'overwrites',
   'ownership',
   'parallel-results',
   'settings',

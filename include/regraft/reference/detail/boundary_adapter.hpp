@@ -14,13 +14,13 @@
 #include <regraft/adapters/detail/mlir_rules/functions.hpp>
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/ir/handles.hpp>
-#include <regraft/reference/detail/storage_adapter.hpp>
+#include <regraft/reference/detail/overwrite_adapter.hpp>
 
 namespace regraft::reference::detail {
 
-class boundary_adapter : public storage_adapter {
+class boundary_adapter : public overwrite_adapter {
  public:
-  using storage_adapter::storage_adapter;
+  using overwrite_adapter::overwrite_adapter;
 
   bool is_frame_bound(op subject) {
     const op_row& kind = row(subject);
@@ -43,6 +43,7 @@ class boundary_adapter : public storage_adapter {
       // It writes in place to what a call returns, and a constant lies in read-only memory.
       if (way == crossing::out && (may_come_from(passed, true) || may_fold(passed))) return false;
       if (way == crossing::out && may_alias_other_result(passed)) return false;
+      if (way == crossing::in && may_be_overwritten_with_alias(passed)) return false;
     }
     return way == crossing::in || ((!is_memref(passed) || is_owned(passed)) && can_leave_region(passed));
   }
@@ -129,18 +130,6 @@ class boundary_adapter : public storage_adapter {
     }
     return true;
   }
-
-  /// Of MLIR's own ops, all but those that are known to write their result.
-  static bool may_view_tensors(std::string_view name) {
-    const std::string_view dialect = rules::dialect_of(name);
-    const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
-                        name.starts_with("tensor.insert");
-    return name == "arith.select" ||
-           (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
-  }
-
-  /// The most values that one search follows. Every answer is safe for more.
-  static constexpr std::size_t most_values = 256;
 
  private:
   static constexpr std::size_t most_sources = 64;
@@ -242,17 +231,6 @@ class boundary_adapter : public storage_adapter {
       }
     }
     return false;
-  }
-
-  /// Empty unless the user is a call of a function with a body.
-  std::span<const value> parameter_for(const reference::use& site) {
-    const op_row& kind = row(site.user);
-    const auto callee =
-        kind.shape == op_shape::call ? function_named(site.user, kind.symbols[0]) : std::nullopt;
-    if (!callee) return {};
-    const std::span<const value> parameters = (*callee)->blocks.front()->arguments;
-    const std::size_t index = site.index - kind.control_operands;
-    return index < parameters.size() ? parameters.subspan(index, 1) : std::span<const value>{};
   }
 
   bool hands_memrefs_on(op user) {

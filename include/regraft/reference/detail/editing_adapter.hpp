@@ -51,6 +51,7 @@ class editing_adapter : public boundary_adapter {
     if (row(subject).bound_in_place || row(subject).memory == memory_role::stack_cell || is_symbol(subject))
       return false;
     if (is_stack_scope(target) && !lowers_to_one_block(subject)) return false;
+    if (loses_copy(subject, target)) return false;
     return is_function_level(target) || !results_feed_affine_op(subject);
   }
 

@@ -128,7 +128,8 @@ class flow_adapter : public editing_adapter {
     if (may_touch_tensors(ops.duplicate) && may_have_unseen_aliases()) return false;
     return std::ranges::equal(ops.duplicate->results, ops.kept->results, [&](value old, value now) {
       if (!is_tensor(old)) return is_passable(old->type, crossing::in);
-      return !has_shared_tensors_ && !ops.kept->operands.empty() && !(is_handed_on(old) && is_handed_on(now));
+      return !has_shared_tensors_ && !ops.kept->operands.empty() &&
+             !(is_handed_on(old) && is_handed_on(now)) && !may_have_unseen_writes();
     });
   }
 

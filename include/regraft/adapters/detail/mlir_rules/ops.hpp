@@ -228,6 +228,16 @@ constexpr const known_ops* find_known_op(std::string_view name) {
   return nullptr;
 }
 
+/// For an op with regions. Bufferization takes the body of an `affine.for`, an `scf.parallel` or a `linalg`
+/// op to run once, and writes in place there to a tensor from outside.
+constexpr bool may_repeat_unseen(std::string_view name) {
+  constexpr std::string_view harmless =
+      "affine.if builtin.module func.func memref.alloca_scope scf.execute_region scf.for scf.forall "
+      "scf.forall.in_parallel scf.if scf.index_switch scf.while shape.assuming tosa.cond_if tosa.while_loop "
+      "vector.mask";
+  return is_upstream(dialect_of(name)) && !has_word(harmless, name);
+}
+
 /// They are not listed, since their work may outlast them, but their sizes and arguments may be any values.
 inline constexpr std::string_view launches = "gpu.launch gpu.launch_func";
 

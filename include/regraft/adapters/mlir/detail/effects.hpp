@@ -9,14 +9,14 @@
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
-#include <regraft/adapters/mlir/detail/storage.hpp>
+#include <regraft/adapters/mlir/detail/overwrites.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail {
 
-class mlir_effects : public mlir_storage {
+class mlir_effects : public mlir_overwrites {
  public:
-  using mlir_storage::mlir_storage;
+  using mlir_overwrites::mlir_overwrites;
 
   op_effects effects(op o) {
     const mlir_op_kind& kind = kind_of(o);

@@ -83,10 +83,12 @@ class mlir_merging : public mlir_attributes {
     const auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(old.getType());
     if (ranked && ranked.getEncoding() && ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor")
       return false;
-    if (storage_in(maker->getBlock()) != tensor_storage::values || are_destinations_of_one_op(old, now))
+    if (storage_in(maker->getBlock()) != tensor_storage::values || may_be_written_together(old, now))
       return false;
+    const block home = defining_block(now);
+    if (may_be_written_in_unseen_loop(old, home) || may_be_written_in_unseen_loop(now, home)) return false;
     if (is_empty_tensor(maker))
-      return maker->getBlock() == defining_block(now) && only_feeds_linalg(old) && only_feeds_linalg(now);
+      return maker->getBlock() == home && only_feeds_linalg(old) && only_feeds_linalg(now);
     // Either may stand for an allocation.
     if (maker->getNumRegions() != 0 ? any_in_nest(maker, [&](op inner) { return is_empty_tensor(inner); })
                                     : maker->getNumOperands() == 0) {
@@ -96,14 +98,6 @@ class mlir_merging : public mlir_attributes {
   }
 
   bool is_empty_tensor(op o) { return kind_of(o).name == "tensor.empty"; }
-
-  /// Bufferization parts two such buffers only if a result is read, though the op itself may read them.
-  static bool are_destinations_of_one_op(value old, value now) {
-    return llvm::any_of(old.getUses(), [&](mlir::OpOperand& operand) {
-      auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(operand.getOwner());
-      return writer && writer.isDpsInit(&operand) && llvm::is_contained(writer.getDpsInits(), now);
-    });
-  }
 
   /// An empty tensor is an allocation in all but name. These users are known to get a buffer each, where one
   /// would overwrite what is still to be read.

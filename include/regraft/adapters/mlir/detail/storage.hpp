@@ -46,6 +46,10 @@ class mlir_storage : public mlir_traps {
 
  protected:
   using effect_list = llvm::SmallVector<mlir::MemoryEffects::EffectInstance, 4>;
+  using alias_set = llvm::SmallSetVector<value, 8>;
+
+  /// The most uses of a value and its aliases that are followed.
+  static constexpr std::size_t use_limit = 256;
 
   bool is_in_stack_cell(value v) {
     return role_of_maker(underlying_buffer(*this, v)) == mlir_role::stack_cell;
@@ -199,15 +203,56 @@ class mlir_storage : public mlir_traps {
     return has_unseen_aliases_.emplace(yields_twice || (returns_twice && calls_for_several));
   }
 
+  /// Null unless the user is a direct call of a function with a body.
+  value parameter_for(mlir::OpOperand& operand) {
+    const op call = operand.getOwner();
+    const std::string& attribute = kind_of(call).callee_attribute;
+    const auto body = attribute.empty()
+                          ? std::nullopt
+                          : body_of(resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
+    const std::size_t index = use_of(operand).index;
+    return body && index < (*body)->getNumArguments() ? (*body)->getArgument(index) : nullptr;
+  }
+
+  /// Adds the wanted values that the op's operands may become.
+  void add_receivers(op o, bool (*wanted)(value), alias_set& found) {
+    const auto add = [&](mlir::ValueRange values) {
+      found.insert_range(llvm::make_filter_range(values, wanted));
+    };
+    for (const block next : o->getSuccessors()) add(next->getArguments());
+    if (o->getNumSuccessors() == 0 && is_terminator(o)) o = o->getParentOp();
+    if (kind_of(o).regions.is_function) return;
+    add(o->getResults());
+    for (mlir::Region& r : o->getRegions()) add(r.getArguments());
+  }
+
+  /// Adds the tensors that the op takes, and that its regions yield.
+  static void add_senders(op o, alias_set& found) {
+    found.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
+    for (mlir::Region& r : o->getRegions()) {
+      for (mlir::Block& b : r) {
+        if (!b.empty()) found.insert_range(llvm::make_filter_range(b.back().getOperands(), is_tensor));
+      }
+    }
+  }
+
+  /// Adds the tensors in whose memory this one may lie.
+  void add_sources(value tensor, alias_set& found) {
+    if (const op maker = tensor.getDefiningOp()) {
+      if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker)) {
+        found.insert_range(llvm::make_filter_range(writer.getDpsInits(), is_tensor));
+      } else if (kind_of(maker).may_view_tensors) {
+        add_senders(maker, found);
+      }
+    } else if (!is_function_parameter(tensor)) {
+      add_senders(tensor.getParentBlock()->getParentOp(), found);
+    }
+  }
+
   bool may_bridge_tensors_ = has_dialect("bufferization");
   std::optional<bool> has_unseen_aliases_;
 
  private:
-  using alias_set = llvm::SmallSetVector<value, 8>;
-
-  /// The most uses of a value and its aliases that are followed.
-  static constexpr std::size_t use_limit = 256;
-
   /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
   bool may_fold(value tensor) {
     alias_set sources;
@@ -303,55 +348,9 @@ class mlir_storage : public mlir_traps {
            !kind.is_any({"memref.store", "affine.store"});
   }
 
-  /// Null unless the user is a direct call of a function with a body.
-  value parameter_for(mlir::OpOperand& operand) {
-    const op call = operand.getOwner();
-    const std::string& attribute = kind_of(call).callee_attribute;
-    const auto body = attribute.empty()
-                          ? std::nullopt
-                          : body_of(resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
-    const std::size_t index = use_of(operand).index;
-    return body && index < (*body)->getNumArguments() ? (*body)->getArgument(index) : nullptr;
-  }
-
   static bool is_branch_argument(value v) {
     const auto argument = llvm::dyn_cast<mlir::BlockArgument>(v);
     return argument && !argument.getOwner()->isEntryBlock();
-  }
-
-  /// Adds the wanted values that the op's operands may become.
-  void add_receivers(op o, bool (*wanted)(value), alias_set& found) {
-    const auto add = [&](mlir::ValueRange values) {
-      found.insert_range(llvm::make_filter_range(values, wanted));
-    };
-    for (const block next : o->getSuccessors()) add(next->getArguments());
-    if (o->getNumSuccessors() == 0 && is_terminator(o)) o = o->getParentOp();
-    if (kind_of(o).regions.is_function) return;
-    add(o->getResults());
-    for (mlir::Region& r : o->getRegions()) add(r.getArguments());
-  }
-
-  /// Adds the tensors that the op takes, and that its regions yield.
-  static void add_senders(op o, alias_set& found) {
-    found.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
-    for (mlir::Region& r : o->getRegions()) {
-      for (mlir::Block& b : r) {
-        if (!b.empty()) found.insert_range(llvm::make_filter_range(b.back().getOperands(), is_tensor));
-      }
-    }
-  }
-
-  /// Adds the tensors in whose memory this one may lie.
-  void add_sources(value tensor, alias_set& found) {
-    if (const op maker = tensor.getDefiningOp()) {
-      if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker)) {
-        found.insert_range(llvm::make_filter_range(writer.getDpsInits(), is_tensor));
-      } else if (kind_of(maker).may_view_tensors) {
-        add_senders(maker, found);
-      }
-    } else if (!is_function_parameter(tensor)) {
-      add_senders(tensor.getParentBlock()->getParentOp(), found);
-    }
   }
 };
 

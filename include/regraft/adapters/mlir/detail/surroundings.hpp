@@ -23,6 +23,8 @@ struct mlir_surroundings {
   mlir::Operation* table = nullptr;
   /// The nearest region that must not gain captures, though it is not isolated.
   mlir::Region* sealed = nullptr;
+  /// The nearest region within `holder` that may repeat without bufferization's knowledge.
+  mlir::Region* unseen_loop = nullptr;
   bool in_scope = false;
   bool in_affine_loop = false;
   bool forbids_calls = false;
@@ -100,8 +102,10 @@ class mlir_ancestry {
     mlir_surroundings& here = chain_.back();
     here.region = region;
     here.in_scope = here.in_scope || op == scope_;
+    if (kind.may_repeat_unseen) here.unseen_loop = region;
     if (kind.regions.isolated || kind.regions.is_function) {
       here.holder = op;
+      here.unseen_loop = nullptr;
       here.forbids_calls = false;
       here.in_affine_loop = false;
     }

@@ -67,6 +67,8 @@ struct mlir_op_kind : mlir_op_facts {
   bool trusts_control_flow = false;
   /// A tensor that it gives may share the memory of one that it takes, or that its regions yield.
   bool may_view_tensors = false;
+  /// Its regions may repeat without bufferization's knowledge.
+  bool may_repeat_unseen = false;
   /// Translation to LLVM IR turns it into a constant if its operands are constants.
   bool folds_to_constant = false;
   /// It is an `llvm.call`, or may stand between a tail call and its return since it emits no code.
@@ -229,6 +231,7 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
       !kind.is_any(
           {"arith.select", "tosa.reshape", "tosa.slice", "tosa.identity", "tosa.cond_if", "tosa.while_loop"});
   kind.may_view_tensors = !computes_new_tensor;
+  kind.may_repeat_unseen = mlir_rules::may_repeat_unseen(kind.name);
   kind.folds_to_constant =
       kind.is_any({"llvm.getelementptr", "llvm.insertvalue", "llvm.insertelement", "llvm.shufflevector",
                    "llvm.bitcast", "llvm.addrspacecast", "llvm.ptrtoint", "llvm.inttoptr", "llvm.trunc",

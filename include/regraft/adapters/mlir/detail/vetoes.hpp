@@ -23,6 +23,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (is_fixed(o) || kind.role == mlir_role::stack_cell || kind.role == mlir_role::tensor_bridge)
       return false;
     if (!kind.is_constant && from != nullptr && is_closed(from)) return false;
+    if (from != nullptr && llvm::any_of(o->getResults(), is_tensor) && loses_copy(o, to)) return false;
     if (is_top_level(to) ? from != nullptr && !can_enter_top_level(o) : !can_leave_top_level(o)) return false;
     if (kind_of(to->getParentOp()).role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
@@ -218,10 +219,18 @@ class mlir_vetoes : public mlir_affine_rules {
       // A copy at the boundary would cut the tie to the memory.
       if (storage == tensor_storage::written_in_place) return false;
       if (storage == tensor_storage::shared && may_share_memory(v)) return false;
-      return way == crossing::in || (!may_be_read_only(v) && !may_alias_other_result(v));
+      return way == crossing::in ? !may_be_overwritten_with_alias(v)
+                                 : !may_be_read_only(v) && !may_alias_other_result(v);
     }
     if (way == crossing::in) return true;
     return is_memref(v) ? is_owned(v) : !is_in_stack_cell(v);
+  }
+
+  /// Whether the op gives each trip of a loop a tensor to write, and in `to` would give all trips the same.
+  [[gnu::noinline]] bool loses_copy(op o, block to) {
+    if (is_constant(o) || around(o->getBlock()).unseen_loop == around(to).unseen_loop) return false;
+    return llvm::any_of(o->getResults(),
+                        [&](value v) { return is_tensor(v) && may_be_written_in_unseen_loop(v, to); });
   }
 
   [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {

@@ -1,0 +1,145 @@
+// The layer of the MLIR adapter that finds the writes to a tensor's memory for which bufferization makes no
+// copy.
+//
+// It copies before a write only if it sees a read of the old contents. So it misses two operands of one call
+// or loop that are both overwritten unread, and the next trip of a loop that it does not know for one.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <mlir/Interfaces/CallInterfaces.h>
+#include <mlir/Interfaces/DestinationStyleOpInterface.h>
+
+#include <regraft/adapters/mlir/detail/storage.hpp>
+
+namespace regraft::detail {
+
+class mlir_overwrites : public mlir_storage {
+ public:
+  using mlir_storage::mlir_storage;
+
+ protected:
+  /// Whether one op may write the memory of both tensors.
+  bool may_be_written_together(value a, value b) {
+    op_set writers;
+    const bool are_too_many = any_use({&a, 1}, path::through_writes, [&](mlir::OpOperand& operand) {
+      if (may_write_several(operand)) writers.insert(operand.getOwner());
+      return false;
+    });
+    if (!are_too_many && writers.empty()) return false;
+    return any_use({&b, 1}, path::through_writes, [&](mlir::OpOperand& operand) {
+      return (are_too_many || writers.contains(operand.getOwner())) && may_write_several(operand);
+    });
+  }
+
+  /// If the tensor were made in `home`, whether one trip of a loop might find what the last one wrote to it.
+  bool may_be_written_in_unseen_loop(value tensor, block home) {
+    const region outer = around(home).unseen_loop;
+    return any_use({&tensor, 1}, path::through_writes, [&](mlir::OpOperand& operand) {
+      return may_write(operand) && around(operand.getOwner()->getBlock()).unseen_loop != outer;
+    });
+  }
+
+  /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
+  /// that took the two would take them for distinct.
+  bool may_be_overwritten_with_alias(value tensor) {
+    alias_set sources;
+    op_set makers;
+    sources.insert(tensor);
+    for (std::size_t next = 0; next < sources.size() && next < use_limit; ++next) {
+      const value source = sources[next];
+      const op maker = source.getDefiningOp();
+      if (maker == nullptr || !makers.insert(maker).second) continue;
+      add_sources(source, sources);
+      if (is_elementwise(maker)) add_senders(maker, sources);
+      if (next == 0 && (sources.size() == 1 || !is_overwritten_unread(tensor))) return false;
+    }
+    const auto overwrites = [&](mlir::OpOperand& operand) {
+      const value parameter = parameter_for(operand);
+      return parameter ? is_overwritten_unread(parameter) : overwrites_unread(operand);
+    };
+    return sources.size() > use_limit ||
+           any_use(sources.getArrayRef().drop_front(), path::through_writes, overwrites, makers);
+  }
+
+ private:
+  using op_set = llvm::SmallPtrSet<op, 8>;
+
+  /// Views lead into callees. The result of a write may lie where its operand did, and stays in the function.
+  enum class path : std::uint8_t { through_views, through_writes };
+
+  /// Whether `test` holds for a use of the tensors or of what may lie in their memory, or there are too many.
+  template <std::predicate<mlir::OpOperand&> Test>
+  bool any_use(llvm::ArrayRef<value> tensors, path way, Test test, const op_set& ignored = {}) {
+    alias_set aliases{tensors.begin(), tensors.end()};
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
+      for (mlir::OpOperand& operand : aliases[next].getUses()) {
+        if (++followed > use_limit) return true;
+        if (ignored.contains(operand.getOwner())) continue;
+        if (test(operand)) return true;
+        follow(operand, way, aliases);
+      }
+    }
+    return false;
+  }
+
+  void follow(mlir::OpOperand& operand, path way, alias_set& aliases) {
+    const op user = operand.getOwner();
+    if (way == path::through_views && is_call(user)) {
+      if (const value parameter = parameter_for(operand)) aliases.insert(parameter);
+      return;
+    }
+    const bool is_view =
+        !llvm::isa<mlir::DestinationStyleOpInterface>(user) &&
+        (kind_of(user).may_view_tensors || user->getNumRegions() != 0 || is_terminator(user));
+    if (is_view || (way == path::through_writes && may_write(operand)))
+      add_receivers(user, is_tensor, aliases);
+  }
+
+  bool is_overwritten_unread(value tensor) {
+    return any_use({&tensor, 1}, path::through_views,
+                   [&](mlir::OpOperand& operand) { return overwrites_unread(operand); });
+  }
+
+  /// Whether the operand is a destination whose old contents may not count as read.
+  bool overwrites_unread(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+    const mlir_op_kind& kind = kind_of(user);
+    if (!writer || !writer.isDpsInit(&operand) || kind.is_any({"tensor.insert", "scf.forall"})) return false;
+    if (kind.is_any({"tensor.insert_slice", "vector.transfer_write"})) {
+      const auto part = llvm::cast<mlir::ShapedType>(user->getOperand(0).getType());
+      const auto whole = llvm::cast<mlir::ShapedType>(operand.get().getType());
+      return part.hasStaticShape() && whole.hasStaticShape() &&
+             part.getNumElements() >= whole.getNumElements();
+    }
+    const bool has_payload = kind.name.starts_with("linalg.") && user->getNumRegions() == 1 &&
+                             user->getRegion(0).getNumArguments() == user->getNumOperands();
+    return !has_payload || user->getRegion(0).getArgument(operand.getOperandNumber()).use_empty();
+  }
+
+  bool may_write(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user))
+      return writer.isDpsInit(&operand);
+    return is_call(user) || user->getNumRegions() != 0 || is_elementwise(user) || kind_of(user).is_unlisted;
+  }
+
+  /// Whether the op may write this operand and another. Arithmetic reads all that it takes.
+  bool may_write_several(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    if (!may_write(operand) || is_elementwise(user)) return false;
+    auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+    return (writer ? writer.getNumDpsInits() : llvm::count_if(user->getOperands(), is_tensor)) > 1;
+  }
+
+  bool is_call(op o) { return llvm::isa<mlir::CallOpInterface>(o) || !kind_of(o).callee_attribute.empty(); }
+
+  /// Its lowering to `linalg` takes an operand for the destination.
+  bool is_elementwise(op o) { return kind_of(o).is_any({"arith.*", "math.*"}); }
+};
+
+}  // namespace regraft::detail

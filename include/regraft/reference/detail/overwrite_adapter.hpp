@@ -1,0 +1,185 @@
+// The writes to a tensor's memory for which MLIR's bufferization makes no copy.
+//
+// It copies before a write only if it sees a read of the old contents. So it misses two operands of one call
+// that are both overwritten unread, and the next trip of a loop that it does not know for one.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include <regraft/adapters/detail/mlir_rules/ops.hpp>
+#include <regraft/reference/detail/storage_adapter.hpp>
+
+namespace regraft::reference::detail {
+
+class overwrite_adapter : public storage_adapter {
+ public:
+  using storage_adapter::storage_adapter;
+
+ protected:
+  /// Of MLIR's own ops, all but those that are known to write their result.
+  static bool may_view_tensors(std::string_view name) {
+    const std::string_view dialect = rules::dialect_of(name);
+    const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
+                        name.starts_with("tensor.insert");
+    return name == "arith.select" ||
+           (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
+  }
+
+  /// The most values that one search follows. Every answer is safe for more.
+  static constexpr std::size_t most_values = 256;
+
+  /// Empty unless the user is a call of a function with a body.
+  std::span<const value> parameter_for(const reference::use& site) {
+    const op_row& kind = row(site.user);
+    const auto callee =
+        kind.shape == op_shape::call ? function_named(site.user, kind.symbols[0]) : std::nullopt;
+    if (!callee) return {};
+    const std::span<const value> parameters = (*callee)->blocks.front()->arguments;
+    const std::size_t index = site.index - kind.control_operands;
+    return index < parameters.size() ? parameters.subspan(index, 1) : std::span<const value>{};
+  }
+
+  /// Whether the program has a call that takes several tensors, or may write one in a loop that bufferization
+  /// does not see. Reads the program once.
+  bool may_have_unseen_writes() {
+    if (has_unseen_writes_) return *has_unseen_writes_;
+    std::unordered_set<op> repeating;
+    return has_unseen_writes_.emplace(std::ranges::any_of(ops_under(*program_->root), [&](op each) {
+      const bool is_repeated = repeating.contains(reference::parent_op(*each));
+      if (!each->regions.empty() && (is_repeated || rules::may_repeat_unseen(each->name)))
+        repeating.insert(each);
+      const auto tensors = std::ranges::count_if(each->operands, [&](value v) { return is_tensor(v); });
+      return (tensors > 1 && is_call(each)) || (tensors > 0 && is_repeated && !only_reads(each));
+    }));
+  }
+
+  /// Whether the op may give each trip of a loop a tensor to write, and in `target` would give all trips the
+  /// same.
+  bool loses_copy(op subject, block target) const {
+    const auto may_be_written = [&](value result) {
+      return is_tensor(result) && (result->uses.size() > most_values ||
+                                   std::ranges::any_of(result->uses, [](const reference::use& site) {
+                                     return !only_reads(site.user);
+                                   }));
+    };
+    return std::ranges::any_of(subject->results, may_be_written) &&
+           unseen_loop_around(subject->parent) != unseen_loop_around(target);
+  }
+
+  /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
+  /// that took the two would take them for distinct.
+  bool may_be_overwritten_with_alias(value tensor) {
+    if (tensor->producer == nullptr || sources_in(tensor->producer).empty() ||
+        !reaches_overwrite({tensor}, path::through_views, {}))
+      return false;
+    std::vector<value> sources{tensor};
+    std::unordered_set<op> makers;
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      op maker = sources[next]->producer;
+      if (next == most_values) return true;
+      if (maker == nullptr || !makers.insert(maker).second) continue;
+      add_tensors(sources_in(maker), sources);
+      for (region body : maker->regions) {
+        for (block each : body->blocks) {
+          if (each->last != nullptr) add_tensors(each->last->operands, sources);
+        }
+      }
+    }
+    return reaches_overwrite({sources.begin() + 1, sources.end()}, path::through_writes, makers);
+  }
+
+ private:
+  enum class path : std::uint8_t { through_views, through_writes };
+
+  static bool only_reads(op user) { return rules::has_word("tensor.dim tensor.extract", user->name); }
+  static bool is_linalg(op subject) { return subject->name.starts_with("linalg."); }
+  bool is_call(op subject) {
+    return row(subject).shape == op_shape::call || subject->name == "func.call_indirect";
+  }
+
+  /// In a very deep nest it gives up, at an op that may be no loop.
+  static op unseen_loop_around(block place) {
+    for (std::size_t depth = 0; place != nullptr && place->parent != nullptr; ++depth) {
+      op owner = place->parent->parent;
+      if (depth == most_values || rules::may_repeat_unseen(owner->name)) return owner;
+      place = owner->parent;
+    }
+    return nullptr;
+  }
+
+  /// The operands in whose memory the results may lie. The destinations of a `linalg` op come last.
+  static std::span<const value> sources_in(op maker) {
+    const std::span<const value> all = maker->operands;
+    if (!rules::is_upstream(rules::dialect_of(maker->name)))
+      return maker->regions.empty() ? all.first(0) : all;
+    return is_linalg(maker) && !maker->regions.empty() ? all.last(std::min(all.size(), maker->results.size()))
+                                                       : all;
+  }
+
+  static bool is_source(const reference::use& site) {
+    return site.index + sources_in(site.user).size() >= site.user->operands.size();
+  }
+
+  /// Whether the operand is a destination whose old contents may not count as read.
+  bool overwrites_unread(const reference::use& site) const {
+    op user = site.user;
+    if (site.index == 1 && rules::has_word("tensor.insert_slice vector.transfer_write", user->name)) {
+      const auto part = shape_of(*program_, user->operands[0]->type);
+      const auto whole = shape_of(*program_, user->operands[1]->type);
+      return !part || !whole || (part->is_static && whole->is_static && part->elements >= whole->elements);
+    }
+    if (!is_linalg(user)) return site.index == 1 && user->name == "bufferization.materialize_in_destination";
+    if (user->regions.empty() || user->regions.front()->blocks.empty()) return site.index == 1;
+    const std::span<const value> payload = user->regions.front()->blocks.front()->arguments;
+    return is_source(site) && (payload.size() != user->operands.size() || payload[site.index]->uses.empty());
+  }
+
+  void add_tensors(std::span<const value> values, std::vector<value>& found) const {
+    for (value each : values) {
+      if (found.size() <= most_values && is_tensor(each) && std::ranges::find(found, each) == found.end())
+        found.push_back(each);
+    }
+  }
+
+  /// Whether what may lie in the memory of the tensors is overwritten unread, or has too many uses to tell.
+  bool reaches_overwrite(std::vector<value> aliases, path way, const std::unordered_set<op>& ignored) {
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
+      if (next == most_values) return true;
+      for (const reference::use& site : aliases[next]->uses) {
+        if (++followed > most_values) return true;
+        if (ignored.contains(site.user)) continue;
+        if (overwrites_unread(site)) return true;
+        follow(site, way, aliases);
+      }
+    }
+    return false;
+  }
+
+  void follow(const reference::use& site, path way, std::vector<value>& aliases) {
+    op receiver = site.user;
+    add_tensors(parameter_for(site), aliases);
+    for (block target : receiver->successors) add_tensors(target->arguments, aliases);
+    if (receiver->successors.empty() && is_terminator(receiver)) {
+      receiver = reference::parent_op(*receiver);
+      if (receiver == nullptr || row(receiver).shape == op_shape::function) return;
+    } else if (!is_source(site) ||
+               (way == path::through_views && (is_call(receiver) || !may_view_tensors(receiver->name)))) {
+      return;
+    }
+    add_tensors(receiver->results, aliases);
+    for (region body : receiver->regions) {
+      if (!body->blocks.empty()) add_tensors(body->blocks.front()->arguments, aliases);
+    }
+  }
+
+  std::optional<bool> has_unseen_writes_;
+};
+
+}  // namespace regraft::reference::detail
