@@ -18,6 +18,36 @@ llvm.func @f(%x: i32) -> i32 {
 }
 
 // -----
+// Nor does one that is constant only after inlining, however its constraint is spelled.
+// RUN: mlir 'regraft-outline{ops=llvm.add}' $s | to_llvm_ir | opt -O0 | llc -o /dev/null
+// RUN: to_llvm_ir <$s | opt -O0 | llc -o /dev/null
+llvm.func internal @one(%x: i32, %k: i32) -> i32 attributes {always_inline} {
+  %a = llvm.add %k, %k : i32
+  %b = llvm.mul %a, %k : i32
+  %r = llvm.inline_asm "addl $2, $0", "=r,0,i" %x, %b : (i32, i32) -> i32
+  llvm.return %r : i32
+}
+llvm.func internal @several(%x: i32, %k: i32) -> i32 attributes {always_inline} {
+  %a = llvm.add %k, %k : i32
+  %b = llvm.mul %a, %k : i32
+  %r = llvm.inline_asm "addl $2, $0", "=r,0,in" %x, %b : (i32, i32) -> i32
+  llvm.return %r : i32
+}
+llvm.func internal @ranges(%x: i32, %k: i32) -> i32 attributes {always_inline} {
+  %a = llvm.add %k, %k : i32
+  %b = llvm.mul %a, %k : i32
+  %r = llvm.inline_asm "addl $2, $0", "=r,0,IN,~{flags}" %x, %b : (i32, i32) -> i32
+  llvm.return %r : i32
+}
+llvm.func @f(%x: i32) -> i32 {
+  %two = llvm.mlir.constant(2 : i32) : i32
+  %a = llvm.call @one(%x, %two) : (i32, i32) -> i32
+  %b = llvm.call @several(%a, %two) : (i32, i32) -> i32
+  %c = llvm.call @ranges(%b, %two) : (i32, i32) -> i32
+  llvm.return %c : i32
+}
+
+// -----
 // Nor does an address that is computed from constants.
 // RUN: mlir 'regraft-partition{ops=llvm.getelementptr}' $s | to_llvm_ir | llc -o /dev/null
 // RUN: to_llvm_ir <$s | llc -o /dev/null

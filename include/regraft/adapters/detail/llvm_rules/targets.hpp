@@ -2,6 +2,7 @@
 // the value of MLIR's `CConv`.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -9,6 +10,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/IR/CallingConv.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace regraft::detail::llvm_rules {
@@ -75,6 +77,18 @@ inline constexpr std::uint64_t widest_unsplit_vector = 256;
 /// of constants. The last three are x86's.
 inline bool is_immediate_constraint(llvm::StringRef code) {
   return code.size() == 1 && llvm::StringRef{"insEFIJKLMNOPeZC"}.contains(code.front());
+}
+
+/// Whether inline assembly wants a constant for an operand that is none. `is_constant` takes its index.
+template <std::predicate<unsigned> IsConstant>
+bool has_computed_immediate(llvm::StringRef constraints, IsConstant is_constant) {
+  unsigned index = 0;
+  for (const auto& constraint : llvm::InlineAsm::ParseConstraints(constraints)) {
+    if (constraint.hasArg() && !is_constant(index++) && !constraint.isIndirect &&
+        llvm::all_of(constraint.Codes, is_immediate_constraint))
+      return true;
+  }
+  return false;
 }
 
 /// As much of a type as a target cares about.

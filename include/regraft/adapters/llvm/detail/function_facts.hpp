@@ -97,14 +97,9 @@ class function_facts {
   }
 
   static bool has_computed_immediate(const llvm::CallBase& call) {
-    unsigned index = 0;
-    for (const auto& constraint : llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
-      if (!constraint.hasArg()) continue;
-      if (!llvm::isa<llvm::Constant>(call.getArgOperand(index++)) && !constraint.isIndirect &&
-          llvm::all_of(constraint.Codes, llvm_rules::is_immediate_constraint))
-        return true;
-    }
-    return false;
+    return llvm_rules::has_computed_immediate(
+        llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getConstraintString(),
+        [&](unsigned index) { return llvm::isa<llvm::Constant>(call.getArgOperand(index)); });
   }
 
   static bool declares_scope(const llvm::BasicBlock* block) {

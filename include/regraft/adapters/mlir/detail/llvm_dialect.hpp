@@ -172,18 +172,11 @@ class mlir_llvm_rules : public mlir_structure {
       return callee != nullptr && any_passthrough(callee, llvm_rules::forbids_emitting_call);
     }
     if (kind.name != "llvm.inline_asm") return false;
-    // Clobbers, and outputs that are not in memory, take no operand.
-    const auto takes_operand = [](llvm::StringRef code) {
-      return !code.starts_with("~") && (!code.starts_with("=") || code.contains('*'));
-    };
-    const auto codes = llvm::split(o->getAttrOfType<mlir::StringAttr>("constraints").getValue(), ',');
-    unsigned index = 0;
-    for (const llvm::StringRef code : codes) {
-      if (!takes_operand(code) || index == o->getNumOperands()) continue;
-      if (!is_constant_expression(o->getOperand(index++)) && llvm_rules::is_immediate_constraint(code))
-        return true;
-    }
-    return false;
+    // MLIR's verifier does not count the operands.
+    return llvm_rules::has_computed_immediate(
+        o->getAttrOfType<mlir::StringAttr>("constraints").getValue(), [&](unsigned index) {
+          return index >= o->getNumOperands() || is_constant_expression(o->getOperand(index));
+        });
   }
 
   /// An alias is in the comdat of what it names.
