@@ -1,4 +1,5 @@
 // Runs each row as a Google Benchmark, and prints them as one table. With --curves, prints the plot's points.
+// With --alone, runs no peer.
 
 #include <algorithm>
 #include <cstdio>
@@ -151,7 +152,8 @@ int main(int argc, char** argv) {
   using namespace regraft::bench;
   benchmark::Initialize(&argc, argv);
   const bool curves = argc == 2 && std::string_view{argv[1]} == "--curves";
-  if (!curves && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  const bool alone = argc == 2 && std::string_view{argv[1]} == "--alone";
+  if (!curves && !alone && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 #ifndef __OPTIMIZE__
   std::fputs("warning: this build is not optimised, and the peers are. Use bench/run.\n", stderr);
 #endif
@@ -166,7 +168,8 @@ int main(int argc, char** argv) {
   add_one_region_rows(rows);
   add_compile_rows(rows);
   std::erase_if(rows, [&](const row& each) { return each.plotted_at.has_value() != curves; });
-  for (const row& each : rows) {
+  for (row& each : rows) {
+    if (alone) each.peer = {};
     benchmark::RegisterBenchmark(name_of(each).c_str(), measure, &each)
         ->Iterations(each.runs)
         ->UseManualTime();
