@@ -53,7 +53,8 @@ op_effects own_effects(Ir& ir, op_t<Ir> op) {
 /// The caller sees to it that its reads see the same state, that no trap is added, and that the adapter
 /// `can_place` it. An allocation stays because its block may bound its lifetime.
 template <readable_ir Ir>
-std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+[[gnu::always_inline]] inline std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op,
+                                                                       const op_effects& effects) {
   if (const auto tied = regraft::why_tied_to_block(ir, op)) return tied;
   if (!is_skippable(effects) || effects.allocates || effects.convergent) return refusal_kind::tied_by_effects;
   return std::nullopt;
@@ -102,7 +103,7 @@ template <readable_ir Ir>
 
 /// Whether an op without regions is unused and may be erased: the check after its uses have gone to copies.
 template <navigable_ir Ir>
-bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
+[[gnu::always_inline]] inline bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
   return regraft::is_unused(ir, op) && !regraft::has_regions(ir, op) &&
          !regraft::why_not_erase(ir, op, regraft::own_effects(ir, op));
 }

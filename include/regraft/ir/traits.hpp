@@ -336,7 +336,7 @@ struct ir_traits : detail::later_traits<Ir> {
   }
 
   /// Whether this operand may be a parameter (`in`), or the result of a call or wrapper (`out`).
-  static bool accepts_passed(Ir& ir, op user, std::size_t index, crossing way) {
+  [[gnu::always_inline]] static bool accepts_passed(Ir& ir, op user, std::size_t index, crossing way) {
     if constexpr (requires { &Ir::accepts_passed; } || requires { ir.accepts_passed(user, index, way); }) {
       return ir.accepts_passed(user, index, way);
     } else {

@@ -120,7 +120,7 @@ class sinker {
 
   /// Where the value must be ready: for a prologue and all inside it, before its block starts. `none` for a
   /// use that comes before its value, as it may in an unordered region.
-  place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
+  [[gnu::always_inline]] place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
     place at = places_.find(user_block);
     if (site.op && ir_traits<view>::is_prologue(ir_, *site.op)) at = places_.parent(at);
     while (!prologue_regions_.empty() && places_.depth(prologue_regions_[at]) > places_.depth(home))
@@ -149,9 +149,9 @@ class sinker {
 
   /// Gives the op's new place.
   place sink(op o, place home, place deepest) {
-    if (regraft::is_pinned(ir_, o)) return home;
     const op_effects effects = model_.dependences().effects(o);
-    if (const auto stays = regraft::why_not_move(ir_, o, effects)) return refuse({*stays, o}, home);
+    if (const auto stays = regraft::why_not_move(ir_, o, effects))
+      return stays == refusal_kind::pinned ? home : refuse({*stays, o}, home);
     if (!places_[home].region.ordered && (effects.reads != 0 || uses_later_op(o, places_.block(home)))) {
       return refuse({refusal_kind::closed_region, o}, home);
     }

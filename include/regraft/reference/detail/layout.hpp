@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <range/v3/view/reverse.hpp>
 #include <range/v3/view/zip.hpp>
 
 #include <regraft/reference/detail/text.hpp>
@@ -48,9 +49,9 @@ struct layout {
   /// Of the element that has this place in row-major order.
   [[nodiscard]] std::uint64_t position(std::size_t element) const {
     std::uint64_t found = offset;
-    for (auto each = axes.rbegin(); each != axes.rend(); ++each) {
-      found += element % static_cast<std::size_t>(each->size) * each->stride;
-      element /= static_cast<std::size_t>(each->size);
+    for (const axis& each : ranges::views::reverse(axes)) {
+      found += element % static_cast<std::size_t>(each.size) * each.stride;
+      element /= static_cast<std::size_t>(each.size);
     }
     return found;
   }

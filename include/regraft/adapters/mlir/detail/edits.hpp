@@ -64,7 +64,12 @@ class mlir_edits : public mlir_vetoes {
     o->setOperand(static_cast<unsigned>(index), v);
   }
 
-  static op clone(op o) { return o->getNumRegions() == 0 ? recreate(o, o->getResultTypes()) : o->clone(); }
+  static op clone(op o) {
+    if (o->getNumRegions() != 0) return o->clone();
+    // A range of result types costs several calls into MLIR's library.
+    if (o->getNumResults() == 1) return recreate(o, llvm::ArrayRef<mlir::Type>{o->getResult(0).getType()});
+    return recreate(o, o->getResultTypes());
+  }
 
   void erase(op o) {
     if (o->getNumRegions() != 0) forget_nest(o);

@@ -23,7 +23,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (is_fixed(o) || kind.role == mlir_role::stack_cell || kind.role == mlir_role::tensor_bridge)
       return false;
     if (!kind.is_constant && from != nullptr && is_closed(from)) return false;
-    if (from != nullptr && llvm::any_of(o->getResults(), is_tensor) && loses_copy(o, to)) return false;
+    if (from != nullptr && gives_tensor(o) && loses_copy(o, to)) return false;
     if (is_top_level(to) ? from != nullptr && !can_enter_top_level(o) : !can_leave_top_level(o)) return false;
     if (kind_of(to->getParentOp()).role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
@@ -224,6 +224,10 @@ class mlir_vetoes : public mlir_affine_rules {
     }
     if (way == crossing::in) return true;
     return is_memref(v) ? is_owned(v) : !is_in_stack_cell(v);
+  }
+
+  static bool gives_tensor(op o) {
+    return o->getNumResults() == 1 ? is_tensor(o->getResult(0)) : llvm::any_of(o->getResults(), is_tensor);
   }
 
   /// Whether the op gives each trip of a loop a tensor to write, and in `to` would give all trips the same.
