@@ -169,6 +169,7 @@ TEST_CASE("no denial lets a write pass an exit") {
 struct viewing_adapter : reference::adapter {
   using adapter::adapter;
   int questions = 0;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
   value_storage<value> storage_of(value v) {
     ++questions;
     if (v->producer == nullptr) return {storage_kind::external, {}};

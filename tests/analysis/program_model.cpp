@@ -170,6 +170,7 @@ TEST_CASE("a write in a prologue clobbers a read from earlier in that prologue")
 TEST_CASE("a branch that writes clobbers a read") {
   struct writing_branches : reference::adapter {
     using adapter::adapter;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     op_effects effects(op o) { return o->name == "cf.br" ? op_effects{.writes = 1} : adapter::effects(o); }
   };
   for (const char* text : {"A br ^b; ^b: B", "A cond_br %p ^b ^c; ^b: br ^c; ^c: B",
@@ -221,6 +222,7 @@ TEST_CASE("a declaration at each level of a nest does not have the nest read aga
   struct counter : reference::adapter {
     using adapter::adapter;
     std::size_t asked = 0;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     op_effects effects(op o) {
       ++asked;
       return adapter::effects(o);
@@ -254,6 +256,7 @@ TEST_CASE("with a kept model, a move costs its distance and not its block") {
   struct counter : reference::adapter {
     using adapter::adapter;
     int listed = 0;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     auto ops(block b) {
       ++listed;
       return adapter::ops(b);
@@ -293,6 +296,7 @@ TEST_CASE("a kept model reads each region's branches once") {
   struct counter : reference::adapter {
     using adapter::adapter;
     int asked = 0;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     auto successors(block b) {
       ++asked;
       return adapter::successors(b);

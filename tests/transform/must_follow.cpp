@@ -24,6 +24,7 @@ struct with_edge : reference::adapter {
   with_edge(reference::module& program, std::string_view first, std::string_view then)
       : adapter(program), edge{op_named(program, first), op_named(program, then)} {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
   void order_edges(op subject, std::vector<order_edge<op>>& edges) const {
     if (subject == edge.first || subject == edge.then) edges.push_back(edge);
   }
@@ -40,12 +41,12 @@ kinds edits(const std::string& before, const std::string& after, Edit edit,
   return refusals;
 }
 
-const std::string pair = "%a = muli %x %y; %b = subi %x %y;";
+std::string pair() { return "%a = muli %x %y; %b = subi %x %y;"; }
 
 TEST_CASE("every order keeps a must-follow edge, and is free otherwise") {
   std::set<std::string> orders;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
-    reference::module program = parsed(expand("scope {" + pair + "%c = xori %x %y }"));
+    reference::module program = parsed(expand("scope {" + pair() + "%c = xori %x %y }"));
     with_edge ir{program, "arith.muli", "arith.subi"};
     reference::block* const body = ir.edge.first->parent;
     schedule_block(ir, body, random_order{seed});
@@ -59,7 +60,7 @@ TEST_CASE("every order keeps a must-follow edge, and is free otherwise") {
 
 TEST_CASE("the topological order mends a must-follow edge that points backwards, and reports a cycle") {
   const auto sorting = [](with_edge& ir, reference::module& /*program*/) { return schedule(ir); };
-  CHECK(edits("%b = subi %x %y; %a = muli %x %y", pair, sorting).empty());
+  CHECK(edits("%b = subi %x %y; %a = muli %x %y", pair(), sorting).empty());
   const std::string cyclic = "%b = subi %x %y; %a = muli %b %y";
   CHECK(edits(cyclic, cyclic, sorting) == kinds{cycle});
 }
@@ -78,8 +79,8 @@ TEST_CASE("move_before takes along what the op must follow, or stops at it") {
       return move_before(ir, ir.edge.then, op_named(program, anchor));
     };
   };
-  CHECK(edits("%c = xori %x %y;" + pair, pair + "%c = xori %x %y", moving_before("arith.xori")).empty());
-  CHECK(edits(pair, pair, moving_before("arith.muli")) == kinds{explicit_order});
+  CHECK(edits("%c = xori %x %y;" + pair(), pair() + "%c = xori %x %y", moving_before("arith.xori")).empty());
+  CHECK(edits(pair(), pair(), moving_before("arith.muli")) == kinds{explicit_order});
 }
 
 TEST_CASE("defer stops at an op that must follow, even across effects") {
@@ -87,7 +88,7 @@ TEST_CASE("defer stops at an op that must follow, even across effects") {
     return defer(ir, ir.edge.first->parent, [&](reference::op* op) { return op == ir.edge.first; },
                  {.cross_effects = true});
   };
-  CHECK(edits("%a = muli %x %y; print %x; %b = subi %x %y", "print %x;" + pair, deferring) ==
+  CHECK(edits("%a = muli %x %y; print %x; %b = subi %x %y", "print %x;" + pair(), deferring) ==
         kinds{explicit_order});
 }
 
@@ -96,9 +97,9 @@ TEST_CASE("neither end of an edge leaves its block, and nothing leaves their reg
     return sink(ir, op_named(program, "arith.subi")->parent->parent);
   };
   const auto hoisting = [](with_edge& ir, reference::module& /*program*/) { return hoist(ir); };
-  const std::string guarded = pair + "if %p { print %a %b }";
+  const std::string guarded = pair() + "if %p { print %a %b }";
   CHECK(edits(guarded, guarded, sinking) == kinds{explicit_order, explicit_order});
-  const std::string looped = "for %i {" + pair + "print %a %b }";
+  const std::string looped = "for %i {" + pair() + "print %a %b }";
   CHECK(edits(looped, looped, hoisting) == kinds{explicit_order, explicit_order});
   const std::string nested = "for %i { %a = muli %x %y; print %a }; %b = subi %x %y";
   CHECK(edits(nested, nested, hoisting, "scf.for").empty());
@@ -106,7 +107,8 @@ TEST_CASE("neither end of an edge leaves its block, and nothing leaves their reg
 
 TEST_CASE("prune keeps the ends of an edge, unless the op around both goes") {
   for (const bool nested : {false, true}) {
-    reference::module program = parsed(expand(nested ? "scope {" + pair + "}" : pair + "%c = xori %x %y"));
+    reference::module program =
+        parsed(expand(nested ? "scope {" + pair() + "}" : pair() + "%c = xori %x %y"));
     with_edge ir{program, "arith.muli", "arith.subi"};
     prune(ir);
     CHECK(ops_named(program, "arith.muli").size() + ops_named(program, "arith.subi").size() ==

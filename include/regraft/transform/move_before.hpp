@@ -28,6 +28,7 @@ struct move_report {
 /// resource classes alone decide. Linear in the ops and operands from the anchor to the op. It preserves each
 /// region's flow.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a policy may change its own state.
 move_report<Ir> move_before(program_model<Ir>& model, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
   view_t<Ir>& ir = model.ir();
   move_report<Ir> report;
