@@ -169,7 +169,11 @@ int main(int argc, char** argv) {
   add_compile_rows(rows);
   std::erase_if(rows, [&](const row& each) { return each.plotted_at.has_value() != curves; });
   for (row& each : rows) {
-    if (alone) each.peer = {};
+    if (alone) {
+      each.peer = {};
+      each.peer_name.clear();
+      each.target = 0;
+    }
     benchmark::RegisterBenchmark(name_of(each).c_str(), measure, &each)
         ->Iterations(each.runs)
         ->UseManualTime();

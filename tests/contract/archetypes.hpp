@@ -29,7 +29,7 @@ struct range {
   struct sentinel {};
   struct iterator {
     Element operator*();
-    iterator& operator++();
+    void operator++();
     bool operator!=(sentinel);
   };
   range(const range&) = delete;

@@ -26,7 +26,7 @@ done < <(grep -v -e '^#' -e '^$' "$here/mutants.txt")
 
 mkdir -p "$work"
 objects=()
-for source in "$root"/tests/support/{control_flow,differential,generator,main,programs,statements}.cpp \
+for source in "$root"/tests/support/{buffers,control_flow,differential,generator,main,order_edges,programs,statements}.cpp \
   "$here"/pipelines*.cpp; do
   object=$work/$(basename "$source" .cpp).o
   objects+=("$object")

@@ -8,6 +8,7 @@
 
 #include <regraft/transform/cse.hpp>
 #include <regraft/transform/hoist.hpp>
+#include <regraft/transform/outline.hpp>
 
 #include "support/snippets.hpp"
 #include "transform/motion_fixture.hpp"
@@ -330,6 +331,22 @@ TEST_CASE("generated programs behave as before, and a second run changes nothing
   }
   CHECK(reads > 50);
   CHECK(clobbered > 50);
+}
+
+TEST_CASE("the reference adapter sees a new call that takes several tensors") {
+  reference::module program = parsed(R"(
+    "func.func"() <{sym_name = "f", function_type = (tensor<2xi32>) -> ()}> ({
+    ^entry(%t: tensor<2xi32>):
+      %a = "arith.muli"(%t, %t) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+      %b = "arith.muli"(%t, %t) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+      %c = "arith.addi"(%a, %b) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+      "func.return"() : () -> ()
+    }) : () -> ())");
+  reference::adapter ir{program};
+  reference::op* const first = op_named(program, "arith.muli");
+  CHECK(ir.can_merge({first, first->next}));
+  REQUIRE(outline_op(ir, op_named(program, "arith.addi")).refusals.empty());
+  CHECK_FALSE(ir.can_merge({first, first->next}));
 }
 
 TEST_CASE("a kept model serves from run to run") {

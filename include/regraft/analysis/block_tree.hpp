@@ -150,7 +150,7 @@ class block_tree {
     facts.region = region;
     facts.reachable = true;
     facts.is_open = parent_op && regraft::is_open_region(ir, *parent_op, region);
-    facts.runs_first = parent_op && (region.runs_first || has_one_region(ir, *parent_op));
+    facts.runs_first = parent_op && (region.runs_first || detail::has_one_element(ir.regions(*parent_op)));
     if (region.isolated) facts.isolated_entry = self;
     if (region.runs == frequency::at_most_once) ++facts.conditions;
     if (parent_op && is_loop(region.runs)) start_loop(facts, self);
@@ -163,12 +163,6 @@ class block_tree {
     add(entry, home, made);
     if (flow != nullptr) add_other_blocks(*flow, self);
     return self;
-  }
-
-  static bool has_one_region(Ir& ir, op o) {
-    auto&& regions = ir.regions(o);
-    auto at = std::begin(regions);
-    return !(++at != std::end(regions));
   }
 
   static void start_loop(block_facts& facts, node header) {

@@ -119,10 +119,9 @@ void replace_uses(Ir& ir, value_t<Ir> old, value_t<Ir> replacement) {
 /// The result of `copy` that stands where `result` does in `original`.
 template <readable_ir Ir>
 value_t<Ir> matching_result(Ir& ir, op_t<Ir> original, value_t<Ir> result, op_t<Ir> copy) {
-  auto&& results = ir.results(copy);
-  auto at = std::begin(results);
-  if (const value_t<Ir> first = *at; !(++at != std::end(results))) return first;
-  return detail::element_at<value_t<Ir>>(ir.results(copy), detail::index_of(ir.results(original), result));
+  const std::size_t index =
+      detail::has_one_element(ir.results(original)) ? 0 : detail::index_of(ir.results(original), result);
+  return detail::element_at<value_t<Ir>>(ir.results(copy), index);
 }
 
 }  // namespace regraft

@@ -48,7 +48,18 @@ llvm.func @f(%x: i32) -> i32 {
 }
 
 // -----
-// Nor does an address that is computed from constants.
+// Alternatives that all take any value hold nothing back.
+// RUN: mlir 'regraft-outline{ops=llvm.add}' $s | grep llvm.call
+// RUN: mlir 'regraft-outline{ops=llvm.add}' $s | to_llvm_ir | llc -o /dev/null
+llvm.func @f(%x: i32) -> i32 {
+  %a = llvm.add %x, %x : i32
+  %b = llvm.mul %a, %x : i32
+  llvm.inline_asm has_side_effects "# $0", "r|m" %b : (i32) -> ()
+  llvm.return %b : i32
+}
+
+// -----
+// An address that is computed from constants does not become a call's result.
 // RUN: mlir 'regraft-partition{ops=llvm.getelementptr}' $s | to_llvm_ir | llc -o /dev/null
 // RUN: to_llvm_ir <$s | llc -o /dev/null
 llvm.mlir.global internal @table(dense<0> : tensor<4xi32>) : !llvm.array<4 x i32>

@@ -19,6 +19,14 @@ bool is_empty(Range&& range) {
   return !(std::begin(range) != std::end(range));
 }
 
+/// For a range that is not empty.
+template <iterable Range>
+bool has_one_element(Range&& range) {
+  auto at = std::begin(range);
+  ++at;
+  return !(at != std::end(range));
+}
+
 template <iterable Range>
 std::size_t count(Range&& range) {
   std::size_t total = 0;

@@ -156,6 +156,8 @@ class editing_adapter : public boundary_adapter {
   }
 
   new_call<op, value> create_call(region function, const boundary<op, value>& edge) {
+    has_unseen_writes_.reset();
+    has_unseen_aliases_.reset();
     op call = create_like(edge.anchor, call_op_);
     if (edge.replaces_anchor) {
       call->attributes = edge.anchor->attributes;

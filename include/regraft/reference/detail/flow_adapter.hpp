@@ -211,8 +211,6 @@ class flow_adapter : public editing_adapter {
         functions.push_back(table->regions.front());
     }
   }
-
-  std::optional<bool> has_unseen_aliases_;
 };
 
 }  // namespace regraft::reference::detail

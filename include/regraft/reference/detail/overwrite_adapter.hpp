@@ -95,6 +95,10 @@ class overwrite_adapter : public storage_adapter {
     return reaches_overwrite({sources.begin() + 1, sources.end()}, path::through_writes, makers);
   }
 
+  // What a reading of the whole program found. A new call may change both.
+  std::optional<bool> has_unseen_writes_;
+  std::optional<bool> has_unseen_aliases_;
+
  private:
   enum class path : std::uint8_t { through_views, through_writes };
 
@@ -178,8 +182,6 @@ class overwrite_adapter : public storage_adapter {
       if (!body->blocks.empty()) add_tensors(body->blocks.front()->arguments, aliases);
     }
   }
-
-  std::optional<bool> has_unseen_writes_;
 };
 
 }  // namespace regraft::reference::detail

@@ -82,10 +82,15 @@ inline bool is_immediate_constraint(llvm::StringRef code) {
 /// Whether inline assembly wants a constant for an operand that is none. `is_constant` takes its index.
 template <std::predicate<unsigned> IsConstant>
 bool has_computed_immediate(llvm::StringRef constraints, IsConstant is_constant) {
+  const auto wants_constant = [](const auto& choice) {
+    return llvm::all_of(choice.Codes, is_immediate_constraint);
+  };
   unsigned index = 0;
   for (const auto& constraint : llvm::InlineAsm::ParseConstraints(constraints)) {
-    if (constraint.hasArg() && !is_constant(index++) && !constraint.isIndirect &&
-        llvm::all_of(constraint.Codes, is_immediate_constraint))
+    if (!constraint.hasArg() || is_constant(index++) || constraint.isIndirect) continue;
+    // The other operands may rule out every alternative but one.
+    if (constraint.isMultipleAlternative ? llvm::any_of(constraint.multipleAlternatives, wants_constant)
+                                         : wants_constant(constraint))
       return true;
   }
   return false;
