@@ -300,9 +300,9 @@ TEST_CASE("prune keeps a dead result if an op that builds it must stay") {
   CHECK(erases_part([](const folding& base, auto& /*program*/) { return never_erasing(base, "my.note"); }));
   CHECK_FALSE(erases_part(
       [](const folding& base, auto& program) { return with_edge(base, program, "my.put", "my.note"); }));
-  for (const char* kept : {"my.put", "my.name"})
-    CHECK_FALSE(
-        erases_part([&](const folding& base, auto& /*program*/) { return never_erasing(base, kept); }));
+  CHECK(erases_part([](const folding& base, auto& /*program*/) { return never_erasing(base, "my.put"); }));
+  CHECK_FALSE(
+      erases_part([](const folding& base, auto& /*program*/) { return never_erasing(base, "my.name"); }));
 }
 
 }  // namespace

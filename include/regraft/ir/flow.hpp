@@ -41,7 +41,8 @@ struct result_part {
   std::vector<use<Op, Block>> uses;
   /// An argument of a region's entry block.
   std::optional<Value> argument;
-  /// Ops inside the op's terminators. They do nothing else, whatever their effects are said to be.
+  /// Ops inside the op's terminators. They do nothing else, whatever their effects are said to be. To list
+  /// one is to let it go with the result: `can_erase` is asked only of the ops inside it.
   std::vector<Op> ops;
 };
 

@@ -97,8 +97,7 @@ class needs {
 
   /// Lists a builder by its result, and not by the op around it. False if it may not be erased.
   [[gnu::noinline]] bool goes_with_result(Ir& ir, id s) {
-    const op_t<Ir> op = g_.sites[s].op;
-    if (sites_[s].is_named || !traits::can_erase(ir, op) || regraft::has_order_edges(ir, op)) return false;
+    if (sites_[s].is_named || regraft::has_order_edges(ir, g_.sites[s].op)) return false;
     sites_[s].next_dependent = std::exchange(values_[*built_results_.find(s)].first_builder, s);
     return true;
   }
