@@ -194,3 +194,64 @@ func.func @main() -> i32 {
   %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
   return %r : i32
 }
+
+// -----
+// An empty tensor is not returned beside what was written into it.
+// RUN: both 'regraft-partition{ops=tensor.empty,linalg.fill}' gives 4
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %e = tensor.empty() : tensor<4xi32>
+  %t = linalg.fill ins(%one : i32) outs(%e : tensor<4xi32>) -> tensor<4xi32>
+  %u = tensor.insert %k into %e[%i] : tensor<4xi32>
+  %a = tensor.extract %t[%j] : tensor<4xi32>
+  %b = tensor.extract %u[%j] : tensor<4xi32>
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// Nor is a new allocation.
+// RUN: both 'regraft-partition{ops=bufferization.alloc_tensor,linalg.fill}' gives 4
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %e = bufferization.alloc_tensor() : tensor<4xi32>
+  %t = linalg.fill ins(%one : i32) outs(%e : tensor<4xi32>) -> tensor<4xi32>
+  %u = tensor.insert %k into %e[%i] : tensor<4xi32>
+  %a = tensor.extract %t[%j] : tensor<4xi32>
+  %b = tensor.extract %u[%j] : tensor<4xi32>
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}
+
+// -----
+// Nor is a view of an empty tensor.
+// RUN: both 'regraft-partition{ops=tensor.*,!tensor.insert,!tensor.extract,linalg.fill}' gives 4
+func.func @f(%i: index, %j: index, %one: i32, %k: i32) -> i32 {
+  %s = tensor.empty() : tensor<2x2xi32>
+  %e = tensor.collapse_shape %s [[0, 1]] : tensor<2x2xi32> into tensor<4xi32>
+  %t = linalg.fill ins(%one : i32) outs(%e : tensor<4xi32>) -> tensor<4xi32>
+  %u = tensor.insert %k into %e[%i] : tensor<4xi32>
+  %a = tensor.extract %t[%j] : tensor<4xi32>
+  %b = tensor.extract %u[%j] : tensor<4xi32>
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %k = arith.constant 3 : i32
+  %r = call @f(%c0, %c0, %one, %k) : (index, index, i32, i32) -> i32
+  return %r : i32
+}

@@ -258,8 +258,11 @@ class boundary_adapter : public overwrite_adapter {
       return row(site.user).shape == op_shape::yield && site.user->name != "func.return" &&
              !yields.insert(site.user).second;
     };
-    return std::ranges::any_of(tensor->uses, repeats) ||
-           any_source(tensor, [&](value source) { return source != tensor && source->uses.size() > 1; });
+    const auto is_shared = [&](value source) {
+      return (source != tensor && source->uses.size() > 1) ||
+             (tensor->uses.size() > 1 && rules::may_give_undefined_tensor(source->producer->name));
+    };
+    return std::ranges::any_of(tensor->uses, repeats) || any_source(tensor, is_shared);
   }
 
   /// Whether the tensor is computed from constants alone, so that folding may leave a constant.

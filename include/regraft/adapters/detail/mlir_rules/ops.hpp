@@ -228,6 +228,11 @@ constexpr const known_ops* find_known_op(std::string_view name) {
   return nullptr;
 }
 
+/// To return such a tensor does not count as reading it, so bufferization still writes to it in place.
+constexpr bool may_give_undefined_tensor(std::string_view name) {
+  return name == "tensor.empty" || name == "bufferization.alloc_tensor";
+}
+
 /// For an op with regions. Bufferization takes the body of an `affine.for`, an `scf.parallel` or a `linalg`
 /// op to run once, and writes in place there to a tensor from outside.
 constexpr bool may_repeat_unseen(std::string_view name) {
