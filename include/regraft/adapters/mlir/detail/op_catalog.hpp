@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -27,10 +28,10 @@ class mlir_op_catalog {
   /// The reference lives as long as the catalog.
   const mlir_op_kind& operator[](mlir::OperationName name) {
     const void* const key = name.getAsOpaquePointer();
-    recent& slot = recent_[llvm::DenseMapInfo<const void*>::getHashValue(key) % recent_.size()];
-    if (slot.key != key) [[unlikely]]
-      slot = {key, &find(name)};
-    return *slot.kind;
+    const std::size_t slot = llvm::DenseMapInfo<const void*>::getHashValue(key) % slots;
+    if (recent_[slot].key != key) [[unlikely]]
+      return find_displaced(name, slot);
+    return *recent_[slot].kind;
   }
 
  private:
@@ -39,7 +40,16 @@ class mlir_op_catalog {
     const mlir_op_kind* kind = nullptr;
   };
 
-  /// Out of line, so that the few instructions of a hit are inlined into every question about an op.
+  static constexpr std::size_t slots = 128;
+
+  /// Two common names may share a slot, and then neither must keep pushing the other out. Out of line, so
+  /// that the few instructions of a hit are inlined into every question about an op.
+  [[gnu::noinline]] const mlir_op_kind& find_displaced(mlir::OperationName name, std::size_t slot) {
+    if (displaced_[slot].key == name.getAsOpaquePointer()) return *displaced_[slot].kind;
+    displaced_[slot] = std::exchange(recent_[slot], {name.getAsOpaquePointer(), &find(name)});
+    return *recent_[slot].kind;
+  }
+
   [[gnu::noinline, gnu::cold]] const mlir_op_kind& find(mlir::OperationName name) {
     if (const auto found = kinds_.find(name.getAsOpaquePointer()); found != kinds_.end())
       return *found->second;
@@ -93,7 +103,8 @@ class mlir_op_catalog {
   }
 
   mlir_op_hook hook_;
-  std::array<recent, 128> recent_{};
+  std::array<recent, slots> recent_{};
+  std::array<recent, slots> displaced_{};
   llvm::DenseMap<const void*, std::unique_ptr<mlir_op_kind>> kinds_;
 };
 
