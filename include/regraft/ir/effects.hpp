@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string_view>
 
 namespace regraft {
 
@@ -47,6 +49,10 @@ inline constexpr op_effects unknown_effects{.reads = all_resources,
                                             .may_exit = true,
                                             .allocates = true,
                                             .convergent = true};
+
+/// A user's word that ops have no effects of their own. It is asked with an op's `purity_name`, and with what
+/// `is_described` says of that op when nothing is claimed.
+using purity_claim = std::function<bool(std::string_view op_name, bool is_described)>;
 
 /// Nothing can tell whether the op ran, except by using its results.
 constexpr bool is_skippable(const op_effects& effects) { return effects.writes == 0 && !effects.may_exit; }

@@ -1,15 +1,18 @@
 // The optional members that release 0.1 did not have: how each is recognised, and the answer without it.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <regraft/ir/detail/member_signature.hpp>
+#include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
 #include <regraft/ir/merging.hpp>
 #include <regraft/ir/readable.hpp>
+#include <regraft/ir/sizes.hpp>
 #include <regraft/ir/storage.hpp>
 
 /// An older adapter may use one of these names for something else. So a member counts only if it is one
@@ -73,6 +76,22 @@ concept can_yield =
 template <class Ir>
 concept call_limits_in =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::call_limits_in), call_limits(block_t<Ir>)>;
+
+template <class Ir>
+concept size_in_bytes = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::size_in_bytes),
+                                              std::optional<std::uint64_t>(value_t<Ir>, dimension_values)>;
+
+template <class Ir>
+concept is_described =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::is_described), bool(op_t<Ir>)>;
+
+template <class Ir>
+concept purity_name =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::purity_name), std::string_view(op_t<Ir>)>;
+
+template <class Ir>
+concept assume_pure =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::assume_pure), void(purity_claim)>;
 
 /// See `mergeable_ir`.
 template <class Ir>
@@ -188,6 +207,51 @@ struct later_traits {
   /// One op is about to serve for both. The adapter drops from it each promise that the other does not make.
   static void merge(Ir& ir, op_merge_t<Ir> ops) {
     if constexpr (supplies::merge<Ir>) ir.merge(ops);
+  }
+
+  // Sizes
+
+  /// The memory that the value holds while it lives. Empty if that is not known; never a guess. Take
+  /// `dimensions` by const reference.
+  static std::optional<std::uint64_t> size_in_bytes(Ir& ir, value v, const dimension_values& dimensions) {
+    if constexpr (supplies::size_in_bytes<Ir>) {
+      return ir.size_in_bytes(v, dimensions);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  // Ops that nothing describes
+
+  /// False if the op's effects are unknown only because nothing describes it. A call of a function that can
+  /// be read is described, and so is an op that says it has side effects.
+  static bool is_described(Ir& ir, op o) {
+    if constexpr (supplies::is_described<Ir> || is_indexed_view<Ir>) {
+      return ir.is_described(o);
+    } else {
+      if (ir_traits<Ir>::effects(ir, o) != unknown_effects) return true;
+      if constexpr (call_ir<Ir>) return ir.call_of(o).has_value();
+      return false;
+    }
+  }
+
+  /// The name by which a `purity_claim` knows the op. It differs from `op_name` where one kind of op stands
+  /// for many operations, as a call of a declared function does.
+  static std::string_view purity_name(Ir& ir, op o) {
+    if constexpr (supplies::purity_name<Ir>) {
+      return ir.purity_name(o);
+    } else {
+      return ir_traits<Ir>::op_name(ir, o);
+    }
+  }
+
+  /// From now on, each op that `claim` accepts has no effects of its own, and is treated in every respect as
+  /// a known pure op is. A claim replaces the one before, and an empty one ends it.
+  ///
+  /// An `indexed` view does this itself for an adapter that does not. False if neither can.
+  static bool assume_pure(Ir& ir, const purity_claim& claim) {
+    if constexpr (supplies::assume_pure<Ir> || is_indexed_view<Ir>) ir.assume_pure(claim);
+    return supplies::assume_pure<Ir> || is_indexed_view<Ir>;
   }
 
   // Vetoes and limits

@@ -15,6 +15,7 @@
 
 #include <regraft/ir/attributes.hpp>
 #include <regraft/ir/walk.hpp>
+#include <regraft/passes/detail/purity.hpp>
 #include <regraft/passes/settings.hpp>
 
 namespace regraft::passes {
@@ -68,10 +69,13 @@ class name_check {
   void read(Ir& ir) {
     if (lists_.empty() && attributes_.empty()) return;
     name_set found;
+    name_set claimable;
     name_set carried;
     regraft::walk(ir, whole_program, [&](op_t<Ir> op) {
       const std::string_view name = ir_traits<Ir>::op_name(ir, op);
       if (!found.contains(name)) found.emplace(name);
+      if (const auto other = ir_traits<Ir>::purity_name(ir, op); !claimable.contains(other))
+        claimable.emplace(other);
       for (const auto& wanted : attributes_) {
         if (!carried.contains(wanted.second) && detail::has_attribute(ir, op, wanted.second))
           carried.insert(wanted.second);
@@ -79,6 +83,7 @@ class name_check {
     });
     const std::scoped_lock lock{mutex_};
     names_.merge(found);
+    purity_names_.merge(claimable);
     carried_.merge(carried);
   }
 
@@ -86,12 +91,13 @@ class name_check {
   [[nodiscard]] std::vector<std::string> warnings() const {
     std::vector<std::string> texts;
     for (const auto& [option, list] : lists_) {
+      const name_set& names = option == detail::pure_option.name ? purity_names_ : names_;
       name_set reported;
       for (const name_list::item& item : list.items_) {
-        if (has_match(item) || !reported.insert(item.spelling()).second) continue;
+        if (has_match(item, names) || !reported.insert(item.spelling()).second) continue;
         std::string text =
             about(option).append("'").append(item.spelling()).append("' matches no op of the input");
-        if (const std::string near = nearest(item); !near.empty())
+        if (const std::string near = nearest(item, names); !near.empty())
           text.append("; did you mean '").append(near).append("'?");
         texts.push_back(std::move(text));
       }
@@ -109,13 +115,13 @@ class name_check {
 
   static std::string about(const std::string& option) { return "option '" + option + "': "; }
 
-  [[nodiscard]] bool has_match(const name_list::item& item) const {
-    const auto first = names_.lower_bound(item.text);
-    return (item.is_prefix && item.text.empty()) || (first != names_.end() && item.fits(*first));
+  [[nodiscard]] static bool has_match(const name_list::item& item, const name_set& names) {
+    const auto first = names.lower_bound(item.text);
+    return (item.is_prefix && item.text.empty()) || (first != names.end() && item.fits(*first));
   }
 
   /// The item as it would match an op, if that takes only a slip of the hand or a missing dialect. Or empty.
-  [[nodiscard]] std::string nearest(const name_list::item& item) const {
+  [[nodiscard]] static std::string nearest(const name_list::item& item, const name_set& names) {
     constexpr std::size_t longest = 200;  // Bounds the quadratic distance.
     if (item.text.size() > longest) return {};
     std::size_t least = std::min<std::size_t>(item.text.size() / 3, 2) + 1;
@@ -127,7 +133,7 @@ class name_check {
         best.text = text;
       }
     };
-    for (const std::string_view name : names_) {
+    for (const std::string_view name : names) {
       if (item.is_prefix) {
         const std::size_t dot = item.text.ends_with('.') ? name.find('.') : std::string_view::npos;
         const auto start = name.substr(0, dot != std::string_view::npos ? dot + 1 : item.text.size());
@@ -143,8 +149,9 @@ class name_check {
   std::vector<std::pair<std::string, name_list>> lists_;
   std::vector<std::pair<std::string, std::string>> attributes_;
   std::mutex mutex_;
-  name_set names_;    // Of the ops read.
-  name_set carried_;  // Those of `attributes_` that one of them has.
+  name_set names_;         // Of the ops read.
+  name_set purity_names_;  // Likewise.
+  name_set carried_;       // Those of `attributes_` that one of them has.
 };
 
 }  // namespace regraft::passes

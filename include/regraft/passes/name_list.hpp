@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/passes/detail/option_text.hpp>
+
 namespace regraft::passes {
 
 /// `scf.for,arith.*,!arith.divsi`. A final `*` stands for any ending, and `!` leaves ops out.
@@ -19,7 +21,7 @@ class name_list {
   explicit name_list(std::string_view text) {
     while (!text.empty()) {
       const auto comma = std::min(text.find(','), text.size());
-      add(trimmed(text.substr(0, comma)));
+      add(detail::trimmed(text.substr(0, comma)));
       text.remove_prefix(std::min(comma + 1, text.size()));
     }
   }
@@ -27,11 +29,14 @@ class name_list {
   [[nodiscard]] bool empty() const { return items_.empty(); }
 
   [[nodiscard]] bool matches(std::string_view name) const {
-    const item* decisive = nullptr;
-    for (const item& each : items_) {
-      if (each.fits(name) && (decisive == nullptr || rank(each) > rank(*decisive))) decisive = &each;
-    }
+    const item* const decisive = most_exact(name);
     return decisive != nullptr ? !decisive->excludes : only_excludes();
+  }
+
+  /// It matches, and by an item that spells the name out.
+  [[nodiscard]] bool matches_exactly(std::string_view name) const {
+    const item* const decisive = most_exact(name);
+    return decisive != nullptr && !decisive->excludes && !decisive->is_prefix;
   }
 
  private:
@@ -53,9 +58,12 @@ class name_list {
 
   [[nodiscard]] bool only_excludes() const { return !empty() && !includes_any_; }
 
-  static std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
+  [[nodiscard]] const item* most_exact(std::string_view name) const {
+    const item* found = nullptr;
+    for (const item& each : items_) {
+      if (each.fits(name) && (found == nullptr || rank(each) > rank(*found))) found = &each;
+    }
+    return found;
   }
 
   static std::pair<std::size_t, bool> rank(const item& each) {
@@ -65,7 +73,7 @@ class name_list {
   void add(std::string_view text) {
     if (text.empty()) return;
     const bool excludes = text.starts_with('!');
-    if (excludes) text = trimmed(text.substr(1));
+    if (excludes) text = detail::trimmed(text.substr(1));
     const bool is_prefix = text.ends_with('*');
     if (is_prefix) text.remove_suffix(1);
     items_.push_back({std::string{text}, is_prefix, excludes});

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <regraft/ir/readable.hpp>
+#include <regraft/passes/detail/purity.hpp>
 #include <regraft/passes/name_check.hpp>
 #include <regraft/passes/settings.hpp>
 
@@ -22,7 +23,11 @@ namespace regraft::passes {
 ///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
 ///       the attribute that names them; either may be empty. Gives the cause if it cannot be.
 ///   `void open_regions_of(const name_list&)`  the regions of these ops take ordinary ops from now on.
-///   `std::size_t size_of(value)`  in bytes.
+///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  as the adapter's, which is
+///       asked where this gives nothing. A pass asks for all values under one binding before it tries
+///       another, and the bindings that it passes are the ones to `find` names in.
+///   `std::size_t size_of(value)`  in bytes, for a tool that has no better answer than a guess.
+///   `block main_graph()`  the one block whose peak memory is reported, in place of each function's.
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
 ///       cause. Without it such an option is an error.
@@ -46,11 +51,10 @@ struct pass {
   std::string_view name;
   std::string_view summary;
   std::vector<option> options;
-  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts.
-  function transform;
 
-  pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function transform)
-      : name(name), summary(summary), options(std::move(own_options)), transform(transform) {
+  pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function body)
+      : name(name), summary(summary), options(std::move(own_options)), body_(body) {
+    options.push_back(detail::pure_option);
     options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
     if constexpr (requires { requires Host::offers_dry_run; }) {
       options.push_back(
@@ -71,6 +75,20 @@ struct pass {
     }
     transform(tool, chosen);
   }
+
+  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts.
+  void transform(Host& tool, const settings& chosen) const {
+    if (!detail::claim_purity(tool.ir(), chosen)) {
+      tool.error(std::nullopt,
+                 "option 'pure' needs an adapter that supplies assume_pure, or an indexed view");
+      return;
+    }
+    body_(tool, chosen);
+    detail::end_purity_claim(tool.ir(), chosen);
+  }
+
+ private:
+  function body_;
 };
 
 template <host Host>

@@ -1,7 +1,6 @@
 // The options of a pass: what it declares, and the checked values that it runs with.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,10 +8,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/sizes.hpp>
+#include <regraft/passes/detail/option_text.hpp>
 #include <regraft/passes/name_list.hpp>
 
 namespace regraft::passes {
@@ -24,7 +24,8 @@ struct option {
   option_kind kind;
   std::string_view fallback;  ///< The value when the option is not given.
   std::string_view help;
-  bool names_attribute = false;  ///< Its value is the name of an attribute that some op should have.
+  bool names_attribute = false;   ///< Its value is the name of an attribute that some op should have.
+  bool binds_dimensions = false;  ///< It lists `NAME=N` or `N`, and not ops.
 };
 
 /// The values of one pass's options. One that is not declared reads as empty.
@@ -32,8 +33,8 @@ class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {each.kind, each.names_attribute, std::string{each.fallback},
-                                         std::string{each.fallback}};
+      values_[std::string{each.name}] = {each.kind, each.names_attribute, each.binds_dimensions,
+                                         std::string{each.fallback}, std::string{each.fallback}};
   }
 
   /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
@@ -48,13 +49,18 @@ class settings {
       if (text.empty() || text == "1") text = "true";
       if (text == "0") text = "false";
       if (text != "true" && text != "false") return "option " + quoted + " takes true or false" + instead;
-    } else if (slot.kind == option_kind::number && !parse_number(text)) {
+    } else if (slot.kind == option_kind::number && !detail::parse_number(text)) {
       const bool too_large = !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
       return "option " + quoted + " takes a whole number" +
              (too_large ? " up to " + std::to_string(UINT64_MAX) : "") + instead;
     }
-    slot.text = slot.kind == option_kind::list && slot.given ? slot.text + ',' + std::string{text}
-                                                             : std::string{text};
+    std::string whole = slot.kind == option_kind::list && slot.given ? slot.text + ',' : std::string{};
+    whole.append(text);
+    if (dimension_values checked; slot.binds_dimensions) {
+      if (const auto cause = detail::read_dimensions(whole, checked))
+        return "option " + quoted + " " + *cause;
+    }
+    slot.text = std::move(whole);
     slot.given = true;
     return std::nullopt;
   }
@@ -70,7 +76,13 @@ class settings {
   }
   /// Empty if the option was not given and has no fallback.
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
-    return parse_number(text(name));
+    return detail::parse_number(text(name));
+  }
+  /// Of an option that `binds_dimensions`.
+  [[nodiscard]] dimension_values dimensions(std::string_view name) const {
+    dimension_values bound;
+    detail::read_dimensions(text(name), bound);
+    return bound;
   }
 
   /// Whether the pass is to say what it does and what it leaves alone.
@@ -79,11 +91,12 @@ class settings {
  private:
   friend class name_check;
 
-  /// Each list that the user gave, as given, with the name of its option.
+  /// Each list of ops that the user gave, as given, with the name of its option.
   [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
     std::vector<std::pair<std::string, name_list>> lists;
     for (const auto& [name, slot] : values_) {
-      if (slot.kind == option_kind::list && slot.given) lists.emplace_back(name, name_list{slot.text});
+      if (slot.kind == option_kind::list && slot.given && !slot.binds_dimensions)
+        lists.emplace_back(name, name_list{slot.text});
     }
     return lists;
   }
@@ -99,6 +112,7 @@ class settings {
   struct entry {
     option_kind kind{};
     bool names_attribute = false;
+    bool binds_dimensions = false;
     std::string fallback;
     std::string text;
     bool given = false;
@@ -107,12 +121,6 @@ class settings {
   [[nodiscard]] const entry& entry_of(std::string_view name) const {
     const auto found = values_.find(name);
     return found != values_.end() ? found->second : undeclared_;
-  }
-
-  static std::optional<std::uint64_t> parse_number(std::string_view text) {
-    std::uint64_t number = 0;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && stop == text.data() + text.size() ? std::optional{number} : std::nullopt;
   }
 
   std::map<std::string, entry, std::less<>> values_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,13 +43,12 @@ class forwarding_index : public ir_index<Ir> {
   bool same_type(value a, value b) { return traits::same_type(base(), a, b); }
   bool has_rank(value v) { return traits::has_rank(base(), v); }
   bool has_static_shape(value v) { return traits::has_static_shape(base(), v); }
-  op_effects effects(op o) { return traits::effects(base(), o); }
+  std::optional<std::uint64_t> size_in_bytes(value v, const dimension_values& dimensions) {
+    return traits::size_in_bytes(base(), v, dimensions);
+  }
   bool conflicts(op a, op b) { return traits::conflicts(base(), a, b); }
   bool may_read_from(op reader, op writer) { return traits::may_read_from(base(), reader, writer); }
   value_storage_t<Ir> storage_of(value v) { return traits::storage_of(base(), v); }
-  void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
-    traits::storage_accesses(base(), o, accesses);
-  }
   void order_edges(op o, std::vector<order_edge_t<Ir>>& edges) { traits::order_edges(base(), o, edges); }
   bool is_constant(op o) { return traits::is_constant(base(), o); }
   bool is_terminator(op o) { return traits::is_terminator(base(), o); }
@@ -87,6 +87,22 @@ class forwarding_index : public ir_index<Ir> {
   bool can_become_call(op o) { return traits::can_become_call(base(), o); }
   decltype(auto) blocks(region r) { return traits::blocks(base(), r); }
   decltype(auto) successors(block b) { return traits::successors(base(), b); }
+
+  // Effects. For an adapter that takes no claim of purity, the view keeps it.
+
+  op_effects effects(op o) {
+    if (is_claimed(o)) [[unlikely]]
+      return {.includes_regions = traits::effects(base(), o).includes_regions};
+    return traits::effects(base(), o);
+  }
+  void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
+    if (!is_claimed(o)) traits::storage_accesses(base(), o, accesses);
+  }
+  bool is_described(op o) { return traits::is_described(base(), o); }
+  std::string_view purity_name(op o) { return traits::purity_name(base(), o); }
+  void assume_pure(const purity_claim& claim) {
+    if (!traits::assume_pure(base(), claim)) claim_ = claim;
+  }
 
   // Moving and rewriting
 
@@ -206,6 +222,12 @@ class forwarding_index : public ir_index<Ir> {
   {
     return base().can_edit_signature(function, parameters, results);
   }
+
+ private:
+  bool is_claimed(op o) { return !supplies::assume_pure<Ir> && claim_ && ask_claim(o); }
+  [[gnu::noinline]] bool ask_claim(op o) { return claim_(purity_name(o), is_described(o)); }
+
+  purity_claim claim_;
 };
 
 }  // namespace regraft::detail

@@ -23,6 +23,9 @@ struct adapter_under<indexed<Ir>> : adapter_under<Ir> {};
 template <class Ir>
 using adapter_of = typename adapter_under<Ir>::type;
 
+template <class Ir>
+inline constexpr bool is_indexed_view = !std::same_as<adapter_of<Ir>, Ir>;
+
 template <class Parameter>
 using by_value = std::conditional_t<std::same_as<Parameter, const std::remove_cvref_t<Parameter>&>,
                                     std::remove_cvref_t<Parameter>, Parameter>;

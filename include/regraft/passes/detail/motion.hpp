@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <regraft/passes/detail/reporting.hpp>
+#include <regraft/passes/detail/value_sizes.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
@@ -61,9 +62,14 @@ void run_schedule(Host& tool, const settings& options) {
     detail::schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
   } else if (order != "memory") {
     tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
-  } else if constexpr (requires(value_t<ir_t<Host>> value) { tool.size_of(value); }) {
-    detail::schedule_by(tool, options,
-                        low_memory_order{[&](value_t<ir_t<Host>> value) { return tool.size_of(value); }});
+  } else if constexpr (has_sizes<Host>) {
+    const dimension_values bound = options.dimensions("dim");
+    const auto size_of = [&](value_t<ir_t<Host>> value) -> std::size_t {
+      if (const auto size = detail::known_size(tool, value, bound)) return *size;
+      if constexpr (host_guesses_sizes<Host>) return tool.size_of(value);
+      return 0;
+    };
+    detail::schedule_by(tool, options, low_memory_order{size_of});
   } else {
     tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
   }
@@ -82,7 +88,8 @@ void add_motion_passes(pass_list<Host>& list) {
     list.push_back({"regraft-schedule",
                     "Reorder the ops of each block",
                     {{"order", option_kind::text, "topological", "topological, memory or random"},
-                     {"seed", option_kind::number, "0", "For the random order"}},
+                     {"seed", option_kind::number, "0", "For the random order"},
+                     dim_option},
                     run_schedule<Host>});
   }
 }

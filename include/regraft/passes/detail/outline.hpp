@@ -21,6 +21,7 @@ bool choose_call_op(Host& tool, const settings& options) {
       "this IR has only one kind of call, so call-op and callee-attr do not apply";
   if constexpr (requires { tool.use_call_op(name, attribute); }) cause = tool.use_call_op(name, attribute);
   if (cause) tool.error(std::nullopt, *cause);
+  detail::claim_purity(tool.ir(), options);  // The host may have made a new adapter.
   return !cause;
 }
 
@@ -68,6 +69,7 @@ void run_sink_constants(Host& tool, const settings& options) {
   if (const name_list into = options.list("into"); !into.empty()) {
     if constexpr (requires { tool.open_regions_of(into); }) {
       tool.open_regions_of(into);
+      detail::claim_purity(tool.ir(), options);  // The host may have made a new adapter.
     } else {
       tool.error(std::nullopt, "option 'into' does not apply to this IR");
       return;

@@ -1,0 +1,54 @@
+// Reads the values of options: numbers, and bindings of dimensions.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <regraft/ir/sizes.hpp>
+
+namespace regraft::passes::detail {
+
+inline std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+inline std::optional<std::uint64_t> parse_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && stop == text.data() + text.size() ? std::optional{number} : std::nullopt;
+}
+
+/// Reads `seq=64,batch=2,8`. Gives what is wrong with the text, in words that follow the option's name.
+inline std::optional<std::string> read_dimensions(std::string_view text, dimension_values& into) {
+  while (!text.empty()) {
+    const std::size_t comma = std::min(text.find(','), text.size());
+    const std::string_view item = trimmed(text.substr(0, comma));
+    text.remove_prefix(std::min(comma + 1, text.size()));
+    if (item.empty()) continue;
+
+    const std::size_t equals = item.rfind('=');
+    const bool has_name = equals != std::string_view::npos;
+    std::string_view name = has_name ? trimmed(item.substr(0, equals)) : "?";
+    const auto extent = parse_number(has_name ? trimmed(item.substr(equals + 1)) : item);
+    if (name.empty() || !extent)
+      return std::string{"takes NAME=N or N, with a whole number N, not '"}.append(item).append("'");
+    if (name == "?" || name == "*") name = {};
+
+    const auto earlier = into.bindings().find(name);
+    if (earlier != into.bindings().end() && earlier->second != *extent) {
+      return "binds " + (name.empty() ? "the other dimensions" : std::string{"'"}.append(name).append("'")) +
+             " to both " + std::to_string(earlier->second) + " and " + std::to_string(*extent);
+    }
+    into.bind(name, *extent);
+  }
+  return std::nullopt;
+}
+
+}  // namespace regraft::passes::detail
