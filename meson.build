@@ -72,12 +72,33 @@ if llvm_config.found()
   endif
 endif
 
-onnx_library = cpp.find_library('onnx', has_headers: 'onnx/onnx_pb.h', required: get_option('onnx'))
-if onnx_library.found()
-  onnx_dep = declare_dependency(
-    compile_args: ['-DONNX_NAMESPACE=onnx', '-DONNX_ML=1'],
-    dependencies: [onnx_library, cpp.find_library('onnx_proto'), cpp.find_library('protobuf')],
+# ONNX works only with the protobuf that it was built with, so a prefix gives both.
+onnx_prefix = get_option('onnx_prefix')
+onnx_libdir = onnx_prefix != '' ? onnx_prefix / 'lib' : ''
+onnx_dirs = onnx_prefix != '' ? [onnx_libdir] : []
+onnx_flags = ['-DONNX_NAMESPACE=onnx', '-DONNX_ML=1']
+if onnx_prefix == '' or get_option('onnx').disabled()
+  protobuf_dep = dependency('protobuf', include_type: 'system', required: get_option('onnx'))
+elif not import('fs').exists(onnx_prefix / 'include/onnx/onnx_pb.h')
+  error('onnx_prefix is @0@, which has no include/onnx/onnx_pb.h'.format(onnx_prefix))
+else
+  # A current protobuf needs dozens of Abseil's libraries, which its pkg-config file lists.
+  pkg_config = [find_program('pkg-config'), 'protobuf']
+  in_prefix = {'PKG_CONFIG_PATH': onnx_libdir / 'pkgconfig'}
+  onnx_flags += '-isystem' + onnx_prefix / 'include'
+  protobuf_dep = declare_dependency(
+    compile_args: run_command(pkg_config, '--cflags-only-other', env: in_prefix, check: true).stdout().split(),
+    link_args: run_command(pkg_config, '--libs', env: in_prefix, check: true).stdout().split(),
   )
+endif
+onnx_library = cpp.find_library('onnx', dirs: onnx_dirs, required: get_option('onnx'))
+if onnx_library.found() and protobuf_dep.found()
+  if cpp.has_header('onnx/onnx_pb.h', args: onnx_flags, dependencies: protobuf_dep, required: get_option('onnx'))
+    onnx_dep = declare_dependency(
+      compile_args: onnx_flags,
+      dependencies: [onnx_library, cpp.find_library('onnx_proto', dirs: onnx_dirs), protobuf_dep],
+    )
+  endif
 endif
 
 onnxruntime_libdir = get_option('onnxruntime_prefix') / 'lib'

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
+libonnx_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/libonnx-1.22
 python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
 
 # The Debian 12 packages of one group.
@@ -73,6 +74,11 @@ install_from_conda() {
 install_onnxruntime() {
   [[ -e $onnxruntime_prefix/lib/libonnxruntime.so ]] ||
     install_from_conda "$onnxruntime_prefix" 'onnxruntime-cpp=1.24.2=*cpu'
+}
+
+# The current ONNX library, with its own protobuf. Debian's is 1.12.
+install_current_libonnx() {
+  [[ -e $libonnx_prefix/lib/libonnx.so ]] || install_from_conda "$libonnx_prefix" libonnx=1.22
 }
 
 has_python_tools() { [[ -x $python_prefix/bin/pytest && -x $python_prefix/bin/ruff ]]; }

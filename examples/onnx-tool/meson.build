@@ -11,4 +11,10 @@ onnx_commands_dep = declare_dependency(
   dependencies: [regraft_dep, onnx_dep],
 )
 
-regraft_onnx = executable('regraft-onnx', 'main.cpp', dependencies: onnx_commands_dep, install: true)
+regraft_onnx = executable(
+  'regraft-onnx',
+  'main.cpp',
+  dependencies: onnx_commands_dep,
+  install: true,
+  install_rpath: onnx_libdir,
+)
