@@ -18,12 +18,16 @@ struct command {
   std::string_view name;
   std::string_view summary;
   std::vector<passes::option> options;
+  /// Otherwise it takes no `-o`, and its answer is the `output` of its outcome.
+  bool writes_model = true;
 };
 
 struct outcome {
   std::vector<std::string> remarks;
   std::optional<std::string> error;
   std::vector<std::string> warnings{};
+  /// For standard output, from a command that writes no model.
+  std::string output{};
 };
 
 std::vector<command> commands();

@@ -24,15 +24,22 @@ constexpr int usage_error = 2;
 struct request {
   passes::settings options;
   std::string input{};
+  /// Empty if no model is to be written.
   std::string output{};
+  bool runs_checker = true;
 };
+
+bool is_dry_run(const command& which, const request& wish) {
+  const auto is_it = [](const passes::option& option) { return option.name == "dry-run"; };
+  return std::any_of(which.options.begin(), which.options.end(), is_it) && wish.options.flag("dry-run");
+}
 
 void print_row(const std::string& name, std::string_view text) {
   std::cout << "  " << std::left << std::setw(22) << name << text;
 }
 
 void print_help() {
-  std::cout << "Usage: regraft-onnx COMMAND [OPTIONS] IN.onnx -o OUT.onnx\n\nCommands:\n";
+  std::cout << "Usage: regraft-onnx COMMAND [OPTIONS] IN.onnx [-o OUT.onnx]\n\nCommands:\n";
   for (const command& each : commands()) {
     print_row(std::string{each.name}, each.summary);
     std::cout << '\n';
@@ -43,15 +50,19 @@ void print_help() {
 std::string_view placeholder(const passes::option& option) {
   using enum passes::option_kind;
   if (option.kind == flag) return "";
+  if (option.name == "dim") return " NAME=N,...";
   if (option.kind == list) return " A,B";
   if (option.kind == number) return " N";
   return option.name == "dot" ? " FILE" : " TEXT";
 }
 
 void print_help(const command& which) {
-  std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx -o OUT.onnx\n\n"
+  std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx"
+            << (which.writes_model ? " -o OUT.onnx" : "") << "\n\n"
             << which.summary << ".\n\nOptions:\n";
-  print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run\n");
+  if (which.writes_model)
+    print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run\n");
+  print_row("--no-check", "Take a model that ONNX's checker refuses, and do not run it on the result\n");
   for (const passes::option& option : which.options) {
     if (!applies_to_onnx(option.name)) continue;
     print_row(std::string{"--"}.append(option.name).append(placeholder(option)), option.help);
@@ -67,7 +78,13 @@ failure parse_option(const command& which, std::span<const std::string>& rest, r
   rest = rest.subspan(1);
   const std::size_t equals = word.find('=');
   const std::string spelling = word.substr(0, equals);
+  if (spelling == "--no-check") {
+    wish.runs_checker = false;
+    return equals != std::string::npos ? failure{"option '--no-check' takes no value"} : std::nullopt;
+  }
   const bool is_output = spelling == "-o" || spelling == "--output";
+  if (is_output && !which.writes_model)
+    return std::string{"'"}.append(which.name).append("' writes no model, and prints to standard output");
   const auto option =
       std::find_if(which.options.begin(), which.options.end(), [&](const passes::option& each) {
         return spelling == std::string{"--"}.append(each.name) && applies_to_onnx(each.name);
@@ -98,7 +115,11 @@ failure parse_arguments(const command& which, std::span<const std::string> rest,
     rest = rest.subspan(1);
   }
   if (wish.input.empty()) return "no input file";
-  if (wish.output.empty() && !wish.options.flag("dry-run")) return "no output file; name one with -o";
+  if (is_dry_run(which, wish)) {
+    wish.output.clear();
+  } else if (which.writes_model && wish.output.empty()) {
+    return "no output file; name one with -o";
+  }
   return std::nullopt;
 }
 
@@ -106,9 +127,12 @@ failure parse_arguments(const command& which, std::span<const std::string> rest,
 failure validate(const command& which, const request& wish, onnx::ModelProto& model) {
   bool was_sorted = true;
   failure fault = sort_nodes(model, was_sorted);
-  if (!fault) fault = check_model(model, wish.input);
-  if (!fault && !was_sorted && which.name != "schedule") {
-    fault = "its nodes are not in topological order; 'regraft-onnx schedule' sorts them";
+  if (!fault) fault = check_complete(model, wish.input);
+  if (!fault && wish.runs_checker) {
+    fault = run_checker(model, wish.input);
+    if (!fault && !was_sorted && which.name != "schedule")
+      fault = "its nodes are not in topological order; 'regraft-onnx schedule' sorts them";
+    if (fault) fault->append("\nIf a runtime takes the model all the same, pass --no-check.");
   }
   return fault ? "invalid model: " + *fault : fault;
 }
@@ -116,7 +140,7 @@ failure validate(const command& which, const request& wish, onnx::ModelProto& mo
 /// No output may replace the input's data, even data that the result no longer needs. A side output may not
 /// replace the input, the result or the result's data either.
 failure reserve_files(const request& wish, const onnx::ModelProto& model, driver::tool_files& files) {
-  const bool writes = !wish.options.flag("dry-run");
+  const bool writes = !wish.output.empty();
   files.add_input(wish.input);
   if (writes) files.add_output(wish.output);
   const auto folders = writes ? data_folders(wish.input, wish.output) : std::vector<std::filesystem::path>{};
@@ -143,10 +167,12 @@ failure transform(const command& which, const request& wish) {
   };
   std::for_each(result.warnings.begin(), result.warnings.end(), warn);
   for (const std::string& remark : result.remarks) std::cerr << wish.input << ": remark: " << remark << '\n';
-  if (result.error || wish.options.flag("dry-run")) return result.error;
-  if (const failure fault = check_model(model, wish.input)) {
-    return "the result fails ONNX's checker, which is a fault in regraft: " + *fault;
-  }
+  if (result.error) return result.error;
+  if (!(std::cout << result.output << std::flush)) return "cannot write to standard output";
+  if (wish.output.empty()) return std::nullopt;
+  failure fault = check_complete(model, wish.input);
+  if (!fault && wish.runs_checker) fault = run_checker(model, wish.input);
+  if (fault) return "the result fails ONNX's checker, which is a fault in regraft: " + *fault;
   if (data_folders(wish.input, wish.output).empty() && !data_files(model).empty())
     warn("external data cannot go along to '" + wish.output +
          "', and must lie beside the result wherever that is saved");

@@ -82,7 +82,7 @@ failure find_missing_function(const onnx::ModelProto& model) {
 }
 
 /// `onnx::checker::check_model` can be told the model's folder only by reading the model from there.
-void run_checker(const onnx::ModelProto& model, const fs::path& folder) {
+void check_in_folder(const onnx::ModelProto& model, const fs::path& folder) {
   if (data_files(model).empty()) {
     onnx::checker::check_model(model);
     return;
@@ -212,7 +212,7 @@ std::vector<fs::path> data_folders(const fs::path& source, const fs::path& file)
   return {folder_of(file), folder_of(target)};
 }
 
-failure check_model(const onnx::ModelProto& model, const fs::path& file) {
+failure check_complete(const onnx::ModelProto& model, const fs::path& file) {
   if (model.ir_version() >= 3 && model.opset_import().empty())
     return "it imports no opset; it may be truncated";
   if (failure missing = find_missing_function(model)) return missing;
@@ -221,8 +221,12 @@ failure check_model(const onnx::ModelProto& model, const fs::path& file) {
     if (!fs::is_regular_file(folder_of(file) / data, error))
       return "external data " + quoted(data) + " is missing";
   }
+  return std::nullopt;
+}
+
+failure run_checker(const onnx::ModelProto& model, const fs::path& file) {
   try {
-    if (!is_too_new(model)) run_checker(model, folder_of(file));
+    if (!is_too_new(model)) check_in_folder(model, folder_of(file));
   } catch (const std::exception& fault) {
     return fault.what();
   }

@@ -24,8 +24,11 @@ std::set<std::filesystem::path> data_files(const onnx::ModelProto& model);
 std::vector<std::filesystem::path> data_folders(const std::filesystem::path& source,
                                                 const std::filesystem::path& file);
 
+/// Whether the model has its opsets, the functions that regraft made, and its external data beside `file`.
+[[nodiscard]] failure check_complete(const onnx::ModelProto& model, const std::filesystem::path& file);
+
 /// Runs ONNX's checker, unless the model is too new for it. External data is looked for beside `file`.
-[[nodiscard]] failure check_model(const onnx::ModelProto& model, const std::filesystem::path& file);
+[[nodiscard]] failure run_checker(const onnx::ModelProto& model, const std::filesystem::path& file);
 
 /// Replaces `file` whole or not at all. If `source`, where the model came from, is in another folder, its
 /// external data is copied to the same relative places. `-` is standard output.
