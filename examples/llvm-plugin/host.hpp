@@ -40,7 +40,7 @@ class llvm_host {
     report(llvm::DS_Error, at, text);
   }
 
-  /// A scalable vector counts at its least size.
+  /// The guess where the adapter knows no size: a scalable vector counts at its least.
   [[nodiscard]] std::size_t size_of(llvm::Value* value) const {
     llvm::Type* type = value->getType();
     return type->isSized() ? ir_.module().getDataLayout().getTypeStoreSize(type).getKnownMinValue() : 0;

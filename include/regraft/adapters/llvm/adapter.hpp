@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +18,7 @@
 #include <regraft/adapters/llvm/detail/attributes.hpp>
 #include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/calls.hpp>
+#include <regraft/adapters/llvm/detail/claims.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/equivalence.hpp>
@@ -31,6 +34,7 @@
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/merging.hpp>
 #include <regraft/ir/signatures.hpp>
+#include <regraft/ir/sizes.hpp>
 
 namespace regraft {
 
@@ -55,7 +59,16 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   // Effects
 
-  op_effects effects(op o) { return is_rigid(o) ? unknown_effects : detail::llvm_ir::effects_of(*o); }
+  op_effects effects(op o) {
+    if (is_rigid(o)) return unknown_effects;
+    if (const auto claimed = claimed_effects(o)) return *claimed;
+    return detail::llvm_ir::effects_of(*o);
+  }
+
+  /// A claim names a callee, and takes no instruction but a direct call of it.
+  void assume_pure(purity_claim claim) { claim_ = std::move(claim); }
+  static std::string_view purity_name(op o) { return detail::llvm_ir::purity_name(*o); }
+  bool is_described(op o) { return detail::llvm_ir::is_described(*o) || is_rigid(o); }
 
   bool conflicts(op a, op b) {
     return !can_ask_aliases(a, b) || overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
@@ -69,7 +82,20 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static value_storage<value> storage_of(value v) { return detail::llvm_ir::storage_of(*v); }
 
   void storage_accesses(op o, std::vector<storage_access<value>>& accesses) {
-    if (!is_rigid(o)) detail::llvm_ir::list_accesses(*o, accesses);
+    if (!is_rigid(o) && !claimed_effects(o)) detail::llvm_ir::list_accesses(*o, accesses);
+  }
+
+  /// The store size of the value's type, so a pointer counts without its object. A scalable vector needs the
+  /// dimension `vscale`.
+  [[nodiscard]] std::optional<std::uint64_t> size_in_bytes(value v,
+                                                           const dimension_values& dimensions) const {
+    llvm::Type* const type = v->getType();
+    if (type->isTokenTy()) return 0;
+    if (!type->isSized()) return std::nullopt;
+    const llvm::TypeSize size = module().getDataLayout().getTypeStoreSize(type);
+    if (!size.isScalable()) return size.getFixedValue();
+    const std::optional<std::uint64_t> scale = dimensions.find("vscale");
+    return scale ? dense_size_in_bytes(size.getKnownMinValue() * 8, {&*scale, 1}) : std::nullopt;
   }
 
   // Roles and vetoes
@@ -265,6 +291,10 @@ class llvm_adapter : public detail::llvm_ir::structure {
     return o->getParent() != nullptr && facts_.has_hidden_flow(*o->getParent()->getParent());
   }
 
+  std::optional<op_effects> claimed_effects(op o) const {
+    return claim_ ? detail::llvm_ir::claimed_effects(*o, claim_) : std::nullopt;
+  }
+
   bool can_ask_aliases(op a, op b) {
     // Behind a view, a new op is in no function yet.
     return aliases_ && a->getParent() != nullptr && b->getParent() != nullptr &&
@@ -296,6 +326,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
   }
 
   alias_source aliases_;
+  purity_claim claim_;
   detail::llvm_ir::function_facts facts_;
   detail::llvm_ir::overlap_finder overlaps_;
   detail::llvm_ir::function_names names_;
