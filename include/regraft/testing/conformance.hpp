@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <regraft/testing/detail/begun_concepts.hpp>
+#include <regraft/testing/detail/description_laws.hpp>
 #include <regraft/testing/detail/flow_laws.hpp>
 #include <regraft/testing/detail/function_laws.hpp>
 #include <regraft/testing/detail/list_laws.hpp>
@@ -107,7 +108,7 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
 /// Give it a sample that can be thrown away: it moves, copies and erases ops, erases up to two unused block
 /// arguments and one dead loop-carried value, and leaves behind up to two uncalled functions and two unused
 /// region inputs. After a violation the sample may be in any state. It reads the whole sample after each
-/// edit, some 200 times by default.
+/// edit, some 200 times by default. It ends any claim of purity.
 template <readable_ir Ir>
 conformance_report<Ir> check_adapter(Ir& ir, const conformance_options& options = {}) {
   detail::assert_begun_concepts<Ir>();
@@ -119,6 +120,12 @@ conformance_report<Ir> check_adapter(Ir& ir, const conformance_options& options 
   }
   if (judge.clean()) detail::check_indexed(judge, ir, all);
   if (judge.clean()) detail::check_storage(judge, ir, all);
+  if constexpr (supplies::size_in_bytes<Ir>) {
+    if (judge.clean()) detail::check_sizes(judge, ir, all);
+  }
+  if constexpr (supplies::assume_pure<Ir>) {
+    if (judge.clean()) detail::check_claims(judge, ir, all);
+  }
   if constexpr (flow_ir<Ir>) {
     if (judge.clean()) detail::check_links(judge, ir, all);
     if (judge.clean()) detail::check_carried_values(judge, ir, all);

@@ -47,6 +47,9 @@ enum class law : std::uint8_t {
   accesses_fit,
   conflicts_agree,
   order_holds,
+  // Sizes, and claims of purity
+  sizes_are_known,
+  claims_hold,
 };
 
 template <readable_ir Ir>

@@ -71,6 +71,10 @@ constexpr std::string_view statement(law kept) {
       return "two ops conflict in both orders or in neither";
     case order_holds:
       return "a must-follow edge leads forward in one block, and both ends report it";
+    case sizes_are_known:
+      return "a size is known or empty, and never a guess";
+    case claims_hold:
+      return "a claim of purity frees the ops that it takes, no others, and only while it lasts";
   }
   return "unknown law";
 }
