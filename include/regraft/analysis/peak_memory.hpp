@@ -152,6 +152,28 @@ class use_locator {
   std::vector<vertex> users_;
 };
 
+/// The block has been walked.
+template <navigable_ir Ir, value_measure<Ir> SizeOf>
+std::size_t present_peak(Ir& ir, use_locator<Ir>& locator, block_t<Ir> block, SizeOf& size_of) {
+  const auto ops = regraft::to_vector<op_t<Ir>>(ir.ops(block));
+  const auto order =
+      ranges::to<std::vector>(ranges::views::indices(static_cast<digraph::vertex>(ops.size())));
+  return locator.values_of(block, ops, size_of).peak(order);
+}
+
+/// `peak_memory` of every block of the program, in linear time at any depth.
+template <navigable_ir Ir, value_measure<Ir> SizeOf>
+map_of<Ir, block_t<Ir>, std::size_t> peak_of_each_block(Ir& ir, const SizeOf& size_of) {
+  use_locator<Ir> locator{ir};
+  walker<Ir>{ir}.walk_scope(whole_program, locator);
+  map_of<Ir, block_t<Ir>, std::size_t> peaks;
+  regraft::walk_regions(ir, whole_program, [&](region_t<Ir> region) {
+    for (const block_t<Ir> block : ir_traits<Ir>::blocks(ir, region))
+      peaks[block] = detail::present_peak(ir, locator, block, size_of);
+  });
+  return peaks;
+}
+
 }  // namespace detail
 
 /// The most that the results of the block's ops take at one time, in their present order.
@@ -164,10 +186,7 @@ std::size_t peak_memory(Ir& ir, block_t<Ir> block, SizeOf size_of) {
   scoped_view<Ir> view{ir};
   detail::use_locator<view_type> locator{*view};
   walker<view_type>{*view}.walk_block(block, locator);
-  const auto ops = regraft::to_vector<op_t<Ir>>((*view).ops(block));
-  const auto order =
-      ranges::to<std::vector>(ranges::views::indices(static_cast<digraph::vertex>(ops.size())));
-  return locator.values_of(block, ops, size_of).peak(order);
+  return detail::present_peak(*view, locator, block, size_of);
 }
 
 }  // namespace regraft

@@ -26,7 +26,9 @@ namespace regraft::passes {
 ///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  as the adapter's, which is
 ///       asked where this gives nothing. A pass asks for all values under one binding before it tries
 ///       another, and the bindings that it passes are the ones to `find` names in.
-///   `std::size_t size_of(value)`  in bytes, for a tool that has no better answer than a guess.
+///   `std::size_t size_of(value)`  in bytes. Where there is a `size_in_bytes`, it is the guess for a value
+///       whose size that does not know.
+///   `std::string value_name(value)`  for messages.
 ///   `block main_graph()`  the one block whose peak memory is reported, in place of each function's.
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
@@ -42,6 +44,19 @@ concept host = navigable_ir<typename Host::ir_type> &&
                  // Also fails the pass.
                  tool.error(at, text);
                };
+
+namespace detail {
+
+template <host Host>
+void warn(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {
+  if constexpr (requires { tool.warning(at, text); }) {
+    tool.warning(at, text);
+  } else {
+    tool.remark(at, text);
+  }
+}
+
+}  // namespace detail
 
 /// It keeps its texts, and those of its options, as views: give it literals.
 template <host Host>
@@ -66,13 +81,7 @@ struct pass {
   void run(Host& tool, const settings& chosen) const {
     name_check names{chosen};
     names.read(tool.ir());
-    for (const std::string& text : names.warnings()) {
-      if constexpr (requires { tool.warning(std::nullopt, text); }) {
-        tool.warning(std::nullopt, text);
-      } else {
-        tool.remark(std::nullopt, text);
-      }
-    }
+    for (const std::string& text : names.warnings()) detail::warn(tool, std::nullopt, text);
     transform(tool, chosen);
   }
 

@@ -8,6 +8,7 @@ foreach file : [
   'merged-functions.ll',
   'merging.ll',
   'metadata.ll',
+  'pure-calls.ll',
   'stale-analyses.ll',
   'storage.ll',
   'synchronisation.c',

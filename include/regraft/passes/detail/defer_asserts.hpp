@@ -4,8 +4,10 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <regraft/passes/detail/reporting.hpp>
+#include <regraft/passes/detail/undescribed.hpp>
 #include <regraft/transform/defer_asserts.hpp>
 
 namespace regraft::passes::detail {
@@ -22,7 +24,23 @@ void run_defer_asserts(Host& tool, const settings& options) {
   const auto report = regraft::defer_asserts(tool.ir(), whole_program, is_assert,
                                              {.cross_effects = !options.flag("keep-effect-order")}, branches);
   detail::remark_each(tool, options, "deferred", report.moved);
-  detail::explain(tool, options, "not deferred to the end", report.refusals);
+  // An assert that nothing describes is not pure, so its name must never be the advice.
+  std::vector<refusal_t<ir_t<Host>>> stops;
+  for (const auto& stop : report.refusals) {
+    if (stop.kind == refusal_kind::effect_dependence && stop.op && stop.witness &&
+        ir_traits<ir_t<Host>>::is_described(tool.ir(), *stop.op)) {
+      stops.push_back(stop);
+    }
+  }
+  detail::explain_with_held_ops(tool, options, "not deferred to the end", report.refusals, [&] {
+    program_model model{tool.ir()};
+    op_list<Host> freed;
+    for (const auto& stop : stops) {
+      if (stop.op && stop.witness && !model.dependences().must_keep_order(*stop.op, *stop.witness))
+        freed.push_back(*stop.op);
+    }
+    return freed;
+  });
 }
 
 template <host Host>

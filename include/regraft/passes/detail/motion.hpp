@@ -1,11 +1,17 @@
 // The passes that sink, hoist and schedule.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
+#include <regraft/passes/detail/peak_report.hpp>
 #include <regraft/passes/detail/reporting.hpp>
+#include <regraft/passes/detail/undescribed.hpp>
 #include <regraft/passes/detail/value_sizes.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/schedule.hpp>
@@ -13,37 +19,74 @@
 
 namespace regraft::passes::detail {
 
+/// The policy of a real run, or, given a list, of a probe: that declines each move and lists its ops.
 template <host Host>
-std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
-  return std::string{"'"}.append(ir_traits<ir_t<Host>>::op_name(tool.ir(), op)).append("'");
+struct motion_offers {
+  using op = op_t<ir_t<Host>>;
+  using block = block_t<ir_t<Host>>;
+
+  op_list<Host>* listed = nullptr;
+
+  bool operator()(op o, block /*target*/) const {
+    if (listed != nullptr && (listed->empty() || !(listed->back() == o))) listed->push_back(o);
+    return listed == nullptr;
+  }
+  bool operator()(block /*home*/, std::span<const op> order) const {
+    if (listed != nullptr) listed->insert(listed->end(), order.begin(), order.end());
+    return listed == nullptr;
+  }
+};
+
+template <host Host, std::invocable<motion_offers<Host>> Transform>
+pass_probe<Host> probe_of(Host& tool, Transform transform) {
+  return [&tool, transform] {
+    op_list<Host> offered;
+    transform(motion_offers<Host>{&offered});
+    std::erase_if(offered, [&](op_t<ir_t<Host>> op) { return regraft::is_pinned(tool.ir(), op); });
+    return offered;
+  };
 }
 
 template <host Host>
-void report_motion(Host& tool, const settings& options, const std::string& verb,
-                   const motion_report<ir_t<Host>>& report) {
+std::string quoted_name(Host& tool, op_t<ir_t<Host>> op) {
+  return detail::in_quotes(ir_traits<ir_t<Host>>::op_name(tool.ir(), op));
+}
+
+template <host Host, std::invocable<motion_offers<Host>> Transform>
+void move_and_report(Host& tool, const settings& options, const std::string& verb, Transform transform) {
+  const motion_report<ir_t<Host>> report = transform(motion_offers<Host>{});
   if (!options.is_reporting()) return;
   for (const auto& each : report.moved) tool.remark(each.op, verb + " " + detail::quoted_name(tool, each.op));
   for (const auto& each : report.copies)
     tool.remark(each.op, verb + " a copy of " + detail::quoted_name(tool, each.op));
-  detail::explain(tool, options, "not " + verb + " further", report.refusals);
+  detail::explain_with_held_ops(tool, options, "not " + verb + " further", report.refusals,
+                                detail::probe_of(tool, transform));
 }
 
 template <host Host>
 void run_sink(Host& tool, const settings& options) {
   const sink_options wanted{.clone = options.flag("clone"),
                             .max_copies = static_cast<std::size_t>(options.number("max-copies").value_or(0))};
-  detail::report_motion(tool, options, "sunk", regraft::sink(tool.ir(), whole_program, wanted));
+  detail::move_and_report(tool, options, "sunk", [&](motion_offers<Host> policy) {
+    return regraft::sink(tool.ir(), whole_program, wanted, policy);
+  });
 }
 
 template <host Host>
 void run_hoist(Host& tool, const settings& options) {
-  detail::report_motion(tool, options, "hoisted", regraft::hoist(tool.ir()));
+  detail::move_and_report(tool, options, "hoisted", [&](motion_offers<Host> policy) {
+    return regraft::hoist(tool.ir(), whole_program, policy);
+  });
 }
 
+/// Gives the blocks that it has reordered.
 template <host Host, block_order<ir_t<Host>> Order>
-void schedule_by(Host& tool, const settings& options, const Order& order) {
-  const auto report = regraft::schedule(tool.ir(), whole_program, order);
-  if (!options.is_reporting()) return;
+std::vector<block_t<ir_t<Host>>> schedule_by(Host& tool, const settings& options, const Order& order) {
+  const auto transform = [&](motion_offers<Host> policy) {
+    return regraft::schedule(tool.ir(), whole_program, order, policy);
+  };
+  const auto report = transform(motion_offers<Host>{});
+  if (!options.is_reporting()) return report.reordered;
   for (const auto block : report.reordered) tool.remark(tool.ir().first_op(block), "reordered this block");
   for (const auto& cycle : report.cycles) {
     std::string text = "dependence cycle: ";
@@ -51,28 +94,40 @@ void schedule_by(Host& tool, const settings& options, const Order& order) {
     tool.remark(cycle.front(), text + detail::quoted_name(tool, cycle.front()));
   }
   detail::explain(tool, options, "not reordered", report.refusals);
+  detail::explain_with_held_ops(tool, options, "not reordered further", {},
+                                detail::probe_of(tool, transform));
+  return report.reordered;
 }
 
 template <host Host>
 void run_schedule(Host& tool, const settings& options) {
   const std::string& order = options.text("order");
+  if (order != "topological" && order != "memory" && order != "random")
+    return tool.error(std::nullopt,
+                      "option 'order' takes topological, memory or random, not '" + order + "'");
+  if (order == "memory" && !has_sizes<Host>)
+    return tool.error(std::nullopt,
+                      "the memory order needs the sizes of values, which this tool does not know");
+
+  const bool reports_peaks = has_sizes<Host> && options.is_reporting();
+  std::optional<value_sizes<Host>> sizes;
+  std::optional<peak_report<Host>> peaks;
+  if (reports_peaks || options.given(dim_option.name)) sizes.emplace(tool, options);
+  if (sizes && reports_peaks) peaks.emplace(tool, *sizes);
+
+  std::vector<block_t<ir_t<Host>>> reordered;
   if (order == "topological") {
-    detail::schedule_by(tool, options, topological_order{});
+    reordered = detail::schedule_by(tool, options, topological_order{});
   } else if (order == "random") {
-    detail::schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
-  } else if (order != "memory") {
-    tool.error(std::nullopt, "option 'order' takes topological, memory or random, not '" + order + "'");
+    reordered = detail::schedule_by(tool, options, random_order{options.number("seed").value_or(0)});
   } else if constexpr (has_sizes<Host>) {
-    const dimension_values bound = options.dimensions("dim");
-    const auto size_of = [&](value_t<ir_t<Host>> value) -> std::size_t {
-      if (const auto size = detail::known_size(tool, value, bound)) return *size;
-      if constexpr (host_guesses_sizes<Host>) return tool.size_of(value);
-      return 0;
-    };
-    detail::schedule_by(tool, options, low_memory_order{size_of});
-  } else {
-    tool.error(std::nullopt, "the memory order needs the sizes of values, which this tool does not know");
+    if (!sizes) sizes.emplace(tool, options);
+    if (!sizes->guessed().empty())
+      detail::warn(tool, std::nullopt,
+                   "the memory order rests on guesses: " + sizes->doubt(sizes->guessed()));
+    reordered = detail::schedule_by(tool, options, low_memory_order{std::cref(*sizes)});
   }
+  if (peaks) peaks->finish(reordered);
 }
 
 template <host Host>

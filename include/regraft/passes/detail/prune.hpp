@@ -3,12 +3,32 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <regraft/passes/detail/reporting.hpp>
+#include <regraft/passes/detail/undescribed.hpp>
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/prune.hpp>
 
 namespace regraft::passes::detail {
+
+/// The ops that `prune` would erase though the host let it edit no list.
+template <navigable_ir Ir>
+std::vector<op_t<Ir>> surely_dead_ops(Ir& ir) {
+  using namespace regraft::detail;
+  const flow_graph<Ir> graph = regraft::detail::read_flow(ir, whole_program, link_meaning::erased_together);
+  passed_on<Ir> origins{ir, graph};
+  const function_uses functions;
+  needs<Ir> needed{ir, graph, origins, functions};
+  for (id v = 0; v < graph.value_count(); ++v) {
+    if (graph.value(v).received) needed.insist_on_value(v);
+  }
+  std::vector<op_t<Ir>> dead;
+  for (id s = 0; s < graph.site_count(); ++s) {
+    if (const auto op = graph.op_at(s); op && !needed.is_live(s)) dead.push_back(*op);
+  }
+  return dead;
+}
 
 template <host Host>
   requires rewritable_ir<ir_t<Host>>
@@ -31,7 +51,8 @@ void run_prune(Host& tool, const settings& options) {
                                   ", uses of values passed on: " + std::to_string(erased.bypassed_uses) +
                                   (functions ? ", functions: " + std::to_string(erased.functions) : ""));
   }
-  detail::explain(tool, options, "not pruned", report.refusals);
+  detail::explain_with_held_ops(tool, options, "not pruned", report.refusals,
+                                [&] { return detail::surely_dead_ops(tool.ir()); });
 }
 
 template <host Host>

@@ -1,0 +1,84 @@
+// Reports the peak memory of a program's functions, before and after their ops are reordered.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <regraft/analysis/peak_memory.hpp>
+#include <regraft/passes/detail/value_sizes.hpp>
+
+namespace regraft::passes::detail {
+
+template <host Host>
+class peak_report {
+  using ir_type = ir_t<Host>;
+  using block = block_t<ir_type>;
+  using region = region_t<ir_type>;
+  using traits = ir_traits<ir_type>;
+  using peaks = map_of<ir_type, block, std::size_t>;
+
+ public:
+  /// Measures the program as it is now.
+  peak_report(Host& tool, const value_sizes<Host>& sizes)
+      : tool_(tool),
+        ir_(tool.ir()),
+        sizes_(sizes),
+        before_(regraft::detail::peak_of_each_block(ir_, sizes)) {}
+
+  /// Measures it again. A block that is no function's own gets a remark only if it was reordered.
+  void finish([[maybe_unused]] std::span<const block> reordered) {
+    after_ = regraft::detail::peak_of_each_block(ir_, sizes_);
+    if constexpr (requires { block{tool_.main_graph()}; }) {
+      remark(std::nullopt, "the main graph", {tool_.main_graph()});
+    } else {
+      for (const block each : reordered) {
+        if (!is_function(ir_.parent_region(each))) remark(ir_.first_op(each), "this block", {each});
+      }
+      regraft::walk_regions(ir_, whole_program, [&](region each) {
+        if (is_function(each)) remark_on_function(each);
+      });
+    }
+  }
+
+ private:
+  bool is_function(region r) { return traits::region_info(ir_, r).is_function; }
+
+  void remark_on_function(region function) {
+    const auto blocks = regraft::to_vector<block>(traits::blocks(ir_, function));
+    if (blocks.empty()) return;
+    const auto definition = ir_.parent_op(function);
+    remark(definition ? definition : ir_.first_op(blocks.front()),
+           blocks.size() == 1 ? "this function" : "any one block of this function", blocks);
+  }
+
+  void remark(std::optional<op_t<ir_type>> at, const std::string& subject, const std::vector<block>& blocks) {
+    std::size_t before = 0;
+    std::size_t after = 0;
+    std::vector<value_t<ir_type>> guessed;
+    for (const block each : blocks) {
+      before = std::max(before, before_[each]);
+      after = std::max(after, after_[each]);
+      for (const op_t<ir_type> op : ir_.ops(each)) {
+        for (const value_t<ir_type> result : ir_.results(op)) {
+          if (sizes_.is_guessed(result)) guessed.push_back(result);
+        }
+      }
+    }
+    tool_.remark(at, "peak memory of " + subject + ": " + std::to_string(before) + " bytes before, " +
+                         std::to_string(after) + " after" +
+                         (guessed.empty() ? "" : "; these are guesses: " + sizes_.doubt(guessed)));
+  }
+
+  Host& tool_;
+  ir_type& ir_;
+  const value_sizes<Host>& sizes_;
+  peaks before_;
+  peaks after_;
+};
+
+}  // namespace regraft::passes::detail
