@@ -133,9 +133,10 @@ done:
 ; -----
 ; `explain` names the callees that hold an op, also one in the way of a load, and no other. Its advice works.
 ; RUN: llvm 'regraft-cse<explain>,regraft-prune<explain>,regraft-sink<explain>' -S $s 2>said | diff - <(opt -S $s) && check <said
-; RUN: llvm 'regraft-cse<explain;pure=between>,regraft-prune<explain;pure=inner+outer>,regraft-sink<explain;pure=late>' -S $s 2>&1 >out.ll | check FREED
+; RUN: llvm 'regraft-cse<explain;pure=between>,regraft-prune<explain;pure=my.*>,regraft-sink<explain;pure=late>' -S $s 2>&1 >out.ll | check FREED
 ; CHECK: @f, %b: not merged: this op is held only because nothing describes 'between'; if it has no effects, add the option pure=between
-; CHECK: @g, %i: not pruned: this op and 2 more are held only because nothing describes 'inner' and 'outer'; add the option pure=NAME for each that has no effects{{$}}
+; CHECK: @g, %i:
+; CHECK-SAME: not pruned: this op and 2 more are held only because nothing describes 'my.add' and 'my.gelu'; add the option pure=NAME for each that has no effects, or pure=my.* for all
 ; CHECK-NEXT: @g, %l: not sunk further: this op is held only because nothing describes 'late';
 ; CHECK-NOT: remark
 ; FREED-NOT: describes
@@ -146,8 +147,8 @@ done:
 declare i32 @before(i32)
 declare i32 @between(i32)
 declare i32 @after(i32)
-declare i32 @inner()
-declare i32 @outer(i32)
+declare i32 @my.add()
+declare i32 @my.gelu(i32)
 declare i32 @late()
 define i32 @f(ptr %p) {
   %x = call i32 @before(i32 0)
@@ -160,9 +161,9 @@ define i32 @f(ptr %p) {
   ret i32 %r
 }
 define i32 @g(i1 %c) {
-  %i = call i32 @inner()
+  %i = call i32 @my.add()
   %j = add i32 %i, 1
-  %o = call i32 @outer(i32 %j)
+  %o = call i32 @my.gelu(i32 %j)
   %l = call i32 @late()
   br i1 %c, label %then, label %else
 then:
