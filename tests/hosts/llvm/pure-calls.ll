@@ -67,8 +67,8 @@ define i32 @main() {
 }
 
 ; -----
-; A pattern takes only bare declarations that give a value. No name takes an instruction, an intrinsic, or a call
-; that writes its result through a pointer.
+; A pattern takes only bare declarations that give a value, and none of the C library. No name takes an instruction,
+; an intrinsic, or a call that reshapes the stack.
 ; RUN: llvm 'regraft-prune<pure=*>' -S $s | check && llvm 'regraft-prune<pure=*>' -S $s | check PATTERN
 ; RUN: llvm 'regraft-prune<pure=*+defined+fills+load+llvm.readcyclecounter>' -S $s >out.ll 2>said && check <out.ll
 ; RUN: ! grep -q 'call i32 @defined' out.ll && grep -q "'llvm.readcyclecounter' matches no op" said
@@ -79,8 +79,10 @@ define i32 @main() {
 ; CHECK-NEXT: %s = call i32 @fills
 ; CHECK-NEXT: %t = call i64 @llvm.readcyclecounter
 ; CHECK-NEXT: %i = call i32 %p
+; CHECK-NEXT: %o = call i32 @puts
 ; PATTERN: %d = call i32 @defined
 declare i32 @load()
+declare i32 @puts(ptr)
 declare i32 @writes(ptr) memory(argmem: write)
 declare noalias ptr @allocates()
 declare i32 @fills(ptr inalloca(i32))
@@ -95,6 +97,7 @@ define void @f(ptr %p) {
   %s = call i32 @fills(ptr inalloca(i32) %p)
   %t = call i64 @llvm.readcyclecounter()
   %i = call i32 %p()
+  %o = call i32 @puts(ptr %p)
   %d = call i32 @defined()
   ret void
 }

@@ -61,14 +61,14 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   op_effects effects(op o) {
     if (is_rigid(o)) return unknown_effects;
-    if (const auto claimed = claimed_effects(o)) return *claimed;
+    if (const auto claimed = claims_.effects(*o)) return *claimed;
     return detail::llvm_ir::effects_of(*o);
   }
 
   /// A claim names a callee, and takes no instruction but a direct call of it.
-  void assume_pure(purity_claim claim) { claim_ = std::move(claim); }
+  void assume_pure(purity_claim claim) { claims_.set(std::move(claim)); }
   static std::string_view purity_name(op o) { return detail::llvm_ir::purity_name(*o); }
-  bool is_described(op o) { return detail::llvm_ir::is_described(*o) || is_rigid(o); }
+  bool is_described(op o) { return claims_.is_described(*o) || is_rigid(o); }
 
   bool conflicts(op a, op b) {
     return !can_ask_aliases(a, b) || overlaps_.may_overlap(aliases_(*a->getFunction()), *a, *b);
@@ -82,7 +82,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static value_storage<value> storage_of(value v) { return detail::llvm_ir::storage_of(*v); }
 
   void storage_accesses(op o, std::vector<storage_access<value>>& accesses) {
-    if (!is_rigid(o) && !claimed_effects(o)) detail::llvm_ir::list_accesses(*o, accesses);
+    if (!is_rigid(o) && !claims_.effects(*o)) detail::llvm_ir::list_accesses(*o, accesses);
   }
 
   /// The store size of the value's type, so a pointer counts without its object. A scalable vector needs the
@@ -291,10 +291,6 @@ class llvm_adapter : public detail::llvm_ir::structure {
     return o->getParent() != nullptr && facts_.has_hidden_flow(*o->getParent()->getParent());
   }
 
-  std::optional<op_effects> claimed_effects(op o) const {
-    return claim_ ? detail::llvm_ir::claimed_effects(*o, claim_) : std::nullopt;
-  }
-
   bool can_ask_aliases(op a, op b) {
     // Behind a view, a new op is in no function yet.
     return aliases_ && a->getParent() != nullptr && b->getParent() != nullptr &&
@@ -326,7 +322,7 @@ class llvm_adapter : public detail::llvm_ir::structure {
   }
 
   alias_source aliases_;
-  purity_claim claim_;
+  detail::llvm_ir::call_claims claims_;
   detail::llvm_ir::function_facts facts_;
   detail::llvm_ir::overlap_finder overlaps_;
   detail::llvm_ir::function_names names_;

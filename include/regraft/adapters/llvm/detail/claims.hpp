@@ -3,9 +3,12 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/ir/effects.hpp>
@@ -33,15 +36,6 @@ inline bool overrules_claims(const llvm::CallBase& call) {
          call.hasOperandBundles() || call.isConvergent() || call.isStrictFP() || call.doesNotReturn();
 }
 
-/// False for a call of a bare declaration that gives a value. One that gives none is there for its effects.
-inline bool is_described(const llvm::Instruction& op) {
-  const llvm::Function* callee = claimable_callee(op);
-  if (callee == nullptr || !callee->isDeclaration() || op.getType()->isVoidTy()) return true;
-  const auto& call = llvm::cast<llvm::CallBase>(op);
-  return call.getMemoryEffects() != llvm::MemoryEffects::unknown() ||
-         call.hasRetAttr(llvm::Attribute::NoAlias) || overrules_claims(call);
-}
-
 inline bool holds_pointer(const llvm::Type* outermost) {
   llvm::SmallVector<const llvm::Type*> open{outermost};
   while (!open.empty()) {
@@ -52,19 +46,48 @@ inline bool holds_pointer(const llvm::Type* outermost) {
   return false;
 }
 
-/// Empty unless the claim takes the op. A claimed call writes nothing and returns. What a pointer argument
-/// leads to is part of its input, so it reads memory if it has one, or if it says that it only reads.
-inline std::optional<op_effects> claimed_effects(const llvm::Instruction& op, const purity_claim& claim) {
-  const std::string_view name = purity_name(op);
-  if (name.empty() || !claim(name, is_described(op))) return std::nullopt;
-  const auto& call = llvm::cast<llvm::CallBase>(op);
-  if (overrules_claims(call)) return std::nullopt;
-  const op_effects declared = effects_of(op);
-  const bool reads = call.onlyReadsMemory() || llvm::any_of(call.args(), [](const llvm::Use& each) {
-                       return holds_pointer(each->getType());
-                     });
-  return op_effects{
-      .reads = reads ? declared.reads : 0, .may_trap = declared.may_trap, .allocates = declared.allocates};
-}
+class call_claims {
+ public:
+  void set(purity_claim claim) { claim_ = std::move(claim); }
+
+  /// False for a call of a bare declaration that gives a value. One that gives none is there for its effects,
+  /// and LLVM knows the functions of the C library, so no pattern takes `fwrite`.
+  bool is_described(const llvm::Instruction& op) {
+    const llvm::Function* callee = claimable_callee(op);
+    if (callee == nullptr || !callee->isDeclaration() || op.getType()->isVoidTy()) return true;
+    const auto& call = llvm::cast<llvm::CallBase>(op);
+    return call.getMemoryEffects() != llvm::MemoryEffects::unknown() ||
+           call.hasRetAttr(llvm::Attribute::NoAlias) || overrules_claims(call) || is_in_library(*callee);
+  }
+
+  /// Empty unless the claim takes the op. A claimed call writes nothing and returns. What a pointer argument
+  /// leads to is part of its input, so it reads memory if it has one, or if it says that it only reads.
+  std::optional<op_effects> effects(const llvm::Instruction& op) {
+    return claim_ ? effects_under_claim(op) : std::nullopt;
+  }
+
+ private:
+  [[gnu::noinline]] std::optional<op_effects> effects_under_claim(const llvm::Instruction& op) {
+    const std::string_view name = purity_name(op);
+    if (name.empty() || !claim_(name, is_described(op))) return std::nullopt;
+    const auto& call = llvm::cast<llvm::CallBase>(op);
+    if (overrules_claims(call)) return std::nullopt;
+    const op_effects declared = effects_of(op);
+    const bool reads = call.onlyReadsMemory() || llvm::any_of(call.args(), [](const llvm::Use& each) {
+                         return holds_pointer(each->getType());
+                       });
+    return op_effects{
+        .reads = reads ? declared.reads : 0, .may_trap = declared.may_trap, .allocates = declared.allocates};
+  }
+
+  bool is_in_library(const llvm::Function& callee) {
+    if (!library_) library_.emplace(callee.getParent()->getTargetTriple());
+    llvm::LibFunc which{};
+    return library_->getLibFunc(callee.getName(), which);
+  }
+
+  purity_claim claim_;
+  std::optional<llvm::TargetLibraryInfoImpl> library_;
+};
 
 }  // namespace regraft::detail::llvm_ir
