@@ -10,6 +10,7 @@
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/legality.hpp>
 #include <regraft/analysis/region_flow.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft {
@@ -236,9 +237,9 @@ class block_tree {
 
   detail::jump_tree<source_limit> tree_;
   set_of<Ir, block_t<Ir>> blocks_;
-  std::vector<node_data> nodes_{node_data{}};
+  detail::roomy_vector<node_data> nodes_{node_data{}};
   // A block follows each of its ancestors of at least this depth. Filled on demand.
-  mutable std::vector<std::uint32_t> sure_from_{0};
+  mutable detail::roomy_vector<std::uint32_t> sure_from_{0};
   mutable node recent_ = none;  // Uses come in runs, so most searches need no hashing.
 };
 

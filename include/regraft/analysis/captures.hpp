@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/short_list.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/view.hpp>
 #include <regraft/ir/walk.hpp>
@@ -96,7 +97,7 @@ class capture_finder {
 
   /// Once each, in order of first use.
   [[nodiscard]] std::span<const value> values() const { return values_.keys(); }
-  [[nodiscard]] std::span<const numbered_use<Ir>> sites() const { return sites_; }
+  [[nodiscard]] std::span<const numbered_use<Ir>> sites() const { return detail::as_span(sites_); }
   [[nodiscard]] std::span<const op> members() const { return members_.keys(); }
 
   /// A member that uses its own result or a later member's, which only an unordered region allows.
@@ -176,7 +177,7 @@ class capture_finder {
   std::uint32_t current_ = 0;
   std::optional<op> early_user_;
   set_of<Ir, value> values_;
-  std::vector<numbered_use<Ir>> sites_;
+  detail::short_list<numbered_use<Ir>> sites_;
 
   map_of<Ir, op, std::optional<use_t<Ir>>> refused_;
   std::optional<use_t<Ir>> cause_;

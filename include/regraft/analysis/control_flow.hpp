@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/traits.hpp>
 
@@ -19,7 +20,7 @@ class control_flow_graph : public digraph {
   template <readable_ir Ir>
   control_flow_graph(Ir& ir, region_t<Ir> region) {
     for (const Block b : ir_traits<Ir>::blocks(ir, region)) blocks_.insert(b);
-    std::vector<edge> edges;
+    detail::roomy_vector<edge> edges;
     for (vertex from = 0; from < blocks_.size(); ++from) {
       for (const Block next : ir_traits<Ir>::successors(ir, blocks_[from])) {
         if (const auto to = blocks_.find(next); to != no_index) edges.push_back({from, to});

@@ -11,6 +11,7 @@
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/detail/search_tree.hpp>
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft {
 
@@ -143,8 +144,8 @@ class dominator_tree {
   detail::search_tree search_;  // Kept for `loop_forest`, which spares it a second search.
   tree tree_;
   std::vector<tree::node> node_of_;
-  std::vector<vertex> vertex_at_{digraph::null_vertex()};  // By node.
-  std::vector<subtree> subtrees_;                          // By node.
+  detail::roomy_vector<vertex> vertex_at_{digraph::null_vertex()};  // By node.
+  std::vector<subtree> subtrees_;                                   // By node.
   digraph children_;
 };
 

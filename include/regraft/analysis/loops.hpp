@@ -13,6 +13,7 @@
 #include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/dominance.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft {
 
@@ -96,9 +97,9 @@ class loop_search {
   std::vector<vertex> enclosing_;
   std::vector<bool> is_header_;
   leader_sets outermost_;  // Each loop found so far, led by its header.
-  std::vector<listed_edge> edges_;
+  detail::roomy_vector<listed_edge> edges_;
   std::vector<vertex> entries_;  // The first edge into each vertex, or into the loop that it heads.
-  std::vector<vertex> pending_;
+  detail::roomy_vector<vertex> pending_;
 };
 
 }  // namespace detail

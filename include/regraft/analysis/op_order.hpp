@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft {
@@ -22,7 +23,7 @@ class op_order {
 
  public:
   op_order() = default;
-  explicit op_order(std::span<const op> ops) : ops_(ops.begin(), ops.end()) {}
+  explicit op_order(std::span<const op> ops) { ops_.assign(ops.begin(), ops.end()); }
 
   /// Gives the op's number.
   std::uint32_t add(op o) {
@@ -70,7 +71,7 @@ class op_order {
     for (const op o : ops().subspan(hashed_.size())) hashed_.insert(o);
   }
 
-  std::vector<op> ops_;
+  detail::roomy_vector<op> ops_;
   mutable set_of<Ir, op> hashed_;  // The first ops of the list.
 };
 

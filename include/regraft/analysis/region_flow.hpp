@@ -25,10 +25,7 @@ struct region_flow {
 template <readable_ir Ir>
 bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);
-  auto at = std::begin(blocks);
-  if (!(at != std::end(blocks))) return false;
-  ++at;
-  return at != std::end(blocks);
+  return !detail::is_empty(blocks) && !detail::has_one_element(blocks);
 }
 
 }  // namespace regraft

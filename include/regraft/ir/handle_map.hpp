@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft {
@@ -85,7 +86,7 @@ class handle_set {
     for (std::uint32_t i = 0; i < size(); ++i) slots_[probe(keys_[i])] = i;
   }
 
-  std::vector<Handle> keys_;
+  detail::roomy_vector<Handle> keys_;
   std::vector<std::uint32_t> slots_;
   unsigned shift_ = 0;
 };
@@ -130,7 +131,7 @@ class handle_map {
   };
 
   handle_set<Handle, Hash> keys_;
-  std::vector<entry> entries_;
+  detail::roomy_vector<entry> entries_;
 };
 
 /// A set of one kind of an adapter's handles, as in `set_of<Ir, op_t<Ir>>`.

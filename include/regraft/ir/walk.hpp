@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/scope.hpp>
 #include <regraft/ir/traits.hpp>
@@ -163,7 +164,7 @@ class walker {
   }
 
   Ir* ir_;
-  std::vector<task> stack_;
+  detail::roomy_vector<task> stack_;
 };
 
 /// Calls `visit` for every op under `scope`, each before the ops inside it. `visit` must not edit.
@@ -221,7 +222,7 @@ std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) 
 /// are not visited.
 template <readable_ir Ir, op_predicate<Ir> Pick, std::invocable<op_t<Ir>> Visit>
 void visit_picked_parents(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
-  std::vector<op_t<Ir>> outermost;
+  detail::roomy_vector<op_t<Ir>> outermost;
   for (const region_t<Ir> region : regraft::regions_of(ir, scope)) {
     for (const block_t<Ir> block : ir_traits<Ir>::blocks(ir, region)) {
       for (const op_t<Ir> op : ir.ops(block)) {

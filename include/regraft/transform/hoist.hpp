@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <regraft/analysis/program_model.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/detail/hoist/constant_arguments.hpp>
 #include <regraft/transform/detail/hoist/loop_survey.hpp>
 #include <regraft/transform/motion.hpp>
@@ -234,7 +235,7 @@ class hoister {
   Policy& policy_;
   survey survey_;
   std::vector<depth_heap> captures_;
-  std::vector<std::uint32_t> depths_;
+  roomy_vector<std::uint32_t> depths_;
   constant_arguments<value_t<view>> constants_;
   motion_report<Ir> report_;
 };

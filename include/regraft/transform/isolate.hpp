@@ -13,6 +13,7 @@
 
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft {
@@ -215,12 +216,12 @@ class isolator {
   std::vector<part> parts_;
   std::uint32_t part_ = 0;
   std::vector<capture> captures_;
-  std::vector<value> inputs_;
+  roomy_vector<value> inputs_;
   std::vector<op> producers_;
   map_of<Ir, op, bool> finished_;
   std::vector<visit> path_;
-  std::vector<value> arguments_;
-  std::vector<value> values_;
+  roomy_vector<value> arguments_;
+  roomy_vector<value> values_;
 };
 
 }  // namespace detail

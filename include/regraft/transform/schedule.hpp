@@ -13,6 +13,7 @@
 
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/program_model.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/detail/schedule/list_orders.hpp>
 #include <regraft/transform/detail/schedule/order_check.hpp>
 #include <regraft/transform/motion.hpp>
@@ -182,7 +183,7 @@ class scheduler {
   Order& order_;
   Policy& policy_;
   use_locator<view> locator_;
-  std::vector<op> ops_;
+  roomy_vector<op> ops_;
   schedule_report<Ir> report_;
 };
 

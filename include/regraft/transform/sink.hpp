@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <regraft/analysis/program_model.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -284,7 +285,7 @@ class sinker {
   // By place: the entry of the innermost region of a prologue that holds it. Empty while there is none.
   std::vector<place> prologue_regions_;
   std::vector<region_t<view>> scopes_;
-  std::vector<cursor> pending_;
+  roomy_vector<cursor> pending_;
   set_of<view, op> passed_;  // The producers of unordered blocks that the walk has left behind.
   std::vector<placed_use> uses_;
   std::vector<share> shares_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <regraft/analysis/legality.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/view.hpp>
@@ -164,7 +165,7 @@ class constant_sinker {
   std::vector<frame> frames_;  // Those past `depth_` are kept for their memory.
   std::uint32_t depth_ = 0;
   map_of<Ir, region, std::uint32_t> closed_depths_;
-  std::vector<constant_use> found_;
+  roomy_vector<constant_use> found_;
   std::vector<original> unused_;
   sink_constants_report<Ir> report_;
 };

@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
+
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -115,7 +116,7 @@ class jump_tree {
     Summary skipped{};  // From this node up to its jump, which is left out.
   };
 
-  std::vector<entry> nodes_{entry{}};
+  roomy_vector<entry> nodes_{entry{}};
 };
 
 }  // namespace regraft::detail

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <concepts>
-#include <vector>
 
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
@@ -23,15 +23,15 @@ class nest_fold {
   using op = op_t<Ir>;
 
  public:
-  explicit nest_fold(Ir& ir) : walker_(ir) {}
+  explicit nest_fold(Ir& ir) : ir_(&ir), walker_(ir) {}
 
   /// `share_of(op)` gives an `own_share`, the same at every call.
   template <std::invocable<op> ShareOf>
   Sum of(op o, ShareOf share_of) {
-    const own_share<Sum> share = share_of(o);
-    if (!share.looks_inside) return share.own;
+    if (!regraft::has_regions(*ir_, o)) return share_of(o).own;
     if (const Sum* known = sums_.find(o)) return *known;
-    open_.assign(1, Sum{});
+    open_.clear();
+    open_.emplace_back();
     adder<ShareOf> visitor{*this, share_of};
     walker_.walk_op(o, visitor);
     return open_.front();
@@ -47,11 +47,11 @@ class nest_fold {
     bool leaf = false;  // The op being left was not entered.
 
     bool enter_op(op o) {
-      const own_share<Sum> share = share_of(o);
-      const Sum* known = share.looks_inside ? self.sums_.find(o) : &share.own;
-      leaf = known != nullptr;
+      const Sum* known = regraft::has_regions(*self.ir_, o) ? self.sums_.find(o) : nullptr;
+      const own_share<Sum> share = known != nullptr ? own_share<Sum>{*known, false} : share_of(o);
+      leaf = !share.looks_inside;
       if (leaf) {
-        self.open_.back() |= *known;
+        self.open_.back() |= share.own;
       } else {
         self.open_.push_back(share.own);
       }
@@ -69,9 +69,10 @@ class nest_fold {
     }
   };
 
+  Ir* ir_;
   walker<Ir> walker_;
   map_of<Ir, op, Sum> sums_;
-  std::vector<Sum> open_;
+  roomy_vector<Sum> open_;
 };
 
 }  // namespace regraft::detail

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -24,7 +25,7 @@ struct vertex_order {
 inline vertex_order stable_order(const digraph& graph) {
   enum class state : std::uint8_t { waiting, open, done };
   std::vector<state> states(graph.size(), state::waiting);
-  std::vector<std::pair<digraph::vertex, std::uint32_t>> path;  // A vertex, and its next predecessor.
+  roomy_vector<std::pair<digraph::vertex, std::uint32_t>> path;  // A vertex, and its next predecessor.
   vertex_order result;
   result.order.reserve(graph.size());
   const auto open = [&](digraph::vertex v) {

@@ -1,6 +1,7 @@
 // What only a look at a whole function tells about the instructions in it.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include <llvm/ADT/DenseMap.h>
@@ -9,7 +10,6 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <regraft/adapters/llvm/detail/attributes.hpp>
@@ -50,9 +50,17 @@ class function_facts {
 
   /// Whether the function compiles only once a value that it computes has been folded to a constant.
   bool needs_folding(const llvm::Function& function) {
-    std::optional<bool>& known = facts_[&function].needs_folding;
-    if (!known) known = llvm::any_of(llvm::instructions(function), relies_on_folding);
-    return *known;
+    if (const auto known = folding_.find(&function); known != folding_.end()) return known->second;
+    std::size_t length = 0;
+    for (const llvm::BasicBlock& block : function) {
+      for (const llvm::Instruction& op : block) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+        if (call != nullptr && relies_on_folding(*call)) return folding_[&function] = true;
+        ++length;
+      }
+    }
+    if (length > quicker_to_walk) folding_[&function] = false;
+    return false;
   }
 
   /// Whether the function's `min-legal-vector-width` must stay as it is.
@@ -71,14 +79,17 @@ class function_facts {
   /// For a function that is about to be destroyed.
   void forget(const llvm::Function& function) {
     facts_.erase(&function);
+    folding_.erase(&function);
     last_plain_ = nullptr;
   }
 
  private:
+  /// A function of no more instructions is walked again, which costs less than an entry in a large table.
+  static constexpr std::size_t quicker_to_walk = 32;
+
   struct facts {
     std::optional<bool> hidden_flow;
     std::optional<bool> renews_scopes;
-    std::optional<bool> needs_folding;
     std::optional<bool> fixed_vector_width;
     std::optional<bool> always_inlined;
   };
@@ -90,10 +101,8 @@ class function_facts {
                                call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp);
   }
 
-  static bool relies_on_folding(const llvm::Instruction& op) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
-    return call != nullptr &&
-           (call->isInlineAsm() ? has_computed_immediate(*call) : must_be_folded_away(*call));
+  static bool relies_on_folding(const llvm::CallBase& call) {
+    return call.isInlineAsm() ? has_computed_immediate(call) : must_be_folded_away(call);
   }
 
   static bool has_computed_immediate(const llvm::CallBase& call) {
@@ -107,6 +116,7 @@ class function_facts {
   }
 
   llvm::DenseMap<const llvm::Function*, facts> facts_;
+  llvm::DenseMap<const llvm::Function*, bool> folding_;
   const llvm::Function* last_plain_ = nullptr;  // The question comes once for each instruction.
 };
 

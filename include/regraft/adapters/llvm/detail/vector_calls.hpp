@@ -18,6 +18,10 @@ namespace regraft::detail::llvm_ir {
 
 /// In bits, at any depth of the types. Zero if they hold no vector.
 inline std::uint64_t widest_vector(llvm::ArrayRef<llvm::Type*> types) {
+  const auto is_scalar = [](const llvm::Type* type) {
+    return !type->isVectorTy() && !type->isAggregateType();
+  };
+  if (llvm::all_of(types, is_scalar)) return 0;
   std::uint64_t widest = 0;
   llvm::SmallVector<const llvm::Type*> open{types};
   llvm::SmallPtrSet<const llvm::Type*, 8> seen;

@@ -17,6 +17,7 @@
 #include <regraft/analysis/detail/dependence/effect_edges.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/op_order.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -60,7 +61,7 @@ class dependence_builder {
     graph result;
     op_order<Ir> order;
     std::vector<order_edge<op>> order_edges;
-    std::vector<effectful_op> effectful;
+    roomy_vector<effectful_op> effectful;
     std::vector<digraph::edge> edges;  // Those for values come first, grouped by user.
     std::vector<vertex> last_user;     // Keeps edges distinct.
   };
@@ -229,7 +230,7 @@ class dependence_builder {
   walker<Ir> walker_;
   effect_model<Ir>* effects_ = nullptr;
   effect_edges lanes_;
-  std::vector<frame> frames_;  // Closed ones are kept for their memory.
+  roomy_vector<frame> frames_;  // Closed ones are kept for their memory.
   std::uint32_t open_count_ = 0;
   frame* top_ = nullptr;  // The innermost open one.
   map_of<Ir, block, std::uint32_t> depth_of_;

@@ -11,6 +11,7 @@
 #include <regraft/analysis/detail/dependence/effect_model.hpp>
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/positions.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -307,11 +308,11 @@ class write_list {
   position_analysis<Ir>& positions_;
   effect_model<Ir>& effects_;
   jump_tree<std::uint64_t> classes_;  // A single path, for its searches.
-  std::vector<write> writes_;
+  roomy_vector<write> writes_;
   std::vector<described_op> described_;
   map_of<Ir, block, block_writes> blocks_;
   map_of<Ir, op, op_writes> ops_;  // Those that write, and the notes of `point_before`.
-  std::vector<task> tasks_;
+  roomy_vector<task> tasks_;
   std::vector<region_t<Ir>> held_code_;   // Regions that do not run with their op, and so are listed apart.
   std::optional<block> open_held_entry_;  // Of the one being listed.
   map_of<Ir, block, block> held_entries_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
@@ -34,9 +35,9 @@ struct value_table {
     std::uint32_t uses = 0;               ///< In the whole program. Known only with a producer.
   };
 
-  std::vector<value_facts> values;
-  std::vector<touch> touches;  ///< Vertex by vertex; a value at most once for each, and no first result.
-  std::vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
+  roomy_vector<value_facts> values;
+  roomy_vector<touch> touches;  ///< Vertex by vertex; a value at most once for each, and no first result.
+  roomy_vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
   /// How many more inputs each vertex has, which no other touches. Empty if the touches are complete.
   std::vector<std::uint32_t> hidden_inputs;
 

@@ -16,6 +16,7 @@
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/analysis/detail/partition/nest_index.hpp>
 #include <regraft/analysis/partition_plan.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -80,7 +81,7 @@ class cluster_reader {
       if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index);
     }
     numbers_ = {};
-    notes_ = std::vector<value_note>{};
+    notes_ = roomy_vector<value_note>{};
     return std::move(problem_);
   }
 
@@ -323,13 +324,13 @@ class cluster_reader {
   vertex current_ = 0;
   std::span<const vertex> near_;  // The predecessors of the current op, unless their results are hashed.
   map_of<Ir, value, std::uint32_t> numbers_;
-  std::vector<value_note> notes_;
+  roomy_vector<value_note> notes_;
   std::unordered_map<std::string, std::uint32_t> key_numbers_;
   std::vector<refusal_t<Ir>> refusals_if_unmet_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
-  std::vector<use_t<Ir>> nested_sites_;
-  std::vector<tally> tallies_;
-  std::vector<first_touch> firsts_;
+  roomy_vector<use_t<Ir>> nested_sites_;
+  roomy_vector<tally> tallies_;
+  roomy_vector<first_touch> firsts_;
   std::vector<use_t<Ir>> inputs_;
   std::vector<op_result<op>> outputs_;
 };

@@ -11,6 +11,7 @@
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/op_order.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/walk.hpp>
@@ -172,11 +173,11 @@ class nest_index {
 
   Ir& ir_;
   const boundary_rules<Ir>& rules_;
-  op_order<Ir> order_;       // Of the ops with regions, outer ones first.
-  std::vector<nest> nests_;  // By that number.
+  op_order<Ir> order_;        // Of the ops with regions, outer ones first.
+  roomy_vector<nest> nests_;  // By that number.
   map_of<Ir, value, history> values_;
   map_of<Ir, region_t<Ir>, std::uint32_t> depths_;
-  std::vector<numbered_use<Ir>> uses_;
+  roomy_vector<numbered_use<Ir>> uses_;
   number_list open_;
   number_list closed_;  // Those that are in no other closed one.
 };

@@ -11,6 +11,7 @@
 
 #include <regraft/analysis/call_graph.hpp>
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -92,14 +93,14 @@ struct flow_graph {
     id result;
   };
 
-  std::vector<site> sites;
-  std::vector<use_node> uses;
+  roomy_vector<site> sites;
+  roomy_vector<use_node> uses;
   map_of<Ir, value_t<Ir>, value_node> handles;
   std::vector<value_node> result_values;
-  std::vector<id> made;
-  std::vector<id> arguments;
+  roomy_vector<id> made;
+  roomy_vector<id> arguments;
   map_of<Ir, block_t<Ir>, block_node> blocks;
-  std::vector<digraph::edge> branches;  // Between blocks.
+  roomy_vector<digraph::edge> branches;  // Between blocks.
   std::vector<stray> strays;
   std::vector<builder> builders;
   call_table<Ir> calls;

@@ -11,6 +11,7 @@
 #include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
@@ -254,11 +255,11 @@ class flow_reader {
   Ir& ir_;
   graph& g_;
   link_meaning meaning_;
-  std::vector<frame> open_;
-  std::vector<digraph::edge> edges_;
+  roomy_vector<frame> open_;
+  roomy_vector<digraph::edge> edges_;
   std::vector<link_t<Ir>> found_;
   std::vector<result_part_t<Ir>> parts_;
-  std::vector<id> exits_;
+  roomy_vector<id> exits_;
   map_of<Ir, op, id> terminators_;
   set_of<Ir, value_t<Ir>> fed_;
 };

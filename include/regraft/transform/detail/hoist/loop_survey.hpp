@@ -12,6 +12,7 @@
 
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/positions.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/refusal.hpp>
 
 namespace regraft::detail {
@@ -219,11 +220,11 @@ class loop_survey {
   Ir& ir_;
   position_analysis<Ir>& positions_;
   const block_tree<Ir>& tree_;
-  std::vector<task> tasks_;
-  std::vector<entry> entries_;
-  std::vector<block_facts> blocks_{block_facts{}};  // By node.
+  roomy_vector<task> tasks_;
+  roomy_vector<entry> entries_;
+  roomy_vector<block_facts> blocks_{block_facts{}};  // By node.
   jump_tree<> targets_;
-  std::vector<node> loops_{none};  // By target.
+  roomy_vector<node> loops_{none};  // By target.
   std::vector<region_t<Ir>> isolated_;
   std::uint32_t open_loops_ = 0;
   id nest_count_ = 0;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/ir/detail/short_list.hpp>
 #include <regraft/transform/detail/outline/function_inputs.hpp>
 
 namespace regraft::detail {
@@ -53,7 +54,7 @@ class escaping_results {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::span<const value> values() const { return values_; }
+  [[nodiscard]] std::span<const value> values() const { return detail::as_span(values_); }
 
   void replace_with(std::span<const value> results) {
     for (const auto& [site, number] : sites_) regraft::set_use(ir_, site, results[number]);
@@ -73,8 +74,8 @@ class escaping_results {
   }
 
   Ir& ir_;
-  std::vector<value> values_;
-  std::vector<numbered_use<Ir>> sites_;
+  short_list<value> values_;
+  short_list<numbered_use<Ir>> sites_;
 };
 
 /// `check` a list that is not empty; if that refuses nothing, `outline` it before any other edit.

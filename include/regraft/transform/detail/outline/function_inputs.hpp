@@ -12,6 +12,7 @@
 
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/ir/detail/short_list.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/transform/detail/constant_copies.hpp>
 #include <regraft/transform/outline_report.hpp>
@@ -65,7 +66,7 @@ class function_inputs {
     }
     passed_.assign(leading.begin(), leading.end());
     leading_count_ = leading.size();
-    for (const auto [captured, chosen] : ranges::views::zip(values, ways_)) {
+    for (const auto [captured, chosen] : ranges::views::zip(values, detail::as_span(ways_))) {
       if (chosen == way::pass) passed_.push_back(captured);
     }
     return std::nullopt;
@@ -73,23 +74,24 @@ class function_inputs {
 
   [[nodiscard]] const boundary_rules<Ir>& rules() const { return rules_; }
   [[nodiscard]] capture_finder<Ir>& finder() { return finder_; }
-  [[nodiscard]] std::span<const value> passed() const { return passed_; }
+  [[nodiscard]] std::span<const value> passed() const { return detail::as_span(passed_); }
 
   /// Points each capture at its parameter, or at a copy made in the still empty `entry`. Gives the
   /// parameters.
   std::span<const value> bind(block_t<Ir> entry) {
-    detail::assign(parameters_, ir_.arguments(entry));
+    parameters_.clear();
+    for (const value parameter : ir_.arguments(entry)) parameters_.push_back(parameter);
     const auto values = finder_.values();
     replacements_.clear();
     copies_.clear();
     constant_copies<Ir> start{{entry, std::nullopt}};
     std::size_t next = leading_count_;
-    for (const auto [captured, chosen] : ranges::views::zip(values, ways_)) {
+    for (const auto [captured, chosen] : ranges::views::zip(values, detail::as_span(ways_))) {
       replacements_.push_back(chosen == way::pass ? parameters_[next++] : copy(captured, start));
     }
     for (const auto& [site, number] : finder_.sites()) regraft::set_use(ir_, site, replacements_[number]);
     for (const op original : copies_.keys().keys()) copied_.insert(original);
-    return parameters_;
+    return detail::as_span(parameters_);
   }
 
   /// Erases the constants that copying left unused, and drops the refusals that name them. It comes last
@@ -138,11 +140,11 @@ class function_inputs {
   capture_finder<Ir> finder_;
   std::optional<op> frame_bound_op_;
   map_of<Ir, op, op> frame_bound_inside_;  // Spares each enclosing unit the walk down to the same op.
-  std::vector<way> ways_;
-  std::vector<value> passed_;
+  short_list<way> ways_;
+  short_list<value> passed_;
   std::size_t leading_count_ = 0;
-  std::vector<value> parameters_;
-  std::vector<value> replacements_;
+  short_list<value> parameters_;
+  short_list<value> replacements_;
   map_of<Ir, op, std::optional<op>> copies_;
   set_of<Ir, op> copied_;
 };

@@ -9,6 +9,7 @@
 
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -93,9 +94,9 @@ class group_order {
 
   const std::vector<bool>* is_member_;
   std::vector<vertex> cycle_;
-  std::vector<step> steps_;
-  std::vector<step> pulling_;
-  std::vector<step> pushing_;
+  roomy_vector<step> steps_;
+  roomy_vector<step> pulling_;
+  roomy_vector<step> pushing_;
 };
 
 }  // namespace regraft::detail

@@ -8,6 +8,7 @@
 
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 #include <regraft/analysis/legality.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/detail/prune/function_uses.hpp>
 #include <regraft/transform/detail/prune/passed_on.hpp>
 
@@ -194,7 +195,7 @@ class needs {
   std::vector<value_state> values_;
   std::vector<bool> kept_uses_;
   handle_map<id, std::hash<id>, id> built_results_;  // By builder.
-  std::vector<std::pair<task, id>> work_;
+  roomy_vector<std::pair<task, id>> work_;
 };
 
 }  // namespace regraft::detail

@@ -10,6 +10,7 @@
 #include <regraft/analysis/detail/graph_search.hpp>
 #include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -91,7 +92,7 @@ class passed_on {
     std::vector<std::pair<id, id>> found;
     // An argument with two different sources waits until one of them turns out to be something else.
     std::vector<id> first_waiter(g_.value_count(), no_index);
-    std::vector<std::pair<id, id>> waiters;  // An argument, and the next waiter.
+    roomy_vector<std::pair<id, id>> waiters;  // An argument, and the next waiter.
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
     for (std::size_t next = 0; next < work.size(); ++next) {
       const id v = work[next];

@@ -14,6 +14,7 @@
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/analysis/peak_memory.hpp>
+#include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
 
@@ -90,7 +91,7 @@ class at_random {
 
  private:
   std::uint64_t* state_;
-  vertex_list ready_;
+  roomy_vector<digraph::vertex> ready_;
 };
 
 /// Follows a given order, but an op that frees at least what it keeps goes as soon as it is ready, if

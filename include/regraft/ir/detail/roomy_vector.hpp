@@ -1,0 +1,52 @@
+// The vector that analyses and transforms keep their working lists in.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace regraft::detail {
+
+/// A `std::vector` whose first allocation has room for several elements. An empty one allocates nothing.
+///
+/// Growing dozens of lists through 1, 2, 4 and 8 elements is a third of the time that a transform takes on a
+/// small region. `boost::container::small_vector` would put that room in every object, used or not.
+template <class Element>
+class roomy_vector : public std::vector<Element> {
+  using base = std::vector<Element>;
+
+ public:
+  roomy_vector() = default;
+  roomy_vector(std::initializer_list<Element> first) {
+    for (const Element& each : first) push_back(each);
+  }
+
+  [[gnu::always_inline]] void push_back(const Element& element) {
+    make_room();
+    base::push_back(element);
+  }
+  [[gnu::always_inline]] void push_back(Element&& element) { emplace_back(std::move(element)); }
+
+  template <class... Arguments>
+    requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
+  [[gnu::always_inline]] Element& emplace_back(Arguments&&... arguments) {
+    make_room();
+    return base::emplace_back(std::forward<Arguments>(arguments)...);
+  }
+
+ private:
+  /// The first test is the one that `std::vector` makes next, so the usual path has no further one.
+  [[gnu::always_inline]] void make_room() {
+    if (this->size() == this->capacity() && this->empty()) [[unlikely]]
+      allocate_first();
+  }
+
+  [[gnu::noinline]] void allocate_first() {
+    this->reserve(std::clamp<std::size_t>(512 / sizeof(Element), 2, 16));
+  }
+};
+
+}  // namespace regraft::detail
