@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <regraft/adapters/onnx/adapter.hpp>
+#include <regraft/adapters/onnx/dimensions.hpp>
 #include <regraft/adapters/onnx/protos.hpp>
 #include <regraft/regraft.hpp>
 
@@ -48,6 +49,31 @@ TEST_CASE("0.2: a tool reads a model's opsets, nodes and default attributes") {
   function.mutable_unknown_fields()->AddLengthDelimited(11, alpha.SerializeAsString());
   REQUIRE(function.ParseFromString(function.SerializeAsString()));  // A newer library knows the field.
   CHECK(regraft::onnx_default_attributes(function).at(0).name() == "alpha");
+}
+
+TEST_CASE("0.2: an ONNX value has the size of its declared type, with the inputs' dimensions bound") {
+  onnx::ModelProto model;
+  const auto declare = [](onnx::ValueInfoProto& info, const char* name, const char* extent) {
+    info.set_name(name);
+    info.mutable_type()->mutable_tensor_type()->set_elem_type(onnx::TensorProto::FLOAT);
+    info.mutable_type()->mutable_tensor_type()->mutable_shape()->add_dim()->set_dim_param(extent);
+  };
+  onnx::GraphProto& graph = *model.mutable_graph();
+  declare(*graph.add_input(), "x", "n");
+  declare(*graph.add_output(), "longer", "n + 1");
+  declare(*graph.add_output(), "found", "unk__0");
+  graph.add_node()->add_output("longer");
+  graph.mutable_node(0)->add_output("found");
+  const onnx_adapter ir{model};
+  const auto results = ir.results(ir.ops(ir.main_graph())[0]);
+  regraft::dimension_values bound;
+  CHECK_FALSE(ir.size_in_bytes(results[0], bound));
+  bound.bind("", 3);
+  CHECK(ir.size_in_bytes(results[0], bound) == 16);
+  CHECK_FALSE(ir.size_in_bytes(results[1], bound));
+  CHECK(regraft::onnx_dimensions{model}.extent({}, true, bound) == 3);
+  CHECK_FALSE(regraft::onnx_dimensions{model}.extent({}, false, bound));
+  CHECK(regraft::onnx_element_bits(onnx::TensorProto::BFLOAT16) == 16);
 }
 
 TEST_CASE("0.2: regions keep the order of their attributes, and are compared by name") {

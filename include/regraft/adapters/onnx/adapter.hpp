@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -21,6 +22,7 @@
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/reader.hpp>
 #include <regraft/adapters/onnx/detail/sharding.hpp>
+#include <regraft/adapters/onnx/detail/sizes.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 #include <regraft/adapters/onnx/detail/writer.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -110,6 +112,12 @@ class onnx_adapter {
     const auto& dimensions = type_of(v)->tensor_type().shape().dim();
     return std::ranges::all_of(
         dimensions, [](const auto& each) { return each.has_dim_value() && each.dim_value() >= 0; });
+  }
+
+  /// By the type that the model declares. `onnx_dimensions` says which dimensions a binding reaches.
+  [[nodiscard]] std::optional<std::uint64_t> size_in_bytes(value v,
+                                                           const dimension_values& dimensions) const {
+    return sizes_.of(v, dimensions);
   }
 
   [[nodiscard]] op_effects effects(op o) const {
@@ -330,6 +338,7 @@ class onnx_adapter {
   detail::onnx_ir::tables tables_;
   std::string domain_;
   std::optional<std::string> error_;
+  detail::onnx_ir::declared_sizes sizes_{tables_};
 };
 
 }  // namespace regraft
