@@ -4,6 +4,7 @@ onnx_commands_dep = declare_dependency(
     'onnx_commands',
     'commands.cpp',
     'model_file.cpp',
+    'value_sizes.cpp',
     include_directories: examples_inc,
     dependencies: [regraft_dep, onnx_dep],
   ),

@@ -60,4 +60,4 @@ def test_a_call_of_another_overload_is_no_recursion() -> None:
 def test_a_tower_of_calls_exhausts_neither_stack_nor_time(height: int, calls: str) -> None:
     tower = (f"F{level + 1} (a) => (c) {{ {calls.format(f'F{level}')} }}" for level in range(height))
     made = model(f"{{ t = l.F{height}(x) y = Neg(t) }}", "F0 (a) => (c) { c = Relu(a) }", *tower, opset=16)
-    assert "the size of 't' is unknown" in tool(f"schedule --dry-run {save(made)}")
+    assert tool(f"schedule --dry-run {save(made)}").endswith("16 bytes before, 16 after\n")
