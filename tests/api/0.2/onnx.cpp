@@ -32,6 +32,24 @@ TEST_CASE("0.2: the ONNX adapter names a field that it has no rule for") {
   CHECK(onnx_adapter{model}.unknown_field() == "field 1000 of ModelProto");
 }
 
+TEST_CASE("0.2: a claim of purity reaches a call through its function, until it ends") {
+  onnx::ModelProto model = model_with_branch();
+  onnx::FunctionProto& function = *model.add_functions();
+  onnx::NodeProto& caller = *model.mutable_graph()->add_node();
+  function.set_domain(*caller.mutable_domain() = "local");
+  function.set_name(*caller.mutable_op_type() = "F");
+  function.add_node()->set_op_type("Mystery");
+  onnx_adapter ir{model};
+  const onnx_adapter::op call = ir.ops(ir.main_graph())[1];
+  CHECK(ir.is_described(call));
+  CHECK_FALSE(ir.is_described(ir.ops(ir.roots()[1])[0]));
+  CHECK(ir.effects(call) == regraft::unknown_effects);
+  ir.assume_pure([](std::string_view name, bool is_described) { return name == "Mystery" && !is_described; });
+  CHECK(ir.effects(call) == regraft::op_effects{});
+  ir.assume_pure({});
+  CHECK(ir.effects(call) == regraft::unknown_effects);
+}
+
 TEST_CASE("0.2: a tool reads a model's opsets, nodes and default attributes") {
   onnx::ModelProto model = model_with_branch();
   CHECK(regraft::onnx_opset_version(model, "ai.onnx") == 15);
@@ -46,7 +64,8 @@ TEST_CASE("0.2: a tool reads a model's opsets, nodes and default attributes") {
   CHECK(regraft::onnx_default_attributes(function).empty());
   onnx::AttributeProto alpha;
   alpha.set_name("alpha");
-  function.mutable_unknown_fields()->AddLengthDelimited(11, alpha.SerializeAsString());
+  const std::string bytes = alpha.SerializeAsString();
+  function.mutable_unknown_fields()->AddLengthDelimited(11, bytes);
   REQUIRE(function.ParseFromString(function.SerializeAsString()));  // A newer library knows the field.
   CHECK(regraft::onnx_default_attributes(function).at(0).name() == "alpha");
 }

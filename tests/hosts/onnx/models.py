@@ -65,11 +65,13 @@ def feeds(taker: onnx.ModelProto) -> list[dict[str, np.ndarray]]:
     ]
 
 
-def outputs(source: onnx.ModelProto | str) -> str:
+def outputs(source: onnx.ModelProto | str, *, optimise: bool = True) -> str:
     """What onnxruntime computes from every feed."""
     is_path = isinstance(source, str)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(source if is_path else source.SerializeToString(), options)
     return repr(
         [
@@ -95,6 +97,22 @@ def transformed(before: onnx.ModelProto, *commands: str) -> onnx.ModelProto:
     expected = outputs(before)
     after = edited(before, *commands)
     assert outputs(after) == expected
+    return after
+
+
+def applied(before: onnx.ModelProto, *commands: str) -> onnx.ModelProto:
+    """The model after the commands, with no judge but the tool itself."""
+    save(before, "applied.onnx")
+    for command in commands:
+        tool(f"{command} applied.onnx -o applied.onnx")
+    return onnx.load("applied.onnx")
+
+
+def runs_the_same(before: onnx.ModelProto, *commands: str) -> onnx.ModelProto:
+    """The same, and it must compute what it did, whether or not onnxruntime optimises it."""
+    after = applied(before, *commands)
+    for optimise in (True, False):
+        assert outputs(after, optimise=optimise) == outputs(before, optimise=optimise)
     return after
 
 

@@ -26,13 +26,15 @@ def test_a_node_that_may_fail_keeps_its_guard(node: str, guard: str) -> None:
     assert node.split("(")[0].removeprefix("l.") not in ops(transformed(before, "hoist").graph)[6:]
 
 
-@pytest.mark.parametrize("op", ["SimplifiedLayerNormalization", "ai.onnx.ml.Future", "com.microsoft.Gelu"])
+@pytest.mark.parametrize(
+    "op", ["ATen", "ai.onnx.ml.Future", "com.microsoft.Future", "com.microsoft.EPContext"]
+)
 def test_an_operator_that_no_list_names_is_not_erased_or_moved(op: str) -> None:
     before = model(
         f"<int64 three = {{3}}> {{ dead = {op}(x) y = {loop(f'h = {op}(x) next = Add(v, h)', trips='three')} }}"
     )
     for command in ("prune", "hoist"):
-        tool(f"{command} {save(before)} -o out.onnx")
+        tool(f"{command} --no-check {save(before)} -o out.onnx")
         assert onnx.load("out.onnx") == before
 
 

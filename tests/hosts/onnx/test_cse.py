@@ -55,7 +55,7 @@ def test_equal_subgraphs_and_unequal_initializers() -> None:
         "RandomUniformLike(x)",
         "RandomNormal <shape = [2], seed = 1.0> ()",
         'Dropout(x, "", p)',
-        "com.microsoft.Gelu(x)",
+        "com.microsoft.EPContext(x)",
         "l.Noise(x)",
         choice("t = RandomUniformLike(x)"),
     ],

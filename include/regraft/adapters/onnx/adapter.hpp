@@ -15,11 +15,14 @@
 #include <vector>
 
 #include <regraft/adapters/onnx/detail/builder.hpp>
+#include <regraft/adapters/onnx/detail/effects.hpp>
 #include <regraft/adapters/onnx/detail/equivalence.hpp>
 #include <regraft/adapters/onnx/detail/flow.hpp>
 #include <regraft/adapters/onnx/detail/forwarding.hpp>
+#include <regraft/adapters/onnx/detail/function_types.hpp>
 #include <regraft/adapters/onnx/detail/merging.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/rare_types.hpp>
 #include <regraft/adapters/onnx/detail/reader.hpp>
 #include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/sizes.hpp>
@@ -45,12 +48,12 @@ class onnx_adapter {
   using slots = detail::onnx_ir::slot_span;
 
  public:
-  /// New functions go into `function_domain`, which must not be one of ONNX's own or `com.microsoft`. Linear
+  /// New functions go into `function_domain`, which must not be one of ONNX's own or onnxruntime's. Linear
   /// in the model, which it does not change.
   explicit onnx_adapter(ONNX_NAMESPACE::ModelProto& model, std::string function_domain = "regraft")
       : tables_{.model = &model},
         domain_(std::move(function_domain)),
-        error_(detail::onnx_ir::reader{tables_}.read()) {
+        error_(detail::onnx_ir::reader{tables_, domain_}.read()) {
     // There a runtime would run its own kernel, if one has the name of a new function.
     if (!error_ && detail::onnx_ir::has_kernels(domain_))
       error_ = "new functions cannot go into the reserved domain '" + domain_ + "'";
@@ -120,9 +123,13 @@ class onnx_adapter {
     return sizes_.of(v, dimensions);
   }
 
-  [[nodiscard]] op_effects effects(op o) const {
-    if (o->callee == nullptr || is_frozen(*o)) return detail::onnx_ir::operator_effects(tables_, *o);
-    return o->regions.empty() ? detail::onnx_ir::function_effects(tables_, *o->callee) : unknown_effects;
+  [[nodiscard]] op_effects effects(op o) const { return detail::onnx_ir::effects_of(tables_, *o); }
+  /// True for the operators of ONNX and of onnxruntime, and for calls of local functions.
+  [[nodiscard]] bool is_described(op o) const { return detail::onnx_ir::is_described(tables_, *o); }
+  /// The claim is asked with `op_name`. It frees nothing in a root that must be left as it is.
+  void assume_pure(purity_claim claim) {
+    tables_.claim = std::move(claim);
+    for (const block root : tables_.roots) root->summary.reset();
   }
 
   static std::optional<std::string> attribute_text(op o, std::string_view name) {
@@ -164,10 +171,11 @@ class onnx_adapter {
   }
 
   /// A graph that yields the old value would need an Identity node, which does not take every type. An
-  /// annotation would pass to a value that it was not meant for.
+  /// annotation would pass to a value that it was not meant for. A subgraph's input may hide the new value.
   [[nodiscard]] bool can_replace(value old, value now) const {
     return old != nullptr && now != nullptr && !old->is_annotated &&
-           detail::onnx_ir::can_stand_in(tables_, *old, *now);
+           detail::onnx_ir::can_serve_any_use(*now) && !tables_.fixed_input_names.contains(now->name) &&
+           (!old->is_yielded || detail::onnx_ir::can_stand_in(tables_, *old, *now));
   }
 
   void set_operand(op o, std::size_t index, value v) {
@@ -176,7 +184,7 @@ class onnx_adapter {
   }
 
   void set_output(block b, std::size_t index, value v) {
-    b->outputs[index] = v;
+    b->outputs[index] = detail::onnx_ir::mark_yielded(v);
     tables_.touch(b);
   }
 
@@ -187,7 +195,12 @@ class onnx_adapter {
 
   /// A shape may have been declared because of the guard.
   static void speculate(op o) {
-    for (const value result : o->results) result->info = result->declared = std::nullopt;
+    for (const value result : o->results) {
+      const bool keeps_type = detail::onnx_ir::needs_declared_results(*o) && type_of(result) != nullptr;
+      result->info = keeps_type ? std::optional{detail::onnx_ir::declaration_like(result)} : std::nullopt;
+      result->declared = std::nullopt;
+    }
+    if (o->callee != nullptr) detail::onnx_ir::forget_types(*o->callee);
   }
 
   /// True for most initializers of subgraphs. Such a one becomes a Constant node when a user is hoisted.
@@ -200,28 +213,38 @@ class onnx_adapter {
 
   [[nodiscard]] bool is_frame_bound(op o) const {
     return is_frozen(*o) || detail::onnx_ir::refers_to_caller(*o) || detail::onnx_ir::names_overload(*o) ||
+           detail::onnx_ir::needs_declared_results(*o) || detail::onnx_ir::fails_in_function(*o) ||
            detail::onnx_ir::is_forgiven_constant(tables_, *o);
   }
   [[nodiscard]] bool can_outline(op o) const {
     return o->name != detail::onnx_ir::gradient && !is_frozen(*o) &&
            !detail::onnx_ir::is_forgiven_constant(tables_, *o);
   }
-  /// ONNX defines a call as its function's body with the names replaced, for values of every type.
-  static bool can_pass(value /*v*/, crossing /*way*/) { return true; }
+  /// False only where a value such as an int4 tensor or a map would pass through two signatures in a row.
+  static bool can_pass(value v, crossing way) {
+    return way == crossing::in ? detail::onnx_ir::can_enter_function(v)
+                               : detail::onnx_ir::can_leave_function(v);
+  }
   /// No standard operator needs a constant operand. Any other may, so its Constant nodes stay in its sight.
-  [[nodiscard]] bool accepts_passed(op user, std::size_t index, crossing /*way*/) const {
+  [[nodiscard]] bool accepts_passed(op user, std::size_t index, crossing way) const {
+    if (way == crossing::in && user->definition != nullptr &&
+        detail::onnx_ir::must_not_skip_level(user->operands[index]))
+      return false;
     const op producer = user->operands[index] != nullptr ? user->operands[index]->producer : nullptr;
     return producer == nullptr || !is_constant(producer) || user->callee != nullptr ||
            detail::onnx_ir::is_known_operator(*user) || !can_outline(producer);
   }
   /// A subgraph is an attribute, which a call cannot inherit.
   static bool can_become_call(op /*o*/) { return false; }
-  /// Attributes had no `type` in IR version 1, and need one in the version that functions do.
+  /// Attributes had no `type` in IR version 1, and need one in the version that functions do. After a call
+  /// with an overload onnxruntime lacks types, and one such operand would leave all results of a new call
+  /// untyped.
   [[nodiscard]] bool can_call_from(block b) const {
-    return tables_.model->ir_version() >= 2 && !origin_of(*b)->frozen;
+    return tables_.model->ir_version() >= 2 && !origin_of(*b)->frozen && !origin_of(*b)->reaches_overload;
   }
 
-  /// Raises the model's IR version to 8, if it is lower.
+  /// Raises the model's IR version to 8, if it is lower. From version 10 the function has the `value_info` of
+  /// its parameters and results.
   block create_function(const boundary<op, value>& edge) {
     return detail::onnx_ir::add_function(tables_, domain_, edge.name, *edge.anchor, edge.inputs);
   }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/adapters/onnx/detail/function_types.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
@@ -149,9 +150,18 @@ inline graph* add_function(tables& in, const std::string& domain, std::string_vi
   function.set_name(in.operator_names.fresh(prefix + std::string{wish}).substr(prefix.size()));
   *function.mutable_opset_import() = opsets_of(in, *anchor.origin);
 
-  graph& body = in.graphs.emplace_back(graph{
-      .function = &function, .input_count = inputs.size(), .rank = in.graphs.size(), .awaits_nodes = true});
-  for (const value* input : inputs) body.arguments.push_back(in.add_value(input->name, nullptr));
+  graph& body = in.graphs.emplace_back(graph{.function = &function,
+                                             .input_count = inputs.size(),
+                                             .rank = in.graphs.size(),
+                                             .awaits_nodes = true,
+                                             .is_new = true,
+                                             .is_outlined = true});
+  for (const value* input : inputs) {
+    value& parameter = *body.arguments.emplace_back(in.add_value(input->name, nullptr));
+    parameter.info = entry_in_new_function(in, *input);
+    parameter.parameter_of = &body;
+    parameter.rarity = input->rarity;
+  }
   in.roots.push_back(&body);
   in.touch(&body);
   return &body;
@@ -173,12 +183,13 @@ inline std::vector<node*> set_function_outputs(tables& in, graph& body, std::spa
     body.outputs = constant.results = {in.add_value(in.value_names.fresh(placeholder_name), &constant)};
   }
   body.ports.clear();
-  for (const value* output : body.outputs) body.ports.emplace_back().declared.set_name(output->name);
+  for (value* output : body.outputs) body.ports.emplace_back().declared.set_name(mark_yielded(output)->name);
   in.touch(&body);
   return made;
 }
 
 inline void set_callee(tables& in, node& call, graph& function) {
+  if (call.callee != nullptr) widen_types(function, *call.callee);
   call.callee = call.definition = &function;
   const std::string overload = text_of(*function.function, function_overload);
   set_entries(*call.proto, node_overload,

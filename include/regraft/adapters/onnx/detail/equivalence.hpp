@@ -62,7 +62,7 @@ class fingerprint {
   void add_declarations(const graph& body) {
     for (const port& place : body.ports) {
       add(place.declared.type().SerializeAsString());
-      add(place.forwarder_info);
+      if (!body.is_outlined) add(place.forwarder_info);
     }
     if (body.proto == nullptr) return;
     for (const pb::TensorAnnotation& annotation : body.proto->quantization_annotation()) {
@@ -120,9 +120,11 @@ inline fingerprint computation_of(const node& op) {
   return print;
 }
 
-/// All but the operator's name. Declared types count, because runtimes hold a subgraph to them.
+/// All but the operator's name. Declared types count, because runtimes hold a subgraph to them. Those of an
+/// outlined function do not: it widens them when it takes over the calls of a twin.
 inline fingerprint fingerprint_of(const node& op) {
   fingerprint print = computation_of(op);
+  if (op.origin->is_outlined && (op.parent == nullptr || op.parent == op.origin)) return print;
   for (const value* result : op.results) print.add(result->info);
   return print;
 }
@@ -133,7 +135,10 @@ inline bool same_operator(const node& a, const node& b) { return a.name == b.nam
 inline fingerprint fingerprint_of(const value& argument) {
   fingerprint print;
   print.add(argument.declared);
-  print.add(argument.info);
+  if (argument.parameter_of == nullptr || !argument.parameter_of->is_outlined) print.add(argument.info);
+  // A function for common types may lack the Identity nodes that rare ones need.
+  if (const type_rarity& rarity = argument.rarity; rarity.opset != 0 && argument.parameter_of != nullptr)
+    print.add(std::to_string(rarity.opset).append(rarity.may_be_absent ? " or absent" : ""));
   if (argument.initializer != nullptr) print.add(*argument.initializer);
   if (argument.sparse != nullptr) print.add(argument.sparse->indices());
   return print;

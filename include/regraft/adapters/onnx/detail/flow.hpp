@@ -108,7 +108,9 @@ inline pb::ValueInfoProto declaration_like(const value* example) {
 
 inline void edit_results(tables& in, node& op, slot_span slots) {
   apply_slots(op.results, slots, [&](const value* example) {
-    return in.add_value(in.value_names.fresh(declaration_like(example).name()), &op);
+    value* added = in.add_value(in.value_names.fresh(declaration_like(example).name()), &op);
+    if (example != nullptr) added->rarity = example->rarity;
+    return added;
   });
   in.touch(op.parent);
 }
@@ -118,7 +120,12 @@ inline void edit_arguments(tables& in, graph& body, slot_span slots) {
   apply_slots(body.arguments, slots, [&](const value* example) {
     const pb::ValueInfoProto declared = declaration_like(example);
     value* added = in.add_value(in.value_names.fresh(declared.name()), nullptr);
-    if (body.function == nullptr) added->declared = declared;
+    if (example != nullptr) added->rarity = example->rarity;
+    if (body.function != nullptr) {
+      added->parameter_of = &body;
+    } else {
+      added->declared = declared;
+    }
     return added;
   });
   body.input_count = body.arguments.size() - initializers;
@@ -151,7 +158,7 @@ inline void edit_outputs(tables& in, graph& body, slot_span slots) {
   const std::vector<value*> annotated(body.outputs.begin() + std::ssize(body.ports), body.outputs.end());
   std::vector<slot<value*>> edit(slots.begin(), slots.end());
   std::erase_if(edit, [&](const slot<value*>& each) { return each.old && *each.old >= yields; });
-  apply_slots(body.outputs, edit, [](value* output) { return output; });
+  apply_slots(body.outputs, edit, mark_yielded);
   apply_slots(body.ports, edit,
               [](const value* output) { return port{.declared = declaration_like(output)}; });
   body.outputs.insert(body.outputs.end(), annotated.begin(), annotated.end());

@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 
+#include <regraft/adapters/onnx/detail/effects.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
@@ -76,7 +77,7 @@ inline void survey_types(tables& in) {
   for (const value& each : in.values) {
     const node* op = each.producer;
     const bool is_foreign =
-        op != nullptr && op->proto != nullptr && op->callee == nullptr && !is_known_operator(*op);
+        op != nullptr && op->proto != nullptr && op->callee == nullptr && !listed_effects(in, *op);
     const std::int64_t needed = identity_opset(each).value_or(is_foreign ? no_opset : 1);
     in.opset_for_any_value = std::max(in.opset_for_any_value, needed);
   }
@@ -91,14 +92,16 @@ inline bool can_be_forwarded(const tables& in, const node& op) {
   const std::int64_t opset = opset_for_identity(in, *op.origin);
   const auto yields = yields_of(*op.parent);
   return std::ranges::all_of(op.results, [&](const value* result) {
-    return identity_opset(*result).value_or(in.opset_for_any_value) <= opset ||
+    return identity_opset(*result).value_or(std::max(in.opset_for_any_value, result->rarity.opset)) <=
+               opset ||
            std::ranges::find(yields, result) == yields.end();
   });
 }
 
 /// For two values that are equal at run time: whether an Identity can make one from the other in any root.
 inline bool can_stand_in(const tables& in, const value& a, const value& b) {
-  return identity_opset(a).value_or(identity_opset(b).value_or(in.opset_for_any_value)) <= in.oldest_identity;
+  const std::int64_t unknown = std::max(in.opset_for_any_value, a.rarity.opset);
+  return identity_opset(a).value_or(identity_opset(b).value_or(unknown)) <= in.oldest_identity;
 }
 
 /// A subgraph's own dense initializer, of a type that Constant has there.

@@ -33,7 +33,7 @@ inline bool is_trained(const tables& in) {
 inline bool can_merge(const tables& in, const node& kept, const node& duplicate) {
   if (is_trained(in) || has_annotated_result(kept) || has_annotated_result(duplicate)) return false;
   // Runtimes fuse a quantized operator only with a DequantizeLinear that has no other user.
-  if (duplicate.name == "DequantizeLinear") return false;
+  if (duplicate.proto->op_type() == "DequantizeLinear") return false;
   // A graph that yields one value twice needs just such a node.
   return duplicate.name != "Identity" ||
          std::ranges::find(yields_of(*duplicate.parent), duplicate.results.front()) ==

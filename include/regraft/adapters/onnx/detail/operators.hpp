@@ -1,22 +1,18 @@
-// What ONNX's operators do, which their schemas do not say: effects, and how subgraphs run.
+// What the adapter knows about ONNX's operators apart from their effects: opsets, attributes, subgraphs.
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
-#include <vector>
 
 #include <range/v3/view/reverse.hpp>
 
 #include <regraft/adapters/onnx/detail/fields.hpp>
 #include <regraft/adapters/onnx/detail/operator_names.hpp>
+#include <regraft/adapters/onnx/detail/runtime_operator_names.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
-#include <regraft/ir/effects.hpp>
 #include <regraft/ir/region_facts.hpp>
 
 namespace regraft::detail::onnx_ir {
@@ -24,6 +20,7 @@ namespace regraft::detail::onnx_ir {
 using opset_list = google::protobuf::RepeatedPtrField<pb::OperatorSetIdProto>;
 
 inline constexpr std::string_view gradient = "ai.onnx.preview.training.Gradient";
+inline constexpr std::string_view flex_attention = "ai.onnx.preview.FlexAttention";
 
 inline bool is_standard_domain(std::string_view domain) {
   return is_default_domain(domain) || domain == "ai.onnx.ml" || domain == "ai.onnx.preview" ||
@@ -31,7 +28,7 @@ inline bool is_standard_domain(std::string_view domain) {
 }
 
 inline bool has_kernels(std::string_view domain) {
-  return is_standard_domain(domain) || domain == "com.microsoft";
+  return is_standard_domain(domain) || domain == microsoft_domain || domain == blocked_domain;
 }
 
 inline std::optional<std::int64_t> version_of(const opset_list& opsets, std::string_view domain) {
@@ -70,8 +67,13 @@ inline bool refers_to_caller(const node& op) {
   return std::ranges::any_of(all, [](const auto& each) { return !each.ref_attr_name().empty(); });
 }
 
-/// onnxruntime 1.26 forgets the overload of a call that stands in a function.
+/// Where such a call stands in a function, onnxruntime 1.26 infers no types for its results.
 inline bool names_overload(const node& op) { return !text_of(*op.proto, node_overload).empty(); }
+
+/// So this call loads only if its graph declares its results, and it reads no function's `value_info`.
+inline bool needs_declared_results(const node& op) {
+  return op.definition != nullptr && op.definition->reaches_overload;
+}
 
 inline bool has_annotated_result(const node& op) {
   return std::ranges::any_of(op.results, [](const value* each) { return each->is_annotated; });
@@ -90,8 +92,21 @@ inline bool is_forgiven_constant(const tables& in, const node& op) {
   return dense == nullptr || !is_classic_float(dense->t().data_type());
 }
 
-/// In a function, ONNX infers this one operator by expanding its definition without its default attribute.
+inline void spell_out_float(node& op, const std::string& type_attribute) {
+  if (find_attribute(op, type_attribute) != nullptr) return;
+  pb::AttributeProto& added = *op.proto->add_attribute();
+  added.set_name(type_attribute);
+  added.set_type(pb::AttributeProto::INT);
+  added.set_i(pb::TensorProto::FLOAT);
+}
+
+/// In a function, inference sees no default attributes. These operators then fail, or crash onnxruntime.
 inline void spell_out_defaults(const tables& in, node& op) {
+  // Until opset 17 that LayerNormalization is onnxruntime's own.
+  if (op.name == "SimplifiedLayerNormalization" ||
+      (op.name == "LayerNormalization" && default_opset(in, op) < 17))
+    spell_out_float(op, "stash_type");
+  if (op.name == "com.microsoft.DequantizeBFP") spell_out_float(op, "dtype");
   if (op.name != "MeanVarianceNormalization" || default_opset(in, op) < 9) return;
   if (find_attribute(op, "axes") != nullptr) return;
   pb::AttributeProto& axes = *op.proto->add_attribute();
@@ -106,11 +121,23 @@ inline bool is_control_flow(const node& op) {
   return (op.name == "Loop" || op.name == "Scan" || op.name == "SequenceMap") && op.regions.size() == 1;
 }
 
-inline bool is_random(const tables& in, const node& op) {
-  if (op.name == "Dropout") {  // Its mode is an operand since opset 12, and was an attribute until 7.
-    return (op.operands.size() > 2 && op.operands[2] != nullptr) || default_opset(in, op) < 7;
-  }
-  return is_random_operator(op.name);
+inline bool generates_sequence(const node& op) {
+  return op.definition == nullptr && op.proto->domain() == microsoft_domain &&
+         is_generating_operator(op.proto->op_type());
+}
+
+/// onnxruntime 1.26 cannot load these in a function. There it renames the inputs of subgraphs, which a search
+/// looks for by name, and no longer forgives the faults in its own rules of inference.
+inline bool fails_in_function(const node& op) {
+  if (op.definition != nullptr || op.proto->domain() != microsoft_domain) return false;
+  const std::string& name = op.proto->op_type();
+  return is_generating_operator(name) || name == "QEmbedLayerNormalization" || name == "RemovePadding" ||
+         name == "UnfoldTensor" || (name == "QAttention" && op.results.size() > 1);
+}
+
+/// Any operator but the standard ones may know its subgraph's inputs and outputs by name, as BeamSearch does.
+inline bool has_named_interface(const graph& body) {
+  return body.holder != nullptr && !is_control_flow(*body.holder) && body.holder->name != flex_attention;
 }
 
 /// A standard operator of which the adapter knows all that it does.
@@ -121,56 +148,8 @@ inline bool is_known_operator(const node& op) {
          op.name == "Dropout";
 }
 
-/// Defined for every operand of the right type. Any other operator can fail on a shape or an index.
-inline bool is_total(const node& op) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"Abs",   "Acos",        "Acosh",     "Asin",     "Asinh",      "Atan",  "Atanh",     "Ceil",
-       "Celu",  "Constant",    "Cos",       "Cosh",     "Elu",        "Erf",   "Exp",       "Floor",
-       "Gelu",  "HardSigmoid", "HardSwish", "Identity", "IsInf",      "IsNaN", "LeakyRelu", "Log",
-       "Mish",  "Neg",         "NonZero",   "Not",      "Reciprocal", "Relu",  "Round",     "Selu",
-       "Shape", "Sigmoid",     "Sign",      "Sin",      "Sinh",       "Size",  "Softplus",  "Softsign",
-       "Sqrt",  "Tan",         "Tanh"});
-  return std::ranges::binary_search(names, op.name);
-}
-
-/// Of a node that is not a call. The one resource is the state of the random generators.
-inline op_effects operator_effects(const tables& in, const node& op) {
-  if (is_frozen(op) || !is_known_operator(op)) return unknown_effects;
-  if (is_random(in, op)) return {.reads = 1, .writes = 1, .may_trap = true};
-  return {.may_trap = !is_total(op) || default_opset(in, op) > newest_opset};
-}
-
-/// The shapes that a function declares may hold only for the calls that the model makes.
 inline bool declares_shapes(const graph& function) {
   return !entries_of(*function.function, function_value_info).empty();
-}
-
-/// Of every node that a call of the function can reach.
-inline op_effects function_effects(const tables& in, graph& function) {
-  if (function.summary) return *function.summary;
-  op_effects sum;
-  std::vector<graph*> open{&function};
-  std::unordered_set<const graph*> seen{&function};
-  while (!open.empty()) {
-    graph& next = *open.back();
-    open.pop_back();
-    if (next.awaits_nodes || next.frozen) return unknown_effects;
-    if (next.summary) {
-      sum |= *next.summary;
-      continue;
-    }
-    sum.may_trap = sum.may_trap || declares_shapes(next);
-    for_each_graph(next, [&](const graph& body) {
-      for (const node* op : body.nodes) {
-        if (op->callee == nullptr || !op->regions.empty()) {
-          sum |= operator_effects(in, *op);
-        } else if (seen.insert(op->callee).second) {
-          open.push_back(op->callee);
-        }
-      }
-    });
-  }
-  return function.summary.emplace(sum);
 }
 
 /// The value of an `int64` or `bool` of one element that no caller can change.
@@ -210,6 +189,8 @@ inline region_facts facts_of(const graph& body) {
             .is_function = true};
   }
   const node& holder = *body.holder;
+  if (generates_sequence(holder) || holder.name == flex_attention)
+    return {.runs = frequency::unknown, .ordered = body.sorted, .takes_ops = !is_frozen(holder)};
   if (!is_control_flow(holder)) return {.ordered = body.sorted};
   frequency runs = is_sure_to_run(holder) ? frequency::at_least_once : frequency::repeatedly;
   if (holder.name == "If") runs = frequency::at_most_once;

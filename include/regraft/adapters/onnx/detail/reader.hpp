@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -16,6 +17,7 @@
 #include <regraft/adapters/onnx/detail/forwarding.hpp>
 #include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/rare_types.hpp>
 #include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
@@ -24,7 +26,8 @@ namespace regraft::detail::onnx_ir {
 /// It changes nothing in the model.
 class reader {
  public:
-  explicit reader(tables& into) : tables_(into), model_(*into.model) {}
+  reader(tables& into, std::string_view function_domain)
+      : tables_(into), model_(*into.model), function_domain_(function_domain) {}
 
   /// Gives the first fault, if the model's names do not resolve.
   std::optional<std::string> read() {
@@ -37,7 +40,9 @@ class reader {
     }
     if (fault_) return fault_;
     close_off_what_is_unclear();
+    find_callers_of_overloads();
     survey_types(tables_);
+    rarity_survey{tables_}.run();
     return std::nullopt;
   }
 
@@ -49,8 +54,10 @@ class reader {
 
   void declare(pb::FunctionProto& function) {
     // Training graphs call unseen.
-    graph& body = tables_.graphs.emplace_back(graph{
-        .function = &function, .rank = tables_.graphs.size(), .is_public = model_.training_info_size() > 0});
+    graph& body = tables_.graphs.emplace_back(graph{.function = &function,
+                                                    .rank = tables_.graphs.size(),
+                                                    .is_public = model_.training_info_size() > 0,
+                                                    .is_outlined = function.domain() == function_domain_});
     tables_.roots.push_back(&body);
     tables_.operator_names.keep(qualified(function.domain(), function.name()));
     functions_.declare(body);
@@ -63,6 +70,20 @@ class reader {
       if (tables_.unknown_field) root->frozen = root->is_public = true;
       if (!root->frozen) continue;
       for (graph* callee : root->callees) callee->is_public = true;
+    }
+  }
+
+  void find_callers_of_overloads() {
+    std::vector<graph*> open;
+    std::unordered_map<const graph*, std::vector<graph*>> callers;
+    for (graph* root : std::span{tables_.roots}.subspan(1)) {
+      if (root->reaches_overload) open.push_back(root);
+      for (const graph* callee : root->callees) callers[callee].push_back(root);
+    }
+    for (std::size_t next = 0; next < open.size(); ++next) {
+      for (graph* caller : callers[open[next]]) {
+        if (!std::exchange(caller->reaches_overload, true)) open.push_back(caller);
+      }
     }
   }
 
@@ -86,7 +107,7 @@ class reader {
     if (body.proto != nullptr) {
       read_arguments(body, *body.proto);
     } else {
-      for (const std::string& name : body.function->input()) add_argument(body, name);
+      for (const std::string& name : body.function->input()) add_argument(body, name)->parameter_of = &body;
       body.input_count = body.arguments.size();
       read_default_graphs(body);
     }
@@ -116,6 +137,7 @@ class reader {
 
   void leave(graph& body) {
     if (&body != tables_.roots.front() && !fault_) fold_forwarders(body);
+    std::ranges::for_each(body.outputs, mark_yielded);
     scopes_.close();
   }
 
@@ -150,6 +172,9 @@ class reader {
   void read_arguments(graph& body, pb::GraphProto& proto) {
     for (const pb::ValueInfoProto& input : proto.input()) add_argument(body, input.name())->declared = input;
     body.input_count = body.arguments.size();
+    if (has_named_interface(body)) {
+      for (const value* input : body.arguments) tables_.fixed_input_names.insert(input->name);
+    }
     for (pb::TensorProto& tensor : *proto.mutable_initializer()) {
       const bool is_trained = body.holder == nullptr && model_.training_info_size() > 0;
       const bool overridable = scopes_.find_local(tensor.name()) != nullptr || is_trained;
@@ -209,6 +234,7 @@ class reader {
   void resolve_call(node& op) {
     const function_table::entry found = functions_.find(*op.proto);
     op.definition = found.body;
+    if (root_->function != nullptr && names_overload(op)) root_->reaches_overload = true;
     if (found.body != nullptr) root_->callees.push_back(found.body);
     if (!found.is_exact) return;
     op.callee = found.body;
@@ -317,6 +343,7 @@ class reader {
 
   tables& tables_;
   pb::ModelProto& model_;
+  std::string_view function_domain_;
   graph* root_ = nullptr;
   scope_stack scopes_;
   function_table functions_;

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <type_traits>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,18 @@ namespace pb = ::ONNX_NAMESPACE;
 
 struct node;
 struct graph;
+
+/// How far a value's type may be from a tensor of IR version 4 or a sequence of those: see rare_types.hpp.
+struct type_rarity {
+  /// The first opset whose Identity takes every type that it may have, or 0 if none of them is rare.
+  std::int64_t opset = 0;
+  /// The model's opsets have no such Identity, or onnxruntime has none.
+  bool lacks_identity = false;
+  /// It is a parameter that some call leaves out.
+  bool may_be_absent = false;
+
+  friend bool operator==(const type_rarity&, const type_rarity&) = default;
+};
 
 /// An absent operand is a null `value*`. An absent result is a value with no name.
 struct value {
@@ -42,11 +55,22 @@ struct value {
   const pb::SparseTensorProto* sparse = nullptr;
   /// The graph that holds its initializer.
   graph* home = nullptr;
+  /// The function that takes it.
+  const graph* parameter_of = nullptr;
+  type_rarity rarity{};
   /// It always holds its dense initializer: no caller overrides it, and no training step updates it.
   bool is_constant = false;
   /// A quantization annotation names it.
   bool is_annotated = false;
+  /// It is or was among the outputs of a graph.
+  bool is_yielded = false;
 };
+
+/// Gives its argument, which may be absent.
+inline value* mark_yielded(value* output) {
+  if (output != nullptr) output->is_yielded = true;
+  return output;
+}
 
 /// Null where the model does not say.
 inline const pb::TypeProto* declared_type(const value& v) {
@@ -119,6 +143,16 @@ struct graph {
   bool frozen = false;
   /// A new function whose nodes a view may still be holding back.
   bool awaits_nodes = false;
+  /// A function that has never been written.
+  bool is_new = false;
+  /// A function in the domain of new ones. Its `value_info` records what its calls pass, and is no contract.
+  bool is_outlined = false;
+  /// A function that a call which left its guard can reach.
+  bool is_speculated = false;
+  /// A function that holds a call with an overload, or can reach one that does.
+  bool reaches_overload = false;
+  /// The twin whose `value_info` was last widened to hold for this function's calls.
+  const graph* widened = nullptr;
   std::optional<op_effects> summary{};
 };
 
@@ -254,6 +288,9 @@ struct tables {
   /// What training graphs define. They are run as one graph with the main one, which must keep clear of
   /// these.
   std::vector<std::string> training_names{};
+  /// The names of the inputs of subgraphs that keep them. Inside, these hide the values around.
+  std::unordered_set<std::string> fixed_input_names{};
+  purity_claim claim{};
   /// The first field that the adapter has no rule for.
   std::optional<std::string> unknown_field{};
   /// The opset from which Identity takes every value of the model, and the oldest that a new one would have.
@@ -293,7 +330,9 @@ struct tables {
     value* added = add_value(example.name, producer);
     added->info = example.info;
     added->declared = example.declared;
+    added->rarity = example.rarity;
     added->is_annotated = example.is_annotated;
+    added->is_yielded = example.is_yielded;
     return added;
   }
 

@@ -5,16 +5,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include <regraft/adapters/onnx/detail/fields.hpp>
+#include <regraft/adapters/onnx/detail/flow.hpp>
 #include <regraft/adapters/onnx/detail/forwarding.hpp>
+#include <regraft/adapters/onnx/detail/function_types.hpp>
 #include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/detail/rare_types.hpp>
 #include <regraft/adapters/onnx/detail/sharding.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
 
@@ -32,6 +37,7 @@ class root_writer {
       for (const std::string& name : tables_.training_names) scopes_.bind(name, nullptr);
     }
     for_each_graph(root_, [&](graph& body) { enter(body); }, [&](graph&) { scopes_.close(); });
+    root_.is_new = false;
   }
 
  private:
@@ -39,15 +45,18 @@ class root_writer {
   void enter(graph& body) {
     scopes_.open();
     tables_.unlink(body);
+    if (has_named_interface(body)) keep_input_names(body);
     for (value* argument : body.arguments) claim(*argument);
     const bool is_main = &body == tables_.roots.front();
-    std::vector<bool> forwarded = is_main ? name_interface(body) : std::vector<bool>{};
+    const bool keeps_output_names = is_main || (has_named_interface(body) && has_free_output_names(body));
+    std::vector<bool> forwarded = keeps_output_names ? name_interface(body) : std::vector<bool>{};
     for (node* op : body.nodes) {
       for (value* result : op->results) claim(*result);
     }
-    if (!is_main) forwarded = name_outputs(body);
+    if (!keeps_output_names) forwarded = name_outputs(body);
 
     node_names_.clear();
+    if (body.function != nullptr) forward_parameters(body);
     for (node* op : body.nodes) write_node(body, *op);
     for (std::size_t i = 0; i < forwarded.size(); ++i) {
       if (forwarded[i]) write_forwarder(body, body.outputs[i], body.ports[i]);
@@ -69,17 +78,46 @@ class root_writer {
     scopes_.bind(named.name, &named);
   }
 
-  /// The model's output names are fixed, so values take them. Gives the outputs that need an Identity node.
-  std::vector<bool> name_interface(graph& main) {
-    std::vector<bool> forwarded(main.ports.size());
-    for (std::size_t i = 0; i < main.ports.size(); ++i) {
-      const std::string& name = main.ports[i].declared.name();
-      if (main.outputs[i]->name == name && !scopes_.contains(name)) scopes_.bind(name, main.outputs[i]);
+  /// An input may hide a value around it that the subgraph does not use.
+  void keep_input_names(graph& body) {
+    for (value* input : std::span{body.arguments}.first(body.input_count)) {
+      const value* hidden = scopes_.find(input->name);
+      if (hidden == nullptr || !is_used_in(body, hidden)) scopes_.bind(input->name, input);
     }
-    for (std::size_t i = 0; i < main.ports.size(); ++i) {
-      const std::string& name = main.ports[i].declared.name();
+  }
+
+  static bool is_used_in(graph& top, const value* wanted) {
+    bool found = false;
+    for_each_graph(top, [&](const graph& body) {
+      const auto uses_it = [&](const node* op) { return std::ranges::count(op->operands, wanted) > 0; };
+      found =
+          found || std::ranges::count(body.outputs, wanted) > 0 || std::ranges::any_of(body.nodes, uses_it);
+    });
+    return found;
+  }
+
+  [[nodiscard]] bool has_free_output_names(const graph& body) const {
+    for (std::size_t i = 0; i < body.ports.size(); ++i) {
+      const std::string& name = body.ports[i].declared.name();
+      if (body.outputs[i] == nullptr ||
+          (scopes_.contains(name) && scopes_.find_local(name) != body.outputs[i]))
+        return false;
+    }
+    return true;
+  }
+
+  /// Values take the names of outputs that are fixed, as the model's are. Gives the outputs that need an
+  /// Identity node.
+  std::vector<bool> name_interface(graph& body) {
+    std::vector<bool> forwarded(body.ports.size());
+    for (std::size_t i = 0; i < body.ports.size(); ++i) {
+      const std::string& name = body.ports[i].declared.name();
+      if (body.outputs[i]->name == name && !scopes_.contains(name)) scopes_.bind(name, body.outputs[i]);
+    }
+    for (std::size_t i = 0; i < body.ports.size(); ++i) {
+      const std::string& name = body.ports[i].declared.name();
       if (scopes_.contains(name)) continue;
-      value* output = main.outputs[i];
+      value* output = body.outputs[i];
       forwarded[i] = scopes_.find(output->name) == output;
       if (!forwarded[i]) output->name = name;
       scopes_.bind(name, forwarded[i] ? nullptr : output);
@@ -97,6 +135,8 @@ class root_writer {
         port& place = body.ports[i];
         if (output == nullptr || scopes_.find_local(output->name) != output) continue;
         if (!may_rename && output->name != place.declared.name()) continue;
+        if (body.function != nullptr && is_call_result(*output) && takes_identity(tables_, body, *output))
+          continue;
         const bool is_own = output->producer != nullptr || output == place.direct;
         if (!(is_own && yielded.insert(output).second) && can_forward(*output, place)) continue;
         place.declared.set_name(output->name);
@@ -138,13 +178,25 @@ class root_writer {
       spell_out_defaults(tables_, op);
       for (graph* inner : op.regions) forward_arguments(*inner);
     }
-    // A new function declares no types, so that it can serve calls with others.
+    // A function that has calls already may be given other types than the node had where it came from.
     if (body.function != nullptr && op.origin != &root_) {
-      for (value* result : op.results) result->info = result->declared = std::nullopt;
+      for (value* result : op.results) {
+        result->info = body.is_new ? entry_in_new_function(tables_, *result) : std::nullopt;
+        result->declared = std::nullopt;
+      }
     }
+    if (needs_declared_results(op)) declare_results(body, op);
     op.origin = &root_;
     op.adopted = true;
     append(body, op.proto);
+  }
+
+  /// For results whose types stood among the outputs of a graph that they have left.
+  static void declare_results(const graph& body, const node& op) {
+    for (value* result : op.results) {
+      if (!result->info && result->declared && std::ranges::count(yields_of(body), result) == 0)
+        result->info = declaration_like(result);
+    }
   }
 
   /// ONNX 1.22's inliner garbles a subgraph that yields its own argument, so in a function it gets an
@@ -155,14 +207,28 @@ class root_writer {
     }
   }
 
+  /// The signature gets a new name for the parameter, and an Identity node gives the old one its value.
+  void forward_parameters(graph& body) {
+    for (const value* parameter : parameters_to_forward(tables_, body)) {
+      const std::string& name = signature_names_[parameter] = tables_.value_names.fresh(parameter->name);
+      write_identity(body, name, parameter->name, std::nullopt);
+    }
+  }
+
   void write_forwarder(graph& body, const value* source, const port& place) {
+    write_identity(body, source != nullptr ? source->name : std::string{}, place.declared.name(),
+                   place.forwarder);
+  }
+
+  void write_identity(graph& body, const std::string& input, const std::string& output,
+                      const std::optional<pb::NodeProto>& original) {
     pb::NodeProto* identity = body.forwarders.emplace_back(tables_.new_proto());
-    if (place.forwarder) *identity = *place.forwarder;
+    if (original) *identity = *original;
     identity->set_op_type("Identity");
     identity->clear_input();
     identity->clear_output();
-    identity->add_input(source != nullptr ? source->name : std::string{});
-    identity->add_output(place.declared.name());
+    identity->add_input(input);
+    identity->add_output(output);
     import_opset("", first_opset_with_optional_identity);
     append(body, identity);
   }
@@ -187,8 +253,14 @@ class root_writer {
     add_opset(*model.mutable_opset_import(), domain, version);
   }
 
-  static void write_function_signature(graph& body) {
-    spell(*body.function->mutable_input(), body.arguments);
+  [[nodiscard]] const std::string& signature_name(const value& argument) const {
+    const auto found = signature_names_.find(&argument);
+    return found != signature_names_.end() ? found->second : argument.name;
+  }
+
+  void write_function_signature(graph& body) const {
+    body.function->clear_input();
+    for (const value* parameter : body.arguments) body.function->add_input(signature_name(*parameter));
     body.function->clear_output();
     for (const port& place : body.ports) body.function->add_output(place.declared.name());
   }
@@ -217,9 +289,7 @@ class root_writer {
   }
 
   void write_value_info(graph& body, const std::vector<bool>& forwarded) const {
-    constexpr std::int64_t first_version_with_function_value_info = 10;
-    if (body.function != nullptr && tables_.model->ir_version() < first_version_with_function_value_info &&
-        !declares_shapes(body))
+    if (body.function != nullptr && !functions_take_value_info(*tables_.model) && !declares_shapes(body))
       return;
     std::vector<std::string> of_function;
     if (body.proto != nullptr) body.proto->clear_value_info();
@@ -232,7 +302,7 @@ class root_writer {
         of_function.push_back(info->SerializeAsString());
       }
     };
-    for (value* argument : body.arguments) list(argument->info, argument->name);
+    for (value* argument : body.arguments) list(argument->info, signature_name(*argument));
     for (const node* op : body.nodes) {
       for (value* result : op->results) list(result->info, result->name);
     }
@@ -246,6 +316,7 @@ class root_writer {
   graph& root_;
   scope_stack scopes_;
   std::unordered_set<std::string_view> node_names_;
+  std::unordered_map<const value*, std::string> signature_names_;
 };
 
 inline void remove_dropped_functions(tables& from) {
