@@ -1,7 +1,8 @@
 subdir('support')
 
 # Each folder adds its doctest programs: `NAME: sources` to unit_tests, `NAME: [sources, dependencies]` to
-# host_tests. `ninja tests/NAME_test` builds one, and `meson test NAME` runs it.
+# host_tests, where a third entry takes the place of test_dep.
+# `ninja tests/NAME_test` builds one, and `meson test NAME` runs it.
 unit_tests = {'oracle': files('reference/interpreter.cpp', 'support/differential_test.cpp')}
 host_tests = {}
 
@@ -43,7 +44,7 @@ foreach name, sources : unit_tests
   test(name, program, timeout: 1800, priority: 1)
 endforeach
 foreach name, parts : host_tests
-  test(name, executable(name + '_test', parts[0], dependencies: [test_dep, parts[1]]), timeout: 900)
+  test(name, executable(name + '_test', parts[0], dependencies: [parts.get(2, test_dep), parts[1]]), timeout: 900)
 endforeach
 
 # A missing host shows as a skipped test, so that a run says what it left out.

@@ -170,9 +170,12 @@ failure transform(const command& which, const request& wish) {
   if (result.error) return result.error;
   if (!(std::cout << result.output << std::flush)) return "cannot write to standard output";
   if (wish.output.empty()) return std::nullopt;
-  failure fault = check_complete(model, wish.input);
-  if (!fault && wish.runs_checker) fault = run_checker(model, wish.input);
-  if (fault) return "the result fails ONNX's checker, which is a fault in regraft: " + *fault;
+  if (const failure fault = check_complete(model, wish.input))
+    return "the result is incomplete, which is a fault in regraft: " + *fault;
+  if (const failure fault = wish.runs_checker ? run_checker(model, wish.input) : std::nullopt) {
+    return "the result fails ONNX's checker: " + *fault +
+           "\nUnless that is a limit on size, it is a fault in regraft. --no-check writes the result anyway.";
+  }
   if (data_folders(wish.input, wish.output).empty() && !data_files(model).empty())
     warn("external data cannot go along to '" + wish.output +
          "', and must lie beside the result wherever that is saved");

@@ -264,7 +264,7 @@ TEST_CASE("the manual's example partitions a model") {
 TEST_CASE("a model on an arena is edited in place, into the domain that the caller names") {
   const onnx::ModelProto before = model_from(branches);
   google::protobuf::Arena arena;
-  onnx::ModelProto& model = *google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
+  onnx::ModelProto& model = *onnx::ModelProto::default_instance().New(&arena);
   model = before;
   onnx_adapter ir{model, "my.npu"};
   const auto choice = op_at(ir.main_graph(), 0);

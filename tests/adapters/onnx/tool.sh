@@ -89,6 +89,8 @@ model bad.onnx "$(node Relu z y)"
 refuses 1 "'z' is used but never defined" partition bad.onnx
 model bad.onnx "$(node Relux x y)"
 refuses 1 "No Op registered for Relux" partition bad.onnx
+expect 0 "" partition --no-check bad.onnx -o out.onnx
+refuses 2 "'--no-check' takes no value" partition --no-check=false bad.onnx
 model bad.onnx "$(node Relu y a) $(node Neg a y)"
 refuses 1 "dependence cycle" schedule bad.onnx
 model unsorted.onnx "$(node Neg a y) $(node Relu x a)"
@@ -131,6 +133,6 @@ expect 1 "differs from the model's external data" partition from/in.onnx -o othe
 [[ ! -e other/out.onnx && $(cat other/data/w.bin) == 87654321 ]] || fail "other data was overwritten"
 expect 1 "is needed for the model's external data" partition from/in.onnx -o from/data/w.bin
 weighted from/up.onnx ../to/data/w.bin
-refuses 1 "outside the model's folder" partition from/up.onnx
+refuses 1 "outside the model's folder" partition --no-check from/up.onnx
 weighted from/lost.onnx lost.bin
 refuses 1 "external data 'lost.bin' is missing" partition from/lost.onnx

@@ -40,7 +40,10 @@ WAYS = ["same", "detour", "absolute", "symbolic link", "hard link", "linked fold
 )
 def test_a_picture_replaces_neither_the_input_nor_its_data(way: str, path: str, role: str) -> None:
     files = save_weighted()
-    assert f"it is {role}" in tool(f"partition --dry-run --dot {another_name(way, path)} a/m.onnx", 1)
+    # The checker of ONNX 1.22 would refuse data that has a hard link.
+    assert f"it is {role}" in tool(
+        f"partition --no-check --dry-run --dot {another_name(way, path)} a/m.onnx", 1
+    )
     assert all(each.read_bytes() == contents for each, contents in files.items())
 
 
@@ -54,7 +57,7 @@ def test_a_picture_takes_the_place_of_neither_the_output_nor_its_data(picture: s
 @pytest.mark.parametrize("way", WAYS)
 def test_the_output_does_not_replace_data_that_only_the_input_needs(way: str) -> None:
     files = save_weighted("dead = Add(x, w) y = Neg(x)")
-    assert "external data" in tool(f"prune a/m.onnx -o {another_name(way, 'a/w.bin')}", 1)
+    assert "external data" in tool(f"prune --no-check a/m.onnx -o {another_name(way, 'a/w.bin')}", 1)
     assert all(each.read_bytes() == contents for each, contents in files.items())
 
 
