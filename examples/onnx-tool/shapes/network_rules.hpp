@@ -93,6 +93,7 @@ inline void resize_to(node& n, const numbers& axes, numbers sizes) {
   require(sizes.size() == axes.size() && !axes.empty());
   if (const std::string_view policy = n.text("keep_aspect_ratio_policy", "stretch"); policy != "stretch") {
     std::vector<float> ratios;
+    ratios.reserve(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i)
       ratios.push_back(as_float(sizes[i]) / as_float(at(shape, axes[i].get())));
     const float ratio = policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios);
