@@ -224,6 +224,7 @@ class plan_checker {
       case refusal_kind::cannot_outline:
         return !ir_.can_outline(subject);
       case refusal_kind::cannot_pass_out:
+        if (refused.witness) return !ir_.accepts_passed(*refused.witness, *refused.index, crossing::out);
         return !ir_.can_pass(subject->results[*refused.index], crossing::out);
       default:
         return objections_to({subject}).contains(refused.kind);

@@ -53,6 +53,7 @@ class cluster_reader {
     if (!options_.key) problem_.key_names.emplace_back();
     refusals_if_unmet_.clear();
     fixed_uses_.clear();
+    fixed_users_.clear();
   }
 
   void skip() { close_op(no_index); }
@@ -78,7 +79,7 @@ class cluster_reader {
 
   cluster_problem finish() {
     for (const auto number : fixed_uses_.keys().keys()) {
-      if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index);
+      if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index, unseen_use(number));
     }
     numbers_ = {};
     notes_ = roomy_vector<value_note>{};
@@ -173,6 +174,8 @@ class cluster_reader {
   struct fixed_use {
     std::uint32_t unseen = 0;  // How many are not yet known to be under an op that was added.
     std::uint32_t result_index = 0;
+    value result{};
+    bool can_leave = false;  // Only its users are at fault.
   };
 
   void close_op(std::uint32_t key) {
@@ -283,7 +286,8 @@ class cluster_reader {
     if (fixed_use* fixed = fixed_uses_.find(number);
         fixed != nullptr && !rules_.can_pass(v, site, crossing::out)) {
       --fixed->unseen;
-      require_merge_with_user(number, current_);
+      if (site.op) fixed_users_.insert(*site.op);
+      require_merge_with_user(number, current_, site);
     }
   }
 
@@ -297,7 +301,7 @@ class cluster_reader {
       if (!can_leave || !rules_.accepts_passed(site, crossing::out)) ++fixed;
     }
     const auto number = index == 0 ? current_ : number_of(result);
-    if (fixed > 0) note_fixed_uses(number, {fixed, index});
+    if (fixed > 0) note_fixed_uses(number, {fixed, index, result, can_leave});
     notes_[number] = {result, 0, fixed == 0 && rules_.can_pass(result, crossing::in)};
     problem_.values.values[number] = facts;
     if (index > 0) touch(number, value_table::defines, index);
@@ -305,11 +309,22 @@ class cluster_reader {
 
   [[gnu::noinline]] void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }
 
-  void require_merge_with_user(std::uint32_t number, vertex user) {
+  /// A use that cannot take the result from a call, under no op that was added.
+  std::optional<use_t<Ir>> unseen_use(std::uint32_t number) {
+    for (const use_t<Ir> site : ir_.uses(fixed_uses_.find(number)->result)) {
+      if (!rules_.accepts_passed(site, crossing::out) && !fixed_users_.contains(*site.op)) return site;
+    }
+    return std::nullopt;
+  }
+
+  void require_merge_with_user(std::uint32_t number, vertex user, std::optional<use_t<Ir>> site) {
     const vertex producer = problem_.values.values[number].producer;
+    const fixed_use& fixed = *fixed_uses_.find(number);
+    const bool blames_user = fixed.can_leave && site;
     problem_.required.push_back({producer, user});
-    refusals_if_unmet_.push_back({refusal_kind::cannot_pass_out, ops_[producer], std::nullopt,
-                                  fixed_uses_.find(number)->result_index});
+    refusals_if_unmet_.push_back({refusal_kind::cannot_pass_out, ops_[producer],
+                                  blames_user ? site->op : std::nullopt,
+                                  blames_user ? site->index : fixed.result_index});
   }
 
   Ir& ir_;
@@ -328,6 +343,7 @@ class cluster_reader {
   std::unordered_map<std::string, std::uint32_t> key_numbers_;
   std::vector<refusal_t<Ir>> refusals_if_unmet_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
+  set_of<Ir, op> fixed_users_;
   roomy_vector<use_t<Ir>> nested_sites_;
   roomy_vector<tally> tallies_;
   roomy_vector<first_touch> firsts_;

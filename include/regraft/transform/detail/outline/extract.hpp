@@ -46,7 +46,10 @@ class escaping_results {
     for (const op_t<Ir> member : finder.members()) {
       std::size_t index = 0;
       for (const value result : ir_.results(member)) {
-        if (!add(result, finder, rules))
+        const auto before = sites_.size();
+        if (const auto site = add(result, finder, rules))
+          return refusal_t<Ir>{refusal_kind::cannot_pass_out, unit, site->op, site->index};
+        if (sites_.size() != before && !rules.can_pass(result, crossing::out))
           return refusal_t<Ir>{refusal_kind::cannot_pass_out, unit, member, index};
         ++index;
       }
@@ -61,16 +64,17 @@ class escaping_results {
   }
 
  private:
-  bool add(value result, const capture_finder<Ir>& finder, const boundary_rules<Ir>& rules) {
+  /// Gives the first use that cannot take the result from a call.
+  std::optional<use_t<Ir>> add(value result, const capture_finder<Ir>& finder,
+                               const boundary_rules<Ir>& rules) {
     const auto before = sites_.size();
     for (const use_t<Ir> site : ir_.uses(result)) {
       if (finder.is_inside(site)) continue;
-      if (!rules.accepts_passed(site, crossing::out)) return false;
+      if (!rules.accepts_passed(site, crossing::out)) return site;
       sites_.push_back({site, static_cast<std::uint32_t>(values_.size())});
     }
-    if (sites_.size() == before) return true;
-    values_.push_back(result);
-    return rules.can_pass(result, crossing::out);
+    if (sites_.size() != before) values_.push_back(result);
+    return std::nullopt;
   }
 
   Ir& ir_;

@@ -208,9 +208,10 @@ class region_outliner {
     for (const auto [i, operand] : ranges::views::enumerate(leading_)) {
       if (!passes(operand, crossing::in)) return refuse(refusal_kind::cannot_pass_in, {}, i);
     }
-    for (const auto [i, result] : ranges::views::enumerate(outputs_)) {
+    for (const value result : outputs_) {
       for (const use_t<Ir> site : ir_.uses(result)) {
-        if (!rules_.accepts_passed(site, crossing::out)) return refuse(refusal_kind::cannot_pass_out, {}, i);
+        if (!rules_.accepts_passed(site, crossing::out))
+          return refuse(refusal_kind::cannot_pass_out, site.op, site.index);
       }
     }
     return std::nullopt;
