@@ -1,14 +1,11 @@
 // MLIR's side of a run of a shared pass: the adapter, diagnostics, and the options that name ops.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include <llvm/Support/MathExtras.h>
 #include <mlir/IR/Diagnostics.h>
 
 #include <regraft/adapters/mlir/adapter.hpp>
@@ -19,16 +16,37 @@
 
 namespace regraft::mlir_plugin {
 
+/// An adapter asks its hook once about each op, so it is made anew when an option changes the hook's answers.
+class restartable_adapter : public mlir_adapter {
+ public:
+  using mlir_adapter::mlir_adapter;
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the passes know this type.
+  void assume_pure(purity_claim claim) {
+    claim_ = claim;
+    mlir_adapter::assume_pure(std::move(claim));
+  }
+
+  /// The claim of purity stays.
+  void restart(restartable_adapter fresh) {
+    fresh.assume_pure(std::move(claim_));
+    *this = std::move(fresh);
+  }
+
+ private:
+  purity_claim claim_;
+};
+
 class host {
  public:
-  using ir_type = mlir_adapter;
+  using ir_type = restartable_adapter;
   static constexpr bool offers_dry_run = true;
 
   explicit host(mlir::Operation* scope) : scope_(scope) {}
   host(const host&) = delete;
   host& operator=(const host&) = delete;
 
-  mlir_adapter& ir() { return ir_; }
+  ir_type& ir() { return ir_; }
   static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
     return driver::plugin_files().write_side_output(path, bytes);
   }
@@ -52,42 +70,18 @@ class host {
     if (!attribute.empty()) ops.callee_attribute = attribute;
     if (auto cause = why_no_call(ops)) return cause;
     chosen_ops_ = ops;
-    ir_ = make_adapter();
+    ir_.restart(make_adapter());
     return std::nullopt;
   }
 
   void open_regions_of(const passes::name_list& names) {
     opened_ = names;
-    ir_ = make_adapter();
-  }
-
-  /// In bytes. An extent that is not known counts as `dynamic_extent`, and a view owns nothing.
-  std::size_t size_of(mlir::Value value) {
-    const auto shaped = llvm::dyn_cast<mlir::ShapedType>(value.getType());
-    if (!shaped) return size_of_scalar(value.getType());
-    mlir::Operation* const maker = value.getDefiningOp();
-    if (llvm::isa<mlir::BaseMemRefType>(shaped) && (maker == nullptr || !ir_.effects(maker).allocates))
-      return word;
-    std::uint64_t size = size_of_scalar(shaped.getElementType());
-    for (const std::int64_t extent :
-         shaped.hasRank() ? shaped.getShape() : llvm::ArrayRef<std::int64_t>(dynamic_extent)) {
-      size = llvm::SaturatingMultiply(size, static_cast<std::uint64_t>(extent < 0 ? dynamic_extent : extent));
-    }
-    return static_cast<std::size_t>(std::min(size, largest));
+    ir_.restart(make_adapter());
   }
 
  private:
-  static constexpr std::size_t word = 8;
-  static constexpr std::int64_t dynamic_extent = 64;
-  static constexpr std::uint64_t largest = std::uint64_t{1} << 40U;  // Sums of sizes must not overflow.
-
-  static std::size_t size_of_scalar(mlir::Type type) {
-    return type.isIntOrFloat() ? (type.getIntOrFloatBitWidth() + 7) / 8 : word;
-  }
-
-  mlir_adapter make_adapter() {
-    return mlir_adapter{scope_,
-                        [this](mlir::OperationName name, mlir_op_facts& facts) { describe(name, facts); }};
+  ir_type make_adapter() {
+    return ir_type{scope_, [this](mlir::OperationName name, mlir_op_facts& facts) { describe(name, facts); }};
   }
 
   void describe(mlir::OperationName name, mlir_op_facts& facts) const {
@@ -121,7 +115,7 @@ class host {
   mlir::Operation* scope_;
   std::optional<mlir_function_ops> chosen_ops_;
   passes::name_list opened_{""};
-  mlir_adapter ir_ = make_adapter();
+  ir_type ir_ = make_adapter();
   bool failed_ = false;
 };
 

@@ -1,7 +1,6 @@
 // The side of a pass that knows the reference IR.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -54,8 +53,6 @@ class host {
       ir_.add_row(row);
     }
   }
-
-  std::size_t size_of(reference::value* subject) const { return ir_.size_of(subject); }
 
  private:
   void report(std::optional<reference::op*> at, std::string_view severity, const std::string& text) {

@@ -6,6 +6,7 @@ unit_tests += {'api_boundary_rules': files('0.2/boundary_rules.cpp')}
 unit_tests += {'api_call_limits': files('0.2/call_limits.cpp')}
 unit_tests += {'api_passes': files('0.2/descriptions.cpp', '0.2/passes.cpp', '0.2/supplies.cpp') + toy_sources}
 unit_tests += {'api_cse': files('0.2/cse.cpp')}
+unit_tests += {'api_described_rows': files('0.2/described_rows.cpp')}
 unit_tests += {'api_pruning': files('0.2/pruning.cpp')}
 unit_tests += {'api_result_parts': files('0.2/result_parts.cpp')}
 unit_tests += {'api_storage_laws': files('0.2/storage_laws.cpp')}

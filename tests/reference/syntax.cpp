@@ -222,10 +222,10 @@ TEST_CASE("aliases that double at each level are not expanded without end") {
 
 TEST_CASE("sizes come from the text of a type") {
   const module program;
-  CHECK(detail::size_in_bytes(program, "tensor<4x?x3xf32>") == 48);
-  CHECK(detail::size_in_bytes(program, "memref<2xindex, 3>") == 16);
-  CHECK(detail::size_in_bytes(program, "vector<8xbf16>") == 16);
-  CHECK(detail::size_in_bytes(program, "i1") == 1);
+  CHECK(detail::estimated_size(program, "tensor<4x?x3xf32>") == 48);
+  CHECK(detail::estimated_size(program, "memref<2xindex, 3>") == 16);
+  CHECK(detail::estimated_size(program, "vector<8xbf16>") == 16);
+  CHECK(detail::estimated_size(program, "i1") == 1);
 }
 
 }  // namespace

@@ -10,6 +10,10 @@
 
 namespace regraft::reference {
 
+namespace detail {
+struct op_description;
+}
+
 /// How an op's operands, regions, successors and results are wired. Control operands come first and go
 /// nowhere.
 enum class op_shape : std::uint8_t {
@@ -70,6 +74,9 @@ struct op_row {
   std::string_view token_type = {};
   /// If it gives a tensor or a memref, it may trap unless all sizes and positions are static.
   bool needs_static_shapes = false;
+  /// Set in the standard rows of the tensor dialects, whose `effects` are then only the most that an op may
+  /// have. Clear it in a copy of such a row that is to have other effects.
+  const detail::op_description* description = nullptr;
 };
 
 }  // namespace regraft::reference

@@ -41,6 +41,23 @@ both() {
   mlir-opt "$file" | "${@:2}" && mlir "$1" "$file" | "${@:2}" && reference "$1" "$file" | "${@:2}"
 }
 
+# alike PIPELINE: prints what both routes make of the case, which must be the same.
+alike() {
+  local file=${program:-$s}
+  mlir "$1" --allow-unregistered-dialect "$file" >plugin.mlir &&
+    reference "$1" "$file" | mlir-opt --allow-unregistered-dialect | diff plugin.mlir - >&2 && cat plugin.mlir
+}
+
+# remarks PIPELINE: prints the remarks that both routes make, which must be the same.
+remarks() {
+  local file=${program:-$s}
+  mlir "$1" --allow-unregistered-dialect "$file" 2>&1 >/dev/null | grep -o 'remark: .*' >plugin.txt &&
+    reference "$1" "$file" 2>&1 >/dev/null | grep -o 'remark: .*' | diff plugin.txt - >&2 && cat plugin.txt
+}
+
+# unchanged PIPELINE: neither route changes the case.
+unchanged() { alike "$1" | diff - <(mlir-opt --allow-unregistered-dialect "${program:-$s}"); }
+
 # shuffled COMMAND...: `both`, in a few random orders, and with the stores grouped into functions.
 shuffled() {
   local seed
@@ -77,4 +94,10 @@ hoisted() {
 none_matches() {
   cat >module.mlir
   grep -q func module.mlir && ! grep -E "$1" module.mlir
+}
+
+# valid_tosa: standard input keeps to TOSA's specification.
+valid_tosa() {
+  mlir-opt '--tosa-attach-target=profiles=pro_int,pro_fp extensions=controlflow,variable' \
+    --tosa-validate=strict-op-spec-alignment
 }

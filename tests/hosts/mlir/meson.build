@@ -1,6 +1,7 @@
 foreach name : [
   'affine-symbols',
   'assumptions',
+  'claims',
   'divisions',
   'hidden-effects',
   'immediates',
@@ -13,12 +14,16 @@ foreach name : [
   'shared-tensors',
   'sizes',
   'slices',
+  'stablehlo-effects',
+  'stablehlo-regions',
   'stack-scopes',
   'storage',
   'tasks',
+  'tensor-dialects',
   'tensor-results',
   'tosa-regions',
   'types',
+  'value-sizes',
 ]
   test(
     'hosts/mlir/' + name,

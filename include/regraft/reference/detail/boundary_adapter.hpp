@@ -39,9 +39,11 @@ class boundary_adapter : public overwrite_adapter {
     if (!is_passable(passed->type, way)) return false;
     if (is_tensor(passed)) {
       // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
-      if (has_writable_tensors_ || (has_shared_tensors_ && may_come_from(passed, false))) return false;
+      if (has_writable_tensors_ || (has_shared_tensors_ && may_share_memory(passed))) return false;
+    }
+    if (is_tensor(passed) && (passed->producer == nullptr || !has_value_semantics(passed->producer))) {
       // It writes in place to what a call returns, and a constant lies in read-only memory.
-      if (way == crossing::out && (may_come_from(passed, true) || may_fold(passed))) return false;
+      if (way == crossing::out && (may_be_read_only(passed) || may_fold(passed))) return false;
       if (way == crossing::out && may_alias_other_result(passed)) return false;
       if (way == crossing::in && may_be_overwritten_with_alias(passed)) return false;
     }
@@ -61,18 +63,22 @@ class boundary_adapter : public overwrite_adapter {
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand)) return false;
-    return kind.shape != op_shape::unknown || !is_constant(operand->producer) ||
-           !rules::needs_constants(user->name);
+    if (kind.shape != op_shape::unknown && kind.description == nullptr) return true;
+    return !is_constant(operand->producer) || !needs_constant(user, operand);
   }
 
-  /// `affine.apply` takes any symbol but an affine loop's counter, which `now` may be.
-  bool can_replace(value old, value /*now*/) {
+  bool can_replace(value old, value now) {
+    if (has_sealed_regions_ && would_capture(old, now)) return false;
+    // `affine.apply` takes any symbol but an affine loop's counter, which `now` may be.
     return !has_affine_ops_ ||
            !scopes_.around(*program_, rows_, region_of(defining_block(old))).under_affine_op ||
            !feeds_affine_op(old);
   }
 
  protected:
+  /// Behind an `indexed` view, a new op is in no block until the view writes its lists back.
+  static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
+
   bool gives_escaping_memory(op subject) {
     return gives_memory(row(subject)) && std::ranges::any_of(subject->results, [&](value result) {
              return is_memref(result) && heap_cell_escapes(result);
@@ -85,6 +91,20 @@ class boundary_adapter : public overwrite_adapter {
            std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result); });
   }
 
+  /// Whether the block is in a loop whose result is a symbol only because the loop is pure.
+  bool must_stay_pure(block place) {
+    for (std::size_t depth = 0; has_affine_ops_ && place != nullptr && depth < most_sources; ++depth) {
+      op owner = place->parent->parent;
+      place = owner->parent;
+      if (row(owner).shape == op_shape::function) break;
+      const bool is_loop = row(owner).shape == op_shape::for_loop || owner->name == "affine.for";
+      if (is_loop && !is_function_level(place) &&
+          std::ranges::any_of(owner->results, [&](value result) { return feeds_affine_op(result); }))
+        return true;
+    }
+    return false;
+  }
+
   /// Any value defined here is a valid affine symbol.
   bool is_function_level(block place) {
     return place != nullptr && row(place->parent->parent).shape == op_shape::function;
@@ -94,8 +114,9 @@ class boundary_adapter : public overwrite_adapter {
   bool feeds_affine_op(value start) {
     std::vector<value> reached;
     const auto reach = [&](value next) {
+      // The size of a view is a symbol if its source's is. That of a computed tensor is not.
       const bool counts =
-          program_->resolve(next->type) == "index" || shape_of(*program_, next->type).has_value();
+          program_->resolve(next->type) == "index" || is_memref(next) || (next == start && is_tensor(next));
       if (counts && std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
     };
     if (has_affine_ops_) reach(start);
@@ -134,6 +155,29 @@ class boundary_adapter : public overwrite_adapter {
  private:
   static constexpr std::size_t most_sources = 64;
 
+  bool needs_constant(op user, value constant) {
+    const op_row& kind = row(user);
+    if (kind.description == nullptr) return rules::needs_constants(user->name);
+    return kind.description->needs_constants || (is_hlo(kind) && is_captured_by_closed_body(constant, user));
+  }
+
+  /// XLA takes the body of a reduction or a sort only if all that it captures are constants.
+  bool is_captured_by_closed_body(value subject, op user) {
+    region home = region_of(defining_block(subject));
+    std::size_t depth = 0;
+    for (region at = region_of(user->parent); at != nullptr && at != home;
+         at = region_of(at->parent->parent)) {
+      if (++depth > most_sources || form_of(row(at->parent)) == rules::op_form::closed_body) return true;
+    }
+    return false;
+  }
+
+  /// Whether an argument of a sealed region would give way to a value from outside it.
+  bool would_capture(value old, value now) {
+    return old->producer == nullptr && is_sealed(old->owner->parent->parent) &&
+           defining_block(now) != old->owner;
+  }
+
   /// A parameter is a valid symbol. That makes a dimension of an `affine.apply` of it and a loop's counter,
   /// and another `affine.apply` may have taken that for a symbol.
   bool may_make_dimension(op user, value operand) {
@@ -165,9 +209,6 @@ class boundary_adapter : public overwrite_adapter {
     if (row(passed->producer).memory == memory_role::stack_cell) return false;
     return is_function_level(passed->producer->parent) || !feeds_affine_op(passed);
   }
-
-  /// Behind an `indexed` view, a new op is in no block until the view writes its lists back.
-  static region region_of(block place) { return place != nullptr ? place->parent : nullptr; }
 
   static bool gives_memory(const op_row& kind) {
     return kind.memory == memory_role::heap_cell || kind.shape == op_shape::call;
@@ -241,12 +282,12 @@ class boundary_adapter : public overwrite_adapter {
            (row(user).shape != op_shape::unknown || rules::find_known_op(user->name) != nullptr);
   }
 
-  /// Whether the tensor may be a view of a memref, or, `with_constants`, of a constant.
-  bool may_come_from(value start, bool with_constants) const {
+  /// Whether the tensor may be a view of a memref, a constant or a global.
+  bool may_be_read_only(value start) const {
     return any_source(start, [&](value source) {
       const std::string_view name = source->producer->name;
-      return name == "bufferization.to_tensor" ||
-             (with_constants && (name == "arith.constant" || name.starts_with("ml_program.")));
+      return rules::has_word("arith.constant bufferization.to_tensor tosa.const tosa.variable_read", name) ||
+             name.starts_with("ml_program.");
     });
   }
 
@@ -259,6 +300,7 @@ class boundary_adapter : public overwrite_adapter {
              !yields.insert(site.user).second;
     };
     const auto is_shared = [&](value source) {
+      if (has_value_semantics(source->producer)) return false;
       return (source != tensor && source->uses.size() > 1) ||
              (tensor->uses.size() > 1 && rules::may_give_undefined_tensor(source->producer->name));
     };

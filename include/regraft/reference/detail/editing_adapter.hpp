@@ -47,8 +47,12 @@ class editing_adapter : public boundary_adapter {
   // Moving and rewriting
 
   bool can_place(op subject, block target) {
-    if (is_constant(subject) || subject->parent == target) return true;
-    if (row(subject).bound_in_place || row(subject).memory == memory_role::stack_cell || is_symbol(subject))
+    if (subject->parent == target) return true;
+    if (has_sealed_regions_ && leaves_sealed_region(subject->parent, target)) return false;
+    if (is_constant(subject)) return true;
+    if (needs_parent(row(subject)) || row(subject).memory == memory_role::stack_cell || is_symbol(subject))
+      return false;
+    if (is_tensor_bridge(subject) || is_in_closed_body(subject) || would_hide_symbol(subject, target))
       return false;
     if (is_stack_scope(target) && !lowers_to_one_block(subject)) return false;
     if (loses_copy(subject, target)) return false;
@@ -109,9 +113,9 @@ class editing_adapter : public boundary_adapter {
 
   bool can_outline(op subject) {
     const op_row& kind = row(subject);
-    if (kind.bound_in_place || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
+    if (needs_parent(kind) || kind.shape == op_shape::symbol_table || is_symbol(subject)) return false;
     if (is_terminator(subject)) return is_yield(subject) || !subject->successors.empty();
-    if (must_stay_below_function_level(subject)) return false;
+    if (must_stay_below_function_level(subject) || is_in_closed_body(subject)) return false;
     // An op of a stock dialect may give its region's ops their meaning.
     op owner = reference::parent_op(*subject);
     return owner == nullptr || row(owner).shape != op_shape::unknown || !row(owner).fixed_operands;
@@ -121,7 +125,7 @@ class editing_adapter : public boundary_adapter {
   bool can_call_from(block place) {
     const surroundings found = scopes_.around(*program_, rows_, place->parent);
     return found.in_function && !has_llvm_demands(found.function) &&
-           (!found.under_unknown_op || call_op_ != "func.call");
+           (!found.under_unknown_op || call_op_ != "func.call") && !must_stay_pure(place);
   }
 
   bool can_become_call(op subject) const {
@@ -184,7 +188,8 @@ class editing_adapter : public boundary_adapter {
     if (is_stack_scope(subject->parent) || (kind == "memref.alloca_scope" && !lowers_to_one_block(subject)))
       return false;
     return can_outline(subject) && row(subject).memory != memory_role::stack_cell &&
-           !results_feed_affine_op(subject) && !gives_escaping_memory(subject);
+           !results_feed_affine_op(subject) && !gives_escaping_memory(subject) &&
+           !must_stay_pure(subject->parent);
   }
 
   op create_wrapper(const boundary<op, value>& edge) {
@@ -228,6 +233,36 @@ class editing_adapter : public boundary_adapter {
     std::unordered_map<value, value> values;
     std::unordered_map<block, block> blocks;
   };
+
+  static bool needs_parent(const op_row& kind) {
+    return kind.bound_in_place || (kind.description != nullptr && kind.description->needs_parent);
+  }
+
+  bool is_in_closed_body(op subject) {
+    op owner = reference::parent_op(*subject);
+    return owner != nullptr && form_of(row(owner)) == rules::op_form::closed_body &&
+           !row(owner).regions.takes_ops;
+  }
+
+  /// In a very deep nest it gives up, and says yes.
+  bool leaves_sealed_region(block from, block to) {
+    std::size_t steps = 0;
+    const auto outer = [](region inner) { return region_of(inner->parent->parent); };
+    region sealed = region_of(from);
+    for (; sealed != nullptr && !is_sealed(sealed->parent); sealed = outer(sealed)) {
+      if (++steps > most_values) return true;
+    }
+    if (sealed == nullptr) return false;
+    region at = region_of(to);
+    while (at != nullptr && at != sealed && ++steps <= most_values) at = outer(at);
+    return at != sealed;
+  }
+
+  /// Only a call that is claimed to be pure can move at all.
+  bool would_hide_symbol(op subject, block target) {
+    return has_claim() && scopes_.around(*program_, rows_, target->parent).under_unknown_op &&
+           nest_names_symbol(subject);
+  }
 
   static bool is_stock(std::string_view name) {
     return name.starts_with("func.") || name.starts_with("scf.") || name.starts_with("memref.");
@@ -275,7 +310,8 @@ class editing_adapter : public boundary_adapter {
       return is_tensor(result) || program_->resolve(result->type).starts_with("memref<*");
     };
     return subject->regions.empty() && row(subject).shape != op_shape::unknown &&
-           subject->name != "cf.assert" && std::ranges::none_of(subject->results, needs_memory);
+           row(subject).description == nullptr && subject->name != "cf.assert" &&
+           std::ranges::none_of(subject->results, needs_memory);
   }
 
   /// A new op comes from where its model stands, so placing a wrapper forgets nothing.

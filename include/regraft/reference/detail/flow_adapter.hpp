@@ -29,11 +29,19 @@ class flow_adapter : public editing_adapter {
 
   void region_links(op owner, std::vector<value_link<op, block, value>>& links) {
     if (has_unknown_exit(owner)) return;
+    const std::size_t before = links.size();
     for (const channel& wired : channels_of(*program_, rows_, *owner)) {
       for (const operand_run& sender : wired.senders) {
         for (const value_run& receiver : wired.receivers) link(sender, receiver.values(), links);
       }
     }
+    // A value whose shape becomes more or less static does not pass unchanged.
+    const auto keeps_type = [&](const value_link<op, block, value>& each) {
+      return same_type((*each.from.op)->operands[each.from.index], each.to);
+    };
+    if (row(owner).description != nullptr &&
+        !std::ranges::all_of(std::span{links}.subspan(before), keeps_type))
+      links.resize(before);
   }
 
   void branch_links(block from, std::vector<value_link<op, block, value>>& links) {
@@ -47,11 +55,9 @@ class flow_adapter : public editing_adapter {
   // Calls
 
   std::optional<call_site<region>> call_of(op subject) {
-    const op_row& kind = row(subject);
-    const auto callee =
-        kind.shape == op_shape::call ? function_named(subject, kind.symbols[0]) : std::nullopt;
+    const auto callee = callee_of(subject);
     if (!callee) return std::nullopt;
-    const operand_run passed = passed_operands(*program_, kind, *subject);
+    const operand_run passed = passed_operands(*program_, row(subject), *subject);
     return call_site<region>{*callee, passed.first, passed.count};
   }
 
@@ -115,7 +121,7 @@ class flow_adapter : public editing_adapter {
   }
 
   /// Bufferization takes two tensors that are returned for distinct, so at most one may go further than into
-  /// ops that compute new ones. An op with no operands may stand for an allocation.
+  /// ops that compute new ones.
   bool can_merge(op_merge<op> ops) {
     const auto is_handed_on = [&](value tensor) {
       return tensor->uses.size() > most_values ||
@@ -125,10 +131,11 @@ class flow_adapter : public editing_adapter {
              });
     };
     if (is_constant(ops.duplicate)) return true;
+    if (has_value_semantics(ops.duplicate) && gives_plain_values(ops.duplicate)) return true;
     if (may_touch_tensors(ops.duplicate) && may_have_unseen_aliases()) return false;
     return std::ranges::equal(ops.duplicate->results, ops.kept->results, [&](value old, value now) {
       if (!is_tensor(old)) return is_passable(old->type, crossing::in);
-      return !has_shared_tensors_ && !ops.kept->operands.empty() &&
+      return !has_shared_tensors_ && !may_stand_for_allocation(old) &&
              !(is_handed_on(old) && is_handed_on(now)) && !may_have_unseen_writes();
     });
   }
@@ -176,11 +183,30 @@ class flow_adapter : public editing_adapter {
 
  private:
   bool may_touch_tensors(op subject) const {
-    const auto takes_tensor = [&](op user) {
-      return std::ranges::any_of(user->operands, [&](value each) { return is_tensor(each); });
+    const auto touches = [&](op user) {
+      const auto tensor = [&](value each) { return is_tensor(each); };
+      return std::ranges::any_of(user->operands, tensor) || std::ranges::any_of(user->results, tensor);
     };
-    return subject->regions.empty() ? takes_tensor(subject)
-                                    : std::ranges::any_of(ops_under(*subject), takes_tensor);
+    return subject->regions.empty() ? touches(subject) : std::ranges::any_of(ops_under(*subject), touches);
+  }
+
+  /// Whether none of the op's results goes to an op that bufferization may have write it.
+  bool gives_plain_values(op subject) const {
+    const auto takes_values = [](const reference::use& site) {
+      const std::string_view dialect = rules::dialect_of(site.user->name);
+      return dialect == "func" || !rules::is_upstream(dialect);
+    };
+    return !has_shared_tensors_ && std::ranges::all_of(subject->results, [&](value result) {
+      return is_passable(result->type, crossing::in) && std::ranges::all_of(result->uses, takes_values);
+    });
+  }
+
+  /// True of an empty tensor, of a sparse one, which is built in place, and of one that is made from nothing.
+  bool may_stand_for_allocation(value tensor) const {
+    const auto gives_undefined = [](op inner) { return rules::may_give_undefined_tensor(inner->name); };
+    return tensor->producer->operands.empty() ||
+           std::ranges::any_of(ops_under(*tensor->producer), gives_undefined) ||
+           canonical(*program_, tensor->type).find("#sparse_tensor") != std::string::npos;
   }
 
   /// A loop or a call that gives several tensors may give one twice, which bufferization does not see. The

@@ -32,6 +32,7 @@ class list_adapter : public flow_adapter {
     if (!keeps_prefix(wanted, kind.binary ? 2 : kind.control_operands) ||
         !keeps_tokens_last(kind, subject->operands, wanted))
       return false;
+    if (rules::passes_values(form_of(kind))) return can_drop_passed(subject, wanted);
     // With fewer operands, all of a loop's may be symbols, and then so are its results.
     if (only_erases(wanted))
       return kind.shape != op_shape::for_loop || !must_stay_below_function_level(subject);
@@ -58,6 +59,7 @@ class list_adapter : public flow_adapter {
 
   bool can_edit_results(op subject, slots wanted) {
     const op_row& kind = row(subject);
+    if (rules::passes_values(form_of(kind))) return can_drop_passed(subject, wanted);
     const auto is_empty = [](region body) { return body->blocks.empty(); };
     return has_wired_results(kind) && !has_unknown_exit(subject) &&
            find_attribute(*subject, result_segments) == nullptr &&
@@ -92,6 +94,7 @@ class list_adapter : public flow_adapter {
       });
     }
     const op_row& kind = row(owner->parent->parent);
+    if (rules::passes_values(form_of(kind))) return can_drop_passed(owner->parent->parent, wanted);
     if (has_tokens(owner))
       return owner->arguments.size() == 2 * data_count(*program_, kind, owner->arguments);
     if (kind.shape == op_shape::for_loop) return keeps_prefix(wanted, 1);
@@ -197,6 +200,16 @@ class list_adapter : public flow_adapter {
   static bool only_erases(slots wanted) {
     return std::ranges::all_of(wanted, [](const slot<value>& each) { return each.old.has_value(); }) &&
            std::ranges::is_sorted(wanted, {}, &slot<value>::old);
+  }
+
+  /// For a conditional or a loop of StableHLO or TOSA. An attribute such as a sharding may have an entry for
+  /// each result. A loop keeps at least one value.
+  bool can_drop_passed(op subject, slots wanted) {
+    if (!only_erases(wanted) || !subject->properties.empty() || !subject->attributes.empty()) return false;
+    if (wanted.empty() && form_of(row(subject)) == rules::op_form::loop) return false;
+    std::vector<value_link<op, block, value>> links;
+    region_links(subject, links);
+    return !links.empty();
   }
 
   bool has_tokens(block owner) {

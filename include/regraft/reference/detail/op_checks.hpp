@@ -48,7 +48,7 @@ class op_checker {
       check_region_lists(subject, kind);
     }
     if (kind.shape == op_shape::branch) check_branch(subject, kind);
-    for (const channel& each : channels_of(*program_, rows_, subject)) check_channel(each);
+    for (const channel& each : channels_of(*program_, rows_, subject)) check_channel(each, kind);
   }
 
  private:
@@ -134,7 +134,8 @@ class op_checker {
         fail(subject, "has no induction variable");
       }
       if (!kind.regions.ordered) continue;
-      const bool tests = kind.shape == op_shape::while_loop && body == subject.regions.front();
+      const bool tests = kind.shape == op_shape::while_loop && kind.description == nullptr &&
+                         body == subject.regions.front();
       for (const block* const each : body->blocks) {
         const op_shape last = each->last != nullptr ? row(*each->last).shape : op_shape::plain;
         if (last == op_shape::unknown) continue;
@@ -147,15 +148,26 @@ class op_checker {
     }
   }
 
-  void check_channel(const channel& wired) {
+  void check_channel(const channel& wired, const op_row& kind) {
     if (wired.receivers.empty()) return;
     const types wanted = types_of(wired.receivers.back().values());
+    // In StableHLO and TOSA a dynamic shape fits a static one.
+    const auto is_dynamic = [&](std::string_view type) {
+      return canonical(*program_, type).find_first_of("?*") != std::string::npos;
+    };
+    const auto types_in = [&](std::span<value* const> values) {
+      types found = types_of(values);
+      for (std::size_t i = 0; kind.description != nullptr && i < std::min(found.size(), wanted.size()); ++i) {
+        if (found[i] != wanted[i] && (is_dynamic(found[i]) || is_dynamic(wanted[i]))) found[i] = wanted[i];
+      }
+      return found;
+    };
     for (const operand_run& sender : wired.senders)
-      check_types(*sender.user, "passes", types_of(sender.values()), wanted);
+      check_types(*sender.user, "passes", types_in(sender.values()), wanted);
     for (const value_run& receiver : wired.receivers) {
       const op& owner = receiver.owner != nullptr ? *receiver.owner->parent->parent : *receiver.producer;
       check_types(owner, receiver.owner != nullptr ? "has region arguments" : "has results",
-                  types_of(receiver.values()), wanted);
+                  types_in(receiver.values()), wanted);
     }
   }
 

@@ -1,4 +1,5 @@
-// The writes to a tensor's memory for which MLIR's bufferization makes no copy.
+// The writes to a tensor's memory for which MLIR's bufferization makes no copy, and the tensors that share
+// the memory of a memref.
 //
 // It copies before a write only if it sees a read of the old contents. So it misses two operands of one call
 // that are both overwritten unread, and the next trip of a loop that it does not know for one.
@@ -27,7 +28,8 @@ class overwrite_adapter : public storage_adapter {
   static bool may_view_tensors(std::string_view name) {
     const std::string_view dialect = rules::dialect_of(name);
     const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
-                        name.starts_with("tensor.insert");
+                        name.starts_with("tensor.insert") ||
+                        (dialect == "tosa" && !rules::has_word(rules::tosa_views, name));
     return name == "arith.select" ||
            (rules::is_upstream(dialect) && (!writes || rules::find_known_op(name) == nullptr));
   }
@@ -38,8 +40,7 @@ class overwrite_adapter : public storage_adapter {
   /// Empty unless the user is a call of a function with a body.
   std::span<const value> parameter_for(const reference::use& site) {
     const op_row& kind = row(site.user);
-    const auto callee =
-        kind.shape == op_shape::call ? function_named(site.user, kind.symbols[0]) : std::nullopt;
+    const auto callee = callee_of(site.user);
     if (!callee) return {};
     const std::span<const value> parameters = (*callee)->blocks.front()->arguments;
     const std::size_t index = site.index - kind.control_operands;
@@ -85,14 +86,30 @@ class overwrite_adapter : public storage_adapter {
       op maker = sources[next]->producer;
       if (next == most_values) return true;
       if (maker == nullptr || !makers.insert(maker).second) continue;
-      add_tensors(sources_in(maker), sources);
-      for (region body : maker->regions) {
-        for (block each : body->blocks) {
-          if (each->last != nullptr) add_tensors(each->last->operands, sources);
-        }
-      }
+      add_senders(maker, sources);
     }
     return reaches_overwrite({sources.begin() + 1, sources.end()}, path::through_writes, makers);
+  }
+
+  /// Whether the tensor may lie in memory that a memref also names. Beyond a call nothing would show that.
+  bool may_share_memory(value tensor) {
+    const auto passes_memory_on = [](op subject) {
+      return writes_destination(subject) || may_view_tensors(subject->name);
+    };
+    std::vector<value> aliases{tensor};
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
+      value alias = aliases[next];
+      op maker = alias->producer != nullptr ? alias->producer : alias->owner->parent->parent;
+      if (next == most_values || is_tensor_bridge(maker)) return true;
+      if (row(maker).shape != op_shape::function && (alias->producer == nullptr || passes_memory_on(maker)))
+        add_senders(maker, aliases);
+      for (const reference::use& site : alias->uses) {
+        if (++followed > most_values) return true;
+        if (is_tensor_bridge(site.user) && find_attribute(*site.user, "read_only") == nullptr) return true;
+        if (passes_memory_on(site.user) && is_source(site)) add_receivers(site.user, aliases);
+      }
+    }
+    return false;
   }
 
   // What a reading of the whole program found. A new call may change both.
@@ -123,12 +140,16 @@ class overwrite_adapter : public storage_adapter {
     const std::span<const value> all = maker->operands;
     if (!rules::is_upstream(rules::dialect_of(maker->name)))
       return maker->regions.empty() ? all.first(0) : all;
+    if (writes_destination(maker) && !is_linalg(maker) && all.size() > 1) return all.subspan(1, 1);
+    if (maker->name.starts_with("tosa.") && !may_view_tensors(maker->name)) return all.first(0);
     return is_linalg(maker) && !maker->regions.empty() ? all.last(std::min(all.size(), maker->results.size()))
                                                        : all;
   }
 
   static bool is_source(const reference::use& site) {
-    return site.index + sources_in(site.user).size() >= site.user->operands.size();
+    const std::span<const value> sources = sources_in(site.user);
+    const auto first = static_cast<std::size_t>(sources.data() - site.user->operands.data());
+    return site.index >= first && site.index < first + sources.size();
   }
 
   /// Whether the operand is a destination whose old contents may not count as read.
@@ -152,6 +173,27 @@ class overwrite_adapter : public storage_adapter {
     }
   }
 
+  /// Adds the tensors in whose memory the op's results may lie: its own, and those that its regions yield.
+  void add_senders(op maker, std::vector<value>& found) const {
+    add_tensors(sources_in(maker), found);
+    for (region body : maker->regions) {
+      for (block each : body->blocks) {
+        if (each->last != nullptr) add_tensors(each->last->operands, found);
+      }
+    }
+  }
+
+  /// Adds the tensors that the op's operands may become.
+  void add_receivers(op user, std::vector<value>& found) {
+    for (block target : user->successors) add_tensors(target->arguments, found);
+    op receiver = user->successors.empty() && is_terminator(user) ? reference::parent_op(*user) : user;
+    if (receiver == nullptr || row(receiver).shape == op_shape::function) return;
+    add_tensors(receiver->results, found);
+    for (region body : receiver->regions) {
+      if (!body->blocks.empty()) add_tensors(body->blocks.front()->arguments, found);
+    }
+  }
+
   /// Whether what may lie in the memory of the tensors is overwritten unread, or has too many uses to tell.
   bool reaches_overwrite(std::vector<value> aliases, path way, const std::unordered_set<op>& ignored) {
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
@@ -167,20 +209,11 @@ class overwrite_adapter : public storage_adapter {
   }
 
   void follow(const reference::use& site, path way, std::vector<value>& aliases) {
-    op receiver = site.user;
+    op user = site.user;
     add_tensors(parameter_for(site), aliases);
-    for (block target : receiver->successors) add_tensors(target->arguments, aliases);
-    if (receiver->successors.empty() && is_terminator(receiver)) {
-      receiver = reference::parent_op(*receiver);
-      if (receiver == nullptr || row(receiver).shape == op_shape::function) return;
-    } else if (!is_source(site) ||
-               (way == path::through_views && (is_call(receiver) || !may_view_tensors(receiver->name)))) {
-      return;
-    }
-    add_tensors(receiver->results, aliases);
-    for (region body : receiver->regions) {
-      if (!body->blocks.empty()) add_tensors(body->blocks.front()->arguments, aliases);
-    }
+    const bool is_view = !is_call(user) && may_view_tensors(user->name);
+    if (is_terminator(user) || (is_source(site) && (way == path::through_writes || is_view)))
+      add_receivers(user, aliases);
   }
 };
 

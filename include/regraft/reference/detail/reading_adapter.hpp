@@ -61,7 +61,8 @@ class reading_adapter {
       if (is_terminator(each)) mark_terminator(each);
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
       has_chained_applies_ = has_chained_applies_ || is_chained_apply(each);
-      if (each->name != "bufferization.to_tensor" && each->name != "bufferization.to_buffer") continue;
+      has_sealed_regions_ = has_sealed_regions_ || (!each->regions.empty() && is_sealed(each));
+      if (!is_tensor_bridge(each)) continue;
       has_shared_tensors_ = true;
       has_writable_tensors_ = has_writable_tensors_ || find_attribute(*each, "writable") != nullptr;
     }
@@ -123,8 +124,8 @@ class reading_adapter {
     return found && found->is_static;
   }
 
-  /// In bytes, for `schedule`. A dynamic dimension counts as 1.
-  std::size_t size_of(value subject) const { return size_in_bytes(*program_, subject->type); }
+  /// An estimate in bytes, in which a dynamic dimension counts as 1. `size_in_bytes` never guesses.
+  std::size_t size_of(value subject) const { return estimated_size(*program_, subject->type); }
 
   static std::string_view op_name(op subject) { return subject->name; }
   bool is_constant(op subject) { return row(subject).shape == op_shape::constant; }
@@ -142,31 +143,6 @@ class reading_adapter {
     const op_row& kind = row(subject);
     if (kind.shape != op_shape::unknown) return kind.shape == op_shape::yield;
     return !kind.fixed_operands && subject->successors.empty() && is_terminator(subject);
-  }
-
-  op_effects effects(op subject) {
-    const op_row& kind = row(subject);
-    op_effects found = kind.effects;
-    if (kind.divides) {
-      found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());
-    } else if (kind.shape == op_shape::for_loop && kind.control_operands == 3) {
-      found.may_trap =
-          !is_positive(subject->operands[2]) || !natural_number_in(subject->operands[0]) ||
-          natural_number_in(subject->operands[1]).value_or(INT64_MAX) > std::int64_t{rules::modest} ||
-          holds_loop(subject);
-    } else if (kind.shape == op_shape::scope) {
-      // Branches may form a loop that never ends.
-      const auto has_branches = [](region body) { return body->blocks.size() > 1; };
-      found.may_trap = found.may_trap || std::ranges::any_of(subject->regions, has_branches) ||
-                       (kind.control_operands > 0 && subject->name.starts_with("scf.") &&
-                        !is_well_defined(subject->operands[0]));
-    }
-    if (kind.needs_static_shapes && !found.may_trap) found.may_trap = !has_modest_shapes(subject);
-    // A tensor that shares memory is read where it is used, not where it is made.
-    if (has_shared_tensors_ &&
-        std::ranges::any_of(subject->operands, [&](value each) { return is_tensor(each); }))
-      found |= {.reads = all_resources, .may_trap = true};
-    return found;
   }
 
   region_facts region_info(region body) {
@@ -219,10 +195,34 @@ class reading_adapter {
     return subject != nullptr ? std::optional(subject) : std::nullopt;
   }
   static bool is_affine(op subject) { return subject->name.starts_with("affine."); }
+  /// It ties a tensor to memory.
+  static bool is_tensor_bridge(op subject) {
+    return subject->name == "bufferization.to_tensor" || subject->name == "bufferization.to_buffer" ||
+           subject->name == "bufferization.dealloc_tensor";
+  }
 
   const op_row& row(op subject) { return rows_(*subject); }
+  bool is_sealed(op subject) {
+    const op_description* const description = row(subject).description;
+    return description != nullptr && description->is_sealed;
+  }
   bool is_memref(value subject) const { return program_->resolve(subject->type).starts_with("memref"); }
   bool is_tensor(value subject) const { return program_->resolve(subject->type).starts_with("tensor"); }
+
+  std::optional<std::int64_t> integer_in(value subject) {
+    if (subject->producer == nullptr || !is_constant(subject->producer)) return std::nullopt;
+    return integer_of(detail::attribute_text(*program_, *subject->producer, "value"));
+  }
+
+  /// The constant, if it reads the same signed and unsigned: `255 : i8` is -1.
+  std::optional<std::int64_t> natural_number_in(value subject) {
+    const std::string_view type = program_->resolve(subject->type);
+    const std::int64_t width = type == "index" ? 32 : integer_of(type.substr(1)).value_or(0);
+    const auto number = integer_in(subject);
+    const bool fits =
+        number && *number >= 0 && width > 0 && (width >= 64 || *number < (std::int64_t{1} << (width - 1)));
+    return fits ? number : std::nullopt;
+  }
 
   /// Call whenever an op enters or leaves a block.
   void forget_nests() {
@@ -260,6 +260,7 @@ class reading_adapter {
   std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
   bool has_affine_ops_ = false;
   bool has_chained_applies_ = false;
+  bool has_sealed_regions_ = false;
   bool has_shared_tensors_ = false;
   bool has_writable_tensors_ = false;
 
@@ -268,14 +269,6 @@ class reading_adapter {
     return subject->name == "affine.apply" && std::ranges::any_of(subject->operands, [](value operand) {
              return operand->producer != nullptr && is_affine(operand->producer);
            });
-  }
-
-  /// An op on tensors is a loop too.
-  bool holds_loop(op loop) const {
-    for (op inner = loop->regions.front()->blocks.front()->first; inner != nullptr; inner = inner->next) {
-      if (!inner->regions.empty() || (!inner->results.empty() && is_tensor(inner->results[0]))) return true;
-    }
-    return false;
   }
 
   void note_undefined_values(const std::vector<op>& all) {
@@ -295,69 +288,6 @@ class reading_adapter {
         undefined_[used->id] = true;
       }
     }
-  }
-
-  std::optional<std::int64_t> integer_in(value subject) {
-    if (subject->producer == nullptr || !is_constant(subject->producer)) return std::nullopt;
-    return integer_of(detail::attribute_text(*program_, *subject->producer, "value"));
-  }
-
-  /// The constant, if it reads the same signed and unsigned: `255 : i8` is -1.
-  std::optional<std::int64_t> natural_number_in(value subject) {
-    const std::string_view type = program_->resolve(subject->type);
-    const std::int64_t width = type == "index" ? 32 : integer_of(type.substr(1)).value_or(0);
-    const auto number = integer_in(subject);
-    const bool fits =
-        number && *number >= 0 && width > 0 && (width >= 64 || *number < (std::int64_t{1} << (width - 1)));
-    return fits ? number : std::nullopt;
-  }
-
-  bool is_positive(value subject) { return natural_number_in(subject).value_or(0) > 0; }
-
-  /// Whether the op has no shaped result, or the verifier can have checked all of its sizes and positions.
-  bool has_modest_shapes(op subject) const {
-    if (subject->results.empty() || (!is_tensor(subject->results[0]) && !is_memref(subject->results[0])))
-      return true;
-    return std::ranges::all_of(subject->operands, [&](value operand) {
-      const std::string_view type = program_->resolve(operand->type);
-      const auto found = shape_of(*program_, type);
-      return found ? found->is_static && (found->elements <= rules::modest || is_memref(operand)) &&
-                         type.find('?') == std::string_view::npos
-                   : type != "index";
-    });
-  }
-
-  /// Whether the value is neither poison nor undefined, on which a branch is undefined behaviour. A private
-  /// function may have been outlined from the code that computes its parameters.
-  bool is_well_defined(value start) {
-    constexpr std::size_t most_sources = 32;
-    std::vector<value> sources{start};
-    for (std::size_t next = 0; next < sources.size(); ++next) {
-      value source = sources[next];
-      if (source->producer == nullptr) {
-        if (!is_public_parameter_or_counter(source)) return false;
-        continue;
-      }
-      const auto makes_poison = [](const attribute& entry) {
-        return (entry.name == "overflowFlags" || entry.name == "fastmath") &&
-               !entry.value.ends_with("<none>");
-      };
-      if (next >= most_sources || !rules::has_word(rules::poison_free_ops, source->producer->name) ||
-          std::ranges::any_of(source->producer->properties, makes_poison)) {
-        return false;
-      }
-      sources.insert(sources.end(), source->producer->operands.begin(), source->producer->operands.end());
-    }
-    return true;
-  }
-
-  bool is_public_parameter_or_counter(value argument) {
-    block home = argument->owner;
-    if (home == nullptr || home != home->parent->blocks.front()) return false;
-    op owner = home->parent->parent;
-    const op_shape shape = row(owner).shape;
-    return shape == op_shape::function ? !detail::is_private(*program_, *owner)
-                                       : shape == op_shape::for_loop && argument == home->arguments.front();
   }
 
   bool has_constant_trips(op loop, const op_row& kind) {

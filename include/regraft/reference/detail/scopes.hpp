@@ -151,6 +151,12 @@ class scope_cache {
               .under_affine_op = outer.under_affine_op || owner->name.starts_with("affine.")};
     }
     surroundings inner = outer;
+    if (row.description != nullptr) {
+      inner.in_function = outer.in_function && !row.description->forbids_calls;
+      inner.under_affine_op = outer.under_affine_op || owner->name.starts_with("affine.");
+      // Stock MLIR does not know StableHLO, and takes such an op for a symbol table.
+      inner.under_unknown_op = outer.under_unknown_op || (is_hlo(row) && owner->regions.size() == 1);
+    }
     if (row.shape == op_shape::function) {
       inner.in_function =
           outer.table != nullptr && parent_op(*owner) == outer.table && !outer.under_unknown_op;

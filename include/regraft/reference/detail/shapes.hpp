@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <regraft/reference/detail/text.hpp>
 #include <regraft/reference/ir.hpp>
@@ -16,7 +17,8 @@ namespace regraft::reference::detail {
 struct shape {
   bool has_rank = true;
   bool is_static = true;
-  std::uint64_t elements = 1;  ///< The product of the static dimensions. It stops growing at 2^48.
+  std::uint64_t elements = 1;         ///< The product of the static dimensions. It stops growing at 2^48.
+  std::vector<std::int64_t> extents;  ///< A dynamic one counts as 1.
   std::string element_type;
 };
 
@@ -33,6 +35,7 @@ inline std::optional<shape> shape_of(const module& program, std::string_view typ
     const auto extent = integer_of(rest.substr(0, end));
     found.has_rank = found.has_rank && rest[0] != '*';
     found.is_static = found.is_static && extent.has_value();
+    found.extents.push_back(extent.value_or(1));
     const auto factor = static_cast<std::uint64_t>(extent.value_or(1));
     found.elements = factor != 0 && found.elements > most / factor ? most : found.elements * factor;
     rest.remove_prefix(end + 1);
@@ -42,7 +45,7 @@ inline std::optional<shape> shape_of(const module& program, std::string_view typ
 }
 
 /// An estimate: a dynamic dimension counts as 1, and a type that states no width as 8 bytes.
-inline std::uint64_t size_in_bytes(const module& program, std::string_view type) {
+inline std::uint64_t estimated_size(const module& program, std::string_view type) {
   const auto shaped = shape_of(program, type);
   std::string_view scalar = shaped ? std::string_view(shaped->element_type) : program.resolve(type);
   scalar.remove_prefix(std::min(scalar.find_first_not_of("bfistu"), scalar.size()));

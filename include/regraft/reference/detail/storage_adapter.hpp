@@ -1,20 +1,27 @@
-// The reference adapter's members for the memory behind values, and for must-follow edges.
+// The reference adapter's members for the memory behind values, its size, and for must-follow edges.
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include <regraft/adapters/detail/mlir_rules/sizes.hpp>
 #include <regraft/adapters/detail/storage_overlap.hpp>
+#include <regraft/ir/sizes.hpp>
 #include <regraft/ir/storage.hpp>
-#include <regraft/reference/detail/reading_adapter.hpp>
+#include <regraft/reference/detail/effect_adapter.hpp>
 
 namespace regraft::reference::detail {
 
-class storage_adapter : public reading_adapter {
+class storage_adapter : public effect_adapter {
  public:
-  using reading_adapter::reading_adapter;
+  using effect_adapter::effect_adapter;
 
   value_storage<value> storage_of(value subject) {
     op producer = subject->producer;
@@ -31,9 +38,27 @@ class storage_adapter : public reading_adapter {
     return {.kind = overwrites ? storage_kind::in_place : storage_kind::view, .base = producer->operands[0]};
   }
 
+  /// A view or a global holds no memory of its own. Whether a memref of unknown origin does is not known.
+  std::optional<std::uint64_t> size_in_bytes(value subject, const dimension_values& dimensions) {
+    const storage_kind kind = storage_of(subject).kind;
+    if (kind == storage_kind::view || kind == storage_kind::in_place) return 0;
+    if (is_memref(subject) && kind != storage_kind::allocation && !is_parameter(subject)) {
+      if (kind == storage_kind::external) return 0;
+      if (subject->producer == nullptr || row(subject->producer).shape != op_shape::call) return std::nullopt;
+    }
+    const auto read = [&](const dimension_values& bound) {
+      return rules::size_of_type(canonical(*program_, subject->type), bound);
+    };
+    const auto [entry, is_new] = fixed_sizes_.try_emplace(subject->type);
+    if (is_new) entry->second = read({});
+    return entry->second ? entry->second : read(dimensions);
+  }
+
   /// An atomic op orders all accesses, and a tensor that shares memory may lie in any.
   void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
     const op_row& kind = row(subject);
+    if (is_claimed(subject)) return;
+    if (kind.description != nullptr) return add_memref_accesses(subject, kind, accesses);
     const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";
     if ((!is_access && kind.memory != memory_role::in_place) ||
         (kind.effects.reads | kind.effects.writes) == 0)
@@ -64,6 +89,20 @@ class storage_adapter : public reading_adapter {
   }
 
  private:
+  /// If the op writes, and no attribute says which operands are only inputs, all count as written.
+  void add_memref_accesses(op subject, const op_row& kind,
+                           std::vector<storage_access<value>>& accesses) const {
+    if ((kind.effects.reads | kind.effects.writes) != memory_resource) return;
+    if (std::ranges::any_of(subject->operands, [&](value each) { return is_tensor(each); })) return;
+    const auto segments = integer_array(detail::attribute_text(*program_, *subject, "operandSegmentSizes"));
+    const std::int64_t inputs = segments && segments->size() == 2 ? segments->front() : 0;
+    for (std::size_t i = 0; i < subject->operands.size(); ++i) {
+      if (is_memref(subject->operands[i]))
+        accesses.push_back(
+            {subject->operands[i], kind.effects.writes != 0 && std::cmp_greater_equal(i, inputs)});
+    }
+  }
+
   /// Of MLIR's builtin types, only these can.
   bool may_name_memory(value subject) const {
     const std::string_view type = program_->resolve(subject->type);
@@ -80,6 +119,7 @@ class storage_adapter : public reading_adapter {
   }
 
   std::vector<storage_access<value>> compared_accesses_;
+  std::unordered_map<std::string_view, std::optional<std::uint64_t>> fixed_sizes_;
 };
 
 }  // namespace regraft::reference::detail

@@ -112,7 +112,8 @@ inline void add_entry(const module& program, const op_row& row, const region& bo
 }
 
 /// The channels of a `scope`, `for_loop` or `while_loop`: first the one that its operands enter, last the one
-/// that gives its results. In a `for_loop` they are the same. Other shapes have none.
+/// that gives its results. In a `for_loop`, and in a loop of StableHLO or TOSA, they are the same. Other
+/// shapes have none.
 inline std::vector<channel> channels_of(const module& program, row_cache& rows, op& owner) {
   const op_row& row = rows(owner);
   channel in{{passed_operands(program, row, owner)}, {}};
@@ -133,6 +134,11 @@ inline std::vector<channel> channels_of(const module& program, row_cache& rows, 
   if (row.shape == op_shape::while_loop && owner.regions.size() == 2) {
     add_entry(program, row, *owner.regions[0], 0, in);
     add_exits(program, rows, *owner.regions[1], op_shape::yield, in);
+    if (form_of(row) == rules::op_form::loop) {
+      add_entry(program, row, *owner.regions[1], 0, in);
+      in.receivers.push_back(out.receivers.front());
+      return {in};
+    }
     add_entry(program, row, *owner.regions[1], 0, out);
     add_exits(program, rows, *owner.regions[0], op_shape::condition, out);
     return {in, out};

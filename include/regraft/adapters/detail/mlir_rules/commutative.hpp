@@ -1,4 +1,4 @@
-// The ops of MLIR's own dialects whose two operands may swap places, for both adapters that read MLIR.
+// The ops whose two operands may swap places, for both adapters that read MLIR.
 #pragma once
 
 #include <string_view>
@@ -15,6 +15,7 @@ inline constexpr std::string_view commutative_ops =
     "arith.ori arith.xori index.add index.and index.maxs index.maxu index.mins index.minu index.mul index.or "
     "index.xor llvm.add llvm.and llvm.fadd llvm.fmul llvm.intr.smax llvm.intr.smin llvm.intr.umax "
     "llvm.intr.umin llvm.mul llvm.or llvm.xor spirv.BitwiseAnd spirv.BitwiseOr spirv.BitwiseXor spirv.FAdd "
-    "spirv.FMul spirv.IAdd spirv.IEqual spirv.IMul spirv.INotEqual spirv.LogicalAnd spirv.LogicalOr";
+    "spirv.FMul spirv.IAdd spirv.IEqual spirv.IMul spirv.INotEqual spirv.LogicalAnd spirv.LogicalOr "
+    "stablehlo.add stablehlo.and stablehlo.multiply stablehlo.or stablehlo.xor";
 
 }  // namespace regraft::detail::mlir_rules

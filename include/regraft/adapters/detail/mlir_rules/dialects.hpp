@@ -56,8 +56,10 @@ constexpr bool is_upstream(std::string_view dialect) {
 }
 
 /// Takes a type's name, such as `amx.tile`. Another project's types pass, since no interface speaks of this.
+/// StableHLO's future does not: the two ends of an asynchronous op belong together.
 constexpr bool is_passable_type(std::string_view name) {
   const std::string_view dialect = dialect_of(name);
+  if (dialect == "stablehlo") return name == "stablehlo.token";
   return dialect == "builtin" || !is_upstream(dialect) || has_word(passable_types, name);
 }
 

@@ -188,8 +188,12 @@ inline constexpr std::array known_op_rows = std::to_array<known_ops>({
      "reduce_sum reshape reverse rsqrt select sigmoid sin sub tanh tile transpose",
      true},
     {"tosa", trap_rule::always,
-     "apply_scale cond_if fft2d gather intdiv rescale resize rfft2d scatter slice table transpose_conv2d "
-     "while_loop",
+     "apply_scale cast_from_block_scaled cast_to_block_scaled cond_if fft2d gather intdiv "
+     "matmul_t_block_scaled rescale resize rfft2d scatter slice table transpose_conv2d while_loop",
+     true},
+    {"tosa", trap_rule::always,
+     "add_shape concat_shape dim div_ceil_shape div_floor_shape exp2_shape log2_ceil_shape log2_floor_shape "
+     "max_shape min_shape mod_shape mul_shape slice_shape sub_shape",
      true},
 
     {"ub", trap_rule::never, "poison"},

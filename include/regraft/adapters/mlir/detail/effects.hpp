@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <llvm/ADT/DenseMap.h>
@@ -9,14 +12,14 @@
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
-#include <regraft/adapters/mlir/detail/overwrites.hpp>
+#include <regraft/adapters/mlir/detail/sizes.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail {
 
-class mlir_effects : public mlir_overwrites {
+class mlir_effects : public mlir_sizes {
  public:
-  using mlir_overwrites::mlir_overwrites;
+  using mlir_sizes::mlir_sizes;
 
   op_effects effects(op o) {
     const mlir_op_kind& kind = kind_of(o);
@@ -27,6 +30,9 @@ class mlir_effects : public mlir_overwrites {
     if (may_bridge_tensors_) add_tensor_storage(o, found);
     return found;
   }
+
+  bool is_described(op o) { return kind_of(o).is_described; }
+  void assume_pure(purity_claim claim) { kinds_.assume_pure(std::move(claim)); }
 
   /// Lists nothing unless each effect of the op is on a memref that it names, and is over when the op ends.
   /// So atomic ops, barriers and transfers that run on keep their place among all accesses.
@@ -54,7 +60,56 @@ class mlir_effects : public mlir_overwrites {
   }
 
  private:
+  struct hlo_reader {
+    mlir_effects* ir;
+    op o;
+
+    [[nodiscard]] bool has_static_shapes() const {
+      const auto is_static = [](value v) { return !is_tensor(v) || has_static_shape(v); };
+      return llvm::all_of(o->getOperands(), is_static) && llvm::all_of(o->getResults(), is_static);
+    }
+
+    [[nodiscard]] bool gives_floats() const {
+      return llvm::all_of(o->getResults(),
+                          [](value v) { return llvm::isa<mlir::FloatType>(mlir::getElementTypeOrSelf(v)); });
+    }
+
+    [[nodiscard]] bool maps_tensors_to_tensors() const {
+      return o->getNumResults() != 0 && llvm::all_of(o->getOperands(), is_tensor) &&
+             llvm::all_of(o->getResults(), is_tensor);
+    }
+
+    [[nodiscard]] bool is_set(std::string_view name) const {
+      const mlir::Attribute found = o->getAttr(name);
+      if (const auto flag = llvm::dyn_cast_if_present<mlir::BoolAttr>(found)) return flag.getValue();
+      if (const auto list = llvm::dyn_cast_if_present<mlir::ArrayAttr>(found)) return !list.empty();
+      return found != nullptr;
+    }
+
+    [[nodiscard]] op_effects decomposition_effects() const {
+      const auto body = ir->function_run_by(o);
+      if (!body) return unknown_effects;
+      return mlir_rules::effects_of_decomposition(*ir, *body,
+                                                  [&](op inner) { return ir->function_run_by(inner); });
+    }
+  };
+
+  /// For a composite, or a call of a function that nothing can replace.
+  std::optional<region> function_run_by(op o) {
+    const mlir_op_kind& kind = kind_of(o);
+    const bool is_composite = kind.hlo != nullptr && kind.hlo->effects == mlir_rules::hlo_effects::composite;
+    if (!is_composite && (kind.callee_attribute.empty() || kind.role == mlir_role::llvm_call))
+      return std::nullopt;
+    const std::string_view attribute = is_composite ? mlir_rules::decomposition : kind.callee_attribute;
+    return body_of(resolve(o, o->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
+  }
+
+  [[gnu::noinline]] op_effects specified_effects(op o, const mlir_rules::hlo_ops& row) {
+    return mlir_rules::effects_of(row.effects, hlo_reader{this, o});
+  }
+
   op_effects ask_interfaces(op o, const mlir_op_kind& kind) {
+    if (kind.hlo != nullptr) return specified_effects(o, *kind.hlo);
     if (kind.is_symbol || kind.regions.is_function) {
       op_effects definition = unknown_effects;
       definition.includes_regions = false;

@@ -1,6 +1,7 @@
 // The layer of the MLIR adapter that says where values go: along branches, through regions and through calls.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -23,7 +24,9 @@ class mlir_flow : public mlir_merging {
     const mlir_op_kind& kind = kind_of(o);
     const std::size_t before = links.size();
     bool whole = false;
-    if (kind.yields_results) {
+    if (mlir_rules::passes_values(kind.form)) {
+      whole = kind.form == mlir_rules::op_form::loop ? link_state(o, links) : link_arms(o, links);
+    } else if (kind.yields_results) {
       whole = link_yields(o, links);
     } else if (kind.trusts_control_flow && kind.role != mlir_role::parallel_loop) {
       auto loop = llvm::dyn_cast<mlir::LoopLikeOpInterface>(o);
@@ -138,6 +141,28 @@ class mlir_flow : public mlir_merging {
       }
     }
     return true;
+  }
+
+  bool link_arms(op o, link_list& links) {
+    return o->getNumOperands() != 0 &&
+           llvm::all_of(o->getRegions(),
+                        [&](mlir::Region& arm) {
+                          return arm.hasOneBlock() &&
+                                 link_all(o->getOperands().drop_front(), arm.getArguments(), links);
+                        }) &&
+           link_yields(o, links);
+  }
+
+  bool link_state(op o, link_list& links) {
+    if (o->getNumRegions() != 2 || !o->getRegion(0).hasOneBlock() || !o->getRegion(1).hasOneBlock())
+      return false;
+    mlir::Block& body = o->getRegion(1).front();
+    if (body.empty() || !is_return(&body.back())) return false;
+    return llvm::all_of(std::array{o, &body.back()}, [&](op sender) {
+      return link_all(sender->getOperands(), o->getRegion(0).getArguments(), links) &&
+             link_all(sender->getOperands(), body.getArguments(), links) &&
+             link_all(sender->getOperands(), o->getResults(), links);
+    });
   }
 
   /// `RegionBranchOpInterface` leaves out the ways that constant bounds rule out; the contract wants them

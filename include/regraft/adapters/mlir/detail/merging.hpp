@@ -23,6 +23,7 @@ class mlir_merging : public mlir_attributes {
 
   bool can_merge(op_merge<op> ops) {
     if (any_in_nest(ops.duplicate, [&](op inner) { return !is_repeatable(inner, ops); })) return false;
+    if (kind_of(ops.duplicate).has_value_semantics && gives_plain_values(ops.duplicate)) return true;
     if (any_in_nest(ops.duplicate, [&](op inner) { return touches_tensors(inner); }) && has_unseen_aliases())
       return false;
     return llvm::all_of(ops.duplicate->getResults(), [&](mlir::OpResult old) {
@@ -46,6 +47,16 @@ class mlir_merging : public mlir_attributes {
     const mlir_op_kind& kind = kind_of(o);
     if (kind.is_declarative || (kind.is_unlisted && !kind.effects)) return false;
     return !kind.names_thread || is_on_one_thread(ops);
+  }
+
+  /// Whether none of the op's results goes to an op that bufferization may have write it.
+  bool gives_plain_values(op o) {
+    const auto takes_values = [&](op user) {
+      const mlir_op_kind& kind = kind_of(user);
+      return !kind.is_upstream || kind.name.starts_with("func.");
+    };
+    return storage_in(o->getBlock()) == tensor_storage::values && llvm::all_of(o->getUsers(), takes_values) &&
+           llvm::all_of(o->getResultTypes(), [&](mlir::Type type) { return is_passable(type); });
   }
 
   /// Whether the op has a say in where bufferization copies. A constant is copied for every write.

@@ -1,4 +1,4 @@
-// The facts of each op name, worked out once: from traits, then the upstream table, then the user's hook.
+// The facts of each op name, worked out once: from traits, the shipped tables, the user's hook and claim.
 #pragma once
 
 #include <array>
@@ -6,10 +6,12 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <llvm/ADT/DenseMap.h>
 #include <mlir/IR/RegionKindInterface.h>
 #include <mlir/IR/SymbolTable.h>
+#include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
@@ -32,6 +34,14 @@ class mlir_op_catalog {
     if (recent_[slot].key != key) [[unlikely]]
       return find_displaced(name, slot);
     return *recent_[slot].kind;
+  }
+
+  /// Changes the kinds in place, so references to them stay valid.
+  void assume_pure(purity_claim claim) {
+    claim_ = std::move(claim);
+    for (auto& [kind, original] : unclaimed_) *kind = std::move(original);
+    unclaimed_.clear();
+    for (const auto& entry : kinds_) apply_claim(*entry.second);
   }
 
  private:
@@ -63,6 +73,7 @@ class mlir_op_catalog {
       kind->forwards_operands = true;
       kind->yield_op = (name.getDialectNamespace() + ".yield").str();
     }
+    if (const auto* const row = mlir_rules::find_hlo_op(kind->name)) describe_hlo_op(*row, *kind);
     const std::optional<op_effects> own_effects = kind->effects;
     if (hook_) hook_(name, *kind);
     if (kind->effects && kind->effects != own_effects) kind->traps = mlir_rules::trap_rule::declared;
@@ -71,7 +82,19 @@ class mlir_op_catalog {
                            kind->role) ||
         (kind->is_registered && !kind->effects);
     kind->is_free = kind->is_registered && !kind->needs_parent && !kind->needs_ancestor;
+    kind->is_described =
+        kind->is_described || kind->effects || kind->regions.is_function || !kind->callee_attribute.empty();
+    apply_claim(*kind);
     return *(kinds_[name.getAsOpaquePointer()] = std::move(kind));
+  }
+
+  void apply_claim(mlir_op_kind& kind) {
+    if (!claim_ || !claim_(kind.name, kind.is_described)) return;
+    unclaimed_.emplace_back(&kind, kind);
+    kind.effects = op_effects{};
+    kind.traps = mlir_rules::trap_rule::declared;
+    kind.is_described = true;
+    kind.has_value_semantics = !kind.is_upstream;
   }
 
   static void read_traits(mlir::OperationName name, mlir_op_kind& kind) {
@@ -89,6 +112,10 @@ class mlir_op_catalog {
     kind.trusts_control_flow =
         name.hasInterface<mlir::RegionBranchOpInterface>() || name.hasInterface<mlir::LoopLikeOpInterface>();
 
+    kind.is_described = kind.is_symbol || name.hasInterface<mlir::MemoryEffectOpInterface>() ||
+                        name.hasInterface<mlir::CallOpInterface>() ||
+                        has_trait<trait::HasRecursiveMemoryEffects>(name);
+
     kind.may_view_tensors = kind.trusts_control_flow;
     kind.is_constant =
         name.hasInterface<mlir::MemoryEffectOpInterface>() && has_trait<trait::ConstantLike>(name);
@@ -103,6 +130,8 @@ class mlir_op_catalog {
   }
 
   mlir_op_hook hook_;
+  purity_claim claim_;
+  std::vector<std::pair<mlir_op_kind*, mlir_op_kind>> unclaimed_;  // What each claimed kind was before.
   std::array<recent, slots> recent_{};
   std::array<recent, slots> displaced_{};
   llvm::DenseMap<const void*, std::unique_ptr<mlir_op_kind>> kinds_;

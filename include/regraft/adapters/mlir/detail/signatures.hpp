@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include <llvm/ADT/BitVector.h>
 
@@ -23,6 +24,8 @@ class mlir_signatures : public mlir_reductions {
   bool can_edit_operands(op o, slot_list slots) {
     const mlir_op_kind& kind = kind_of(o);
     if (kind.role == mlir_role::llvm_call) return false;
+    if (mlir_rules::passes_values(kind.form))
+      return can_drop_passed(o, slots) && keeps_front(slots, kind.form == mlir_rules::op_form::loop ? 0 : 1);
     if (auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(o)) {
       llvm::BitVector others = dropped(slots, o->getNumOperands());
       for (unsigned index = 0; index < o->getNumSuccessors(); ++index) {
@@ -59,6 +62,7 @@ class mlir_signatures : public mlir_reductions {
     const mlir_op_kind& kind = kind_of(o);
     if (!kind.callee_attribute.empty()) return kind.role != mlir_role::llvm_call;
     if (is_parallel_loop(kind)) return only_drops(slots);
+    if (mlir_rules::passes_values(kind.form)) return can_drop_passed(o, slots);
     // A conditional with no second arm has nothing to give a new result.
     const auto is_empty = [](mlir::Region& r) { return r.empty(); };
     return is_editable_loop(kind) ||
@@ -85,6 +89,7 @@ class mlir_signatures : public mlir_reductions {
   bool can_edit_arguments(block b, slot_list slots) {
     if (b->isEntryBlock()) {
       const mlir_op_kind& owner = kind_of(b->getParentOp());
+      if (mlir_rules::passes_values(owner.form)) return can_drop_passed(b->getParentOp(), slots);
       if (owner.role == mlir_role::parallel_loop) {
         return only_drops(slots) &&
                keeps_front(slots, llvm::count_if(b->getArguments(), is_induction_variable));
@@ -143,6 +148,16 @@ class mlir_signatures : public mlir_reductions {
  private:
   static bool is_editable_loop(const mlir_op_kind& kind) {
     return kind.role == mlir_role::counted_loop || kind.role == mlir_role::general_loop;
+  }
+
+  /// For a conditional or a loop of StableHLO or TOSA. An attribute such as a sharding may have an entry for
+  /// each result. A loop keeps at least one value.
+  bool can_drop_passed(op o, slot_list slots) {
+    if (!only_drops(slots) || !all_attributes(o).empty()) return false;
+    if (slots.empty() && kind_of(o).form == mlir_rules::op_form::loop) return false;
+    std::vector<value_link<op, block, value>> links;
+    region_links(o, links);
+    return !links.empty();
   }
 
   static bool only_drops(slot_list slots) {

@@ -156,6 +156,7 @@ class mlir_storage : public mlir_traps {
       const op maker = source.getDefiningOp();
       // What comes from outside is a parameter, whose aliases bufferization does know.
       if (maker == nullptr || (next > 0 && is_near_ancestor(source.getParentRegion(), home))) continue;
+      if (kind_of(maker).has_value_semantics) continue;
       if (next == search_limit || (next > 0 && !source.hasOneUse())) return true;
       if (mlir_rules::may_give_undefined_tensor(kind_of(maker).name) && tensor.hasNUsesOrMore(2)) return true;
       if (kind_of(maker).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(maker))

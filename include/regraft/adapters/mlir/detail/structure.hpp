@@ -172,6 +172,11 @@ class mlir_structure {
     if (!facts.ordered && !r->empty() && !r->hasOneBlock()) facts.ordered = true;
     if (facts.runs == frequency::unknown) facts.runs = frequency_of(r, kind);
     if (kind.role == mlir_role::general_loop) facts.runs_first = r == &owner->getRegion(0);
+    if (kind.form == mlir_rules::op_form::loop && facts.runs == frequency::repeatedly &&
+        r == &owner->getRegion(0)) {
+      facts.runs = frequency::at_least_once;
+      facts.runs_first = true;
+    }
     return facts;
   }
 
@@ -232,6 +237,11 @@ class mlir_structure {
   mlir_role role_of_maker(value v) {
     const op maker = v.getDefiningOp();
     return maker != nullptr ? kind_of(maker).role : mlir_role::ordinary;
+  }
+
+  bool has_value_semantics(value v) {
+    const op maker = v.getDefiningOp();
+    return maker != nullptr && kind_of(maker).has_value_semantics;
   }
 
   bool is_function_parameter(value v) {

@@ -1,4 +1,4 @@
-// What the traits and interfaces of MLIR's own dialects leave unsaid.
+// What the traits and interfaces of MLIR's own dialects leave unsaid, and what StableHLO's ops are.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,9 @@
 
 #include <regraft/adapters/detail/llvm_rules.hpp>
 #include <regraft/adapters/detail/mlir_rules/commutative.hpp>
+#include <regraft/adapters/detail/mlir_rules/forms.hpp>
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
+#include <regraft/adapters/detail/mlir_rules/stablehlo.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
 
 namespace regraft::detail {
@@ -43,6 +45,14 @@ struct mlir_op_kind : mlir_op_facts {
   llvm::StringRef name;
   mlir_role role = mlir_role::ordinary;
   mlir_rules::trap_rule traps = mlir_rules::trap_rule::declared;
+  mlir_rules::op_form form = mlir_rules::op_form::plain;
+  /// Set for a listed op of StableHLO or CHLO.
+  const mlir_rules::hlo_ops* hlo = nullptr;
+  /// Its tensors are values and no more, which its compiler copies wherever it must. MLIR's bufferization
+  /// does not.
+  bool has_value_semantics = false;
+  /// Something says what its effects are, be it only that it may have any.
+  bool is_described = false;
   bool is_registered = false;
   bool is_upstream = false;
   /// An upstream op that no allow-list names. It may do more than its interfaces say.
@@ -134,18 +144,20 @@ inline void describe_upstream_regions(mlir_op_kind& kind) {
     kind.regions.takes_ops = true;
     kind.regions.runs = runs;
   };
-  open(frequency::at_most_once, {"scf.if", "scf.index_switch", "affine.if", "tosa.cond_if"});
+  open(frequency::at_most_once, {"scf.if", "scf.index_switch", "affine.if"});
   kind.regions.runs_first = kind.regions.runs == frequency::at_most_once;
   open(frequency::exactly_once, {"scf.execute_region", "memref.alloca_scope"});
-  // The other linalg ops do not print their bodies, so an edit there would be lost.
-  open(frequency::repeatedly,
-       {"linalg.generic", "linalg.map", "linalg.reduce", "tensor.generate", "tensor.pad"});
   open(frequency::unknown,
        {"builtin.module", "scf.reduce", "gpu.launch", "omp.parallel", "omp.loop_nest", "omp.task",
         "omp.taskgroup", "omp.single", "omp.master", "omp.masked", "omp.critical", "omp.section",
         "omp.ordered.region", "omp.target", "omp.target_data"});
   if (kind.is_any({"acc.kernel_environment", "emitc.*", "pdl_interp.*", "transform.*", "wasmssa.*"})) {
     kind.regions.takes_ops = false;
+  }
+  if (!kind.is_unlisted && kind.is_any({"linalg.*", "tensor.*", "tosa.*"})) {
+    kind.form = mlir_rules::upstream_form(kind.name);
+    if (const region_facts facts = mlir_rules::region_facts_of(kind.form); facts.takes_ops)
+      kind.regions = facts;
   }
   // Others run their regions later, elsewhere, or under conditions of their own.
   kind.trusts_control_flow = kind.trusts_control_flow &&
@@ -157,11 +169,10 @@ inline void describe_upstream_regions(mlir_op_kind& kind) {
   if (kind.name == "memref.alloca_scope") kind.yield_op = "memref.alloca_scope.return";
   // The rest is device code, coroutines, and bodies that their lowering matches op by op.
   kind.forbids_calls =
-      !kind.is_any({"builtin.module",  "func.func",           "llvm.func",      "scf.execute_region",
-                    "scf.for",         "scf.forall",          "scf.if",         "scf.index_switch",
-                    "scf.parallel",    "scf.while",           "affine.for",     "affine.if",
-                    "affine.parallel", "memref.alloca_scope", "linalg.generic", "tensor.generate",
-                    "tosa.cond_if",    "tosa.while_loop",     "shape.assuming", "sparse_tensor.iterate"});
+      !mlir_rules::has_word(mlir_rules::tensor_ops_that_hold_calls, kind.name) &&
+      !kind.is_any({"builtin.module", "func.func", "llvm.func", "scf.execute_region", "scf.for", "scf.forall",
+                    "scf.if", "scf.index_switch", "scf.parallel", "scf.while", "affine.for", "affine.if",
+                    "affine.parallel", "memref.alloca_scope", "shape.assuming", "sparse_tensor.iterate"});
 }
 
 inline void describe_upstream_effects(mlir_op_kind& kind) {
@@ -213,6 +224,7 @@ inline void describe_upstream_places(mlir_op_kind& kind) {
 
 inline void describe_upstream_op(mlir_op_kind& kind) {
   kind.is_upstream = true;
+  kind.is_described = kind.name != "tosa.custom";
   assign_upstream_role(kind);
   apply_allow_list(kind);
   describe_upstream_regions(kind);
@@ -228,8 +240,7 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
   if (kind.is_any({"spirv.mlir.merge", "async.return", "async.yield"})) kind.is_yield = false;
   const bool computes_new_tensor =
       !kind.is_unlisted && kind.is_any({"arith.*", "math.*", "tosa.*", "bufferization.alloc_tensor"}) &&
-      !kind.is_any(
-          {"arith.select", "tosa.reshape", "tosa.slice", "tosa.identity", "tosa.cond_if", "tosa.while_loop"});
+      kind.name != "arith.select" && !mlir_rules::has_word(mlir_rules::tosa_views, kind.name);
   kind.may_view_tensors = !computes_new_tensor;
   kind.may_repeat_unseen = mlir_rules::may_repeat_unseen(kind.name);
   kind.folds_to_constant =
@@ -243,6 +254,26 @@ inline void describe_upstream_op(mlir_op_kind& kind) {
   kind.is_commutative = mlir_rules::has_word(mlir_rules::commutative_ops, kind.name);
   kind.names_thread = kind.is_any({"gpu.*", "llvm.intr.threadlocal.address"});
   kind.has_plain_attributes = kind.is_any({"math.*", "index.*", "scf.*", "cf.*", "affine.*", "arith.*"});
+}
+
+/// The op need not be registered.
+inline void describe_hlo_op(const mlir_rules::hlo_ops& row, mlir_op_kind& kind) {
+  using enum mlir_rules::op_form;
+  kind.hlo = &row;
+  kind.form = row.form;
+  kind.has_value_semantics = true;
+  kind.is_described = true;
+  kind.is_constant = row.form == constant;
+  kind.is_terminator = row.form == yield;
+  kind.is_yield = row.form == yield;
+  kind.is_commutative = mlir_rules::has_word(mlir_rules::commutative_ops, kind.name);
+  kind.needs_constants = row.needs_constants;
+  const bool is_isolated = kind.regions.isolated;
+  kind.regions = mlir_rules::region_facts_of(row.form);
+  kind.regions.isolated = is_isolated;
+  kind.forbids_calls = row.form == closed_body;
+  kind.forwards_operands = false;
+  kind.yield_op.clear();
 }
 
 }  // namespace regraft::detail

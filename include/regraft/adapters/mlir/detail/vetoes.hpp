@@ -38,7 +38,10 @@ class mlir_vetoes : public mlir_affine_rules {
            can_outline_unusual(o);
   }
 
-  bool can_replace(value old, value /*now*/) { return !feeds_loose_symbol(old); }
+  bool can_replace(value old, value now) {
+    if (may_have_sealed_regions_ && would_capture(old, now)) return false;
+    return !feeds_loose_symbol(old);
+  }
 
   bool is_frame_bound(op o) {
     const mlir_op_kind& kind = kind_of(o);
@@ -135,8 +138,8 @@ class mlir_vetoes : public mlir_affine_rules {
     if (is_new) {
       const auto check = [](mlir::Type part) {
         const auto text = llvm::dyn_cast<mlir::OpaqueType>(part);
-        const bool passes = text ? !text.getTypeData().starts_with("token")
-                                 : mlir_rules::is_passable_type(part.getAbstractType().getName());
+        const bool passes =
+            text ? is_passable_text(text) : mlir_rules::is_passable_type(part.getAbstractType().getName());
         return passes ? mlir::WalkResult::advance() : mlir::WalkResult::interrupt();
       };
       entry->second = !type.walk(check).wasInterrupted();
@@ -148,6 +151,11 @@ class mlir_vetoes : public mlir_affine_rules {
   mlir::Type plain_type_;  // The last type found to pass anywhere.
 
  private:
+  static bool is_passable_text(mlir::OpaqueType type) {
+    const bool is_token = type.getTypeData().starts_with("token");
+    return type.getDialectNamespace() == "stablehlo" ? is_token : !is_token;
+  }
+
   bool is_fixed(op o) {
     const mlir_op_kind& kind = kind_of(o);
     return !kind.is_free && (kind.needs_parent || kind.needs_ancestor || has_symbol_name(o));
@@ -189,16 +197,35 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   static bool may_need_maker(const mlir_op_kind& user) {
-    return user.needs_constants || user.folds_to_constant || user.role == mlir_role::pending_cast ||
-           user.role == mlir_role::llvm_call;
+    return user.needs_constants || user.folds_to_constant || user.hlo != nullptr ||
+           user.role == mlir_role::pending_cast || user.role == mlir_role::llvm_call;
   }
 
   [[gnu::noinline]] bool needs_maker(op user, value operand) {
     const mlir_op_kind& kind = kind_of(user);
     if (kind.needs_constants || (kind.role == mlir_role::llvm_call && calls_intrinsic(user)))
       return is_constant_expression(operand);
+    if (kind.hlo != nullptr) return is_made_by_constant(operand) && is_captured_by_closed_body(operand, user);
     if (kind.folds_to_constant) return is_constant_expression(user->getResult(0));
     return kind.role == mlir_role::pending_cast && role_of_maker(operand) == kind.role;
+  }
+
+  /// XLA takes the body of a reduction or a sort only if all that it captures are constants.
+  bool is_captured_by_closed_body(value v, op user) {
+    std::size_t depth = 0;
+    for (region at = user->getParentRegion(); at != nullptr && at != v.getParentRegion();
+         at = at->getParentRegion()) {
+      if (++depth > search_limit || kind_of(at->getParentOp()).form == mlir_rules::op_form::closed_body)
+        return true;
+    }
+    return false;
+  }
+
+  /// Whether an argument of a sealed region would give way to a value from outside it.
+  bool would_capture(value old, value now) {
+    const block home = defining_block(old);
+    return llvm::isa<mlir::BlockArgument>(old) &&
+           kind_of(home->getParentOp()).role == mlir_role::sealed_regions && defining_block(now) != home;
   }
 
   [[gnu::noinline]] bool can_cross(value v, crossing way) {
@@ -219,6 +246,7 @@ class mlir_vetoes : public mlir_affine_rules {
       // A copy at the boundary would cut the tie to the memory.
       if (storage == tensor_storage::written_in_place) return false;
       if (storage == tensor_storage::shared && may_share_memory(v)) return false;
+      if (has_value_semantics(v)) return true;
       return way == crossing::in ? !may_be_overwritten_with_alias(v)
                                  : !may_be_read_only(v) && !may_alias_other_result(v);
     }
@@ -252,10 +280,10 @@ class mlir_vetoes : public mlir_affine_rules {
            !kind.is_any({"cf.assert", "vector.transfer_*", "vector.print"});
   }
 
-  /// A registered op whose region takes no ops has rules for that region, so nothing leaves it either.
+  /// A known op whose region takes no ops has rules for that region, so nothing leaves it either.
   bool is_closed(block b) {
     const mlir_op_kind& owner = kind_of(b->getParentOp());
-    return owner.is_registered && !owner.regions.takes_ops;
+    return (owner.is_registered || owner.hlo != nullptr) && !owner.regions.takes_ops;
   }
 
   bool uses_symbols(op o) {

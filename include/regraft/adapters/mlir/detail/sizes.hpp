@@ -1,0 +1,46 @@
+// The layer of the MLIR adapter that gives the sizes of values.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/ScopedPrinter.h>
+
+#include <regraft/adapters/detail/mlir_rules/sizes.hpp>
+#include <regraft/adapters/mlir/detail/overwrites.hpp>
+#include <regraft/ir/sizes.hpp>
+
+namespace regraft::detail {
+
+class mlir_sizes : public mlir_overwrites {
+ public:
+  using mlir_overwrites::mlir_overwrites;
+
+  /// A view or a global holds no memory of its own. Whether a memref of unknown origin does is not known.
+  std::optional<std::uint64_t> size_in_bytes(value v, const dimension_values& dimensions) {
+    if (is_memref(v) && !is_function_parameter(v)) {
+      const storage_kind kind = storage_of(v).kind;
+      if (kind == storage_kind::view || kind == storage_kind::external) return 0;
+      if (kind != storage_kind::allocation && !is_owned(v)) return std::nullopt;
+    }
+    const auto [entry, is_new] = types_.try_emplace(v.getType());
+    sized_type& type = entry->second;
+    if (is_new) {
+      type.text = llvm::to_string(v.getType());
+      type.fixed_size = mlir_rules::size_of_type(type.text, {});
+    }
+    return type.fixed_size ? type.fixed_size : mlir_rules::size_of_type(type.text, dimensions);
+  }
+
+ private:
+  struct sized_type {
+    std::string text;
+    std::optional<std::uint64_t> fixed_size;
+  };
+
+  llvm::DenseMap<mlir::Type, sized_type> types_;
+};
+
+}  // namespace regraft::detail
