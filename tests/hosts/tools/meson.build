@@ -12,6 +12,7 @@ if mlir_dep.found()
         'pictures.mlir',
         'side_outputs.mlir',
         'split_input.mlir',
+        'undescribed.mlir',
         'unmatched_names.mlir',
         'unused_functions.mlir',
       ),
