@@ -18,6 +18,7 @@
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/analysis/propagate.hpp>
+#include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/analysis/structure.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/indexed.hpp>

@@ -199,9 +199,13 @@ TEST_CASE("from roots, propagation enters only the ops that the filter lets in")
       constraint_map_t<reference::adapter> known;
       known.set(b->results[0], constraint::value);
       const auto filter = [open](op* /*op*/) { return open; };
-      CHECK(!propagate_from(ir, roots, filter, constraint_lattice{}, passes::detail::constraint_rules(ir),
-                            known)
-                 .error);
+      const auto one_lower = [](op* /*op*/, std::span<const constraint> results,
+                                std::span<constraint> operands) {
+        if (results[0] == constraint::value) operands[0] = constraint::shape;
+        if (results[0] == constraint::shape) operands[0] = constraint::rank;
+        return true;
+      };
+      CHECK(!propagate_from(ir, roots, filter, constraint_lattice{}, one_lower, known).error);
       return std::string{to_string(known.at(a->operands[0]))} + " " +
              std::string{to_string(known.at(b->operands[0]))};
     };

@@ -1,11 +1,22 @@
 #!/usr/bin/env bash
-# Checks that the examples need only public names, and that each algorithm's pieces lie in its own folder.
+# Checks that the examples need only public names, that each algorithm's pieces lie in its own folder,
+# and that the rules for named ops stand apart from both the algorithms and the hosts.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 status=0
 
 if grep -rnw detail examples; then
   echo "error: an example uses a private name or header. Make public what a user would need." >&2
+  status=1
+fi
+
+if grep -rn '#include <regraft/rules/' include/regraft/{ir,analysis,transform}; then
+  echo "error: an algorithm includes the rules of an IR. Take a constraint_table from the caller." >&2
+  status=1
+fi
+
+if grep -rn '#include' include/regraft/rules | grep -vE '<(regraft/analysis/.*|[a-z_]+)>'; then
+  echo "error: a table of rules includes more than analysis/ and the standard library." >&2
   status=1
 fi
 

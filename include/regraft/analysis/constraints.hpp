@@ -38,6 +38,16 @@ struct constraint_lattice {
   static constraint join(constraint a, constraint b) { return std::max(a, b); }
 };
 
+namespace detail {
+
+template <readable_ir Ir>
+bool type_meets(Ir& ir, value_t<Ir> value, constraint level) {
+  return level == constraint::none || (level == constraint::rank && ir_traits<Ir>::has_rank(ir, value)) ||
+         (level == constraint::shape && ir_traits<Ir>::has_static_shape(ir, value));
+}
+
+}  // namespace detail
+
 /// Also drops a constraint that the value's type meets already.
 template <readable_ir Ir>
 class resolving_constraint_lattice : public constraint_lattice {
@@ -45,9 +55,7 @@ class resolving_constraint_lattice : public constraint_lattice {
   explicit resolving_constraint_lattice(Ir& ir) : ir_(&ir) {}
 
   [[nodiscard]] constraint resolve(value_t<Ir> value, constraint level) const {
-    const bool met = (level == constraint::rank && ir_traits<Ir>::has_rank(*ir_, value)) ||
-                     (level == constraint::shape && ir_traits<Ir>::has_static_shape(*ir_, value));
-    return met ? constraint::none : level;
+    return detail::type_meets(*ir_, value, level) ? constraint::none : level;
   }
 
  private:

@@ -2,6 +2,7 @@ foreach name : [
   'affine-symbols',
   'assumptions',
   'claims',
+  'constraints',
   'divisions',
   'hidden-effects',
   'immediates',

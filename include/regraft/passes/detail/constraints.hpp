@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <regraft/analysis/constraints.hpp>
+#include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/passes/detail/constraint_rules.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 
@@ -18,20 +20,21 @@ template <host Host>
 class constraint_run {
   using ir_type = ir_t<Host>;
   using value = value_t<ir_type>;
-  using report = propagation_report<ir_type, constraint>;
+  using report = constraint_report<ir_type>;
 
  public:
   constraint_run(Host& tool, const settings& options) : tool_(tool), ir_(tool.ir()), options_(options) {}
 
   void run() {
-    if (!read_start_values()) return;
-    const auto rules = detail::constraint_rules(ir_);
-    const propagation_options how{.keep_causes = options_.flag("explain")};
-    report_ = options_.flag("resolve")
-                  ? regraft::propagate_backward(ir_, whole_program, resolving_constraint_lattice{ir_}, rules,
-                                                known_, how)
-                  : regraft::propagate_backward(ir_, whole_program, constraint_lattice{}, rules, known_, how);
+    const bool from_results = options_.given("results");
+    if (!(from_results ? constrain_results() : read_start_values())) return;
+    report_ = regraft::propagate_constraints(
+        ir_, from_results ? all_constraint_rules() : rules_for_attributes(), known_,
+        {.assume_values = from_results,
+         .resolve = options_.flag("resolve"),
+         .keep_causes = options_.flag("explain")});
     if (report_.error) return fail();
+    warn_of_assumptions();
     regraft::walker<ir_type> steps{ir_};
     for (const auto root : detail::roots_of(tool_)) steps.walk_region(root, *this);
   }
@@ -50,6 +53,29 @@ class constraint_run {
   }
 
  private:
+  bool constrain_results() {
+    const auto level = regraft::parse_constraint(options_.text("results"));
+    if (!level || options_.given("attribute")) {
+      tool_.error(
+          std::nullopt,
+          level ? "option 'results' takes the place of attributes, so it excludes 'attribute'"
+                : "option 'results' takes rank, shape or value, not '" + options_.text("results") + "'");
+      return false;
+    }
+    if (regraft::constrain_entry_points(ir_, *level, known_) == 0)
+      detail::warn(tool_, std::nullopt,
+                   "option 'results': the input has no entry point, which is a function that is not private");
+    return true;
+  }
+
+  void warn_of_assumptions() {
+    std::set<std::pair<std::string_view, rule_gap>> said;
+    for (const auto& [op, gap] : report_.assumptions) {
+      const std::string_view name = ir_traits<ir_type>::op_name(ir_, op);
+      if (said.emplace(name, gap).second) detail::warn(tool_, op, regraft::describe(gap, name));
+    }
+  }
+
   bool read_start_values() {
     bool valid = true;
     const std::string& attribute = options_.text("attribute");
@@ -124,6 +150,8 @@ void add_constraint_passes(pass_list<Host>& list) {
   list.emplace_back(
       "regraft-constraints", "Report which ranks, shapes and values must be known at compile time",
       std::vector<option>{
+          {"results", option_kind::text, "",
+           "What must be known of every result of the entry points: rank, shape or value"},
           {"resolve", option_kind::flag, "false", "Drop each constraint that the value's type already meets"},
           {"attribute", option_kind::text, "tf.constraint", "The result attribute that holds start values"}},
       [](Host& tool, const settings& options) { constraint_run<Host>{tool, options}.run(); });

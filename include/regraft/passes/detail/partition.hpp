@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <regraft/analysis/plan_printing.hpp>
+#include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/ir/attributes.hpp>
 #include <regraft/passes/detail/constraint_rules.hpp>
 #include <regraft/passes/detail/outline.hpp>
@@ -93,7 +94,8 @@ class partition_run {
     const auto how = read_options();
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
-    const auto rules = regraft::only_for(is_listed, detail::constraint_rules(ir_));
+    const auto rules =
+        regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
     plan_ = options_.flag("constraints") ? regraft::plan_partition(ir_, whole_program, std::cref(rules), how)
                                          : regraft::plan_partition(ir_, whole_program, is_listed, how);
     for (auto& group : plan_.groups) group.name = options_.text("name");
@@ -189,7 +191,7 @@ void add_partition_passes(pass_list<Host>& passes) {
           {"max-outputs", number, "", "The most values that leave a group"},
           {"key", text, "", "An attribute whose value a group's ops must share, and that its call takes",
            true},
-          {"constraints", flag, "false", "Group only what the rules of regraft-constraints can see through"},
+          {"constraints", flag, "false", "Make only groups that can be compiled with static shapes"},
           {"shared-inputs", flag, "true", "Merge groups that use the same value"},
           {"unrelated", flag, "false", "Merge groups that have no value in common"},
           {"wrap-in", text, "", "The region op that takes each group, instead of a function"},
