@@ -10,6 +10,7 @@
 #include <regraft/passes/all.hpp>
 
 #include "onnx-tool/host.hpp"
+#include "onnx-tool/input_constraints.hpp"
 
 namespace regraft::onnx_tool {
 namespace {
@@ -20,7 +21,7 @@ constexpr std::string_view pass_prefix = "regraft-";
 constexpr auto offered = std::to_array<std::string_view>(
     {"partition", "sink-constants", "sink", "hoist", "schedule", "prune", "deduplicate", "cse"});
 constexpr auto foreign_options =
-    std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr", "constraints"});
+    std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr"});
 
 std::optional<passes::pass<onnx_host>> find_pass(std::string_view name) {
   for (const auto& pass : passes::all_passes<onnx_host>()) {
@@ -45,6 +46,8 @@ std::vector<command> commands() {
         option.help = "An attribute, such as strides, whose value a group's ops must share";
     }
   }
+  const auto constraints = constraints_pass();
+  list.push_back({constraints.name, constraints.summary, constraints.options, false});
   return list;
 }
 
@@ -78,6 +81,11 @@ outcome run(const command& which, const passes::settings& options, onnx::ModelPr
   outcome result;
   onnx_adapter adapter{model};
   if (adapter.error()) return {{}, "invalid model: " + *adapter.error()};
+  if (which.name == "constraints") {
+    constraint_host host{adapter, model, files, result};
+    constraints_pass().run(host, options);
+    return result;
+  }
   if (adapter.unknown_field()) {
     result.warnings.push_back("nothing is changed, because " + *adapter.unknown_field() +
                               " is unknown to regraft, and may refer to any value or function");
