@@ -59,13 +59,17 @@ class size_inference {
     }
   }
 
-  size_table run() && {
-    read_inputs();
-    frames_.push_back({.graph = ir_.main_graph(), .opsets = &model_.opset_import()});
+  /// Empty if it took numbers from the declarations, and the main graph shows those to be stale.
+  std::optional<size_table> run(bool trusts_numbers) && {
+    const bool has_whole_inputs = read_inputs();
+    frames_.push_back({.graph = ir_.main_graph(),
+                       .opsets = &model_.opset_import(),
+                       .trusts_numbers = trusts_numbers && has_whole_inputs});
     while (!frames_.empty()) {
       frame& top = frames_.back();
       top.next < ir::ops(top.graph).size() ? start_node(top) : leave();
     }
+    if (is_stale_ && has_taken_numbers_) return std::nullopt;
     forget_skipped();
     return std::move(sizes_);
   }
@@ -73,7 +77,7 @@ class size_inference {
  private:
   using opset_list = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
   /// All that a call's results depend on.
-  using call_key = std::tuple<ir::block, std::vector<std::optional<facts>>, attribute_map>;
+  using call_key = std::tuple<ir::block, std::vector<std::optional<facts>>, attribute_map, bool>;
 
   /// Work is counted in nodes, and this many elements count as one more.
   static constexpr std::size_t elements_per_node = 16;
@@ -86,6 +90,9 @@ class size_inference {
     const opset_list* opsets;
     /// Of the call that it is in.
     const attribute_map* attributes = nullptr;
+    /// Whether an extent that is declared as a number is believed. It may have held only for an exporter's
+    /// sample inputs, or on a loop's first trip, so it is not where the graph's arguments may vary.
+    bool trusts_numbers = false;
     std::size_t next = 0;
     /// The node at `next`, while one of its subgraphs or its callee is above this frame.
     node waiting{};
@@ -117,24 +124,29 @@ class size_inference {
     return known;
   }
 
-  /// A declaration only fills gaps, since exporters leave some that held for their sample inputs alone. One
-  /// that was wrong on an earlier trip or call does not even that.
-  void complete(facts& known, ir::value value) {
-    const bool runs_once = frames_.size() <= 1;
-    if (known.items || (runs_once && bytes_of(known)) || refuted_.contains(value)) return;
-    const facts claimed = declared(value, false);
+  /// A declaration only fills gaps. One that was wrong on an earlier trip or call does not even that.
+  void complete(facts& known, ir::value value, const frame& in) {
+    const onnx::TypeProto* type = ir::type_of(value);
+    if (type == nullptr || known.items || refuted_.contains(value)) return;
+    const std::optional<numbers> literal = facts_of(*type).shape;
+    const bool runs_once = frames_.size() == 1;
+    if (runs_once && known.shape && literal && !meet(*known.shape, *literal)) is_stale_ = true;
+    if (runs_once && bytes_of(known)) return;
+    facts claimed = declared(value, false);
     if (known.type == 0) known.type = claimed.type;
-    if (!known.shape) known.shape = claimed.shape;
-    if (!claimed.shape) return;
-    if (const std::optional<numbers> both = meet(*known.shape, *claimed.shape)) {
-      known.shape = both;
-    } else {
-      refuted_.insert(value);
+    if (!claimed.shape || !literal) return;
+    if (!known.shape) known.shape = numbers(claimed.shape->size());
+    if (!meet(*known.shape, *claimed.shape)) return void(refuted_.insert(value));
+    for (std::size_t i = 0; i < known.shape->size(); ++i) {
+      const bool is_number = (*literal)[i].is_known();
+      if ((*known.shape)[i].is_known() || (is_number && !in.trusts_numbers)) continue;
+      (*known.shape)[i] = (*claimed.shape)[i];
+      has_taken_numbers_ = has_taken_numbers_ || is_number;
     }
   }
 
   void define(ir::value value, facts known) {
-    if (ir::name_of(value).empty()) return;
+    if (ir::name_of(value).empty()) return void(sizes_[value] = 0);  // An output that is left out.
     forget_nonsense(known);
     spend_on(known);
     const std::optional<std::uint64_t> bytes = bytes_of(known);
@@ -170,17 +182,20 @@ class size_inference {
     return entry->second;
   }
 
-  /// An input that has an initializer keeps it, unless its dimensions are bound to another shape.
-  void read_inputs() {
+  /// Says whether all their shapes are whole. From IR version 4, a caller may replace an input's initializer.
+  bool read_inputs() {
     for (const ir::value input : parameters(ir_.main_graph(), model_.graph()))
       define(input, declared(input, true));
+    bool are_whole = true;
     for (const ir::value input :
          ir::arguments(ir_.main_graph()).first(static_cast<std::size_t>(model_.graph().input_size()))) {
-      const facts given = declared(input, true);
-      if (!bytes_of(given) || given.shape == find(input)->shape) continue;
-      sizes_.erase(input);
-      define(input, given);
+      if (model_.ir_version() >= 4) {
+        sizes_.erase(input);
+        define(input, declared(input, true));
+      }
+      are_whole = are_whole && has_whole_shape(*find(input));
     }
+    return are_whole;
   }
 
   // Nodes
@@ -237,7 +252,7 @@ class size_inference {
     const auto results = ir::results(ir::ops(in.graph)[in.next++]);
     for (std::size_t i = 0; i < results.size(); ++i) {
       forget_nonsense(in.waiting.outputs[i]);
-      complete(in.waiting.outputs[i], results[i]);
+      complete(in.waiting.outputs[i], results[i], in);
       define(results[i], std::move(in.waiting.outputs[i]));
     }
     in.rule.reset();
@@ -252,18 +267,24 @@ class size_inference {
     const ir::block graph = ir::regions(op)[index];
     const std::vector<ir::value>& arguments = parameters(graph, *wish.graph);
     require(arguments.size() == wish.arguments.size());
+    const bool trusts_numbers = in.trusts_numbers && in.waiting.name != "Loop" &&
+                                std::ranges::all_of(wish.arguments, has_whole_shape);
     for (std::size_t i = 0; i < arguments.size(); ++i) define(arguments[i], std::move(wish.arguments[i]));
     work_ += 1 + arguments.size();
-    frames_.push_back({.graph = graph, .opsets = in.opsets, .attributes = in.attributes});
+    frames_.push_back(
+        {.graph = graph, .opsets = in.opsets, .attributes = in.attributes, .trusts_numbers = trusts_numbers});
   }
 
   void start_call(frame& in, ir::block callee) {
     const onnx::FunctionProto& function = *ir::function_of(callee);
-    auto& [key_callee, arguments, attributes] = in.call = {callee, {}, in.waiting.attributes};
+    auto& [key_callee, arguments, attributes, trusts_numbers] =
+        in.call = {callee, {}, in.waiting.attributes, in.trusts_numbers};
     for (const onnx::AttributeProto& each : defaults_[&function]) attributes.try_emplace(each.name(), &each);
     for (const facts* input : in.waiting.inputs) {
       arguments.push_back(input != nullptr ? std::optional{*input} : std::nullopt);
-      if (input != nullptr) spend_on(*input);
+      if (input == nullptr) continue;
+      spend_on(*input);
+      trusts_numbers = trusts_numbers && has_whole_shape(*input);
     }
     if (const auto done = calls_.find(in.call); done != calls_.end()) {
       in.waiting.outputs = done->second;
@@ -277,7 +298,10 @@ class size_inference {
       const ir::value parameter = ir::arguments(callee)[i];
       arguments[i] ? define(parameter, *arguments[i]) : current_[parameter].reset();
     }
-    frames_.push_back({.graph = callee, .opsets = &function.opset_import(), .attributes = &attributes});
+    frames_.push_back({.graph = callee,
+                       .opsets = &function.opset_import(),
+                       .attributes = &attributes,
+                       .trusts_numbers = trusts_numbers});
   }
 
   void leave() {
@@ -339,6 +363,9 @@ class size_inference {
   std::unordered_map<ir::value, std::optional<facts>> current_;
   std::unordered_set<ir::block> active_;
   std::unordered_set<ir::value> refuted_;
+  /// A number or a rank that the main graph declares is wrong.
+  bool is_stale_ = false;
+  bool has_taken_numbers_ = false;
   std::unordered_map<ir::block, std::vector<ir::value>> parameters_;
   std::map<call_key, std::vector<facts>> calls_;
   std::unordered_set<ir::block> skipped_;
@@ -353,7 +380,9 @@ class size_inference {
 namespace regraft::onnx_tool {
 
 size_table infer_sizes(const onnx_adapter& ir, const onnx::ModelProto& model, const dimension_values& bound) {
-  return shapes::size_inference{ir, model, bound}.run();
+  if (auto sizes = shapes::size_inference{ir, model, bound}.run(/*trusts_numbers=*/true))
+    return std::move(*sizes);
+  return shapes::size_inference{ir, model, bound}.run(/*trusts_numbers=*/false).value_or(size_table{});
 }
 
 }  // namespace regraft::onnx_tool

@@ -93,6 +93,11 @@ inline number integer_binary(std::string_view name, number a, number b) {
   if (name == "Min" || name == "And") return std::min(a, b);
   if (name == "Xor") return a != b ? 1 : 0;
   if (name == "Pow") return whole_power(static_cast<double>(a.get()), static_cast<double>(b.get()));
+  // onnxruntime works this one out in doubles.
+  const auto is_exact = [](number each) {
+    return -0x1p53 < static_cast<double>(each.get()) && static_cast<double>(each.get()) < 0x1p53;
+  };
+  if (name == "FMod" && !(is_exact(a) && is_exact(b))) return {};
   const number rest = a - (a / b * b);
   if (name == "FMod" || !rest.is_known() || rest == 0) return rest;
   return (rest < 0) != (b < 0) ? rest + b : rest;

@@ -86,6 +86,11 @@ class loop_rule final : public subgraph_rule {
     state_ = inputs(n, 2, n.inputs.size());
     limit_ = n.has(0) ? scalar_of(n.in(0)) : INT64_MAX;
     starts_ = n.has(1) ? scalar_of(n.in(1)) : 1;
+    const onnx::GraphProto& body = *subgraph(n, "body");
+    require(body.input_size() >= 2);
+    counter_shape_ = single_shape(body.input(0)).value_or(numbers{});
+    condition_shape_ = single_shape(body.input(1));
+    if (!condition_shape_) condition_shape_ = n.has(1) ? n.in(1).shape : numbers{};
     return trip(n, {});
   }
 
@@ -94,12 +99,17 @@ class loop_rule final : public subgraph_rule {
     number goes_on = scalar_of(yielded.front());
     // With no condition as input, the standard ignores the body's, and onnxruntime does not.
     if (!n.has(1) && goes_on == 0) goes_on = {};
+    const bool reshapes_condition = condition_shape_ && condition_shape_ != yielded.front().shape;
+    if (reshapes_condition) condition_shape_.reset();
     yielded.erase(yielded.begin());
     if (trips_ > 0) return after_one_trip(n, std::move(yielded), goes_on, may_unroll);
-    if (widen(state_, yielded)) return trip(n, {});
+    if (widen(state_, yielded) || reshapes_condition) return trip(n, {});
     const bool is_skipped = starts_ == 0 || (limit_.is_known() && limit_.get() <= 0);
     const bool runs = !is_skipped && starts_.is_known() && limit_.is_known();
-    if (!runs) std::ranges::copy(is_skipped ? inputs(n, 2, n.inputs.size()) : state_, yielded.begin());
+    if (!runs) {
+      std::ranges::copy(is_skipped ? inputs(n, 2, n.inputs.size()) : state_, yielded.begin());
+      keep_declared_slices(n, yielded);
+    }
     set_outputs(n, yielded, is_skipped ? 0 : (runs && goes_on == 1 && n.has(0) ? limit_ : number{}));
     const auto has_size = [](const facts& each) { return bytes_of(each).has_value(); };
     if (!runs || !may_unroll || std::ranges::all_of(n.outputs, has_size)) return std::nullopt;
@@ -111,14 +121,25 @@ class loop_rule final : public subgraph_rule {
   static constexpr std::int64_t most_trips = 4096;
 
   /// The counter and the condition are scalars, or lists of one if the body says so.
+  static std::optional<numbers> single_shape(const onnx::ValueInfoProto& argument) {
+    const std::optional<numbers> declared = facts_of(argument.type()).shape;
+    return declared ? std::optional{numbers(declared->empty() ? 0 : 1, 1)} : std::nullopt;
+  }
+
+  /// After no trip, onnxruntime makes the slices of a scan output empty, unless their extents are fixed.
+  void keep_declared_slices(const node& n, std::vector<facts>& yielded) const {
+    for (std::size_t i = state_.size(); i < yielded.size(); ++i) {
+      if (!yielded[i].shape) continue;
+      const auto declared = facts_of(subgraph(n, "body")->output(static_cast<int>(i + 1)).type()).shape;
+      const numbers fixed = declared.value_or(numbers(yielded[i].shape->size()));
+      yielded[i] = join(yielded[i], tensor(yielded[i].type, fixed));
+    }
+  }
+
   [[nodiscard]] visit trip(const node& n, number counter) const {
     visit wish{subgraph(n, "body")};
-    require(wish.graph->input_size() >= 2);
-    const auto shape = [&](int input) {
-      return numbers(wish.graph->input(input).type().tensor_type().shape().dim_size() > 0 ? 1 : 0, 1);
-    };
-    wish.arguments = {tensor(TensorProto::INT64, shape(0), numbers{counter}),
-                      tensor(TensorProto::BOOL, shape(1), numbers{1})};
+    wish.arguments = {tensor(TensorProto::INT64, counter_shape_, numbers{counter}),
+                      tensor(TensorProto::BOOL, condition_shape_, numbers{1})};
     wish.arguments.insert(wish.arguments.end(), state_.begin(), state_.end());
     return wish;
   }
@@ -145,6 +166,8 @@ class loop_rule final : public subgraph_rule {
   std::vector<facts> state_;
   /// What has held on each trip that was followed.
   std::vector<facts> seen_;
+  numbers counter_shape_;
+  std::optional<numbers> condition_shape_;
   number limit_;
   number starts_;
   std::int64_t trips_ = 0;

@@ -139,8 +139,13 @@ inline number scalar_of(const facts& value) {
   return value.elements && value.elements->size() == 1 ? value.elements->front() : number{};
 }
 
+inline bool has_whole_shape(const tensor_facts& value) { return value.shape && all_known(*value.shape); }
+
+/// Whether it surely has no elements.
+inline bool is_empty(const tensor_facts& value) { return value.shape && product(*value.shape) == 0; }
+
 inline bool is_small(const tensor_facts& value) {
-  if (!value.shape || !all_known(*value.shape)) return false;
+  if (!has_whole_shape(value)) return false;
   const number count = product(*value.shape);
   return count.is_known() && count.get() <= most_elements;
 }
@@ -188,7 +193,8 @@ inline std::optional<numbers> meet(numbers a, const numbers& b) {
 
 inline std::optional<std::uint64_t> bytes_of(const tensor_facts& value) {
   const std::optional<std::uint64_t> bits = onnx_element_bits(value.type);
-  if (!bits || !value.shape || !all_known(*value.shape)) return std::nullopt;
+  if (bits && is_empty(value)) return 0;
+  if (!bits || !has_whole_shape(value)) return std::nullopt;
   std::vector<std::uint64_t> extents;
   for (const number each : *value.shape) extents.push_back(static_cast<std::uint64_t>(each.get()));
   return dense_size_in_bytes(*bits, extents);

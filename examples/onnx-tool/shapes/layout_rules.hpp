@@ -57,16 +57,25 @@ inline void squeeze(node& n) {
   n.result().shape = without(n.shape(0), marked);
 }
 
-inline void reduce(node& n) {
-  numbers axes = n.list("axes", 1);
+inline void reduce_along(node& n, const numbers& axes) {
   const bool keeps = n.integer("keepdims", 1) != 0;
-  if (axes.empty() && n.integer("noop_with_empty_axes", 0) == 0) {
+  const bool may_do_nothing = n.integer("noop_with_empty_axes", 0) != 0;
+  // On an empty tensor, onnxruntime ignores negative axes and `noop_with_empty_axes`.
+  if (is_empty(n.in(0))) require(axes.empty() ? !may_do_nothing : std::ranges::min(axes).get() >= 0);
+  if (axes.empty() && !may_do_nothing) {
     n.result().shape = numbers(keeps ? n.rank(0) : 0, 1);
     return;
   }
   numbers shape = n.shape(0);
   for (const number axis : axes) at(shape, axis.get()) = 1;
   n.result().shape = keeps ? shape : without(shape, mark_axes(axes, shape.size()));
+}
+
+inline void reduce(node& n) { reduce_along(n, n.list("axes", 1)); }
+
+inline void reduce_to_index(node& n) {
+  n.result().type = TensorProto::INT64;
+  reduce_along(n, {n.integer("axis", 0)});
 }
 
 /// Along one axis.

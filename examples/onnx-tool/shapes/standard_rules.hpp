@@ -79,6 +79,8 @@ inline const rule_table& standard_rules() {
          n.result().type = TensorProto::BOOL;
          broadcast_pair(n);
        }},
+      // onnxruntime also stretches the input to fit the slope.
+      {{"PRelu"}, [](node& n) { n.opset < 7 ? same_shape(n) : broadcast_pair(n); }},
       {{"RegexFullMatch"}, [](node& n) { n.set(0, TensorProto::BOOL, n.in(0).shape); }},
       {{"BitCast", "Cast"}, [](node& n) { n.set(0, static_cast<int>(n.integer("to", 0)), n.in(0).shape); }},
       {{"CastLike"}, [](node& n) { n.set(0, n.in(1).type, n.in(0).shape); }},
@@ -95,6 +97,7 @@ inline const rule_table& standard_rules() {
       {{"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
         "ReduceProd", "ReduceSum", "ReduceSumSquare"},
        reduce},
+      {{"ArgMax", "ArgMin"}, reduce_to_index},
       {{"Slice"}, slice},
       {{"Split"}, split},
       {{"Pad"}, pad},

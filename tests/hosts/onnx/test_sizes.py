@@ -58,6 +58,8 @@ STANDARD = [
     (TEXT, "a = Gelu(x) b = Mish(a) y = ReduceMean<keepdims = 0>(b, l1)"),
     (TEXT, "a, b, y = Split<axis = 2, num_outputs = 3>(x)"),
     (TEXT, "a = Unsqueeze(x, l1) y = Squeeze(a)"),
+    (TEXT, "a = ArgMax<axis = -1>(x) b = ArgMin<keepdims = 0>(x) y = PRelu(half, x)"),
+    ("float[B, 0, S] x", "a = ReduceSum(x, l1) y = ArgMax<axis = 2>(x)"),
     (TEXT, "p = Concat<axis = 0>(l1, l2) y = Pad(x, p, half, last)"),
     (TEXT, 'a = Einsum<equation = "...ik, ...jk -> ...ij">(x, x) y = Einsum<equation = "bij,bjk">(a, x)'),
     (TEXT, "q = SplitToSequence<axis = 1>(x, i2) a = SequenceAt(q, i2) r = SequenceErase(q, i0) y = SequenceInsert(r, a)"),
@@ -139,6 +141,12 @@ CONTROL = {
     "a loop that counts by itself": f"{LENGTH} " + loop('""', GROW, "Less(i, n)"),
     "a loop that stops early": f"{LENGTH} {loop('n', GROW, 'Less(i, i2)')}",
     "a loop that never runs": loop("i0", GROW),
+    "a loop that never runs, with slices of a fixed shape": """a = Loop(i0, yes) <body = body (int64 i, bool go) => (again, int64[1] each) {
+        again = Identity(go) each = Neg(l1) }> y = ReduceSum(a, l0)""",
+    "a condition that is a list": """c = Unsqueeze(yes, l0) a = Loop(i3, c) <body = body (int64 i, go) => (again, each) {
+        again = Identity(go) each = Identity(go) }> y = Shape(a)""",
+    "a loop that declares the shapes of its first trip": """y = Loop(i3, yes, l1) <body = body (int64 i, bool go, int64[?] v) => (again, int64[2] next) {
+        again = Identity(go) next = Concat<axis = 0>(v, l1) }>""",
     "a loop that fills a sequence": """q = SequenceEmpty() r = Loop(i3, yes, q) <body = body (int64 i, bool go, v) => (again, next) {
         again = Identity(go) next = SequenceInsert(v, x) }> y = ConcatFromSequence<axis = 0>(r)""",
     "a scan": """s, y = Scan(half, x) <num_scan_inputs = 1, scan_input_axes = [1], scan_output_axes = [-1],

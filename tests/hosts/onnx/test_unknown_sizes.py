@@ -154,3 +154,40 @@ def test_a_loop_body_is_not_believed_where_it_declares_the_shapes_of_its_first_t
         again = Identity(go) next = Concat<axis = 0>(v, x) }"""
     made = model(f'(float[2] x, int64 n) => (float y) {{ b = Loop(n, "", x) <body = {body}> {SUM} }}')
     assert "the size of 'b' is unknown" in tool(f"schedule --dry-run {save(made)}")
+
+
+@pytest.mark.parametrize(
+    ("graph", "options"),
+    [
+        ("(float[N, 4] x) => (float y) <float[1, 4] a> { a = Neg(x) b = Relu(a)", ""),
+        ("(float[N, 4] x) => (float y) <float[1, 4] a, float[1, 4] c> { a = l.Op(x) c = Neg(x) b = Relu(a)", "--dim 8"),
+        ("(float[8, 4] x) => (float y) <float[1, 4] c> { c = Neg(x) b = l.F(x)", ""),
+        ("(float[8, 4] x) => (float y) { c = NonZero(x) d = Cast<to = 1>(c) b = l.F(d)", ""),
+    ],
+)  # fmt: skip
+def test_numbers_that_may_be_those_of_a_sample_fill_no_gap(graph: str, options: str) -> None:
+    made = model(f"{graph} {SUM} }}", "F (p) => (r) <float[1, 4] q> { q = l.Op(p) r = Relu(q) }")
+    assert "these are guesses" in tool(f"schedule --dry-run --no-check {options} {save(made)}")
+
+
+@pytest.mark.parametrize(("ir", "said"), [(3, "48 bytes before, 48 after"), (4, "'b' is unknown")])
+def test_an_initializer_that_a_caller_may_replace_decides_no_size(ir: int, said: str) -> None:
+    made = model("(float[4] x, int64[2] s = {3, 4}) => (float[M, N] b) { b = Expand(x, s) }", opset=9, ir=ir)
+    assert said in tool(f"schedule --dry-run --no-check {save(made)}")
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "b = ReduceSum(empty, last)",
+        "b = ReduceSum<noop_with_empty_axes = 1>(empty)",
+        "b = ArgMax<axis = -1>(empty)",
+        "m = Mod<fmod = 1>(most, ten) b = ConstantOfShape(m)",
+        """a = Loop(zero, "") <body = body (int64 i, bool go) => (bool again, float[N] each) {
+            again = Identity(go) each = Neg(x) }> b = ReduceSum(a, zero)""",
+    ],
+)
+def test_no_size_is_stated_where_onnxruntime_departs_from_the_standard(nodes: str) -> None:
+    constants = f"<int64[1] last = {{-1}}, int64[1] zero = {{0}}, int64[1] ten = {{10}}, int64[1] most = {{{2**63 - 1}}}>"
+    made = model(f"(float[N] x, float[0, 3] empty) => (b) {constants} {{ {nodes} }}")
+    assert "the size of 'b' is unknown" in tool(f"schedule --dry-run --no-check --dim N=2 {save(made)}")
