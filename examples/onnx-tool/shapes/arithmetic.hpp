@@ -14,6 +14,12 @@
 
 namespace regraft::onnx_tool::shapes {
 
+/// Whether a double holds the integer and all smaller ones. onnxruntime works some integers out in doubles.
+inline bool fits_double(number value) {
+  constexpr std::int64_t limit = std::int64_t{1} << 53;
+  return value.is_known() && -limit < value.get() && value.get() < limit;
+}
+
 /// To the precision of a real type.
 inline number rounded(double value, int type) {
   const double largest =
@@ -93,11 +99,7 @@ inline number integer_binary(std::string_view name, number a, number b) {
   if (name == "Min" || name == "And") return std::min(a, b);
   if (name == "Xor") return a != b ? 1 : 0;
   if (name == "Pow") return whole_power(static_cast<double>(a.get()), static_cast<double>(b.get()));
-  // onnxruntime works this one out in doubles.
-  const auto is_exact = [](number each) {
-    return -0x1p53 < static_cast<double>(each.get()) && static_cast<double>(each.get()) < 0x1p53;
-  };
-  if (name == "FMod" && !(is_exact(a) && is_exact(b))) return {};
+  if (name == "FMod" && !(fits_double(a) && fits_double(b))) return {};
   const number rest = a - (a / b * b);
   if (name == "FMod" || !rest.is_known() || rest == 0) return rest;
   return (rest < 0) != (b < 0) ? rest + b : rest;

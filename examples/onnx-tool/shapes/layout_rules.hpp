@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "onnx-tool/shapes/arithmetic.hpp"
 #include "onnx-tool/shapes/node.hpp"
 #include "onnx-tool/shapes/tensors.hpp"
 
@@ -175,6 +176,7 @@ inline void range(node& n) {
     if (n.in(0).type == TensorProto::FLOAT) span = static_cast<float>(span);
     count = truncated(std::ceil(span / to_real(step)));
   } else {
+    require(fits_double(fitted(limit - start, n.in(0).type)));
     count = step.get() > 0 ? divide_up(limit - start, step) : divide_up(start - limit, 0 - step);
   }
   n.result().shape = {std::max<std::int64_t>(count.get(), 0)};

@@ -19,7 +19,8 @@ inline numbers pooled(const node& n, numbers shape) {
   require(shape.size() == kernel.size() + 2);
   const numbers strides = n.integers("strides", numbers(kernel.size(), 1));
   const numbers dilations = n.integers("dilations", numbers(kernel.size(), 1));
-  const numbers pads = n.integers("pads", numbers(2 * kernel.size(), 0));
+  const numbers no_pads(2 * kernel.size(), 0);
+  const numbers pads = n.text("auto_pad", "") == "VALID" ? no_pads : n.integers("pads", no_pads);
   for (std::int64_t i = 0; i < std::ssize(kernel); ++i) {
     number& extent = at(shape, i + 2);
     const number step = at(strides, i);
@@ -156,13 +157,13 @@ inline void deform_conv(node& n) {
 inline void dft(node& n) {
   const std::int64_t axis = n.opset < 20 ? n.integer("axis", 1) : (n.has(2) ? scalar_of(n.in(2)).get() : -2);
   const bool is_onesided = n.integer("onesided", 0) != 0;
-  const bool gives_reals = is_onesided && n.integer("inverse", 0) != 0;
+  // The standard's inverse of one side gives reals, and onnxruntime's does not.
+  require(!is_onesided || n.integer("inverse", 0) == 0);
   numbers shape = n.shape(0);
   number& length = at(shape, axis);
-  if (gives_reals) length = 2 * (length - 1);
   if (n.has(1)) length = scalar_of(n.in(1));
-  if (is_onesided && !gives_reals) length = (length / 2) + 1;
-  at(shape, -1) = gives_reals ? 1 : 2;
+  if (is_onesided) length = (length / 2) + 1;
+  at(shape, -1) = 2;
   n.result().shape = shape;
 }
 

@@ -71,6 +71,7 @@ STANDARD = [
     (TEXT, "y = Attention<q_num_heads = 2, kv_num_heads = 2>(x, x, x)"),
     (IMAGE, f"a, y = MaxPool<{POOL}, ceil_mode = 1, pads = [0, 1, 1, 1]>(x)"),
     (IMAGE, f"y = AveragePool<{POOL}, dilations = [2, 2], ceil_mode = 1>(x)"),
+    (IMAGE, f'y = MaxPool<{POOL}, auto_pad = "VALID", pads = [1, 1, 1, 1]>(x)'),
     (IMAGE, f'y = LpPool<{POOL}, auto_pad = "SAME_UPPER">(x)'),
     (f"{IMAGE}, float[4, 3, 2, 3] w", f"y = ConvTranspose<{POOL}, group = 2, pads = [0, 1, 0, 2]>(x, w)"),
     (f"{IMAGE}, float[4, 3, 2, 3] w", f'y = ConvTranspose<{POOL}, auto_pad = "SAME_UPPER">(x, w)'),

@@ -182,6 +182,8 @@ def test_an_initializer_that_a_caller_may_replace_decides_no_size(ir: int, said:
         "b = ReduceSum(empty, last)",
         "b = ReduceSum<noop_with_empty_axes = 1>(empty)",
         "b = ArgMax<axis = -1>(empty)",
+        "b = DFT<inverse = 1, onesided = 1>(signal)",
+        "step = Div(most, ten) b = Range(zero, most, step)",
         "m = Mod<fmod = 1>(most, ten) b = ConstantOfShape(m)",
         """a = Loop(zero, "") <body = body (int64 i, bool go) => (bool again, float[N] each) {
             again = Identity(go) each = Neg(x) }> b = ReduceSum(a, zero)""",
@@ -189,5 +191,5 @@ def test_an_initializer_that_a_caller_may_replace_decides_no_size(ir: int, said:
 )
 def test_no_size_is_stated_where_onnxruntime_departs_from_the_standard(nodes: str) -> None:
     constants = f"<int64[1] last = {{-1}}, int64[1] zero = {{0}}, int64[1] ten = {{10}}, int64[1] most = {{{2**63 - 1}}}>"
-    made = model(f"(float[N] x, float[0, 3] empty) => (b) {constants} {{ {nodes} }}")
+    made = model(f"(float[N] x, float[0, 3] empty, float[1, 6, 2] signal) => (b) {constants} {{ {nodes} }}")
     assert "the size of 'b' is unknown" in tool(f"schedule --dry-run --no-check --dim N=2 {save(made)}")
