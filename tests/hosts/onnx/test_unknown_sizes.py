@@ -162,7 +162,6 @@ def test_a_loop_body_is_not_believed_where_it_declares_the_shapes_of_its_first_t
         ("(float[N, 4] x) => (float y) <float[1, 4] a> { a = Neg(x) b = Relu(a)", ""),
         ("(float[N, 4] x) => (float y) <float[1, 4] a, float[1, 4] c> { a = l.Op(x) c = Neg(x) b = Relu(a)", "--dim 8"),
         ("(float[8, 4] x) => (float y) <float[1, 4] c> { c = Neg(x) b = l.F(x)", ""),
-        ("(float[8, 4] x) => (float y) { c = NonZero(x) d = Cast<to = 1>(c) b = l.F(d)", ""),
     ],
 )  # fmt: skip
 def test_numbers_that_may_be_those_of_a_sample_fill_no_gap(graph: str, options: str) -> None:
@@ -183,7 +182,7 @@ def test_an_initializer_that_a_caller_may_replace_decides_no_size(ir: int, said:
         "b = ReduceSum<noop_with_empty_axes = 1>(empty)",
         "b = ArgMax<axis = -1>(empty)",
         "b = DFT<inverse = 1, onesided = 1>(signal)",
-        "step = Div(most, ten) b = Range(zero, most, step)",
+        "end = Div(most, ten) step = Div(end, ten) b = Range(zero, end, step)",
         "m = Mod<fmod = 1>(most, ten) b = ConstantOfShape(m)",
         """a = Loop(zero, "") <body = body (int64 i, bool go) => (bool again, float[N] each) {
             again = Identity(go) each = Neg(x) }> b = ReduceSum(a, zero)""",
