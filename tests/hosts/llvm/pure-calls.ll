@@ -103,6 +103,27 @@ define void @f(ptr %p) {
 }
 
 ; -----
+; No pattern takes an allocator or a function with an output argument, and no name makes two allocations one.
+; RUN: llvm 'regraft-cse<pure=*;explain>,regraft-prune<pure=*>,regraft-cse<explain>,regraft-prune<explain>' -S $s 2>said | diff - <(opt -S $s)
+; RUN: ! grep -q describes said && llvm 'regraft-cse<pure=kind+sized>' -S $s | diff - <(opt -S $s)
+declare ptr @kind(i64) allockind("alloc")
+declare ptr @sized(i64) allocsize(0)
+declare i32 @sets(ptr writeonly)
+declare i32 @starts(ptr initializes((0, 4)))
+define i1 @f(ptr %p) {
+  %a = call ptr @kind(i64 4)
+  %b = call ptr @kind(i64 4)
+  %c = call ptr @sized(i64 4)
+  %d = call ptr @sized(i64 4)
+  %s = call i32 @sets(ptr %p)
+  %t = call i32 @starts(ptr %p)
+  %ab = icmp eq ptr %a, %b
+  %cd = icmp eq ptr %c, %d
+  %r = or i1 %ab, %cd
+  ret i1 %r
+}
+
+; -----
 ; A function that returns a struct through a pointer writes it, whatever is claimed.
 ; RUN: llvm 'regraft-cse<pure=pair>' -S $s | check
 ; CHECK: %b = load

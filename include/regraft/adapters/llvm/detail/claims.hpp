@@ -36,6 +36,22 @@ inline bool overrules_claims(const llvm::CallBase& call) {
          call.hasOperandBundles() || call.isConvergent() || call.isStrictFP() || call.doesNotReturn();
 }
 
+/// Each call gives memory of its own, whether or not its result is marked `noalias`.
+inline bool is_allocator(const llvm::CallBase& call) {
+  return call.hasFnAttr(llvm::Attribute::AllocKind) || call.hasFnAttr(llvm::Attribute::AllocSize);
+}
+
+/// An attribute says that the callee is given this argument in order to write through it.
+inline bool has_output_argument(const llvm::CallBase& call) {
+  using kind = llvm::Attribute;
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    for (const auto mark : {kind::WriteOnly, kind::Initializes, kind::Writable, kind::DeadOnUnwind}) {
+      if (call.paramHasAttr(index, mark)) return true;
+    }
+  }
+  return false;
+}
+
 inline bool holds_pointer(const llvm::Type* outermost) {
   llvm::SmallVector<const llvm::Type*> open{outermost};
   while (!open.empty()) {
@@ -57,7 +73,8 @@ class call_claims {
     if (callee == nullptr || !callee->isDeclaration() || op.getType()->isVoidTy()) return true;
     const auto& call = llvm::cast<llvm::CallBase>(op);
     return call.getMemoryEffects() != llvm::MemoryEffects::unknown() ||
-           call.hasRetAttr(llvm::Attribute::NoAlias) || overrules_claims(call) || is_in_library(*callee);
+           call.hasRetAttr(llvm::Attribute::NoAlias) || is_allocator(call) || has_output_argument(call) ||
+           overrules_claims(call) || is_in_library(*callee);
   }
 
   /// Empty unless the claim takes the op. A claimed call writes nothing and returns. What a pointer argument
@@ -76,8 +93,9 @@ class call_claims {
     const bool reads = call.onlyReadsMemory() || llvm::any_of(call.args(), [](const llvm::Use& each) {
                          return holds_pointer(each->getType());
                        });
-    return op_effects{
-        .reads = reads ? declared.reads : 0, .may_trap = declared.may_trap, .allocates = declared.allocates};
+    return op_effects{.reads = reads ? declared.reads : 0,
+                      .may_trap = declared.may_trap,
+                      .allocates = declared.allocates || is_allocator(call)};
   }
 
   bool is_in_library(const llvm::Function& callee) {
