@@ -25,7 +25,10 @@ struct region_flow {
 template <readable_ir Ir>
 bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);
-  return !detail::is_empty(blocks) && !detail::has_one_element(blocks);
+  auto at = std::begin(blocks);  // Once only, as in a range-for.
+  if (!(at != std::end(blocks))) return false;
+  ++at;
+  return at != std::end(blocks);
 }
 
 }  // namespace regraft
