@@ -178,7 +178,9 @@ class duplicate_merger {
   using traits = ir_traits<Ir>;
 
  public:
-  explicit duplicate_merger(program_model<Base>& model) : model_(model), ir_(model.ir()), table_(ir_) {}
+  /// Given a list, it puts each duplicate there and edits nothing.
+  explicit duplicate_merger(program_model<Base>& model, std::vector<op>* listed = nullptr)
+      : model_(model), ir_(model.ir()), table_(ir_), listed_(listed) {}
 
   void run(region top) {
     model_.focus(top);
@@ -357,6 +359,8 @@ class duplicate_merger {
       report.refusals.resize(nest->refusals);
       digest_ = nest->digest;
     }
+    if (listed_ != nullptr) [[unlikely]]
+      return listed_->push_back(ops.duplicate);
     traits::merge(ir_, ops);
     model_.forget(ops.duplicate);
     for (const auto [old, now] : ranges::views::zip(old_, now_)) regraft::replace_uses(ir_, old, now);
@@ -388,7 +392,19 @@ class duplicate_merger {
   std::size_t stale_refusals_ = 0;  // Those before the last merge.
   std::vector<value> old_;
   std::vector<value> now_;
+  std::vector<op>* listed_;
 };
+
+/// The ops that `cse` would merge, but for those that are equal only once other ops are merged.
+template <rewritable_ir Ir>
+std::vector<op_t<Ir>> find_duplicates(Ir& ir) {
+  program_model<Ir> model{ir};
+  model.keep_one_scope_only();
+  std::vector<op_t<Ir>> duplicates;
+  duplicate_merger<Ir> merger{model, &duplicates};
+  for (const region_t<Ir> top : regraft::regions_of(model.ir(), whole_program)) merger.run(top);
+  return duplicates;
+}
 
 }  // namespace detail
 
