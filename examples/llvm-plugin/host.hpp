@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,11 @@ class llvm_host {
   }
   void error(std::optional<llvm::Instruction*> at, const std::string& text) {
     report(llvm::DS_Error, at, text);
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> size_in_bytes(llvm::Value* value,
+                                                           const dimension_values& dimensions) const {
+    return ir_.size_in_bytes(value, dimensions);
   }
 
   /// The guess where the adapter knows no size: a scalable vector counts at its least.

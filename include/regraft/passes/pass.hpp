@@ -26,8 +26,8 @@ namespace regraft::passes {
 ///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  as the adapter's, which is
 ///       asked where this gives nothing. A pass asks for all values under one binding before it tries
 ///       another, and the bindings that it passes are the ones to `find` names in.
-///   `std::size_t size_of(value)`  in bytes. Where there is a `size_in_bytes`, it is the guess for a value
-///       whose size that does not know.
+///   `std::size_t size_of(value)`  in bytes. Alone, it gives every size, and the adapter is not asked.
+///       Beside the host's `size_in_bytes`, it is the guess for a value whose size is unknown.
 ///   `std::string value_name(value)`  for messages.
 ///   `block main_graph()`  the one block whose peak memory is reported, in place of each function's.
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
@@ -56,6 +56,47 @@ void warn(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std:
   }
 }
 
+/// Ends the claim of purity, however its scope is left. By then the host may have another adapter.
+template <host Host>
+class claim_scope {
+ public:
+  explicit claim_scope(Host& tool) : tool_(tool) {}
+  claim_scope(const claim_scope&) = delete;
+  claim_scope(claim_scope&&) = delete;
+  claim_scope& operator=(const claim_scope&) = delete;
+  claim_scope& operator=(claim_scope&&) = delete;
+  ~claim_scope() { ir_traits<typename Host::ir_type>::assume_pure(tool_.ir(), {}); }
+
+ private:
+  Host& tool_;
+};
+
+/// Stands in for a pointer to the function of a pass, and applies `pure` around each call.
+template <host Host>
+class pass_body {
+ public:
+  using function = void (*)(Host&, const settings&);
+
+  pass_body(function body, bool applies_pure) : body_(body), applies_pure_(applies_pure) {}
+
+  pass_body& operator=(function body) {
+    body_ = body;
+    return *this;
+  }
+  explicit(false) operator function() const { return body_; }
+
+  void operator()(Host& tool, const settings& chosen) const {
+    if (!applies_pure_ || chosen.list(pure_option.name).empty()) return body_(tool, chosen);
+    const claim_scope<Host> scope{tool};
+    if (detail::claim_purity(tool.ir(), chosen)) return body_(tool, chosen);
+    tool.error(std::nullopt, "option 'pure' needs an adapter that supplies assume_pure, or an indexed view");
+  }
+
+ private:
+  function body_;
+  bool applies_pure_;
+};
+
 }  // namespace detail
 
 /// It keeps its texts, and those of its options, as views: give it literals.
@@ -66,10 +107,17 @@ struct pass {
   std::string_view name;
   std::string_view summary;
   std::vector<option> options;
+  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts. It
+  /// is called, assigned and read as a `function` is.
+  detail::pass_body<Host> transform;
 
+  /// An option `pure` among `own_options` keeps the meaning that the pass gives it.
   pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function body)
-      : name(name), summary(summary), options(std::move(own_options)), body_(body) {
-    options.push_back(detail::pure_option);
+      : name(name),
+        summary(summary),
+        options(std::move(own_options)),
+        transform(body, !detail::redefines_pure(options)) {
+    if (!detail::redefines_pure(options)) options.push_back(detail::pure_option);
     options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
     if constexpr (requires { requires Host::offers_dry_run; }) {
       options.push_back(
@@ -84,20 +132,6 @@ struct pass {
     for (const std::string& text : names.warnings()) detail::warn(tool, std::nullopt, text);
     transform(tool, chosen);
   }
-
-  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts.
-  void transform(Host& tool, const settings& chosen) const {
-    if (!detail::claim_purity(tool.ir(), chosen)) {
-      tool.error(std::nullopt,
-                 "option 'pure' needs an adapter that supplies assume_pure, or an indexed view");
-      return;
-    }
-    body_(tool, chosen);
-    detail::end_purity_claim(tool.ir(), chosen);
-  }
-
- private:
-  function body_;
 };
 
 template <host Host>

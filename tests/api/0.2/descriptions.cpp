@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,6 +71,49 @@ TEST_CASE_FIXTURE(vague_sample, "0.2: explain names the op that nothing describe
 TEST_CASE_FIXTURE(vague_sample, "0.2: a claim ends with its pass") {
   run("regraft-cse{pure=multiply},regraft-cse{explain},regraft-hoist");
   CHECK(toy::to_string(code) == toy::to_string(toy::sample()));
+}
+
+TEST_CASE_FIXTURE(vague_sample, "0.2: a claim ends though its pass throws") {
+  const passes::pass<decltype(host)> failing{
+      "failing", "", {}, [](auto& /*host*/, const passes::settings&) { throw std::runtime_error{"stop"}; }};
+  CHECK_THROWS_AS(passes::run_pipeline(host, "failing{pure=multiply}", {failing}), std::runtime_error);
+  run("regraft-hoist");
+  CHECK(toy::to_string(code) == toy::to_string(toy::sample()));
+}
+
+TEST_CASE_FIXTURE(vague_sample, "0.2: a pass's transform is read and assigned as a function pointer") {
+  using pass = passes::pass<decltype(host)>;
+  const auto all = passes::all_passes<decltype(host)>();
+  const pass::function hoist = std::ranges::find(all, "regraft-hoist", &pass::name)->transform;
+  pass lift{"lift", "", {}, [](auto& /*host*/, const passes::settings&) {}};
+  lift.transform = hoist;
+  CHECK(passes::run_pipeline(host, "lift{explain pure=multiply}", {lift}));
+  CHECK(host.messages().back().text == "hoisted 'multiply'");
+}
+
+TEST_CASE_FIXTURE(vague_sample, "0.2: a pass keeps an option of its own that is called pure") {
+  const passes::pass<decltype(host)> own{
+      "own",
+      "",
+      {{"pure", passes::option_kind::text, "none", "A mode"}},
+      [](auto& tool, const passes::settings& options) {
+        const bool is_claimed = tool.ir().effects(1) != regraft::unknown_effects;
+        tool.remark(std::nullopt, is_claimed ? "claimed" : options.text("pure"));
+      }};
+  CHECK(passes::run_pipeline(host, "own,own{pure=multiply}", {own}));
+  REQUIRE(host.messages().size() == 2);
+  CHECK((host.messages()[0].text == "none" && host.messages()[1].text == "multiply"));
+}
+
+TEST_CASE_FIXTURE(vague_sample, "0.2: a host's size_of comes before the sizes of its adapter") {
+  struct sizing_host : passes::basic_host<vague_adapter> {
+    using basic_host::basic_host;
+    static std::size_t size_of(vague_adapter::value /*v*/) { return 0; }
+    static int value_name(vague_adapter::value /*v*/) { return 0; }  // Not the member that the passes know.
+  } tool{ir};
+  CHECK(passes::run_pipeline(tool, "regraft-schedule{order=memory explain}"));
+  REQUIRE(tool.messages().size() == 1);
+  CHECK(tool.messages().back().text == "peak memory of this function: 0 bytes before, 0 after");
 }
 
 TEST_CASE_FIXTURE(vague_sample, "0.2: a pattern claims no op that is described") {

@@ -91,3 +91,29 @@ func.func @f(%x: i32) {
   }) : () -> ()
   return
 }
+
+// -----
+// The advice says what else its pattern would claim, and respects a name that was left out.
+// RUN: both 'regraft-prune{explain}' $s && count 2 "for all, which also claims 'my.print'" said
+// RUN: both 'regraft-prune{explain pure=my.*,!my.b}' $s && count 0 describes said
+func.func @f(%x: i32) -> i32 {
+  %a = "my.a"(%x) : (i32) -> i32
+  %b = "my.b"(%x) : (i32) -> i32
+  %p = "my.print"(%x) : (i32) -> i32
+  return %p : i32
+}
+
+// -----
+// A duplicate in an inner region counts, as cse would merge it.
+// RUN: both 'regraft-cse{explain}' $s && count 2 "not merged: this op is held only because nothing describes 'my.a'" said && count 2 '"my.a"' out
+// RUN: both 'regraft-cse{pure=my.a}' $s && count 1 '"my.a"' out
+func.func @f(%x: i32, %c: i1) -> i32 {
+  %a = "my.a"(%x) : (i32) -> i32
+  %r = scf.if %c -> i32 {
+    %b = "my.a"(%x) : (i32) -> i32
+    scf.yield %b : i32
+  } else {
+    scf.yield %a : i32
+  }
+  return %r : i32
+}

@@ -33,7 +33,9 @@ class peak_report {
   /// Measures it again. A block that is no function's own gets a remark only if it was reordered.
   void finish([[maybe_unused]] std::span<const block> reordered) {
     after_ = regraft::detail::peak_of_each_block(ir_, sizes_);
-    if constexpr (requires { block{tool_.main_graph()}; }) {
+    if constexpr (requires {
+                    { tool_.main_graph() } -> std::same_as<block>;
+                  }) {
       remark(std::nullopt, "the main graph", {tool_.main_graph()});
     } else {
       for (const block each : reordered) {

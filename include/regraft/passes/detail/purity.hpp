@@ -1,6 +1,8 @@
 // The option `pure`, which every pass takes.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string_view>
 
 #include <regraft/ir/traits.hpp>
@@ -11,6 +13,13 @@ namespace regraft::passes::detail {
 inline constexpr option pure_option{
     "pure", option_kind::list, "",
     "Ops that have no effects; a pattern takes only ops that nothing describes"};
+
+/// Whether a pass has an option of its own that is also called `pure`.
+inline bool redefines_pure(std::span<const option> options) {
+  return std::ranges::any_of(options, [](const option& each) {
+    return each.name == pure_option.name && each.help != pure_option.help;
+  });
+}
 
 /// A pattern takes no op that is known to have effects.
 inline purity_claim claim_of(const name_list& names) {
@@ -24,12 +33,6 @@ template <readable_ir Ir>
 bool claim_purity(Ir& ir, const settings& options) {
   const name_list names = options.list(pure_option.name);
   return names.empty() || ir_traits<Ir>::assume_pure(ir, detail::claim_of(names));
-}
-
-/// Undoes `claim_purity`.
-template <readable_ir Ir>
-void end_purity_claim(Ir& ir, const settings& options) {
-  if (!options.list(pure_option.name).empty()) ir_traits<Ir>::assume_pure(ir, {});
 }
 
 }  // namespace regraft::passes::detail

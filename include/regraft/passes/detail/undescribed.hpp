@@ -38,19 +38,28 @@ template <host Host>
 struct held_ops {
   op_list<Host> ops;
   std::vector<std::string> names;
+  std::vector<std::string> other_names;  ///< Of the undescribed ops that hold none of them.
 
   [[nodiscard]] std::string cause() const {
-    std::vector<std::string> shown;
-    shown.reserve(names.size());
-    for (const std::string& name : names) shown.push_back(detail::in_quotes(name));
-    const std::string start = "only because nothing describes " + detail::in_words(shown);
+    const std::string start = "only because nothing describes " + quoted(names, {});
     if (names.size() == 1) return start + "; if it has no effects, add the option pure=" + names.front();
+    std::string text = start + "; add the option pure=NAME for each that has no effects";
     const std::string prefix = common_prefix();
-    return start + "; add the option pure=NAME for each that has no effects" +
-           (prefix.empty() ? "" : ", or pure=" + prefix + "* for all");
+    if (prefix.empty()) return text;
+    text += ", or pure=" + prefix + "* for all";
+    const std::string also = quoted(other_names, prefix);
+    return also.empty() ? text : text + ", which also claims " + also;
   }
 
  private:
+  static std::string quoted(std::span<const std::string> all, std::string_view prefix) {
+    std::vector<std::string> shown;
+    for (const std::string& name : all) {
+      if (name.starts_with(prefix)) shown.push_back(detail::in_quotes(name));
+    }
+    return detail::in_words(shown);
+  }
+
   /// The dialect or domain, with its separator, if all have the same.
   [[nodiscard]] std::string common_prefix() const {
     std::string_view shared = names.front();
@@ -70,22 +79,25 @@ class held_op_search {
 
  public:
   held_op_search(Host& tool, const settings& options, const pass_probe<Host>& probe)
-      : ir_(tool.ir()), listed_(options.list(pure_option.name)), probe_(probe) {}
+      : tool_(tool),
+        ir_(tool.ir()),
+        listed_text_(options.text(pure_option.name)),
+        listed_(listed_text_),
+        probe_(probe) {}
 
   /// Leaves the claim of the option `pure` in force.
   held_ops<Host> run(probe_gives answer) {
     count_undescribed_ops();
-    if (counts_.empty() || !claim({})) return {};
-    for (const op o : probe_()) free_anyway_.insert(o);
-    for (const auto& [name, count] : counts_) names_.insert(name);
-    held_ = held_by(names_);
-    if (!held_.empty()) narrow_names(answer);
-    traits::assume_pure(ir_, listed_.empty() ? purity_claim{} : detail::claim_of(listed_));
+    if (counts_.empty()) return {};
+    search(answer);
+    if (!listed_.empty()) traits::assume_pure(ir_, detail::claim_of(listed_));
 
-    std::vector<std::string> names{names_.begin(), names_.end()};
-    std::ranges::stable_sort(names, std::greater{},
+    held_ops<Host> found{std::move(held_), {}, {}};
+    for (const auto& [name, count] : counts_)
+      (names_.contains(name) ? found.names : found.other_names).push_back(name);
+    std::ranges::stable_sort(found.names, std::greater{},
                              [&](const std::string& name) { return counts_.at(name); });
-    return {std::move(held_), std::move(names)};
+    return found;
   }
 
  private:
@@ -98,6 +110,19 @@ class held_op_search {
       const std::string name{traits::purity_name(ir_, o)};
       if (!name.empty() && !listed_.matches(name)) ++counts_[name];
     });
+    // To list an op that the user has left out by name would change nothing.
+    std::erase_if(counts_, [&](const auto& each) {
+      return !name_list{listed_text_ + ',' + each.first}.matches(each.first);
+    });
+  }
+
+  void search(probe_gives answer) {
+    const claim_scope<Host> scope{tool_};
+    if (!claim({})) return;
+    for (const op o : probe_()) free_anyway_.insert(o);
+    for (const auto& [name, count] : counts_) names_.insert(name);
+    held_ = held_by(names_);
+    if (!held_.empty()) narrow_names(answer);
   }
 
   bool claim(const name_set& names) {
@@ -143,7 +168,9 @@ class held_op_search {
     return true;
   }
 
+  Host& tool_;
   ir_type& ir_;
+  std::string listed_text_;
   name_list listed_;
   const pass_probe<Host>& probe_;
   std::map<std::string, std::size_t> counts_;

@@ -37,10 +37,7 @@ template <class Host>
 concept host_has_size_of = requires(Host& tool, value_t<ir_t<Host>> value) { tool.size_of(value); };
 
 template <class Host>
-concept can_tell_unknown_sizes = host_knows_sizes<Host> || supplies::size_in_bytes<ir_t<Host>>;
-
-template <class Host>
-concept has_sizes = can_tell_unknown_sizes<Host> || host_has_size_of<Host>;
+concept has_sizes = host_knows_sizes<Host> || host_has_size_of<Host> || supplies::size_in_bytes<ir_t<Host>>;
 
 /// The size of every result in the program, with a guess for each that is unknown. Moves leave it valid.
 template <host Host>
@@ -79,7 +76,9 @@ class value_sizes {
   /// Counts some of the `guessed` values, at least one, and says how to bind the dimensions that are left.
   [[nodiscard]] std::string doubt(std::span<const value> values) const {
     std::string subject = std::to_string(values.size()) + (values.size() == 1 ? " value" : " values");
-    if constexpr (requires { tool_.value_name(values.front()); }) {
+    if constexpr (requires {
+                    { tool_.value_name(values.front()) } -> std::convertible_to<std::string_view>;
+                  }) {
       subject = detail::in_quotes(tool_.value_name(values.front()));
       if (values.size() > 1)
         subject.append(" and of ").append(std::to_string(values.size() - 1)).append(" more");
@@ -105,7 +104,7 @@ class value_sizes {
     if constexpr (host_knows_sizes<Host>) {
       if (const std::optional<std::uint64_t> size = tool_.size_in_bytes(v, dimensions)) return size;
     }
-    if constexpr (!can_tell_unknown_sizes<Host> && host_has_size_of<Host>) {
+    if constexpr (!host_knows_sizes<Host> && host_has_size_of<Host>) {
       return tool_.size_of(v);
     } else {
       return ir_traits<ir_type>::size_in_bytes(tool_.ir(), v, dimensions);
