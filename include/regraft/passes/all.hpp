@@ -4,9 +4,9 @@
 #include <regraft/passes/detail/constraints.hpp>
 #include <regraft/passes/detail/cse.hpp>
 #include <regraft/passes/detail/defer_asserts.hpp>
-#include <regraft/passes/detail/held_groups.hpp>
 #include <regraft/passes/detail/motion.hpp>
 #include <regraft/passes/detail/outline.hpp>
+#include <regraft/passes/detail/partition.hpp>
 #include <regraft/passes/detail/prune.hpp>
 #include <regraft/passes/pass.hpp>
 
@@ -18,7 +18,7 @@ pass_list<Host> all_passes() {
   pass_list<Host> list;
   detail::add_outline_passes(list);
   detail::add_defer_passes(list);
-  detail::add_explained_partition_pass(list);
+  detail::add_partition_passes(list);
   detail::add_motion_passes(list);
   detail::add_constraint_passes(list);
   detail::add_prune_passes(list);

@@ -33,6 +33,7 @@ func.func @f(%x: i32) -> i32 {
 // RUN: both 'regraft-partition{ops=arith.* call-op=my.call pure=my.a explain}' $s && count 0 'group 1' said
 // RUN: both 'regraft-partition{ops=arith.* call-op=my.call explain}' $s && count 2 'group 1:' said
 // RUN: count 2 "there are 2 groups and not 1 only because nothing describes 'my." said
+// RUN: both 'regraft-partition{ops=arith.* call-op=my.call constraints explain}' $s && count 2 'there are 2 groups and not 1' said
 func.func @f(%x: i32) -> (i32, i32) {
   %p = arith.addi %x, %x : i32
   %a = "my.a"(%p) : (i32) -> i32

@@ -16,6 +16,7 @@
 #include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/ir/attributes.hpp>
 #include <regraft/passes/detail/constraint_rules.hpp>
+#include <regraft/passes/detail/held_groups.hpp>
 #include <regraft/passes/detail/outline.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/partition.hpp>
@@ -35,7 +36,7 @@ class partition_run {
   void run() {
     if (const auto cause = find_bad_option()) return tool_.error(std::nullopt, *cause);
     if (!detail::choose_call_op(tool_, options_)) return;
-    make_plan();
+    plan_ = make_plan();
     if (bad_key_) {
       return tool_.error(bad_key_, "option 'key': this op's attribute '" + options_.text("key") +
                                        "' has no text by which to compare it with another's");
@@ -43,10 +44,12 @@ class partition_run {
     if (!options_.text("dot").empty() && (!is_sound(regraft::recheck(ir_, plan_)) || !write_dot())) return;
     doubt_wrapper();
     if (options_.is_reporting()) report_plan();
+    const auto held = detail::why_more_groups(tool_, options_, [&] { return make_plan(); });
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
     detail::explain(tool_, options_, "not extracted", report.refusals);
     for (const auto& made : report.groups) pass_key_on(plan_.groups[made.group], made.call);
+    if (held) tool_.remark(std::nullopt, *held);
   }
 
  private:
@@ -90,15 +93,17 @@ class partition_run {
     return {};
   }
 
-  void make_plan() {
+  partition_plan_t<ir_type> make_plan() {
     const auto how = read_options();
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
     const auto rules =
         regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
-    plan_ = options_.flag("constraints") ? regraft::plan_partition(ir_, whole_program, std::cref(rules), how)
-                                         : regraft::plan_partition(ir_, whole_program, is_listed, how);
-    for (auto& group : plan_.groups) group.name = options_.text("name");
+    auto plan = options_.flag("constraints")
+                    ? regraft::plan_partition(ir_, whole_program, std::cref(rules), how)
+                    : regraft::plan_partition(ir_, whole_program, is_listed, how);
+    for (auto& group : plan.groups) group.name = options_.text("name");
+    return plan;
   }
 
   /// An adapter answers for each op, so a kind of op that can wrap nothing looks like ops that cannot be
