@@ -30,3 +30,20 @@ func.func @f(%m: memref<f32>, %x: f32) {
   %unused = call @g() : () -> f32
   return
 }
+
+// -----
+// Nor a stock op that writes or traps, though the reference IR has no row for it.
+// RUN: unchanged 'regraft-prune{pure=*}'
+// RUN: alike 'regraft-hoist{pure=*}' | comes_after scf.for affine.apply
+func.func @f(%m: memref<f32>, %x: f32, %n: index) -> index {
+  %old = memref.generic_atomic_rmw %m[] : memref<f32> {
+  ^bb0(%now: f32):
+    memref.atomic_yield %x : f32
+  }
+  %r = scf.for %i = %n to %n step %n iter_args(%sum = %n) -> index {
+    %q = affine.apply affine_map<()[n] -> (8 floordiv n)>()[%n]
+    %s = arith.addi %sum, %q : index
+    scf.yield %s : index
+  }
+  return %r : index
+}

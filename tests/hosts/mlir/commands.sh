@@ -4,7 +4,7 @@
 
 bufferize() {
   mlir-opt --pass-pipeline='builtin.module(
-    func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor),tosa-to-scf,convert-elementwise-to-linalg,
+    tosa-to-mlprogram,func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor),tosa-to-scf,convert-elementwise-to-linalg,
     empty-tensor-to-alloc-tensor,one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops
     function-boundary-type-conversion=identity-layout-map})'
 }

@@ -4,6 +4,7 @@ foreach name : [
   'claims',
   'constraints',
   'divisions',
+  'folds',
   'hidden-effects',
   'immediates',
   'landing-pads',

@@ -189,3 +189,39 @@ func.func @main() -> i32 {
   }
   return %r : i32
 }
+
+// -----
+// What is read from a variable is the variable itself, so its users come before the next write.
+// RUN: both regraft-sink gives 2 && shuffled gives 2
+// RUN: both 'regraft-partition{ops=!tosa.variable_read,!scf.if},regraft-sink' gives 2
+!v = tensor<4xi32>
+tosa.variable @state = dense<1> : !v
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %p = arith.constant true
+  %new = arith.constant dense<7> : !v
+  %old = tosa.variable_read @state : !v
+  %twice = tosa.add %old, %old : (!v, !v) -> !v
+  tosa.variable_write @state, %new : !v
+  %r = scf.if %p -> !v { scf.yield %twice : !v } else { scf.yield %new : !v }
+  %e = tensor.extract %r[%c0] : !v
+  return %e : i32
+}
+
+// -----
+// So it is with a global.
+// RUN: both regraft-sink gives 2 && shuffled gives 2
+// RUN: both 'regraft-partition{ops=!ml_program.global_load,!scf.if},regraft-sink' gives 2
+!v = tensor<4xi32>
+ml_program.global private mutable @state(dense<1> : !v) : !v
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %p = arith.constant true
+  %new = arith.constant dense<7> : !v
+  %old = ml_program.global_load @state : !v
+  %twice = tosa.add %old, %old : (!v, !v) -> !v
+  ml_program.global_store @state = %new : !v
+  %r = scf.if %p -> !v { scf.yield %twice : !v } else { scf.yield %new : !v }
+  %e = tensor.extract %r[%c0] : !v
+  return %e : i32
+}

@@ -40,7 +40,7 @@ class mlir_adapter : public detail::mlir_signatures {
     has_unseen_aliases_.reset();
     new_body_ = nullptr;
     plain_type_ = nullptr;
-    may_bridge_tensors_ = has_dialect("bufferization");
+    may_bridge_tensors_ = has_dialect_of_bridges();
     may_have_affine_ops_ = has_dialect("affine");
     may_have_sealed_regions_ = has_dialect("tosa");
     read_target();

@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <regraft/adapters/detail/mlir_rules/folds.hpp>
 #include <regraft/adapters/detail/mlir_rules/functions.hpp>
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/ir/handles.hpp>
@@ -283,8 +284,10 @@ class boundary_adapter : public overwrite_adapter {
   }
 
   /// Whether the tensor may be a view of a memref, a constant or a global.
-  bool may_be_read_only(value start) const {
+  bool may_be_read_only(value start) {
     return any_source(start, [&](value source) {
+      const auto folded = fold_of(source->producer);
+      if (folded.gives_constant || (folded.source && may_fold(*folded.source))) return true;
       const std::string_view name = source->producer->name;
       return rules::has_word("arith.constant bufferization.to_tensor tosa.const tosa.variable_read", name) ||
              name.starts_with("ml_program.");
@@ -321,7 +324,15 @@ class boundary_adapter : public overwrite_adapter {
     return true;
   }
 
-  /// Whether `test` holds, or may, for the tensor or for a result that it may be a view of.
+  rules::fold<value> fold_of(op subject) const {
+    const auto splat_of = [&](op constant) {
+      const std::string_view name = constant->name == "tosa.const" ? "values" : "value";
+      return rules::splat_in(detail::attribute_text(*program_, *constant, name));
+    };
+    return rules::fold_reader{*this, splat_of}.read(subject);
+  }
+
+  /// Whether `test` holds, or may, for the tensor or for a result that it may be a view of or be folded to.
   template <std::predicate<value> Test>
   bool any_source(value start, Test test) const {
     std::vector<value> sources;
@@ -342,6 +353,7 @@ class boundary_adapter : public overwrite_adapter {
         return true;
       if (producer == nullptr) continue;
       if (test(source)) return true;
+      if (const auto earlier = fold_of(producer).source) reach({&*earlier, 1});
       if (!may_view_tensors(producer->name)) continue;
       reach(producer->operands);
       for (region body : producer->regions) {

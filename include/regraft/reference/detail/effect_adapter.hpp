@@ -107,14 +107,15 @@ class effect_adapter : public reading_adapter {
     return is_composite ? function_named(subject, rules::decomposition) : callee_of(subject);
   }
 
-  /// Some stock ops have no row, though they are known to have effects or to depend on their place.
+  /// A stock op with no row may write or trap, so a pattern must not claim it unless it is listed as
+  /// harmless.
   bool has_description(op subject) {
     const op_row& kind = row(subject);
     if (kind.shape != op_shape::unknown || kind.effects != unknown_effects || kind.bound_in_place)
       return true;
+    if (kind.description != nullptr || !rules::is_upstream(rules::dialect_of(subject->name))) return false;
     const rules::known_ops* const known = rules::find_known_op(subject->name);
-    return known != nullptr &&
-           (known->traps == rules::trap_rule::always || known->traps == rules::trap_rule::transfer);
+    return known == nullptr || known->traps != rules::trap_rule::never;
   }
 
   op_effects effects_by_row(op subject, const op_row& kind) {
@@ -123,9 +124,10 @@ class effect_adapter : public reading_adapter {
     if (kind.divides) {
       found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());
     } else if (kind.shape == op_shape::for_loop && kind.control_operands == 3) {
+      // The upper bound is the likeliest to be no constant.
       found.may_trap =
-          !is_positive(subject->operands[2]) || !natural_number_in(subject->operands[0]) ||
           natural_number_in(subject->operands[1]).value_or(INT64_MAX) > std::int64_t{rules::modest} ||
+          !is_positive(subject->operands[2]) || !natural_number_in(subject->operands[0]) ||
           holds_loop(subject);
     } else if (kind.shape == op_shape::scope) {
       // Branches may form a loop that never ends.

@@ -195,10 +195,11 @@ class reading_adapter {
     return subject != nullptr ? std::optional(subject) : std::nullopt;
   }
   static bool is_affine(op subject) { return subject->name.starts_with("affine."); }
-  /// It ties a tensor to memory.
+  /// It ties a tensor to memory. Every op is asked, so the first letter comes first.
   static bool is_tensor_bridge(op subject) {
-    return subject->name == "bufferization.to_tensor" || subject->name == "bufferization.to_buffer" ||
-           subject->name == "bufferization.dealloc_tensor";
+    const std::string_view name = subject->name;
+    return (name.starts_with('b') || name.starts_with("ml_") || name.starts_with("tosa.v")) &&
+           rules::has_word(rules::tensor_bridges, name);
   }
 
   const op_row& row(op subject) { return rows_(*subject); }
@@ -216,11 +217,11 @@ class reading_adapter {
 
   /// The constant, if it reads the same signed and unsigned: `255 : i8` is -1.
   std::optional<std::int64_t> natural_number_in(value subject) {
+    const auto number = integer_in(subject);
+    if (!number || *number < 0) return std::nullopt;
     const std::string_view type = program_->resolve(subject->type);
     const std::int64_t width = type == "index" ? 32 : integer_of(type.substr(1)).value_or(0);
-    const auto number = integer_in(subject);
-    const bool fits =
-        number && *number >= 0 && width > 0 && (width >= 64 || *number < (std::int64_t{1} << (width - 1)));
+    const bool fits = width > 0 && (width >= 64 || *number < (std::int64_t{1} << (width - 1)));
     return fits ? number : std::nullopt;
   }
 
@@ -292,9 +293,8 @@ class reading_adapter {
 
   bool has_constant_trips(op loop, const op_row& kind) {
     if (kind.shape != op_shape::for_loop || kind.control_operands != 3) return false;
-    const auto lower = natural_number_in(loop->operands[0]);
     const auto upper = natural_number_in(loop->operands[1]);
-    return lower && upper && *lower < *upper;
+    return upper && natural_number_in(loop->operands[0]).value_or(*upper) < *upper;
   }
 
   std::vector<bool> undefined_;

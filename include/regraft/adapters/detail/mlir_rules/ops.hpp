@@ -232,6 +232,11 @@ constexpr const known_ops* find_known_op(std::string_view name) {
   return nullptr;
 }
 
+/// They tie a tensor to memory. Once it is bufferized, what is read from a variable is the variable itself.
+inline constexpr std::string_view tensor_bridges =
+    "bufferization.dealloc_tensor bufferization.to_buffer bufferization.to_tensor ml_program.global_load "
+    "tosa.variable_read";
+
 /// To return such a tensor does not count as reading it, so bufferization still writes to it in place.
 constexpr bool may_give_undefined_tensor(std::string_view name) {
   return name == "tensor.empty" || name == "bufferization.alloc_tensor";

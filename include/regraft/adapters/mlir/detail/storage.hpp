@@ -16,6 +16,7 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
+#include <regraft/adapters/detail/mlir_rules/folds.hpp>
 #include <regraft/adapters/detail/storage_overlap.hpp>
 #include <regraft/adapters/mlir/detail/traps.hpp>
 #include <regraft/ir/storage.hpp>
@@ -141,6 +142,9 @@ class mlir_storage : public mlir_traps {
       // It may have loaded the tensor from a global.
       if (kind.is_unlisted && maker->getNumOperands() == 0) return true;
       if (kind.may_view_tensors) add_senders(maker, sources);
+      const auto folded = fold_of(maker);
+      if (folded.gives_constant || (folded.source && may_fold(*folded.source))) return true;
+      if (folded.source) sources.insert(*folded.source);
     }
     return false;
   }
@@ -161,6 +165,7 @@ class mlir_storage : public mlir_traps {
       if (mlir_rules::may_give_undefined_tensor(kind_of(maker).name) && tensor.hasNUsesOrMore(2)) return true;
       if (kind_of(maker).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(maker))
         add_senders(maker, sources);
+      if (const auto earlier = fold_of(maker).source) sources.insert(*earlier);
     }
     return is_yielded_twice(tensor);
   }
@@ -251,10 +256,33 @@ class mlir_storage : public mlir_traps {
     }
   }
 
-  bool may_bridge_tensors_ = has_dialect("bufferization");
+  bool has_dialect_of_bridges() {
+    return has_dialect("bufferization") || has_dialect("ml_program") || has_dialect("tosa");
+  }
+
+  bool may_bridge_tensors_ = has_dialect_of_bridges();
   std::optional<bool> has_unseen_aliases_;
 
  private:
+  static mlir_rules::splat splat_of(op constant) {
+    using enum mlir_rules::splat;
+    const auto elements =
+        constant->getAttrOfType<mlir::SplatElementsAttr>(constant->hasAttr("values") ? "values" : "value");
+    if (!elements) return other;
+    const auto element = elements.getSplatValue<mlir::Attribute>();
+    if (const auto integer = llvm::dyn_cast<mlir::IntegerAttr>(element)) {
+      const llvm::APInt number = integer.getValue();
+      if (number.isZero()) return zero;
+      if (number.isOne()) return one;
+      return number.isAllOnes() ? minus_one : other;
+    }
+    const auto real = llvm::dyn_cast<mlir::FloatAttr>(element);
+    if (real && real.getValue().isZero()) return zero;
+    return real && real.getValue().isExactlyValue(1.0) ? one : other;
+  }
+
+  mlir_rules::fold<value> fold_of(op o) { return mlir_rules::fold_reader{*this, &splat_of}.read(o); }
+
   /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
   bool may_fold(value tensor) {
     alias_set sources;

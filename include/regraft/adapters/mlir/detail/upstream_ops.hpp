@@ -105,7 +105,7 @@ inline void assign_upstream_role(mlir_op_kind& kind) {
   give(heap_cell, {"memref.alloc"});
   give(global_cell, {"memref.get_global"});
   give(function_call, {"func.call", "func.call_indirect"});
-  give(tensor_bridge, {"bufferization.to_tensor", "bufferization.to_buffer", "bufferization.dealloc_tensor"});
+  if (mlir_rules::has_word(mlir_rules::tensor_bridges, kind.name)) kind.role = tensor_bridge;
   give(raw_address, {"memref.extract_aligned_pointer_as_index", "ptr.to_ptr"});
   give(pending_cast, {"builtin.unrealized_conversion_cast"});
   give(affine_access, {"affine.load", "affine.store", "affine.vector_*", "affine.prefetch", "affine.dma_*",
