@@ -30,6 +30,7 @@ using texts = std::vector<std::string>;
 
 /// It does not describe `multiply`, whose result has `rows` elements. All other values have one.
 struct vague_adapter : toy::adapter {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
   [[nodiscard]] regraft::op_effects effects(op o) const {
     return kind(o) == toy::opcode::multiply ? regraft::unknown_effects : toy::adapter::effects(o);
   }
