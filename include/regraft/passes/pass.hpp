@@ -23,8 +23,8 @@ namespace regraft::passes {
 ///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
 ///       the attribute that names them; either may be empty. Gives the cause if it cannot be.
 ///   `void open_regions_of(const name_list&)`  the regions of these ops take ordinary ops from now on.
-///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  as the adapter's, which is
-///       asked where this gives nothing. A pass asks for all values under one binding before it tries
+///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  in place of the adapter's,
+///       which then gives only guesses. A pass asks for all values under one binding before it tries
 ///       another, and the bindings that it passes are the ones to `find` names in.
 ///   `std::size_t size_of(value)`  in bytes. Alone, it gives every size, and the adapter is not asked.
 ///       Beside the host's `size_in_bytes`, it is the guess for a value whose size is unknown.

@@ -192,3 +192,9 @@ def test_no_size_is_stated_where_onnxruntime_departs_from_the_standard(nodes: st
     constants = f"<int64[1] last = {{-1}}, int64[1] zero = {{0}}, int64[1] ten = {{10}}, int64[1] most = {{{2**63 - 1}}}>"
     made = model(f"(float[N] x, float[0, 3] empty, float[1, 6, 2] signal) => (b) {constants} {{ {nodes} }}")
     assert "the size of 'b' is unknown" in tool(f"schedule --dry-run --no-check --dim N=2 {save(made)}")
+
+
+def test_a_declaration_that_the_tool_doubts_is_only_a_guess() -> None:
+    made = model("(float[N, 4] x) => (float[1, 4] y) { y = Neg(x) }")
+    said = tool(f"schedule --dry-run {save(made)}")
+    assert "the size of 'y' is unknown; bind dimensions with dim=N=N" in said

@@ -102,9 +102,8 @@ class value_sizes {
 
   std::optional<std::uint64_t> ask(value v, const dimension_values& dimensions) {
     if constexpr (host_knows_sizes<Host>) {
-      if (const std::optional<std::uint64_t> size = tool_.size_in_bytes(v, dimensions)) return size;
-    }
-    if constexpr (!host_knows_sizes<Host> && host_has_size_of<Host>) {
+      return tool_.size_in_bytes(v, dimensions);
+    } else if constexpr (host_has_size_of<Host>) {
       return tool_.size_of(v);
     } else {
       return ir_traits<ir_type>::size_in_bytes(tool_.ir(), v, dimensions);
@@ -152,7 +151,9 @@ class value_sizes {
       if constexpr (host_has_size_of<Host>) {
         sizes_[v].bytes = tool_.size_of(v);
       } else {
-        sizes_[v].bytes = ask(v, assumed).value_or(guessed_bytes);
+        std::optional<std::uint64_t> guess = ask(v, assumed);
+        if (!guess) guess = ir_traits<ir_type>::size_in_bytes(tool_.ir(), v, assumed);
+        sizes_[v].bytes = guess.value_or(guessed_bytes);
       }
     }
   }
