@@ -47,6 +47,10 @@ class constraint_host : public onnx_host {
       const std::string_view name = onnx_adapter::op_name(node);
       if (said.emplace(name, gap).second) warning(node, describe(gap, name));
     }
+    output_.append("To fix the ")
+        .append(to_string(*level))
+        .append(" of every output, this must be known of each input");
+    output_.append(options.flag("resolve") ? ", beyond its declared type:\n" : ":\n");
     std::set<std::string_view> stored;
     for (const auto& tensor : graph_.initializer()) stored.insert(tensor.name());
     for (const auto& sparse : graph_.sparse_initializer()) stored.insert(sparse.values().name());
@@ -66,14 +70,19 @@ class constraint_host : public onnx_host {
     add_onnx_rules(rules);
     for (const value result : first(onnx_adapter::outputs(main_), graph_.output_size()))
       known_.set(result, level);
-    report_ = propagate_constraints(
-        ir(), rules, known_,
-        {.resolve = resolve, .keep_causes = true, .is_scalar = [this](value v) { return is_scalar(v); }});
+    report_ = propagate_constraints(ir(), rules, known_,
+                                    {.resolve = resolve,
+                                     .keep_causes = true,
+                                     .is_scalar = [this, resolve](value v) { return is_scalar(v, resolve); },
+                                     .trust_types = resolve});
   }
 
-  bool is_scalar(value v) {
-    if (onnx_adapter::has_rank(v)) return onnx_adapter::type_of(v)->tensor_type().shape().dim().empty();
-    const auto node = v != nullptr ? ir().defining_op(v) : std::nullopt;
+  /// A runtime enforces the types of the model's inputs. Any other that is declared may be stale.
+  bool is_scalar(value v, bool trust_types) {
+    if (v == nullptr) return false;
+    const auto node = ir().defining_op(v);
+    if (onnx_adapter::has_rank(v) && (trust_types || (!node && ir().defining_block(v) == main_)))
+      return onnx_adapter::type_of(v)->tensor_type().shape().dim().empty();
     if (!node || !onnx_adapter::is_constant(*node)) return false;
     for (const auto& attribute : onnx_adapter::node_of(*node).attribute()) {
       if (attribute.name() == "value") return attribute.t().dims().empty();
@@ -111,9 +120,10 @@ class constraint_host : public onnx_host {
     std::string text =
         std::string{"the "}.append(to_string(level)).append(is_output ? " of output '" : " of '");
     text.append(onnx_adapter::name_of(v)).append("'");
-    if (const auto node = ir().defining_op(v))
-      text.append(" (").append(onnx_adapter::op_name(*node)).append(")");
-    return text;
+    const auto node = ir().defining_op(v);
+    return text.append(" (")
+        .append(node ? onnx_adapter::op_name(*node) : "an input of a function or subgraph")
+        .append(")");
   }
 
   const onnx::GraphProto& graph_;
@@ -130,7 +140,7 @@ inline passes::pass<constraint_host> constraints_pass() {
       "constraints",
       "Say which inputs' ranks, shapes and values must be known at compile time",
       {{"results", text, "shape", "What must be known of every output: rank, shape or value"},
-       {"resolve", flag, "false", "Drop each constraint that a declared type already meets"}},
+       {"resolve", flag, "false", "Trust declared types, and drop each constraint that one meets"}},
       [](constraint_host& host, const passes::settings& options) { host.list_inputs(options); }};
   std::erase_if(made.options, [](const passes::option& option) { return option.name == "dry-run"; });
   for (passes::option& option : made.options) {

@@ -31,6 +31,8 @@ enum class rule_form : std::uint8_t {
   stacking_loop,
   /// Its body runs once for each slice of the operands that it does not carry, and yields the results.
   slicing_loop,
+  /// The first operand picks elements of the others or, if it is no tensor, one of them with its shape.
+  selection,
 };
 
 /// A *pattern* has a letter for each operand: `-` for nothing, or `r`, `s` or `v` for its rank, shape or

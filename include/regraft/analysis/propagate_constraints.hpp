@@ -29,6 +29,9 @@ struct constraint_options {
   bool keep_causes = false;
   /// True only for values of rank 0. It helps to show that a loop or a conditional keeps a shape.
   std::function<bool(Value)> is_scalar{};
+  /// A conditional or loop whose results' types meet their constraints needs no condition or trip count. Turn
+  /// it off where declared types may be wrong.
+  bool trust_types = true;
 };
 
 /// Why the rules fall short at an op.
@@ -81,6 +84,7 @@ class table_policy {
         rules_(rules),
         shapes_(ir, rules, options.is_scalar),
         assumes_(options.assume_values),
+        trusts_types_(options.trust_types),
         gaps_(gaps) {}
 
   bool operator()(op o, std::span<const constraint> known, std::span<constraint> derived) const {
@@ -101,8 +105,8 @@ class table_policy {
     const constraint_rule* rule = rules_.find(traits::op_name(ir_, o));
     if (rule == nullptr) return rule_gap::no_rule;
     if (is_control_flow(rule->form)) {
-      const bool fits =
-          regraft::has_regions(ir_, o) && control_rule<Ir>{ir_, o, shapes_, known, derived}.apply(rule->form);
+      const bool fits = regraft::has_regions(ir_, o) &&
+                        control_rule<Ir>{ir_, o, shapes_, known, derived, trusts_types_}.apply(rule->form);
       return fits ? std::nullopt : std::optional{rule_gap::no_rule};
     }
     const auto results = known.first(detail::count(ir_.results(o)));
@@ -131,6 +135,7 @@ class table_policy {
   const constraint_table& rules_;
   shape_sources<Ir> shapes_;
   bool assumes_;
+  bool trusts_types_;
   map_of<Ir, op, rule_gap>& gaps_;
 };
 
@@ -193,13 +198,16 @@ template <readable_ir Ir>
 /// A policy for `plan_partition`, by which each group can be compiled with static shapes once the constraints
 /// on its inputs are met. `ir` and `rules` must outlive it.
 ///
-/// It asks for the shape of every value. It declines control flow, ops with no rule and ops whose shapes
-/// depend on their data, and it lets the need for a value pass only through ops that fold.
+/// It asks for the shape of every value. It declines control flow, ops with no rule, ops whose shapes
+/// depend on their data and ops with dynamic shapes in their regions. It lets the need for a value pass only
+/// through ops that fold.
 template <readable_ir Ir>
 auto static_shape_policy(Ir& ir, const constraint_table& rules) {
   return [&ir, &rules](op_t<Ir> op, std::span<const constraint> known, std::span<constraint> operands) {
     const constraint_rule* rule = rules.find(ir_traits<Ir>::op_name(ir, op));
     if (rule == nullptr || rule->data_dependent || detail::is_control_flow(rule->form)) return false;
+    // A policy constrains only operands, so it could not ask for the shape of what a region captures.
+    if (detail::holds_open_shapes(ir, op)) return false;
     const auto beyond_type = [&](value_t<Ir> v, constraint level) {
       level = std::max(level, constraint::shape);
       return detail::type_meets(ir, v, level) ? constraint::none : level;

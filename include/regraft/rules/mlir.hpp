@@ -11,7 +11,7 @@ namespace regraft {
 inline void add_upstream_rules(constraint_table& table) {
   using namespace op_kinds;
   for (const char* dialect : {"arith.", "math.", "index.", "complex."}) table.add(dialect, "*", elementwise);
-  table.add("arith.", "select", rearranging);
+  table.add("arith.", "select", {.rank = "r", .shape = "s", .form = rule_form::selection, .folds = true});
 
   table.add("tensor.", "bitcast cast", elementwise);
   table.add("tensor.", "collapse_shape concat gather", rearranging);

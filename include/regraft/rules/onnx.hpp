@@ -132,7 +132,9 @@ inline void add_onnx_other_domains(constraint_table& table) {
   table.add(microsoft, "Range", {.rank = "-", .folds = true});
   table.add(microsoft, "RelativePositionBias", {.rank = "-", .shape = "sv"});
   table.add(microsoft, "CropAndResize", {.rank = "-", .shape = "sssv"});
-  table.add(microsoft, "Tokenizer Unique", {.rank = "r", .data_dependent = true});
+  table.add(microsoft, "Unique", {.rank = "r", .data_dependent = true});
+  // An empty input gains no dimension for the tokens.
+  table.add(microsoft, "Tokenizer", {.rank = "s", .data_dependent = true});
 }
 
 }  // namespace detail

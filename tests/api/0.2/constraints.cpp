@@ -56,7 +56,7 @@ TEST_CASE("0.2: a table of rules gives constraints, reasons and groups") {
   CHECK(describe(rule_gap::not_from_operands, "my.other") != describe(made.gap, "my.other"));
 
   const constraint_options<reference::value*> strict{
-      .assume_values = false, .resolve = true, .is_scalar = {}};
+      .assume_values = false, .resolve = true, .is_scalar = {}, .trust_types = false};
   CHECK(propagate_constraints(ir, rules, known, strict).error);
 
   const auto plan = plan_partition(ir, whole_program, static_shape_policy(ir, rules));
@@ -79,6 +79,7 @@ TEST_CASE("0.2: the rules that ship") {
   CHECK(form_of("scf.for") == rule_form::loop);
   CHECK(form_of("Loop") == rule_form::stacking_loop);
   CHECK(form_of("Scan") == rule_form::slicing_loop);
+  CHECK(form_of("arith.select") == rule_form::selection);
   CHECK(rules.find("NonZero")->data_dependent);
   CHECK(rules.find("Dropout")->may_read_state);
   CHECK(rules.find("stablehlo.rng")->value.empty());

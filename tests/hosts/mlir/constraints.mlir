@@ -121,6 +121,25 @@ func.func @f(%one: index, %n: index, %m: index, %x: f32) -> tensor<?xf32> {
   return %y : tensor<?xf32>
 }
 // -----
+// One bit selects a whole buffer or tensor, with its shape. A mask does not, and a number has only one shape.
+// INPUTS: 0:value 1:shape 2:shape 0:value 1:shape 2:shape 0:shape 1:shape 2:shape 0:shape 1:shape 2:shape
+func.func @buffers(%c: i1, %x: memref<?xf32>, %z: memref<?xf32>) -> memref<?xf32> {
+  %y = arith.select %c, %x, %z : memref<?xf32>
+  return %y : memref<?xf32>
+}
+func.func @unranked(%c: i1, %x: tensor<*xf32>, %z: tensor<*xf32>) -> tensor<*xf32> {
+  %y = arith.select %c, %x, %z : tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+func.func @mask(%c: tensor<?xi1>, %x: tensor<?xf32>, %z: tensor<?xf32>) -> tensor<?xf32> {
+  %y = arith.select %c, %x, %z : tensor<?xi1>, tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+func.func @numbers(%c: i1, %x: index, %z: index) -> index {
+  %y = arith.select %c, %x, %z : index
+  return %y : index
+}
+// -----
 // A branch needs its condition.
 // INPUTS: 0:value 1:shape 2:shape
 func.func @f(%c: i1, %x: tensor<?xf32>, %z: tensor<?xf32>) -> tensor<?xf32> {
@@ -192,4 +211,22 @@ func.func @f(%x: tensor<?xi32>) -> tensor<?xi32> {
   %a = "stablehlo.dynamic_iota"(%s) {iota_dimension = 0 : i64} : (tensor<1xi32>) -> tensor<?xi32>
   %y = "stablehlo.add"(%a, %a) : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
   return %y : tensor<?xi32>
+}
+// -----
+// No group could ask for the shape of a tensor that a body captures. A body with only numbers joins one.
+// RUN: mlir 'regraft-partition{constraints explain}' $s 2>&1 >out | check
+// RUN: reference 'regraft-partition{constraints explain}' $s 2>&1 >out | check
+// CHECK: remark: group {{[0-9]}}: 2 ops, 3 inputs, 1 output; {{.*}}constrained to: shape
+func.func @f(%x: tensor<?xf32>, %n: index, %k: f32) -> tensor<?xf32> {
+  %a = tensor.generate %n {
+  ^bb0(%i: index):
+    %e = tensor.extract %x[%i] : tensor<?xf32>
+    tensor.yield %e : f32
+  } : tensor<?xf32>
+  %b = tensor.generate %n {
+  ^bb0(%i: index):
+    tensor.yield %k : f32
+  } : tensor<?xf32>
+  %y = arith.addf %a, %b : tensor<?xf32>
+  return %y : tensor<?xf32>
 }

@@ -154,6 +154,7 @@ def test_the_levels_fix_ranks_and_values_too(case: str, results: str) -> None:
 def test_every_input_is_listed_with_a_short_reason() -> None:
     save(made("a = Neg(n) b = Abs(a) c = Range(zero, b, one) d = Cast<to = 1>(c) y = Add(d, f)", "nfx"))
     assert printed("in.onnx") == (
+        "To fix the shape of every output, this must be known of each input:\n"
         "n: value\n"
         "  for the value of 'a' (Neg), then the shape of 'c' (Range), then the shape of output 'y' (Add)\n"
         "f: shape\n"
@@ -175,6 +176,39 @@ def test_only_an_initializer_that_can_be_overridden_is_listed() -> None:
 def test_resolve_drops_what_is_declared() -> None:
     save(model("(float[2] x, float[N] z) => (float[?] y) { y = Concat<axis = 0>(x, z) }"))
     assert constraints(TOOL, "in.onnx", "--resolve") == {"x": "none", "z": "shape"}
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        f"(float[2] y) {{ y = {choice('t = Neg(f)', 'e = Neg(z)')} }}",
+        f"(float[?] y) <float a> {{ a = Neg(z) y = {choice('t = Add(f, a)', 'e = Neg(f)')} }}",
+    ],
+    ids=["an output", "a scalar"],
+)
+def test_a_stale_type_frees_a_condition_only_with_resolve(graph: str) -> None:
+    whole = model(f"(bool p, float[F] f, float[Z] z) => {graph}")
+    save(whole)
+    experiment = Experiment(whole, {"p": np.array(True), "f": np.ones(1, "f"), "z": np.ones(2, "f")})
+    levels = constraints(TOOL, "in.onnx", "--no-check")
+    assert levels == {"p": "value", "f": "shape", "z": "shape"}
+    assert experiment.run(weakened(levels, "p")).fault
+    assert constraints(TOOL, "in.onnx", "--no-check", "--resolve")["p"] == "none"
+
+
+def test_the_rank_of_tokens_depends_on_whether_there_is_text() -> None:
+    node = 'com.microsoft.Tokenizer<mark = 0, mincharnum = 1, pad_value = "#", separators = [" "]>(x)'
+    whole = model(f"(string[N] x) => (string[?, ?] y) {{ y = {node} }}")
+    assert constraints(TOOL, save(whole), "--results", "rank") == {"x": "shape"}
+    ranks = [Experiment(whole, {"x": np.array(text, object)}).outputs[0].ndim for text in ([], ["a b"])]
+    assert ranks == [1, 2]
+
+
+def test_a_reason_marks_the_inputs_of_functions() -> None:
+    save(made("y = l.Cut(x)", "x"))
+    assert "for the shape of 'a' (an input of a function or subgraph), then" in printed(
+        "in.onnx", "--no-check"
+    )
 
 
 def test_an_op_with_no_rule_needs_values_and_gets_one_warning() -> None:

@@ -31,10 +31,11 @@ inline const constraint_table& all_constraint_rules() {
 }
 
 /// For start values from attributes, where the pass does as TensorFlow's: `scf` and `affine` only pass values
-/// on, and to need the contents of an empty tensor is an error.
+/// on, a select is elementwise, and to need the contents of an empty tensor is an error.
 inline const constraint_table& rules_for_attributes() {
-  static const constraint_table rules =
-      rules_for_dataflow().add("tensor.", "empty", {.rank = "-", .value = ""});
+  static const constraint_table rules = rules_for_dataflow()
+                                            .add("arith.", "select", op_kinds::rearranging)
+                                            .add("tensor.", "empty", {.rank = "-", .value = ""});
   return rules;
 }
 

@@ -23,7 +23,7 @@ class control_rule {
 
  public:
   control_rule(Ir& ir, op_t<Ir> op, const shape_sources<Ir>& shapes, std::span<const constraint> known,
-               std::span<constraint> derived)
+               std::span<constraint> derived, bool trusts_types)
       : ir_(ir),
         shapes_(shapes),
         results_(known.first(detail::count(ir.results(op)))),
@@ -32,7 +32,8 @@ class control_rule {
         operands_(derived.first(detail::count(ir.operands(op)))),
         exits_(derived.subspan(operands_.size())),
         senders_(known.size()),
-        receivers_(derived.size()) {
+        receivers_(derived.size()),
+        trusts_types_(trusts_types) {
     detail::for_each_made(ir, op, [&](value v, bool /*is_result*/) { made_.insert(v); });
     if (made_.size() == known.size()) read_links(op);
   }
@@ -117,7 +118,9 @@ class control_rule {
 
   [[nodiscard]] bool control_matters(bool loops) const {
     for (std::size_t i = 0; i < results_.size(); ++i) {
-      if (!detail::type_meets(ir_, made_.keys()[i], results_[i]) && !is_same_every_way(i, loops)) return true;
+      if (results_[i] == constraint::none) continue;
+      if (trusts_types_ && detail::type_meets(ir_, made_.keys()[i], results_[i])) continue;
+      if (!is_same_every_way(i, loops)) return true;
     }
     return false;
   }
@@ -163,6 +166,7 @@ class control_rule {
   std::vector<value> used_;         // In the order of `derived`.
   std::vector<indices> senders_;    // For each of `made_`, the uses that are linked to it.
   std::vector<indices> receivers_;  // The other way round.
+  bool trusts_types_;
   bool has_links_ = false;
 };
 
