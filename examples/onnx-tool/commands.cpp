@@ -91,7 +91,7 @@ outcome run(const command& which, const passes::settings& options, onnx::ModelPr
                               " is unknown to regraft, and may refer to any value or function");
   }
   onnx_host tool{adapter, model, files, result};
-  run_pass(tool, *find_pass(which.name), options);
+  find_pass(which.name)->run(tool, options);
   if (which.name == "prune") {
     const std::size_t count = tool.erase_unused_initializers();
     if (options.is_reporting()) tool.remark(std::nullopt, "pruned initializers: " + std::to_string(count));

@@ -97,8 +97,4 @@ class onnx_host {
   outcome& result_;
 };
 
-inline void run_pass(onnx_host& host, const passes::pass<onnx_host>& pass, const passes::settings& options) {
-  pass.run(host, options);
-}
-
 }  // namespace regraft::onnx_tool
