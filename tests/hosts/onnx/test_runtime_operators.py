@@ -102,6 +102,16 @@ INFERRED_BADLY = {
         "y, present = com.microsoft.QAttention<num_heads = 2>(a, w, b, s, s)",
         False,
     ),
+    "attention with a bias of unknown rank": (
+        "uint8[1, 2, 4] a, int8[4, 12] w, float[12] c, float s, int64[1] k",
+        "axes = Slice(k, k, k) b = Unsqueeze(c, axes) y = com.microsoft.QAttention<num_heads = 2>(a, w, b, s, s)",
+        False,
+    ),
+    "concatenation": (
+        "uint8[2] a, float s, uint8 z",
+        "q = com.microsoft.QLinearConcat<axis = 0>(s, z, a, s, z, a, s, z) y = Cast<to = 1>(q)",
+        False,
+    ),
     "embedding": (
         "int32[1, 2] i, uint8[5, 4] w, uint8[4] g, float s, uint8 z",
         "y, m = com.microsoft.QEmbedLayerNormalization(i, i, w, w, w, g, g, i, s, s, s, s, s, z, z, z, z, z)",
@@ -126,7 +136,8 @@ def test_an_operator_enters_a_function_only_in_a_form_that_loads(case: str) -> N
     inputs, node, enters = INFERRED_BADLY[case]
     before = model(f"({inputs}) => (float[] y) {{ {node} }}", opset=16)
     after = applied(before, "partition --no-check")
-    assert bool(after.functions) == enters
+    standard = {each.name for each in onnx.defs.get_all_schemas()} - {"LayerNormalization"}
+    assert any(op not in standard for each in after.functions for op in ops(each)) == enters
     assert on_ones(after) == on_ones(before)
 
 

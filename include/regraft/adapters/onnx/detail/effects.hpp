@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,10 +33,6 @@ inline bool is_total(const node& op) {
        "Shape", "Sigmoid",     "Sign",      "Sin",      "Sinh",       "Size",  "Softplus",  "Softsign",
        "Sqrt",  "Tan",         "Tanh"});
   return std::ranges::binary_search(names, op.name);
-}
-
-inline const value* operand_at(const node& op, std::size_t index) {
-  return index < op.operands.size() ? op.operands[index] : nullptr;
 }
 
 /// A dropout only copies its operand if its training mode is absent, or constant and false.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -75,6 +76,10 @@ inline bool needs_declared_results(const node& op) {
   return op.definition != nullptr && op.definition->reaches_overload;
 }
 
+inline const value* operand_at(const node& op, std::size_t index) {
+  return index < op.operands.size() ? op.operands[index] : nullptr;
+}
+
 inline bool has_annotated_result(const node& op) {
   return std::ranges::any_of(op.results, [](const value* each) { return each->is_annotated; });
 }
@@ -131,8 +136,13 @@ inline bool generates_sequence(const node& op) {
 inline bool fails_in_function(const node& op) {
   if (op.definition != nullptr || op.proto->domain() != microsoft_domain) return false;
   const std::string& name = op.proto->op_type();
-  return is_generating_operator(name) || name == "QEmbedLayerNormalization" || name == "RemovePadding" ||
-         name == "UnfoldTensor" || (name == "QAttention" && op.results.size() > 1);
+  if (name == "QAttention") {  // Its rule gets the output's type right only from a bias that has a shape.
+    const value* bias = operand_at(op, 2);
+    const pb::TypeProto* type = bias != nullptr ? declared_type(*bias) : nullptr;
+    return op.results.size() > 1 || type == nullptr || !type->tensor_type().has_shape();
+  }
+  return is_generating_operator(name) || name == "QEmbedLayerNormalization" || name == "QLinearConcat" ||
+         name == "RemovePadding" || name == "UnfoldTensor";
 }
 
 /// Any operator but the standard ones may know its subgraph's inputs and outputs by name, as BeamSearch does.
