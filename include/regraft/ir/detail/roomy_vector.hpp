@@ -24,28 +24,24 @@ class roomy_vector : public std::vector<Element> {
     for (const Element& each : first) push_back(each);
   }
 
-  [[gnu::always_inline]] void push_back(const Element& element) {
-    make_room();
-    base::push_back(element);
-  }
+  [[gnu::always_inline]] void push_back(const Element& element) { emplace_back(element); }
   [[gnu::always_inline]] void push_back(Element&& element) { emplace_back(std::move(element)); }
 
+  /// The test is the one that `std::vector` makes next, so what is inlined into a caller holds no growth.
   template <class... Arguments>
     requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
-  [[gnu::always_inline]] Element& emplace_back(Arguments&&... arguments) {
-    make_room();
+  [[gnu::always_inline, gnu::flatten]] Element& emplace_back(Arguments&&... arguments) {
+    if (this->size() == this->capacity()) [[unlikely]]
+      return grow_with(std::forward<Arguments>(arguments)...);
     return base::emplace_back(std::forward<Arguments>(arguments)...);
   }
 
  private:
-  /// The first test is the one that `std::vector` makes next, so the usual path has no further one.
-  [[gnu::always_inline]] void make_room() {
-    if (this->size() == this->capacity() && this->empty()) [[unlikely]]
-      allocate_first();
-  }
-
-  [[gnu::noinline]] void allocate_first() {
-    this->reserve(std::clamp<std::size_t>(512 / sizeof(Element), 2, 16));
+  template <class... Arguments>
+    requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
+  [[gnu::noinline]] Element& grow_with(Arguments&&... arguments) {
+    if (this->empty()) this->reserve(std::clamp<std::size_t>(512 / sizeof(Element), 2, 16));
+    return base::emplace_back(std::forward<Arguments>(arguments)...);
   }
 };
 
