@@ -23,7 +23,9 @@ inline void add_chlo_rules(constraint_table& table) {
   table.add("chlo.", "constant", fixed_shape);
   table.add("chlo.", "constant_like",
             {.rank = "r", .shape = "s", .value = "s", .form = rule_form::broadcast, .folds = true});
-  table.add("chlo.", "ragged_dot scan top_k", from_shapes);
+  table.add("chlo.", "ragged_dot top_k", from_shapes);
+  // Its body works on whole slices, and may compute their shapes.
+  table.add("chlo.", "scan", {.form = rule_form::slicing_loop});
 }
 
 }  // namespace detail

@@ -27,6 +27,25 @@ func.func @f(%x: tensor<?xi32>, %zero: tensor<i32>, %captured: tensor<i32>) -> t
   return %y : tensor<?xi32>
 }
 // -----
+// A scan stacks what its body yields, whose shape may come from the value that it carries.
+// INPUTS: 0:value 1:value 0:shape 1:shape
+func.func @sized(%x: tensor<?xf32>, %n: tensor<1xi32>) -> tensor<?x?xf32> {
+  %y:2 = "chlo.scan"(%x, %n) ({
+  ^bb0(%e: tensor<f32>, %k: tensor<1xi32>):
+    %row = "stablehlo.dynamic_iota"(%k) {iota_dimension = 0 : i64} : (tensor<1xi32>) -> tensor<?xf32>
+    "stablehlo.return"(%row, %k) : (tensor<?xf32>, tensor<1xi32>) -> ()
+  }) {dimension = 0 : i64} : (tensor<?xf32>, tensor<1xi32>) -> (tensor<?x?xf32>, tensor<1xi32>)
+  return %y#0 : tensor<?x?xf32>
+}
+func.func @sums(%x: tensor<?xf32>, %zero: tensor<f32>) -> tensor<?xf32> {
+  %y:2 = "chlo.scan"(%x, %zero) ({
+  ^bb0(%e: tensor<f32>, %sum: tensor<f32>):
+    %next = "stablehlo.add"(%e, %sum) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+    "stablehlo.return"(%next, %next) : (tensor<f32>, tensor<f32>) -> ()
+  }) {dimension = 0 : i64} : (tensor<?xf32>, tensor<f32>) -> (tensor<?xf32>, tensor<f32>)
+  return %y#0 : tensor<?xf32>
+}
+// -----
 // The index of a case decides between two shapes.
 // INPUTS: 0:value 1:shape 2:shape
 func.func @f(%i: tensor<i32>, %x: tensor<?xf32>, %z: tensor<?xf32>) -> tensor<?xf32> {
