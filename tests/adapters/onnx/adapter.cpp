@@ -106,6 +106,30 @@ TEST_CASE("a sparse initializer with no values, and a reserved domain for new fu
   CHECK(onnx_adapter{model}.error() == "a sparse initializer has no values, and so no name");
 }
 
+TEST_CASE("a new function among the operators on blocked channels takes no operator's name") {
+  const onnx::ModelProto before = model_from("g (float[2] x) => (float[2] y) { a = Neg(x)  y = Exp(a) }");
+  onnx::ModelProto model = before;
+  {
+    onnx_adapter ir{model, "com.microsoft.nchwc"};
+    REQUIRE_FALSE(ir.error());
+    auto plan = plan_partition(ir, whole_program, [](ir_type::op /*op*/) { return true; });
+    REQUIRE(plan.groups.size() == 1);
+    plan.groups[0].name = "ReorderInput";
+    CHECK(regraft::apply(ir, plan).groups.size() == 1);
+  }
+  REQUIRE(model.functions_size() == 1);
+  CHECK(model.functions(0).name() == "ReorderInput_0");
+  check_equivalent(before, model);
+
+  const auto is_private = [&] {
+    const onnx_adapter ir{model};
+    return ir.is_private(ir.roots().back());
+  };
+  CHECK(is_private());
+  model.mutable_functions(0)->set_name("ReorderInput");
+  CHECK_FALSE(is_private());
+}
+
 TEST_CASE("a dimension of -1 is not static") {
   onnx::ModelProto model = model_from("g (float[2] x, float[2] z) => (float[2] y) { y = Add(x, z) }");
   auto& type = *model.mutable_graph()->mutable_input(1)->mutable_type()->mutable_tensor_type();

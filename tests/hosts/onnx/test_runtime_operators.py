@@ -141,6 +141,12 @@ def test_an_operator_enters_a_function_only_in_a_form_that_loads(case: str) -> N
     assert on_ones(after) == on_ones(before)
 
 
+def test_a_declaration_gives_a_computed_bias_no_rank_in_a_function() -> None:
+    inputs, node, _ = INFERRED_BADLY["attention with a bias of unknown rank"]
+    before = model(f"({inputs}) => (float[] y) <float[12] b> {{ {node} }}", opset=16)
+    assert on_ones(applied(before, "partition --no-check")) == on_ones(before)
+
+
 def test_flex_attention_has_the_effects_of_its_subgraphs() -> None:
     def flex(node: str) -> str:
         return f"ai.onnx.preview.FlexAttention<score_mod = m (float s) => (float r) {{ r = {node}(s) }}>(x, x, x)"

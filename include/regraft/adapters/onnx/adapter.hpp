@@ -48,14 +48,14 @@ class onnx_adapter {
   using slots = detail::onnx_ir::slot_span;
 
  public:
-  /// New functions go into `function_domain`, which must not be one of ONNX's own or onnxruntime's. Linear
+  /// New functions go into `function_domain`, which must not be one of ONNX's own or `com.microsoft`. Linear
   /// in the model, which it does not change.
   explicit onnx_adapter(ONNX_NAMESPACE::ModelProto& model, std::string function_domain = "regraft")
       : tables_{.model = &model},
         domain_(std::move(function_domain)),
         error_(detail::onnx_ir::reader{tables_, domain_}.read()) {
     // There a runtime would run its own kernel, if one has the name of a new function.
-    if (!error_ && detail::onnx_ir::has_kernels(domain_))
+    if (!error_ && detail::onnx_ir::is_reserved_domain(domain_))
       error_ = "new functions cannot go into the reserved domain '" + domain_ + "'";
     if (error_) tables_.roots.clear();
   }

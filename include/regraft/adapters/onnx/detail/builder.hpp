@@ -147,7 +147,9 @@ inline graph* add_function(tables& in, const std::string& domain, std::string_vi
   const std::string prefix = qualified(domain, "");
   pb::FunctionProto& function = *in.model->add_functions();
   function.set_domain(domain);
-  function.set_name(in.operator_names.fresh(prefix + std::string{wish}).substr(prefix.size()));
+  const std::string wanted = prefix + std::string{wish};
+  if (may_have_kernel(domain, wish)) in.operator_names.keep(wanted);  // So the function gets a suffix.
+  function.set_name(in.operator_names.fresh(wanted).substr(prefix.size()));
   *function.mutable_opset_import() = opsets_of(in, *anchor.origin);
 
   graph& body = in.graphs.emplace_back(graph{.function = &function,

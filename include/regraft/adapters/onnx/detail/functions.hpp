@@ -31,14 +31,14 @@ class function_table {
   };
 
   /// Functions that share a name are never exact: onnxruntime 1.26 runs the last of them for every overload.
-  /// Nor is one in a domain with kernels, which a runtime prefers to a function.
+  /// Nor is one that may have a kernel, which a runtime prefers to a function.
   void declare(graph& body) {
     const pb::FunctionProto& function = *body.function;
     overloads& known = names_[key_of(function.domain(), function.name())];
     known.bodies.try_emplace(text_of(function, function_overload), &body);
     if (known.last != nullptr) known.last->shares_name = body.shares_name = true;
     known.last = &body;
-    if (has_kernels(function.domain())) body.is_public = true;
+    if (may_have_kernel(function.domain(), function.name())) body.is_public = true;
   }
 
   /// Unless the call is exact, each function that it may reach becomes public.
@@ -48,7 +48,8 @@ class function_table {
     const overloads& known = named->second;
     const auto found = known.bodies.find(text_of(call, node_overload));
     graph* body = found != known.bodies.end() ? found->second : nullptr;
-    if (body != nullptr && !body->shares_name && !has_kernels(call.domain())) return {body, true};
+    if (body != nullptr && !body->shares_name && !may_have_kernel(call.domain(), call.op_type()))
+      return {body, true};
     known.last->is_public = true;
     if (body != nullptr) body->is_public = true;
     return {body};

@@ -28,8 +28,14 @@ inline bool is_standard_domain(std::string_view domain) {
          domain == "ai.onnx.preview.training";
 }
 
-inline bool has_kernels(std::string_view domain) {
-  return is_standard_domain(domain) || domain == microsoft_domain || domain == blocked_domain;
+/// Any name in it may be an operator's.
+inline bool is_reserved_domain(std::string_view domain) {
+  return is_standard_domain(domain) || domain == microsoft_domain;
+}
+
+/// Whether a runtime may run a kernel of its own in place of a function of this name.
+inline bool may_have_kernel(std::string_view domain, std::string_view name) {
+  return is_reserved_domain(domain) || is_plain_runtime_operator(domain, name);
 }
 
 inline std::optional<std::int64_t> version_of(const opset_list& opsets, std::string_view domain) {
@@ -131,16 +137,20 @@ inline bool generates_sequence(const node& op) {
          is_generating_operator(op.proto->op_type());
 }
 
+/// Whether inference finds the value's rank inside a function too, where it reads no `value_info`.
+inline bool has_evident_rank(const value* v) {
+  if (v == nullptr || (v->producer != nullptr && v->producer->name != "Constant")) return false;
+  const pb::TypeProto* type = declared_type(*v);
+  return type != nullptr && type->tensor_type().has_shape();
+}
+
 /// onnxruntime 1.26 cannot load these in a function. There it renames the inputs of subgraphs, which a search
 /// looks for by name, and no longer forgives the faults in its own rules of inference.
 inline bool fails_in_function(const node& op) {
   if (op.definition != nullptr || op.proto->domain() != microsoft_domain) return false;
   const std::string& name = op.proto->op_type();
-  if (name == "QAttention") {  // Its rule gets the output's type right only from a bias that has a shape.
-    const value* bias = operand_at(op, 2);
-    const pb::TypeProto* type = bias != nullptr ? declared_type(*bias) : nullptr;
-    return op.results.size() > 1 || type == nullptr || !type->tensor_type().has_shape();
-  }
+  // Its rule gets the output's type right only from a bias that has a shape.
+  if (name == "QAttention") return op.results.size() > 1 || !has_evident_rank(operand_at(op, 2));
   return is_generating_operator(name) || name == "QEmbedLayerNormalization" || name == "QLinearConcat" ||
          name == "RemovePadding" || name == "UnfoldTensor";
 }
