@@ -246,7 +246,8 @@ TEST_CASE("a sound adapter keeps every law, and its sample still does what it di
   broken_adapter ir{program, "nothing"};
   const auto report = check_adapter(ir, with_wrappers);
   CHECK(report.message() == "");
-  CHECK(report.checked.size() == law_count);
+  CHECK((report.has_checked(law::sizes_are_known) && report.has_checked(law::claims_hold)));
+  CHECK(report.checked.size() == law_count + 2);
   CHECK(fault_in_transformed(parsed(sample), program) == "");
 }
 
