@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <vector>
@@ -53,6 +55,17 @@ constexpr std::string_view dialect_of(std::string_view name) { return name.subst
 
 constexpr bool is_upstream(std::string_view dialect) {
   return has_word(executable_dialects, dialect) || has_word(declarative_dialects, dialect);
+}
+
+/// The row whose `dialect` and `names` list the op, or null.
+template <std::copyable Row, std::size_t Count>
+constexpr const Row* find_row(const std::array<Row, Count>& rows, std::string_view name) {
+  const std::string_view dialect = dialect_of(name);
+  name.remove_prefix(std::min(dialect.size() + 1, name.size()));
+  for (const Row& row : rows) {
+    if (row.dialect == dialect && has_word(row.names, name)) return &row;
+  }
+  return nullptr;
 }
 
 /// Takes a type's name, such as `amx.tile`. Another project's types pass, since no interface speaks of this.

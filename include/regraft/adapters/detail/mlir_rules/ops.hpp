@@ -4,7 +4,6 @@
 // memory, and keeps its constant operands.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -223,14 +222,7 @@ inline constexpr std::string_view poison_free_ops =
     "arith.subi arith.xori index.add index.bool.constant index.cmp index.constant index.mul index.sub";
 
 /// Null for an op that is not listed.
-constexpr const known_ops* find_known_op(std::string_view name) {
-  const std::string_view dialect = dialect_of(name);
-  name.remove_prefix(std::min(dialect.size() + 1, name.size()));
-  for (const known_ops& row : known_op_rows) {
-    if (row.dialect == dialect && has_word(row.names, name)) return &row;
-  }
-  return nullptr;
-}
+constexpr const known_ops* find_known_op(std::string_view name) { return find_row(known_op_rows, name); }
 
 /// They tie a tensor to memory. Once it is bufferized, what is read from a variable is the variable itself.
 inline constexpr std::string_view tensor_bridges =

@@ -3,7 +3,6 @@
 // This is an allow-list, and names each op in full. An op that is not listed stays unknown.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -99,14 +98,7 @@ inline constexpr std::array hlo_op_rows = std::to_array<hlo_ops>({
 inline constexpr std::string_view decomposition = "decomposition";
 
 /// Null for an op that is not listed.
-constexpr const hlo_ops* find_hlo_op(std::string_view name) {
-  const std::string_view dialect = dialect_of(name);
-  name.remove_prefix(std::min(dialect.size() + 1, name.size()));
-  for (const hlo_ops& row : hlo_op_rows) {
-    if (row.dialect == dialect && has_word(row.names, name)) return &row;
-  }
-  return nullptr;
-}
+constexpr const hlo_ops* find_hlo_op(std::string_view name) { return find_row(hlo_op_rows, name); }
 
 /// What the rules ask of one op. `is_set` is false for an attribute that is absent, `false` or `[]`.
 template <class Reader>
