@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <mlir/IR/Diagnostics.h>
 
@@ -16,30 +15,9 @@
 
 namespace regraft::mlir_plugin {
 
-/// An adapter asks its hook once about each op, so it is made anew when an option changes the hook's answers.
-class restartable_adapter : public mlir_adapter {
- public:
-  using mlir_adapter::mlir_adapter;
-
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the passes know this type.
-  void assume_pure(purity_claim claim) {
-    claim_ = claim;
-    mlir_adapter::assume_pure(std::move(claim));
-  }
-
-  /// The claim of purity stays.
-  void restart(restartable_adapter fresh) {
-    fresh.assume_pure(std::move(claim_));
-    *this = std::move(fresh);
-  }
-
- private:
-  purity_claim claim_;
-};
-
 class host {
  public:
-  using ir_type = restartable_adapter;
+  using ir_type = mlir_adapter;
   static constexpr bool offers_dry_run = true;
 
   explicit host(mlir::Operation* scope) : scope_(scope) {}
@@ -70,13 +48,13 @@ class host {
     if (!attribute.empty()) ops.callee_attribute = attribute;
     if (auto cause = why_no_call(ops)) return cause;
     chosen_ops_ = ops;
-    ir_.restart(make_adapter());
+    ir_ = make_adapter();
     return std::nullopt;
   }
 
   void open_regions_of(const passes::name_list& names) {
     opened_ = names;
-    ir_.restart(make_adapter());
+    ir_ = make_adapter();
   }
 
  private:
