@@ -1,7 +1,6 @@
 // Op names as a user lists them.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -19,11 +18,7 @@ namespace regraft::passes {
 class name_list {
  public:
   explicit name_list(std::string_view text) {
-    while (!text.empty()) {
-      const auto comma = std::min(text.find(','), text.size());
-      add(detail::trimmed(text.substr(0, comma)));
-      text.remove_prefix(std::min(comma + 1, text.size()));
-    }
+    while (!text.empty()) add(detail::take_item(text));
   }
 
   [[nodiscard]] bool empty() const { return items_.empty(); }

@@ -19,6 +19,13 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
+/// Takes the first item off a list with commas.
+inline std::string_view take_item(std::string_view& text) {
+  const std::string_view item = text.substr(0, text.find(','));
+  text.remove_prefix(std::min(item.size() + 1, text.size()));
+  return trimmed(item);
+}
+
 inline std::optional<std::uint64_t> parse_number(std::string_view text) {
   std::uint64_t number = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -28,9 +35,7 @@ inline std::optional<std::uint64_t> parse_number(std::string_view text) {
 /// Reads `seq=64,batch=2,8`. Gives what is wrong with the text, in words that follow the option's name.
 inline std::optional<std::string> read_dimensions(std::string_view text, dimension_values& into) {
   while (!text.empty()) {
-    const std::size_t comma = std::min(text.find(','), text.size());
-    const std::string_view item = trimmed(text.substr(0, comma));
-    text.remove_prefix(std::min(comma + 1, text.size()));
+    const std::string_view item = take_item(text);
     if (item.empty()) continue;
 
     const std::size_t equals = item.rfind('=');

@@ -97,11 +97,13 @@ class partition_run {
     const auto how = read_options();
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
-    const auto rules =
-        regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
-    auto plan = options_.flag("constraints")
-                    ? regraft::plan_partition(ir_, whole_program, std::cref(rules), how)
-                    : regraft::plan_partition(ir_, whole_program, is_listed, how);
+    const auto plan_by_rules = [&] {
+      const auto rules =
+          regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
+      return regraft::plan_partition(ir_, whole_program, std::cref(rules), how);
+    };
+    auto plan = options_.flag("constraints") ? plan_by_rules()
+                                             : regraft::plan_partition(ir_, whole_program, is_listed, how);
     for (auto& group : plan.groups) group.name = options_.text("name");
     return plan;
   }

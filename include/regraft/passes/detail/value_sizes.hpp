@@ -152,7 +152,8 @@ class value_sizes {
         sizes_[v].bytes = tool_.size_of(v);
       } else {
         std::optional<std::uint64_t> guess = ask(v, assumed);
-        if (!guess) guess = ir_traits<ir_type>::size_in_bytes(tool_.ir(), v, assumed);
+        if (host_knows_sizes<Host> && !guess)
+          guess = ir_traits<ir_type>::size_in_bytes(tool_.ir(), v, assumed);
         sizes_[v].bytes = guess.value_or(guessed_bytes);
       }
     }
