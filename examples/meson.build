@@ -1,3 +1,4 @@
+subdir('driver')
 subdir('regraft-opt')
 subdir('tutorial')
 if mlir_dep.found()

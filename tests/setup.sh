@@ -9,7 +9,7 @@ python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
 # The Debian 12 packages of one group.
 packages_of() {
   case $1 in
-    library) echo g++ meson ninja-build cmake pkg-config libboost-graph-dev librange-v3-dev ;;
+    library) echo g++ meson ninja-build cmake pkg-config libboost-graph-dev librange-v3-dev nlohmann-json3-dev ;;
     tests) echo doctest-dev graphviz git ;;
     mlir) echo libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools python3 ;;
     llvm) echo llvm-22-dev llvm-22-tools clang-22 csmith libcsmith-dev libstb-dev ;;

@@ -14,11 +14,13 @@
 
 #include <regraft/adapters/llvm/adapter.hpp>
 
+#include "driver/backends_file.hpp"
+#include "driver/plan_json.hpp"
 #include "driver/plugin_files.hpp"
 
 namespace regraft::passes {
 
-class llvm_host {
+class llvm_host : public driver::backends_reader, public driver::plan_writer {
  public:
   using ir_type = llvm_adapter;
   static constexpr bool offers_dry_run = true;

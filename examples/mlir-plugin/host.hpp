@@ -10,12 +10,14 @@
 #include <regraft/adapters/mlir/adapter.hpp>
 #include <regraft/passes/name_list.hpp>
 
+#include "driver/backends_file.hpp"
+#include "driver/plan_json.hpp"
 #include "driver/plugin_files.hpp"
 #include "mlir-plugin/tensorflow_ops.hpp"
 
 namespace regraft::mlir_plugin {
 
-class host {
+class host : public driver::backends_reader, public driver::plan_writer {
  public:
   using ir_type = mlir_adapter;
   static constexpr bool offers_dry_run = true;

@@ -1,8 +1,7 @@
 mlir_plugin = shared_module(
   'regraft-mlir',
   'plugin.cpp',
-  include_directories: examples_inc,
-  dependencies: [regraft_dep, mlir_dep],
+  dependencies: [regraft_dep, driver_dep, mlir_dep],
   # Only inline functions are hidden: the entry point and the statics behind MLIR's type ids must be shared.
   cpp_args: '-fvisibility-inlines-hidden',
   install: true,

@@ -16,13 +16,15 @@
 #include <regraft/ir/sizes.hpp>
 #include <regraft/passes/all.hpp>
 
+#include "driver/backends_file.hpp"
 #include "driver/files.hpp"
+#include "driver/plan_json.hpp"
 #include "onnx-tool/commands.hpp"
 #include "onnx-tool/value_sizes.hpp"
 
 namespace regraft::onnx_tool {
 
-class onnx_host {
+class onnx_host : public driver::backends_reader, public driver::plan_writer {
  public:
   using ir_type = indexed<onnx_adapter>;
   static constexpr bool offers_dry_run = true;

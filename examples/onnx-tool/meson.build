@@ -5,11 +5,9 @@ onnx_commands_dep = declare_dependency(
     'commands.cpp',
     'model_file.cpp',
     'value_sizes.cpp',
-    include_directories: examples_inc,
-    dependencies: [regraft_dep, onnx_dep],
+    dependencies: [regraft_dep, driver_dep, onnx_dep],
   ),
-  include_directories: examples_inc,
-  dependencies: [regraft_dep, onnx_dep],
+  dependencies: [regraft_dep, driver_dep, onnx_dep],
 )
 
 regraft_onnx = executable(

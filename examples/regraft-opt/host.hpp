@@ -11,12 +11,14 @@
 #include <regraft/reference/adapter.hpp>
 #include <regraft/reference/diagnostic.hpp>
 
+#include "driver/backends_file.hpp"
 #include "driver/files.hpp"
+#include "driver/plan_json.hpp"
 
 namespace regraft::opt {
 
 /// Serves one run of one pass, so that its options do not reach the next.
-class host {
+class host : public driver::backends_reader, public driver::plan_writer {
  public:
   using ir_type = reference::adapter;
   static constexpr bool offers_dry_run = true;

@@ -1,7 +1,6 @@
 regraft_opt = executable(
   'regraft-opt',
   'main.cpp',
-  include_directories: examples_inc,
-  dependencies: regraft_dep,
+  dependencies: [regraft_dep, driver_dep],
   install: true,
 )

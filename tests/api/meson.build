@@ -15,3 +15,9 @@ api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp')
 
 test('api-passes', find_program('0.1/passes.sh'), args: regraft_opt, timeout: 600)
 unit_tests += {'api_program_model': files('0.2/program_model.cpp')}
+unit_tests += {'api_fewest_groups': files('0.2/fewest_groups.cpp')}
+unit_tests += {'api_placement': files('0.2/placement.cpp')}
+unit_tests += {'api_units': files('0.2/units.cpp')}
+unit_tests += {'api_plan_steps': files('0.2/plan_steps.cpp')}
+unit_tests += {'api_backends': files('0.2/backends.cpp')}
+unit_tests += {'api_plan_overview': files('0.2/plan_overview.cpp')}

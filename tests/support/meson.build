@@ -19,7 +19,7 @@ test_support = static_library(
   override_options: ['optimization=1'],
 )
 
-test_dep = declare_dependency(link_with: test_support, dependencies: test_headers_dep)
+test_dep = declare_dependency(link_with: test_support, dependencies: [test_headers_dep, driver_dep])
 
 # A program that measures the heap lists this among its sources.
 heap_meter = files('heap_meter.cpp')

@@ -23,6 +23,9 @@ struct group_target {
   /// Give each function its own copy of the constants that it uses. One that cannot be passed is copied
   /// anyway.
   bool clone_constants = false;
+  /// The groups stay in their blocks, as `make_contiguous` leaves them, so the IR's rules for calls and
+  /// wrappers do not apply.
+  bool in_place = false;
 };
 
 /// The rules for one kind of boundary. Each `why_not_` gives nothing if the edit is allowed.
@@ -148,6 +151,7 @@ class boundary_rules {
   enum class kind : std::uint8_t { plan_only, call, wrapper, arguments };
 
   static kind kind_of(const group_target& target) {
+    if (target.in_place) return kind::plan_only;
     if (target.wrap_in.empty()) return outlinable_ir<Ir> ? kind::call : kind::plan_only;
     return wrappable_ir<Ir> ? kind::wrapper : kind::plan_only;
   }

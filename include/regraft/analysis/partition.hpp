@@ -17,7 +17,7 @@
 
 #include <regraft/analysis/detail/partition/cluster_policies.hpp>
 #include <regraft/analysis/detail/partition/cluster_reader.hpp>
-#include <regraft/analysis/detail/partition/clustering.hpp>
+#include <regraft/analysis/detail/partition/solve.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 
@@ -35,15 +35,18 @@ class partition_planner {
   using checker = decltype(detail::checker_for(std::declval<Ir&>(), std::declval<Policy&>()));
 
  public:
-  partition_planner(Ir& ir, Policy& policy, const partition_options_t<Ir>& options)
+  partition_planner(Ir& ir, Policy& policy, const partition_options_t<Ir>& options,
+                    const boundary_options_t<Ir>& values)
       : ir_(ir),
         options_(options),
+        values_(values),
         rules_(ir, options.target),
         checker_(detail::checker_for(ir, policy)),
         reader_(ir, options, rules_) {}
 
   partition_plan_t<Ir> plan(scope_t<Ir> scope) {
     plan_ = {.scopes = regraft::regions_of(ir_, scope), .target = options_.target};
+    if (options_.merge_unrelated) plan_.lower_bound = 0;
     for (const region_t<Ir> region : plan_.scopes) plan_nest(region);
     return std::move(plan_);
   }
@@ -80,6 +83,7 @@ class partition_planner {
     auto sorted = detail::sort_block(std::move(*graphs_.find(b)));
     cluster_problem problem = read_candidates(b, sorted);
     cluster_solution solution = grow_groups(b, sorted, problem);
+    if (plan_.lower_bound) *plan_.lower_bound += solution.lower_bound;
     sorted.graph = {};  // Makes room for the plan.
     record_refusals(sorted.ops, problem, solution);
     record_refused_merges(sorted.ops, solution.refused);
@@ -98,10 +102,21 @@ class partition_planner {
     std::array<std::optional<refusal_kind>, 64> vetoes;
     for (std::size_t first = 0; first < sorted.ops.size(); first += vetoes.size()) {
       const auto count = std::min(vetoes.size(), sorted.ops.size() - first);
-      for (std::size_t i = 0; i < count; ++i) vetoes[i] = check_op(sorted.ops[first + i], block_veto);
+      for (std::size_t i = 0; i < count; ++i)
+        vetoes[i] = check_op(sorted.ops[first + i], static_cast<vertex>(first + i), block_veto);
       for (std::size_t i = 0; i < count; ++i) read_op(sorted, static_cast<vertex>(first + i), vetoes[i]);
     }
-    return reader_.finish();
+    cluster_problem problem = reader_.finish();
+    std::erase_if(constants_, [&](vertex v) { return problem.keys[v] == no_index; });
+    problem.constants = std::exchange(constants_, {});
+    if (options_.merge_unrelated)
+      problem.bytes_of = [this](std::uint32_t number) { return bytes_of(reader_.value_of(number)); };
+    return problem;
+  }
+
+  /// A value of unknown size counts as one byte, so that fewer values cross where no size is known.
+  std::uint64_t bytes_of(value_t<Ir> v) {
+    return values_.size_of ? values_.size_of(v) : ir_traits<Ir>::size_in_bytes(ir_, v, {}).value_or(1);
   }
 
   [[gnu::always_inline]] void read_op(const sorted_block<op>& sorted, vertex v,
@@ -113,13 +128,15 @@ class partition_planner {
     reader_.skip();
   }
 
-  std::optional<refusal_kind> check_op(op o, std::optional<refusal_kind> block_veto) {
+  std::optional<refusal_kind> check_op(op o, vertex v, std::optional<refusal_kind> block_veto) {
     // The two halves of `why_not_member`: the policy is not asked about an op that must stay anyway.
     if (const auto tied = regraft::why_tied_to_block(ir_, o)) return tied;
     if (!checker_.accepts(o)) return refusal_kind::declined;
     if (block_veto) return block_veto;
     if (!rules_.can_hold(o)) return refusal_kind::cannot_outline;
-    if (ir_traits<Ir>::is_constant(ir_, o) && may_be_copied(o)) return refusal_kind::copied_instead;
+    if (!ir_traits<Ir>::is_constant(ir_, o)) return std::nullopt;
+    if (may_be_copied(o)) return refusal_kind::copied_instead;
+    constants_.push_back(v);
     return std::nullopt;
   }
 
@@ -139,7 +156,7 @@ class partition_planner {
   cluster_solution grow_groups(block b, const sorted_block<op>& sorted, cluster_problem& problem) {
     if (left_out_.size() == sorted.ops.size()) return {};
     checker_.start(sorted.ops, problem.keys);
-    return clustering{options_, rules_.limits_in(b), checker_}.solve(sorted.graph, problem);
+    return detail::solve_block(sorted.graph, problem, options_, rules_.limits_in(b), checker_);
   }
 
   void record_refusals(std::span<const op> ops, const cluster_problem& problem,
@@ -192,11 +209,13 @@ class partition_planner {
 
   Ir& ir_;
   const partition_options_t<Ir>& options_;
+  const boundary_options_t<Ir>& values_;
   boundary_rules<Ir> rules_;
   checker checker_;
   cluster_reader<Ir> reader_;
   map_of<Ir, block, dependence_graph_t<Ir>> graphs_;
   std::vector<numbered_refusal> left_out_;  // Of the block in hand.
+  std::vector<vertex> constants_;           // Likewise.
   partition_plan_t<Ir> plan_;
 };
 
@@ -212,9 +231,10 @@ class partition_planner {
 /// Close to linear in the ops and operands under `scope`, at any depth.
 template <readable_ir Ir, partition_policy<Ir> Policy>
 [[nodiscard]] partition_plan_t<Ir> plan_partition(Ir& ir, scope_t<Ir> scope, Policy policy,
-                                                  const partition_options_t<Ir>& options = {}) {
+                                                  const partition_options_t<Ir>& options = {},
+                                                  const boundary_options_t<Ir>& values = {}) {
   scoped_view<Ir> view{ir};
-  return detail::partition_planner<view_t<Ir>, Policy>{*view, policy, options}.plan(scope);
+  return detail::partition_planner<view_t<Ir>, Policy>{*view, policy, options, values}.plan(scope);
 }
 
 }  // namespace regraft

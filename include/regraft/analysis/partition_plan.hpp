@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,9 +46,25 @@ struct partition_options {
   std::function<bool(const group_summary&)> admit{};
   /// Also merge groups that use the same value.
   bool merge_shared_inputs = true;
-  /// Also merge groups that have nothing in common but their key.
+  /// Also merge groups that have nothing in common but their key, and so make as few groups as can be found.
   bool merge_unrelated = false;
   group_target target{};
+  /// Appends ops of the same block that form a unit with this one. A unit is in one group whole, or is left
+  /// out whole. Either end may name a tie, and units that share an op are one.
+  std::function<void(Op, std::vector<Op>&)> tied_ops{};
+  /// Picks cheap producers. Each group that uses one gets its own copy, where that is legal.
+  std::function<bool(Op)> copy{};
+};
+
+/// What a caller says of the values that may cross the boundary of a group.
+template <handle Value>
+struct boundary_options {
+  /// In bytes; it chooses among plans with equally few groups. If empty, the adapter is asked.
+  std::function<std::uint64_t(Value)> size_of{};
+  /// Picks inputs, such as weights, that count for neither `max_inputs` nor `admit`.
+  std::function<bool(Value)> is_free_input{};
+  /// Picks values that may neither enter nor leave a group.
+  std::function<bool(Value)> is_barred{};
 };
 
 /// One result of an op.
@@ -73,6 +90,9 @@ struct op_group {
   std::vector<op_result<Op>> outputs{};
   /// What the members need to know of each input. Empty unless the plan was made by a constraint policy.
   std::vector<constraint> constraints{};
+  /// Producers outside the group of which it gets its own copies, in order. `inputs` has their operands in
+  /// place of their results.
+  std::vector<Op> copies{};
 };
 
 /// Why the group that holds `first` and the one that holds `second` are not one.
@@ -96,10 +116,14 @@ struct partition_plan {
   std::vector<refusal<Op>> refusals{};
   /// One for each pair of groups whose merge was tried.
   std::vector<refused_merge<Op>> refused_merges{};
+  /// No plan for the same members and budgets has fewer groups. Set only with `merge_unrelated`.
+  std::optional<std::size_t> lower_bound{};
 };
 
 template <detail::names_handles Ir>
 using partition_options_t = partition_options<op_t<Ir>>;
+template <detail::names_handles Ir>
+using boundary_options_t = boundary_options<value_t<Ir>>;
 template <detail::names_handles Ir>
 using op_group_t = op_group<op_t<Ir>, block_t<Ir>>;
 template <detail::names_handles Ir>

@@ -67,6 +67,10 @@ enum class refusal_kind : std::uint8_t {
   explicit_order,
   cannot_erase,
   cannot_merge,
+  only_constants,
+  unit_incomplete,
+  barred_value,
+  unprofitable,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -159,7 +163,15 @@ constexpr std::string_view reason(refusal_kind kind) {
     case constraint_blocked:
       return "a constraint could not be pushed through the group";
     case copied_instead:
-      return "it is a constant that groups copy";
+      return "groups get their own copies of it";
+    case only_constants:
+      return "the group would hold only constants";
+    case unit_incomplete:
+      return "another op of its unit cannot be in its group";
+    case barred_value:
+      return "a value that is barred from boundaries would cross one";
+    case unprofitable:
+      return "the group would not pay for its transfers";
     case listed_twice:
       return "it is listed twice";
     case stale_plan:

@@ -5,11 +5,13 @@ if mlir_dep.found()
     args: [
       meson.project_build_root(),
       files(
+        'backends.mlir',
         'keys.mlir',
         'op_lists.mlir',
         'out_of_memory.mlir',
         'outputs.mlir',
         'pictures.mlir',
+        'plan_summary.mlir',
         'side_outputs.mlir',
         'split_input.mlir',
         'undescribed.mlir',
@@ -25,7 +27,7 @@ if llvm_dep.found()
   test(
     'hosts-tools-llvm',
     run_cases,
-    args: [meson.project_build_root(), files('unused_functions.ll')],
+    args: [meson.project_build_root(), files('backends.ll', 'unused_functions.ll')],
     depends: llvm_plugin,
     timeout: 900,
   )

@@ -12,12 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/ir/attributes.hpp>
 #include <regraft/passes/detail/constraint_rules.hpp>
-#include <regraft/passes/detail/held_groups.hpp>
 #include <regraft/passes/detail/outline.hpp>
+#include <regraft/passes/detail/partition/held_groups.hpp>
+#include <regraft/passes/detail/partition/report.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/partition.hpp>
 
@@ -41,9 +41,14 @@ class partition_run {
       return tool_.error(bad_key_, "option 'key': this op's attribute '" + options_.text("key") +
                                        "' has no text by which to compare it with another's");
     }
-    if (!options_.text("dot").empty() && (!is_sound(regraft::recheck(ir_, plan_)) || !write_dot())) return;
+    const plan_context<Host> context{
+        .plan_with = [&](std::string_view op_name, std::string_view /*backend*/) {
+          return make_plan(op_name);
+        }};
+    plan_reporter<Host> reporter{tool_, options_, plan_, context};
+    if (reporter.has_files() && (!is_sound(regraft::recheck(ir_, plan_)) || !reporter.write_files())) return;
     doubt_wrapper();
-    if (options_.is_reporting()) report_plan();
+    if (options_.is_reporting()) reporter.remark();
     const auto held = detail::why_more_groups(tool_, options_, [&] { return make_plan(); });
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
@@ -93,10 +98,13 @@ class partition_run {
     return {};
   }
 
-  partition_plan_t<ir_type> make_plan() {
+  partition_plan_t<ir_type> make_plan(std::optional<std::string_view> also = std::nullopt) {
     const auto how = read_options();
     const name_list names = options_.list("ops");
-    const auto is_listed = [&](op o) { return names.empty() || names.matches(traits::op_name(ir_, o)); };
+    const auto is_listed = [&](op o) {
+      const std::string_view name = traits::op_name(ir_, o);
+      return names.empty() || names.matches(name) || name == also;
+    };
     const auto plan_by_rules = [&] {
       const auto rules =
           regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
@@ -125,47 +133,6 @@ class partition_run {
     return refusals.empty();
   }
 
-  bool write_dot() { return detail::write_side_output(tool_, options_, "dot", regraft::to_dot(ir_, plan_)); }
-
-  void report_plan() {
-    for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
-      const auto& group = plan_.groups[i];
-      const std::string name = "group " + std::to_string(i);
-      tool_.remark(group.ops.front(),
-                   name + ": " + regraft::detail::summary_of(group) + constraints_of(group));
-      detail::remark_each(tool_, options_, "in " + name, std::span{group.ops}.subspan(1));
-    }
-    std::erase_if(plan_.refusals, [](const auto& refused) { return refused.kind == refusal_kind::pinned; });
-    detail::explain(tool_, options_, "left out", plan_.refusals);
-    regraft::detail::plan_survey<ir_type> survey{ir_, plan_};
-    survey.for_each_block([&](const auto& /*graph*/, std::span<const std::uint32_t> merges) {
-      for (const auto i : merges) {
-        const auto& refused = plan_.refused_merges[i];
-        tool_.remark(refused.second,
-                     "not merged: " + regraft::describe(ir_, refused) + names_on(survey.path(i)));
-      }
-    });
-  }
-
-  static std::string constraints_of(const op_group_t<ir_type>& group) {
-    std::string text;
-    for (std::size_t i = 0; i < group.constraints.size(); ++i) {
-      if (group.constraints[i] == constraint::none) continue;
-      text.append("; input #")
-          .append(std::to_string(i))
-          .append(" constrained to: ")
-          .append(to_string(group.constraints[i]));
-    }
-    return text;
-  }
-
-  std::string names_on(std::span<const op> path) {
-    std::string text;
-    for (const op step : path)
-      text.append(text.empty() ? ": '" : " -> '").append(traits::op_name(ir_, step)).append("'");
-    return text;
-  }
-
   /// The call or wrapper takes the attribute that its members share.
   void pass_key_on(const op_group_t<ir_type>& group, op call) {
     if constexpr (attribute_ir<ir_type>) {
@@ -188,26 +155,25 @@ template <host Host>
 void add_partition_passes(pass_list<Host>& passes) {
   using enum option_kind;
   if constexpr (outlinable_ir<ir_t<Host>>) {
-    passes.push_back(
-        {"regraft-partition",
-         "Group ops, and turn each group into a function or a region op",
-         {{"ops", list, "", "The ops that may join a group; all, if none is listed"},
-          {"min-ops", number, "1", "Give up groups with fewer ops"},
-          {"max-ops", number, "", "The most ops in a group"},
-          {"max-inputs", number, "", "The most values that enter a group"},
-          {"max-outputs", number, "", "The most values that leave a group"},
-          {"key", text, "", "An attribute whose value a group's ops must share, and that its call takes",
-           true},
-          {"constraints", flag, "false", "Make only groups that can be compiled with static shapes"},
-          {"shared-inputs", flag, "true", "Merge groups that use the same value"},
-          {"unrelated", flag, "false", "Merge groups that have no value in common"},
-          {"wrap-in", text, "", "The region op that takes each group, instead of a function"},
-          {"name", text, "outlined", "The name of the first function; later ones get a number"},
-          {"clone-constants", flag, "false", "Copy constants into each function that uses them"},
-          {"call-op", text, "", "The op that calls each function"},
-          {"callee-attr", text, "", "The attribute by which that op names the function"},
-          {"dot", text, "", "A file for a Graphviz picture of the plan"}},
-         [](Host& tool, const settings& options) { partition_run<Host>{tool, options}.run(); }});
+    std::vector<option> declared{
+        {"ops", list, "", "The ops that may join a group; all, if none is listed"},
+        {"min-ops", number, "1", "Give up groups with fewer ops"},
+        {"max-ops", number, "", "The most ops in a group"},
+        {"max-inputs", number, "", "The most values that enter a group"},
+        {"max-outputs", number, "", "The most values that leave a group"},
+        {"key", text, "", "An attribute whose value a group's ops must share, and that its call takes", true},
+        {"constraints", flag, "false", "Make only groups that can be compiled with static shapes"},
+        {"shared-inputs", flag, "true", "Merge groups that use the same value"},
+        {"unrelated", flag, "false", "Merge groups that have no value in common"},
+        {"wrap-in", text, "", "The region op that takes each group, instead of a function"},
+        {"name", text, "outlined", "The name of the first function; later ones get a number"},
+        {"clone-constants", flag, "false", "Copy constants into each function that uses them"},
+        {"call-op", text, "", "The op that calls each function"},
+        {"callee-attr", text, "", "The attribute by which that op names the function"}};
+    std::ranges::copy(detail::report_options(), std::back_inserter(declared));
+    passes.push_back({"regraft-partition", "Group ops, and turn each group into a function or a region op",
+                      std::move(declared),
+                      [](Host& tool, const settings& options) { partition_run<Host>{tool, options}.run(); }});
   }
 }
 

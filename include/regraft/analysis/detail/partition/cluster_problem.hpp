@@ -1,7 +1,9 @@
 // What clustering is given for one block, and what it answers. Ops and values are numbers.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,9 @@ struct cluster_problem {
   std::vector<std::uint64_t> weights;  ///< Empty if each is 1.
   value_table values;
   std::vector<required_merge> required;
+  std::vector<vertex> constants;  ///< The candidates that are constants, in order.
+  /// The size of a value, by its number. It may be slow. Set only with `merge_unrelated`.
+  std::function<std::uint64_t(std::uint32_t)> bytes_of;
 };
 
 struct cluster_solution {
@@ -47,6 +52,7 @@ struct cluster_solution {
   std::vector<std::uint32_t> unmet;      ///< The required merges that failed, each of which left its op out.
   std::vector<dropped_op> dropped;       ///< Left out with their whole group.
   std::vector<refused_pair> refused;
+  std::size_t lower_bound = 0;  ///< On the number of groups. Set only with `merge_unrelated`.
 };
 
 }  // namespace regraft::detail

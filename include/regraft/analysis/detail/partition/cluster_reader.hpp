@@ -82,9 +82,12 @@ class cluster_reader {
       if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index, unseen_use(number));
     }
     numbers_ = {};
-    notes_ = roomy_vector<value_note>{};
+    if (!options_.merge_unrelated) notes_ = roomy_vector<value_note>{};
     return std::move(problem_);
   }
+
+  /// Only with `merge_unrelated`, and until the next `start`.
+  [[nodiscard]] value value_of(std::uint32_t number) const { return notes_[number].first_result; }
 
   /// The op was added, but is in no group. So the ops inside it will be added too, and those inside them.
   void note_left_out(op o) {
@@ -230,7 +233,7 @@ class cluster_reader {
     if (const auto* known = numbers_.find(v)) return *known;
     const bool copies = rules_.target().clone_constants && rules_.can_copy_constant(v);
     problem_.values.values.emplace_back();
-    notes_.push_back({.is_plain = !copies && rules_.can_pass(v, crossing::in)});
+    notes_.push_back({.first_result = v, .is_plain = !copies && rules_.can_pass(v, crossing::in)});
     return numbers_[v] = static_cast<std::uint32_t>(notes_.size() - 1);
   }
 

@@ -1,0 +1,2 @@
+// Reads the file of the option `backends`.
+#include "driver/backends_file.hpp"

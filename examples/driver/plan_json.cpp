@@ -1,0 +1,2 @@
+// Writes a partition plan as JSON.
+#include "driver/plan_json.hpp"

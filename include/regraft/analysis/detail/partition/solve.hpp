@@ -1,0 +1,16 @@
+// Chooses how the groups of one block are found.
+#pragma once
+
+#include <regraft/analysis/detail/partition/clustering.hpp>
+
+namespace regraft::detail {
+
+/// Takes the key from each vertex that it leaves out.
+template <handle Op, merge_checker Checker>
+cluster_solution solve_block(const digraph& graph, cluster_problem& problem,
+                             const partition_options<Op>& options, const call_limits& limits,
+                             Checker& checker) {
+  return clustering{options, limits, checker}.solve(graph, problem);
+}
+
+}  // namespace regraft::detail

@@ -1,0 +1,1 @@
+// Plans with the fewest groups, against an exhaustive search.

@@ -1,0 +1,1 @@
+// Choosing a back end for each op.

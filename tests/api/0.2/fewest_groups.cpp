@@ -1,0 +1,1 @@
+// The public names of: fewest_groups.

@@ -1,0 +1,1 @@
+// The public names of: plan_steps.

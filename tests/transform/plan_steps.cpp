@@ -1,0 +1,1 @@
+// A plan as steps that run in order, with no functions.

@@ -1,0 +1,1 @@
+// Units, copied producers, and values that are barred from boundaries.
