@@ -42,13 +42,12 @@ class partition_run {
                                        "' has no text by which to compare it with another's");
     }
     const plan_context<Host> context{
-        .plan_with = [&](std::string_view op_name, std::string_view /*backend*/) {
-          return make_plan(op_name);
-        }};
+        .plan_with = [&](const plan_change& change) { return make_plan(change); },
+        .sizes = [&]() -> const value_sizes<Host>& { return sizes(); }};
     plan_reporter<Host> reporter{tool_, options_, plan_, context};
     if (reporter.has_files() && (!is_sound(regraft::recheck(ir_, plan_)) || !reporter.write_files())) return;
     doubt_wrapper();
-    if (options_.is_reporting()) reporter.remark();
+    reporter.remark();
     const auto held = detail::why_more_groups(tool_, options_, [&] { return make_plan(); });
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
@@ -98,12 +97,18 @@ class partition_run {
     return {};
   }
 
-  partition_plan_t<ir_type> make_plan(std::optional<std::string_view> also = std::nullopt) {
-    const auto how = read_options();
+  const value_sizes<Host>& sizes() {
+    if (!sizes_) sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
+    return *sizes_;
+  }
+
+  partition_plan_t<ir_type> make_plan(const plan_change& change = {}) {
+    auto how = read_options();
+    how.merge_unrelated = how.merge_unrelated || change.merge_unrelated;
     const name_list names = options_.list("ops");
     const auto is_listed = [&](op o) {
       const std::string_view name = traits::op_name(ir_, o);
-      return names.empty() || names.matches(name) || name == also;
+      return names.empty() || names.matches(name) || std::ranges::count(change.op_names, name) > 0;
     };
     const auto plan_by_rules = [&] {
       const auto rules =
@@ -149,6 +154,7 @@ class partition_run {
   const settings& options_;
   partition_plan_t<ir_type> plan_;
   std::optional<op> bad_key_;
+  std::optional<value_sizes<Host>> sizes_;
 };
 
 template <host Host>

@@ -39,6 +39,8 @@ concept host_has_size_of = requires(Host& tool, value_t<ir_t<Host>> value) { too
 template <class Host>
 concept has_sizes = host_knows_sizes<Host> || host_has_size_of<Host> || supplies::size_in_bytes<ir_t<Host>>;
 
+enum class sized_values : bool { results, results_and_arguments };
+
 /// The size of every result in the program, with a guess for each that is unknown. Moves leave it valid.
 template <host Host>
 class value_sizes {
@@ -48,12 +50,12 @@ class value_sizes {
 
  public:
   /// Warns of each name in `dim` that no dimension has.
-  value_sizes(Host& tool, const settings& options)
+  value_sizes(Host& tool, const settings& options, sized_values which = sized_values::results)
       : tool_(tool), bound_(options.dimensions(dim_option.name)) {
     const auto asked = std::make_shared<name_set>();  // The host may keep a copy of the bindings.
     dimension_values observed = bound_;
     observed.observe([asked](std::string_view name) { asked->emplace(name); });
-    read_sizes(observed);
+    read_sizes(observed, which);
     names_ = *asked;
     warn_of_stray_names();
     guess_the_rest();
@@ -70,7 +72,7 @@ class value_sizes {
     return found != nullptr && found->is_guess;
   }
 
-  /// In program order.
+  /// In program order, with any arguments last.
   [[nodiscard]] std::span<const value> guessed() const { return guessed_; }
 
   /// Counts some of the `guessed` values, at least one, and says how to bind the dimensions that are left.
@@ -110,21 +112,30 @@ class value_sizes {
     }
   }
 
-  void read_sizes(const dimension_values& dimensions) {
+  void read_size(value v, const dimension_values& dimensions) {
+    const std::optional<std::uint64_t> size = ask(v, dimensions);
+    sizes_[v] = {size.value_or(0), !size};
+    if (!size) guessed_.push_back(v);
+  }
+
+  void read_sizes(const dimension_values& dimensions, sized_values which) {
     ir_type& ir = tool_.ir();
     regraft::walk(ir, whole_program, [&](op_t<ir_type> op) {
       for (const value result : ir.results(op)) {
-        if (ir_traits<ir_type>::is_ambient(ir, result)) continue;
-        const std::optional<std::uint64_t> size = ask(result, dimensions);
-        sizes_[result] = {size.value_or(0), !size};
-        if (!size) guessed_.push_back(result);
+        if (!ir_traits<ir_type>::is_ambient(ir, result)) read_size(result, dimensions);
       }
     });
     // No peak counts an argument, but a dimension may be named there alone.
-    if (bound_.bindings().empty()) return;
+    if (which == sized_values::results && bound_.bindings().empty()) return;
     regraft::walk_regions(ir, whole_program, [&](region_t<ir_type> region) {
       for (const block_t<ir_type> block : ir_traits<ir_type>::blocks(ir, region)) {
-        for (const value argument : ir.arguments(block)) ask(argument, dimensions);
+        for (const value argument : ir.arguments(block)) {
+          if (which == sized_values::results) {
+            ask(argument, dimensions);
+          } else {
+            read_size(argument, dimensions);
+          }
+        }
       }
     });
   }

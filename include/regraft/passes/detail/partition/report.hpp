@@ -11,16 +11,29 @@
 
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/passes/detail/reporting.hpp>
+#include <regraft/passes/detail/value_sizes.hpp>
 
 namespace regraft::passes::detail {
+
+/// How a plan that is made only to be counted differs from the pass's own.
+struct plan_change {
+  /// The back end takes every op of these names too, whatever its conditions.
+  std::span<const std::string> op_names{};
+  std::string_view backend{};    ///< Empty without `backends`.
+  bool merge_unrelated = false;  ///< As if the option `unrelated` were given.
+};
 
 /// What the report needs of the run beside its plan.
 template <host Host>
 struct plan_context {
   /// Their names, the preferred one first. A group's key names its back end. Empty without `backends`.
   std::vector<std::string> backends{};
-  /// Plans again, as if the back end took every op of this name. Without `backends` it is given no back end.
-  std::function<partition_plan_t<ir_t<Host>>(std::string_view op_name, std::string_view backend)> plan_with{};
+  std::function<partition_plan_t<ir_t<Host>>(const plan_change&)> plan_with{};
+  /// Of results and arguments. The run reads them at most once, so that a doubtful `dim` gets one warning.
+  std::function<const value_sizes<Host>&()> sizes{};
+  /// Picks the values that a back end can keep from run to run, beside the results of constants. May be
+  /// empty.
+  std::function<bool(value_t<ir_t<Host>>)> is_weight{};
 };
 
 /// The options that only the report reads.
@@ -46,7 +59,9 @@ class plan_reporter {
     return detail::write_side_output(tool_, options_, "dot", regraft::to_dot(ir_, plan_));
   }
 
+  /// Says as much as the options ask for.
   void remark() {
+    if (!options_.is_reporting()) return;
     for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
       const auto& group = plan_.groups[i];
       const std::string name = "group " + std::to_string(i);
