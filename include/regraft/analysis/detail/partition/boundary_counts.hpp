@@ -40,6 +40,8 @@ struct value_table {
   roomy_vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
   /// How many more inputs each vertex has, which no other touches. Empty if the touches are complete.
   std::vector<std::uint32_t> hidden_inputs;
+  /// By value: whether the caller's budgets overlook it as an input. Empty if none is; no hidden one is.
+  std::vector<bool> is_free;
 
   /// What a group's summed touches make of a value: it is used but not defined, or defined and not all its
   /// uses are there.
@@ -71,6 +73,7 @@ class boundary_counts {
   struct totals {
     std::uint32_t inputs = 0;
     std::uint32_t outputs = 0;
+    std::uint32_t free_inputs = 0;  ///< Those among `inputs` that count only for the IR's own limits.
   };
 
   void reset(const value_table& table) {
@@ -78,14 +81,18 @@ class boundary_counts {
     groups_.clear();
     groups_.resize(table.starts.size() - 1);
     hidden_inputs_ = table.hidden_inputs;
+    free_inputs_.assign(table.is_free.empty() ? 0 : groups_.size(), 0);
     for (vertex v = 0; v < groups_.size(); ++v) {
-      table.for_each_touch(
-          v, [&](std::uint32_t value, std::uint32_t uses) { account(groups_[v].total, value, 0, uses); });
+      totals total = of(v);
+      table.for_each_touch(v,
+                           [&](std::uint32_t value, std::uint32_t uses) { account(total, value, 0, uses); });
+      store(v, total);
     }
   }
 
   [[nodiscard]] totals of(vertex group) const {
-    return {groups_[group].total.inputs + hidden_inputs(group), groups_[group].total.outputs};
+    return {groups_[group].inputs + hidden_inputs(group), groups_[group].outputs,
+            free_inputs_.empty() ? 0 : free_inputs_[group]};
   }
 
   totals of_union(vertex a, vertex b) {
@@ -104,24 +111,34 @@ class boundary_counts {
     const auto [a, b] =
         value_count(group) < value_count(absorbed) ? std::pair{absorbed, group} : std::pair{group, absorbed};
     sums& large = sums_of(a);
-    for_each_touch(b, [&, &total = groups_[a].total](std::uint32_t value, std::uint32_t uses) {
+    totals total = of(a);
+    for_each_touch(b, [&](std::uint32_t value, std::uint32_t uses) {
       auto& sum = large[value];
       account(total, value, sum, uses);
       sum = value_table::add(sum, uses);
     });
-    if (a != group) groups_[group] = std::move(groups_[a]);
+    total.inputs += hidden_inputs(b);
+    if (a != group) groups_[group].touches = std::move(groups_[a].touches);
     groups_[absorbed].touches.reset();
     if (!hidden_inputs_.empty()) hidden_inputs_[group] += hidden_inputs_[absorbed];
+    store(group, total);
   }
 
  private:
   struct entry {
-    totals total;
+    std::uint32_t inputs = 0;  // Without the hidden ones.
+    std::uint32_t outputs = 0;
     std::unique_ptr<sums> touches;  // Made when first needed; until then the vertex's own row serves.
   };
 
   [[nodiscard]] std::uint32_t hidden_inputs(vertex group) const {
     return hidden_inputs_.empty() ? 0 : hidden_inputs_[group];
+  }
+
+  void store(vertex group, const totals& total) {
+    groups_[group].inputs = total.inputs - hidden_inputs(group);
+    groups_[group].outputs = total.outputs;
+    if (!free_inputs_.empty()) free_inputs_[group] = total.free_inputs;
   }
 
   /// The group's sum for a value grows from `before` by `added`.
@@ -131,6 +148,8 @@ class boundary_counts {
     const auto after = value_table::add(before, added);
     total.inputs += is_input(after) - is_input(before);
     total.outputs += is_output(after) - is_output(before);
+    if (!free_inputs_.empty() && table_->is_free[value])
+      total.free_inputs += is_input(after) - is_input(before);
   }
 
   [[nodiscard]] std::size_t value_count(vertex group) const {
@@ -158,6 +177,7 @@ class boundary_counts {
   const value_table* table_ = nullptr;
   std::vector<entry> groups_;
   std::vector<std::uint32_t> hidden_inputs_;
+  std::vector<std::uint32_t> free_inputs_;  // Empty if no value is free.
 };
 
 }  // namespace regraft::detail
