@@ -5,6 +5,7 @@ onnx_commands_dep = declare_dependency(
     'commands.cpp',
     'model_file.cpp',
     'value_sizes.cpp',
+    'value_types.cpp',
     dependencies: [regraft_dep, driver_dep, onnx_dep],
   ),
   dependencies: [regraft_dep, driver_dep, onnx_dep],

@@ -48,8 +48,10 @@ std::vector<const onnx::GraphProto*> subgraphs(ir::op op) {
 
 class size_inference {
  public:
-  size_inference(const ir& adapter, const onnx::ModelProto& model, const dimension_values& bound)
-      : ir_(adapter), model_(model), dimensions_(model), bound_(bound) {
+  /// If there is a `record`, it gets the facts of each value that has an entry among the sizes.
+  size_inference(const ir& adapter, const onnx::ModelProto& model, const dimension_values& bound,
+                 fact_table* record)
+      : ir_(adapter), model_(model), dimensions_(model), bound_(bound), record_(record) {
     for (const onnx::FunctionProto& function : model.functions()) {
       defaults_[&function] = onnx_default_attributes(function);
       local_names_.emplace(plain_domain(function.domain()), function.name());
@@ -69,8 +71,13 @@ class size_inference {
       frame& top = frames_.back();
       top.next < ir::ops(top.graph).size() ? start_node(top) : leave();
     }
-    if (is_stale_ && has_taken_numbers_) return std::nullopt;
+    if (is_stale_ && has_taken_numbers_) {
+      if (record_ != nullptr) record_->clear();
+      return std::nullopt;
+    }
     forget_skipped();
+    if (record_ != nullptr)
+      std::erase_if(*record_, [&](const auto& each) { return !sizes_.contains(each.first); });
     return std::move(sizes_);
   }
 
@@ -150,7 +157,13 @@ class size_inference {
     forget_nonsense(known);
     spend_on(known);
     const std::optional<std::uint64_t> bytes = bytes_of(known);
-    if (auto& size = sizes_.try_emplace(value, bytes).first->second; size != bytes) size.reset();
+    const auto [size, is_first] = sizes_.try_emplace(value, bytes);
+    if (size->second != bytes) size->second.reset();
+    if (record_ != nullptr) {
+      facts& recorded = (*record_)[value];
+      recorded = is_first ? known : join(recorded, known);
+      recorded.elements.reset();
+    }
     current_[value] = std::move(known);
   }
 
@@ -353,6 +366,7 @@ class size_inference {
   const onnx::ModelProto& model_;
   onnx_dimensions dimensions_;
   const dimension_values& bound_;
+  fact_table* record_;
   std::unordered_map<const onnx::FunctionProto*, std::vector<onnx::AttributeProto>> defaults_;
   std::set<std::pair<std::string_view, std::string_view>> local_names_;
   /// Those of `local_names_` that a node has without being sure to call the function.
@@ -374,15 +388,26 @@ class size_inference {
   size_table sizes_;
 };
 
+size_table infer(const ir& adapter, const onnx::ModelProto& model, const dimension_values& bound,
+                 fact_table* record) {
+  if (auto sizes = size_inference{adapter, model, bound, record}.run(/*trusts_numbers=*/true))
+    return std::move(*sizes);
+  return size_inference{adapter, model, bound, record}.run(/*trusts_numbers=*/false).value_or(size_table{});
+}
+
 }  // namespace
 }  // namespace regraft::onnx_tool::shapes
 
 namespace regraft::onnx_tool {
 
 size_table infer_sizes(const onnx_adapter& ir, const onnx::ModelProto& model, const dimension_values& bound) {
-  if (auto sizes = shapes::size_inference{ir, model, bound}.run(/*trusts_numbers=*/true))
-    return std::move(*sizes);
-  return shapes::size_inference{ir, model, bound}.run(/*trusts_numbers=*/false).value_or(size_table{});
+  return shapes::infer(ir, model, bound, nullptr);
+}
+
+fact_table infer_facts(const onnx_adapter& ir, const onnx::ModelProto& model, const dimension_values& bound) {
+  fact_table known;
+  shapes::infer(ir, model, bound, &known);
+  return known;
 }
 
 }  // namespace regraft::onnx_tool

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include <regraft/ir/attribute_contents.hpp>
 #include <regraft/ir/detail/member_signature.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
@@ -92,6 +94,27 @@ concept purity_name =
 template <class Ir>
 concept assume_pure =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::assume_pure), void(purity_claim)>;
+
+template <class Ir>
+concept element_type_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::element_type_of),
+                                                std::optional<std::string>(value_t<Ir>)>;
+
+template <class Ir>
+concept attribute_value =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::attribute_value),
+                          std::optional<attribute_contents>(op_t<Ir>, std::string_view)>;
+
+template <class Ir>
+concept holds_constant =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::holds_constant), bool(value_t<Ir>)>;
+
+template <class Ir>
+concept backend_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::backend_of),
+                                           std::optional<std::string>(region_t<Ir>)>;
+
+template <class Ir>
+concept set_backend = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::set_backend),
+                                            void(region_t<Ir>, std::string_view)>;
 
 /// See `mergeable_ir`.
 template <class Ir>
@@ -252,6 +275,52 @@ struct later_traits {
   static bool assume_pure(Ir& ir, const purity_claim& claim) {
     if constexpr (supplies::assume_pure<Ir> || is_indexed_view<Ir>) ir.assume_pure(claim);
     return supplies::assume_pure<Ir> || is_indexed_view<Ir>;
+  }
+
+  // Back ends
+
+  /// The type of the value's elements, or of a scalar, as the IR spells it. Nothing if that is not known, and
+  /// empty text for a result that the op leaves out.
+  static std::optional<std::string> element_type_of(Ir& ir, value v) {
+    if constexpr (supplies::element_type_of<Ir>) {
+      return ir.element_type_of(v);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// Empty if the op has no such attribute, or one that is no number, string or list.
+  static std::optional<attribute_contents> attribute_value(Ir& ir, op o, std::string_view name) {
+    if constexpr (supplies::attribute_value<Ir>) {
+      return ir.attribute_value(o, name);
+    } else {
+      auto text = ir_traits<Ir>::attribute_text(ir, o, name);
+      return text ? std::optional{attribute_contents{{std::move(*text)}}} : std::nullopt;
+    }
+  }
+
+  /// Whether a value that no op makes is known before the program runs, as a weight is. May be asked of an
+  /// ambient value.
+  static bool holds_constant(Ir& ir, value v) {
+    if constexpr (supplies::holds_constant<Ir>) {
+      return ir.holds_constant(v);
+    } else {
+      return false;
+    }
+  }
+
+  /// The name that `set_backend` gave the region. May be asked of any region.
+  static std::optional<std::string> backend_of(Ir& ir, region_t<Ir> body) {
+    if constexpr (supplies::backend_of<Ir>) {
+      return ir.backend_of(body);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  /// Records in the program that the body of a function or of a wrapper is for this back end.
+  static void set_backend(Ir& ir, region_t<Ir> body, std::string_view name) {
+    if constexpr (supplies::set_backend<Ir>) ir.set_backend(body, name);
   }
 
   // Vetoes and limits

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -19,6 +20,7 @@
 #include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/calls.hpp>
 #include <regraft/adapters/llvm/detail/claims.hpp>
+#include <regraft/adapters/llvm/detail/contents.hpp>
 #include <regraft/adapters/llvm/detail/debug_info.hpp>
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/equivalence.hpp>
@@ -96,6 +98,28 @@ class llvm_adapter : public detail::llvm_ir::structure {
     if (!size.isScalable()) return size.getFixedValue();
     const std::optional<std::uint64_t> scale = dimensions.find("vscale");
     return scale ? dense_size_in_bytes(size.getKnownMinValue() * 8, {&*scale, 1}) : std::nullopt;
+  }
+
+  // Back ends
+
+  static std::optional<std::string> element_type_of(value v) {
+    return detail::llvm_ir::element_type_name(v->getType());
+  }
+  /// Knows the `predicate` of a comparison, the `callee` of a direct call, and the `align` of an access.
+  static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
+    return detail::llvm_ir::named_part(*o, name);
+  }
+  static bool holds_constant(value v) { return llvm::isa<llvm::Constant>(v); }
+
+  static std::optional<std::string> backend_of(region function) {
+    const llvm::Attribute mark = function->getFnAttribute(detail::llvm_rules::backend_attribute);
+    return mark.isValid() ? std::optional{mark.getValueAsString().str()} : std::nullopt;
+  }
+  /// The function also gets `noinline`, unless it must be inlined, so that the optimiser keeps it apart.
+  static void set_backend(region function, std::string_view name) {
+    function->addFnAttr(detail::llvm_rules::backend_attribute, name);
+    if (!function->hasFnAttribute(llvm::Attribute::AlwaysInline))
+      function->addFnAttr(llvm::Attribute::NoInline);
   }
 
   // Roles and vetoes

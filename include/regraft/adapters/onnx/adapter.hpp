@@ -15,6 +15,7 @@
 #include <vector>
 
 #include <regraft/adapters/onnx/detail/builder.hpp>
+#include <regraft/adapters/onnx/detail/contents.hpp>
 #include <regraft/adapters/onnx/detail/effects.hpp>
 #include <regraft/adapters/onnx/detail/equivalence.hpp>
 #include <regraft/adapters/onnx/detail/flow.hpp>
@@ -144,6 +145,32 @@ class onnx_adapter {
     bare.clear_name();
     bare.clear_type();
     return "{" + bare.ShortDebugString() + "}";
+  }
+
+  // Back ends
+
+  /// By the type that the model declares, for a tensor.
+  static std::optional<std::string> element_type_of(value v) {
+    if (name_of(v).empty()) return std::string{};
+    const auto name = onnx_element_name(type_of(v) != nullptr ? type_of(v)->tensor_type().elem_type() : 0);
+    return name ? std::optional{std::string{*name}} : std::nullopt;
+  }
+
+  /// The defaults of operators are not known here.
+  static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
+    const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
+    return attribute != nullptr ? detail::onnx_ir::contents_of(*attribute) : std::nullopt;
+  }
+
+  /// True for an initializer that no caller can override, and for an absent operand.
+  static bool holds_constant(value v) { return v == nullptr || v->is_constant || is_sparse_weight(*v); }
+
+  /// It is the entry `regraft.backend` of the function's `metadata_props`.
+  static std::optional<std::string> backend_of(block body) {
+    return body->function != nullptr ? detail::onnx_ir::backend_of(*body->function) : std::nullopt;
+  }
+  static void set_backend(block body, std::string_view name) {
+    if (body->function != nullptr) detail::onnx_ir::set_backend(*body->function, name);
   }
 
   // Moving and rewriting

@@ -30,6 +30,18 @@ constexpr std::optional<std::uint64_t> onnx_element_bits(int type) {
   return index < bits.size() && bits[index] != 0 ? std::optional{bits[index]} : std::nullopt;
 }
 
+/// Of a `TensorProto::DataType`, as in `tensor(float)`. Empty for types that are newer than ONNX 1.22.
+constexpr std::optional<std::string_view> onnx_element_name(int type) {
+  // clang-format off
+  constexpr auto names = std::to_array<std::string_view>({
+      "float", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool", "float16", "double",
+      "uint32", "uint64", "complex64", "complex128", "bfloat16", "float8e4m3fn", "float8e4m3fnuz",
+      "float8e5m2", "float8e5m2fnuz", "uint4", "int4", "float4e2m1", "float8e8m0", "uint2", "int2"});
+  // clang-format on
+  const std::size_t index = static_cast<std::size_t>(type) - 1;
+  return index < names.size() ? std::optional{names[index]} : std::nullopt;
+}
+
 /// Gives the extents of a model's declared dimensions.
 ///
 /// A binding for all other dimensions reaches only those of the model's inputs, which a caller chooses. A

@@ -104,6 +104,16 @@ class forwarding_index : public ir_index<Ir> {
     if (!traits::assume_pure(base(), claim)) claim_ = claim;
   }
 
+  // Back ends
+
+  std::optional<std::string> element_type_of(value v) { return traits::element_type_of(base(), v); }
+  std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
+    return traits::attribute_value(base(), o, name);
+  }
+  bool holds_constant(value v) { return traits::holds_constant(base(), v); }
+  std::optional<std::string> backend_of(region body) { return traits::backend_of(base(), body); }
+  void set_backend(region body, std::string_view name) { traits::set_backend(base(), body, name); }
+
   // Moving and rewriting
 
   bool can_place(op o, block b)

@@ -176,6 +176,10 @@ class editing_adapter : public boundary_adapter {
     return {{call}, call->results};
   }
 
+  void set_backend(region body, std::string_view name) {
+    program_->set_attribute(body->parent->attributes, rules::backend_attribute, '"' + escape(name) + '"');
+  }
+
   // Wrapping
 
   bool can_wrap(op subject, std::string_view kind) {

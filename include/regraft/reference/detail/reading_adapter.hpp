@@ -15,6 +15,7 @@
 
 #include <range/v3/view/transform.hpp>
 
+#include <regraft/adapters/detail/mlir_rules/contents.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/handles.hpp>
 #include <regraft/ir/region_facts.hpp>
@@ -169,6 +170,20 @@ class reading_adapter {
     const attribute* const found = find_attribute(*subject, name);
     if (found == nullptr) return std::nullopt;
     return found->value.empty() ? "unit" : canonical(*program_, found->value);
+  }
+
+  std::optional<attribute_contents> attribute_value(op subject, std::string_view name) const {
+    if (auto text = attribute_text(subject, name)) return attribute_contents{{std::move(*text)}};
+    const auto printed = printed_attribute(subject, name);
+    return printed ? std::optional{rules::contents_in(*printed)} : std::nullopt;
+  }
+
+  std::optional<std::string> element_type_of(value subject) const {
+    return rules::element_type_in(canonical(*program_, subject->type));
+  }
+
+  std::optional<std::string> backend_of(region body) const {
+    return attribute_text(body->parent, rules::backend_attribute);
   }
 
   std::optional<std::string> result_attribute_text(region function, std::size_t index,

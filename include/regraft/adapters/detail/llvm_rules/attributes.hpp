@@ -48,6 +48,9 @@ class name_table {
   std::vector<std::pair<llvm::StringRef, Kind>> prefixes_;
 };
 
+/// A string attribute that names the back end of a function.
+inline constexpr llvm::StringLiteral backend_attribute = "regraft.backend";
+
 enum class attribute_role : std::uint8_t {
   unknown,
   /// Says how code is compiled, and so holds for any part of that code.
@@ -107,7 +110,7 @@ inline name_table<attribute_role> list_attributes() {
       "nosanitize_coverage", "disable_sanitizer_instrumentation", "no_sanitize_thread",
       "sanitize_thread_no_checking_at_run_time",
       // Where the code goes
-      "implicit-section-name"});
+      "implicit-section-name", backend_attribute});
   table.add(attribute_role::whole_function, {
       // Behaviour
       "memory", "mustprogress", "nocallback", "nocreateundeforpoison", "nodivergencesource", "nofree",

@@ -13,7 +13,7 @@ namespace regraft::detail::mlir_rules {
 inline constexpr std::string_view inherited_attributes =
     "convergent denormal_fp_math denormal_fp_math_f32 fp_contract frame_pointer no_infs_fp_math "
     "no_nans_fp_math no_signed_zeros_fp_math no_unwind optimize_none prefer_vector_width "
-    "reciprocal_estimates "
+    "reciprocal_estimates regraft.backend "
     "section spirv.target_env target_cpu target_features tune_cpu uwtable_kind vscale_range";
 
 /// The function's code must stay in it: a collector needs a safepoint at each call, and Arm's matrix

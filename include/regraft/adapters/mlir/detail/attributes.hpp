@@ -6,10 +6,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <llvm/ADT/Hashing.h>
 
+#include <regraft/adapters/detail/mlir_rules/contents.hpp>
 #include <regraft/adapters/mlir/detail/outlining.hpp>
 
 namespace regraft::detail {
@@ -32,6 +34,24 @@ class mlir_attributes : public mlir_outlining {
     const bool is_ambiguous =
         out.str().find("distinct[") != std::string::npos || out.str().find("__elided__") != std::string::npos;
     return is_ambiguous ? std::nullopt : std::optional{text};
+  }
+
+  static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
+    if (auto text = attribute_text(o, name)) return attribute_contents{{std::move(*text)}};
+    const auto printed = printed_attribute(o, name);
+    return printed ? std::optional{mlir_rules::contents_in(*printed)} : std::nullopt;
+  }
+
+  static std::optional<std::string> backend_of(region body) {
+    return text_of(body->getParentOp()->getDiscardableAttr(mlir_rules::backend_attribute));
+  }
+
+  void set_backend(region body, std::string_view name) {
+    const op owner = body->getParentOp();
+    if (const auto noted = notes_.find(owner); noted != notes_.end()) noted->second.inherited = nullptr;
+    modify(owner, [&] {
+      owner->setAttr(mlir_rules::backend_attribute, mlir::StringAttr::get(owner->getContext(), name));
+    });
   }
 
   static std::optional<std::string> result_attribute_text(region body, std::size_t index,

@@ -1,4 +1,4 @@
-// The layer of the MLIR adapter that gives the sizes of values.
+// The layer of the MLIR adapter that gives the sizes and element types of values.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/ScopedPrinter.h>
 
+#include <regraft/adapters/detail/mlir_rules/contents.hpp>
 #include <regraft/adapters/detail/mlir_rules/sizes.hpp>
 #include <regraft/adapters/mlir/detail/overwrites.hpp>
 #include <regraft/ir/sizes.hpp>
@@ -25,13 +26,12 @@ class mlir_sizes : public mlir_overwrites {
       if (kind == storage_kind::view || kind == storage_kind::external) return 0;
       if (kind != storage_kind::allocation && !is_owned(v)) return std::nullopt;
     }
-    const auto [entry, is_new] = types_.try_emplace(v.getType());
-    sized_type& type = entry->second;
-    if (is_new) {
-      type.text = llvm::to_string(v.getType());
-      type.fixed_size = mlir_rules::size_of_type(type.text, {});
-    }
+    const sized_type& type = sized_type_of(v);
     return type.fixed_size ? type.fixed_size : mlir_rules::size_of_type(type.text, dimensions);
+  }
+
+  std::optional<std::string> element_type_of(value v) {
+    return mlir_rules::element_type_in(sized_type_of(v).text);
   }
 
  private:
@@ -39,6 +39,16 @@ class mlir_sizes : public mlir_overwrites {
     std::string text;
     std::optional<std::uint64_t> fixed_size;
   };
+
+  const sized_type& sized_type_of(value v) {
+    const auto [entry, is_new] = types_.try_emplace(v.getType());
+    sized_type& type = entry->second;
+    if (is_new) {
+      type.text = llvm::to_string(v.getType());
+      type.fixed_size = mlir_rules::size_of_type(type.text, {});
+    }
+    return type;
+  }
 
   llvm::DenseMap<mlir::Type, sized_type> types_;
 };

@@ -101,13 +101,17 @@ class twin_finder {
       const auto [a, b] = assumed_[next];
       const shape& left = next == 0 ? body : shape_of(a, left_);
       const shape& right = shape_of(b, right_);
-      if (!ir_.same_header(graph_.function(a), graph_.function(b)) || !left.matches(ir_, right) ||
+      if (!same_header(graph_.function(a), graph_.function(b)) || !left.matches(ir_, right) ||
           !assume_callees(left, right, components_[f])) {
         return false;
       }
     }
     for (const auto& [a, b] : assumed_.keys()) classes_.merge_into(a, b);
     return true;
+  }
+
+  bool same_header(region_t<Ir> a, region_t<Ir> b) {
+    return ir_.same_header(a, b) && ir_traits<Ir>::backend_of(ir_, a) == ir_traits<Ir>::backend_of(ir_, b);
   }
 
   bool assume_callees(const shape& left, const shape& right, vertex unsettled) {
