@@ -4,8 +4,10 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/analysis/plan_steps.hpp>
 #include <regraft/regraft.hpp>
 #include <regraft/testing/conformance.hpp>
+#include <regraft/transform/make_contiguous.hpp>
 
 #include "archetypes.hpp"
 
@@ -57,6 +59,7 @@ void plan(Ir& ir, op o, region r) {
   const auto made = regraft::plan_partition(ir, r, picks);
   (void)regraft::plan_partition(ir, r, rule);
   (void)regraft::blocking_path(ir, made, o, o);
+  (void)regraft::plan_steps(ir, made);
   (void)regraft::to_text(ir, made);
   (void)regraft::to_dot(ir, made);
 }
@@ -67,6 +70,7 @@ void move(Ir& ir, op o, block b, region r) {
   regraft::defer_asserts(ir, r, picks);
   regraft::hoist(ir, r, profits);
   regraft::sink(ir, r, {}, profits);
+  regraft::make_contiguous(ir, any<regraft::partition_plan_t<Ir>>());
   regraft::move_before(ir, o, o);
   regraft::schedule(ir, r);
   regraft::schedule_block(ir, b, regraft::low_memory_order{size_of});

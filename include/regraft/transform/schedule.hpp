@@ -14,6 +14,7 @@
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
+#include <regraft/transform/detail/line_up.hpp>
 #include <regraft/transform/detail/schedule/list_orders.hpp>
 #include <regraft/transform/detail/schedule/order_check.hpp>
 #include <regraft/transform/motion.hpp>
@@ -137,10 +138,7 @@ class scheduler {
       report_.refusals.push_back({refusal_kind::declined, ops_.front()});
       return;
     }
-    std::optional<op> follower;
-    for (auto o = ops_.rbegin(); o != ops_.rend(); follower = *o++) {
-      if (ir_.next_op(*o) != follower) ir_.move(*o, position_t<view>{b, follower});
-    }
+    detail::line_up<view>(ir_, ops_, {b, std::nullopt});
     report_.reordered.push_back(b);
   }
 

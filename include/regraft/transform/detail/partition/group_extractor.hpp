@@ -10,12 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include <range/v3/view/enumerate.hpp>
-
-#include <regraft/analysis/blocking_path.hpp>
-#include <regraft/analysis/detail/partition/sorted_block.hpp>
+#include <regraft/analysis/detail/partition/plan_check.hpp>
 #include <regraft/transform/detail/outline/extract.hpp>
-#include <regraft/transform/detail/partition/group_order.hpp>
 
 namespace regraft::detail {
 
@@ -29,7 +25,9 @@ class boundary_maker {
   using op = op_t<Ir>;
 
  public:
-  boundary_maker(Ir& ir, const group_target& target) : ir_(ir), target_(target) {}
+  /// The ops do leave their block, so the IR's vetoes hold even for a plan that was made without them.
+  boundary_maker(Ir& ir, const group_target& target)
+      : ir_(ir), target_{.wrap_in = target.wrap_in, .clone_constants = target.clone_constants} {}
 
   /// `is_member` knows the ops of all groups.
   template <op_predicate<Ir> IsMember>
@@ -95,65 +93,33 @@ class boundary_maker {
   }
 
   Ir& ir_;
-  const group_target& target_;
+  group_target target_;
   decltype(make_outliner(ir_, target_)) outliner_ = make_outliner(ir_, target_);
   decltype(make_wrapper(ir_, target_)) wrapper_ = make_wrapper(ir_, target_);
 };
 
 /// Give `check_block` every block that may hold a group, inner ones first. If `finish_check` then agrees,
 /// `extract` may follow.
-///
-/// An op is handed to the adapter only after a block has been seen to hold it, so a stale handle does no
-/// harm.
 template <extractable_ir Ir>
 class group_extractor {
   using view = view_t<Ir>;
   using op = op_t<Ir>;
   using block = block_t<Ir>;
-  using vertex = digraph::vertex;
 
  public:
   group_extractor(view& ir, std::span<const op_group_t<Ir>> groups, const group_target& target)
-      : ir_(ir), groups_(groups), index_(groups), maker_(ir, target), states_(groups.size()) {}
+      : ir_(ir), groups_(groups), check_(ir, groups, false), maker_(ir, target) {}
 
   void check_block(block b, const dependence_graph_t<Ir>& graph) {
-    const auto is_new_member = [&](op o) {
-      return index_.of(o) != no_index && states_[index_.of(o)].home != b;
-    };
-    if (std::ranges::none_of(graph.ops(), is_new_member)) return;
-    const sorted_block<op> sorted = detail::sort_block(graph);
-    const bool is_dead_code =
-        !sorted.was_sorted() && ir_traits<view>::region_info(ir_, ir_.parent_region(b)).ordered;
-
-    std::vector<std::uint32_t> numbers(graph.size());
-    std::vector<bool> is_member(graph.size());
-    const auto refusals_before = report_.refusals.size();
-    for (vertex v = 0; v < graph.size(); ++v) {
-      numbers[v] = index_.of(sorted.ops[v]);
-      is_member[v] = numbers[v] != no_index;
-      if (!is_member[v]) continue;
-      add_member(states_[numbers[v]], b, sorted.ops[v], v);
-      if (is_dead_code || sorted.is_cyclic(v))
-        report_.refusals.push_back({refusal_kind::cycle, sorted.ops[v]});
-    }
-    if (report_.refusals.size() > refusals_before) return;
-
-    std::vector<vertex> leaders(graph.size());
-    for (vertex v = 0; v < graph.size(); ++v) leaders[v] = is_member[v] ? states_[numbers[v]].last : v;
-    const group_order order{sorted.graph, leaders, is_member};
-    if (order.cycle().empty()) return schedule(b, sorted, order, numbers);
-    const auto on_cycle = std::ranges::find_if(order.cycle(), [&](vertex v) { return is_member[v]; });
-    refuse_cycle(graph, states_[numbers[*on_cycle]].members.front());
+    if (!check_.has_new_member(b, graph)) return;
+    if (const auto checked = check_.check_block(b, graph)) schedule(b, *checked);
   }
 
   /// True if nothing is refused.
   bool finish_check() {
-    for (const auto [i, group] : ranges::views::enumerate(groups_)) {
-      if (states_[i].members.size() != group.ops.size() || group.ops.empty()) refuse_list(i);
-    }
-    if (!report_.refusals.empty()) return false;
-    for (const group_state& group : states_) {
-      const auto refused = maker_.check(group.members, [&](op o) { return index_.of(o) != no_index; });
+    if (!check_.finish(report_.refusals, report_.path)) return false;
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      const auto refused = maker_.check(members(i), [&](op o) { return check_.is_member(o); });
       if (refused) report_.refusals.push_back(*refused);
     }
     return report_.refusals.empty();
@@ -172,16 +138,10 @@ class group_extractor {
   }
 
   /// In a valid order, once checked.
-  [[nodiscard]] const std::vector<op>& members(std::size_t group) const { return states_[group].members; }
+  [[nodiscard]] const std::vector<op>& members(std::size_t group) const { return check_.members(group); }
   [[nodiscard]] partition_report<Ir> take_report() { return std::move(report_); }
 
  private:
-  struct group_state {
-    std::optional<block> home;
-    std::vector<op> members;  // Those found so far.
-    vertex last = 0;
-  };
-
   /// Puts a group, or else one ungrouped op, before an op that never moves.
   struct step {
     std::uint32_t group;
@@ -189,57 +149,18 @@ class group_extractor {
     position_t<Ir> where;
   };
 
-  void add_member(group_state& group, block b, op member, vertex v) {
-    if (group.home && group.home != b) {
-      report_.refusals.push_back({refusal_kind::different_blocks, group.members.front(), member});
-    }
-    group.home = b;
-    group.members.push_back(member);
-    group.last = v;
-    if (const auto tied = regraft::why_tied_to_block(ir_, member))
-      report_.refusals.push_back({*tied, member});
-  }
-
-  void refuse_cycle(const dependence_graph_t<Ir>& graph, op member) {
-    auto path = path_finder<Ir>{graph, index_}.between(member, member);
-    report_.refusals.push_back({refusal_kind::path_between, path[0], path[1]});
-    if (report_.path.empty()) report_.path = std::move(path);
-  }
-
-  /// Says why a group's list is longer than what the blocks hold of it.
-  void refuse_list(std::size_t number) {
-    if (found_.empty()) {
-      for (const group_state& group : states_) {
-        for (const op member : group.members) found_.insert(member);
-      }
-    }
-    refusal_t<Ir> refused{refusal_kind::too_few_ops, std::nullopt, std::nullopt, number};
-    set_of<Ir, op> listed;
-    for (const op o : groups_[number].ops) {
-      if (!found_.contains(o)) {
-        refused.kind = refusal_kind::stale_plan;
-        break;
-      }
-      if (index_.of(o) != number || !listed.insert(o).second) {
-        refused = {refusal_kind::listed_twice, o};
-        break;
-      }
-    }
-    report_.refusals.push_back(refused);
-  }
-
   /// A block that was not sorted is sorted whole, since its effects followed its values and not its order.
-  void schedule(block b, const sorted_block<op>& sorted, const group_order& order,
-                std::span<const std::uint32_t> numbers) {
+  void schedule(block b, const grouped_block<op>& checked) {
+    const sorted_block<op>& sorted = checked.sorted;
     auto placed = steps_.size();
     const auto place_before = [&](const position_t<Ir>& where) {
       for (; placed < steps_.size(); ++placed) steps_[placed].where = where;
     };
-    for (const auto& [v, stays] : order.steps()) {
+    for (const auto& [v, stays] : checked.order.steps()) {
       if (stays && sorted.was_sorted()) {
         place_before({b, sorted.ops[v]});
       } else if (!regraft::is_pinned(ir_, sorted.ops[v])) {
-        steps_.push_back({numbers[v], sorted.ops[v], {}});
+        steps_.push_back({checked.groups[v], sorted.ops[v], {}});
       }
     }
     place_before(regraft::block_end(ir_, b));
@@ -248,7 +169,7 @@ class group_extractor {
   /// The boundary is read again, since earlier groups have replaced values. An adapter that objects only now
   /// leaves the members together where the call would have been.
   void extract_group(std::uint32_t number, const position_t<Ir>& where) {
-    const std::vector<op>& members = states_[number].members;
+    const std::vector<op>& members = check_.members(number);
     if (const auto refused = maker_.check(members, [](op /*op*/) { return false; })) {
       report_.refusals.push_back(*refused);
       detail::move_all<view>(ir_, members, where);
@@ -261,10 +182,8 @@ class group_extractor {
 
   view& ir_;
   std::span<const op_group_t<Ir>> groups_;
-  group_index<Ir> index_;
+  plan_check<view> check_;
   boundary_maker<view> maker_;
-  std::vector<group_state> states_;
-  set_of<Ir, op> found_;  // Filled only to explain a refusal.
   std::vector<step> steps_;
   partition_report<Ir> report_;
 };
