@@ -1,0 +1,105 @@
+// What a caller says of its back ends, and the placement that answers it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/boundary_rules.hpp>
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/refusal.hpp>
+
+namespace regraft {
+
+/// Costs are in any one unit, such as nanoseconds. A function that is left empty makes its costs 0.
+template <handle Op, handle Value>
+struct placement_options {
+  /// Distinct names, with the host's among them, in order of preference. A back end's number is its index.
+  std::vector<std::string> backends{};
+  std::size_t host = 0;
+  /// Empty if the op cannot run there. Off the host, the cost covers the ops in the op's regions. On the host
+  /// it does not, since those are then placed in their turn.
+  std::function<std::optional<std::uint64_t>(Op, std::size_t backend)> op_cost{};
+  /// Paid once for each other back end that needs the value. Give 0 for a weight; constants are not asked.
+  std::function<std::uint64_t(Value, std::size_t from, std::size_t to)> move_cost{};
+  /// Paid for each group off the host. Only `give_up_unprofitable` asks, since only a plan has groups.
+  std::function<std::uint64_t(std::size_t backend)> launch_cost{};
+  /// As in `partition_options`: a unit gets one back end. Only `place_ops` asks.
+  std::function<void(Op, std::vector<Op>&)> tied_ops{};
+  /// What the groups will be, which decides what may leave the host. A plan has its own.
+  group_target target{};
+};
+
+template <detail::names_handles Ir>
+using placement_options_t = placement_options<op_t<Ir>, value_t<Ir>>;
+
+namespace detail {
+
+/// The ops that are off the host.
+template <handle Op, hash_for<Op> Hash>
+struct offloaded_ops {
+  struct place {
+    std::uint32_t backend = 0;
+    bool travels = false;  ///< It is there only because an op around it is.
+  };
+
+  std::vector<std::string> backends{};
+  std::size_t host = 0;
+  handle_map<Op, Hash, place> places{};
+};
+
+template <names_handles Ir>
+using offloaded_ops_t = offloaded_ops<op_t<Ir>, hash_t<Ir, op_t<Ir>>>;
+
+}  // namespace detail
+
+/// A back end for each op.
+template <handle Op, detail::hash_for<Op> Hash>
+class placement_report {
+ public:
+  placement_report() = default;
+  explicit placement_report(detail::offloaded_ops<Op, Hash> ops) : ops_(std::move(ops)) {}
+
+  /// Of all ops and moves together. A sum beyond 64 bits gives the largest value.
+  std::uint64_t cost = 0;
+  /// The ops that are left on the host though they cannot run there, or else what was wrong with the call.
+  std::vector<refusal<Op>> refusals;
+
+  /// The host for an op outside the scope.
+  [[nodiscard]] std::size_t backend_of(Op o) const {
+    const auto* place = ops_.places.find(o);
+    return place != nullptr ? place->backend : ops_.host;
+  }
+
+  /// For `plan_partition`: accepts the ops that were placed off the host. It refers to this report.
+  ///
+  /// It declines an op that only travels inside another, since that may not run there on its own.
+  [[nodiscard]] auto policy() const& {
+    return [this](Op o) {
+      const auto* place = ops_.places.find(o);
+      return place != nullptr && !place->travels;
+    };
+  }
+  void policy() const&& = delete;
+
+  /// For `partition_options::key`: gives the name of an op's back end. It refers to this report.
+  [[nodiscard]] auto key() const& {
+    return [this](Op o) {
+      const std::size_t backend = backend_of(o);
+      return backend < ops_.backends.size() ? ops_.backends[backend] : std::string{};
+    };
+  }
+  void key() const&& = delete;
+
+ private:
+  detail::offloaded_ops<Op, Hash> ops_;
+};
+
+template <detail::names_handles Ir>
+using placement_report_t = placement_report<op_t<Ir>, detail::hash_t<Ir, op_t<Ir>>>;
+
+}  // namespace regraft
