@@ -85,16 +85,22 @@ class tool_files {
   /// `-` is standard output.
   void add_output(const std::string& path) { taken_.push_back({path, "the output"}); }
 
+  /// What a write to `path` would destroy, such as "the input". Not for use beside other threads.
+  [[nodiscard]] std::optional<std::string> role_of(const std::string& path) const {
+    for (const file& each : taken_) {
+      if ((is_standard_output(path) && is_standard_output(each.path)) ||
+          is_same_file(on_disk(path), on_disk(each.path)))
+        return each.role;
+    }
+    return std::nullopt;
+  }
+
   /// Gives the cause if nothing was written. Several threads may call this at once.
   [[nodiscard]] std::optional<std::string> write_side_output(const std::string& path,
                                                              std::string_view bytes) {
     const std::scoped_lock lock{mutex_};
     const std::string failure = "cannot write '" + path + "': ";
-    for (const file& each : taken_) {
-      if ((is_standard_output(path) && is_standard_output(each.path)) ||
-          is_same_file(on_disk(path), on_disk(each.path)))
-        return failure + "it is " + each.role;
-    }
+    if (const auto role = role_of(path)) return failure + "it is " + *role;
     if (const std::error_code error = write_file(path, bytes)) return failure + error.message();
     taken_.push_back({path, "already written, for another pass or another part of the input"});
     return std::nullopt;

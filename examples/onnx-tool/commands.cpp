@@ -45,6 +45,8 @@ std::vector<command> commands() {
       if (option.name == "key")
         option.help = "An attribute, such as strides, whose value a group's ops must share";
     }
+    each.options.push_back({"export", passes::option_kind::text, "",
+                            "A folder for a stand-alone model of each step, and the plan that runs them"});
   }
   const auto constraints = constraints_pass();
   list.push_back({constraints.name, constraints.summary, constraints.options, false});

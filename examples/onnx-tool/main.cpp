@@ -8,12 +8,14 @@
 #include <iomanip>
 #include <iostream>
 #include <new>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "onnx-tool/commands.hpp"
+#include "onnx-tool/export/exporter.hpp"
 #include "onnx-tool/model_file.hpp"
 
 namespace regraft::onnx_tool {
@@ -26,12 +28,13 @@ struct request {
   std::string input{};
   /// Empty if no model is to be written.
   std::string output{};
+  /// Empty if no steps are to be written.
+  std::string export_folder{};
   bool runs_checker = true;
 };
 
-bool is_dry_run(const command& which, const request& wish) {
-  const auto is_it = [](const passes::option& option) { return option.name == "dry-run"; };
-  return std::any_of(which.options.begin(), which.options.end(), is_it) && wish.options.flag("dry-run");
+bool can_export(const command& which) {
+  return std::ranges::count(which.options, "export", &passes::option::name) > 0;
 }
 
 void print_row(const std::string& name, std::string_view text) {
@@ -53,15 +56,18 @@ std::string_view placeholder(const passes::option& option) {
   if (option.name == "dim") return " NAME=N,...";
   if (option.kind == list) return " A,B";
   if (option.kind == number) return " N";
-  return option.name == "dot" ? " FILE" : " TEXT";
+  if (option.name == "export") return " FOLDER";
+  return option.name == "dot" || option.name == "json" || option.name == "backends" ? " FILE" : " TEXT";
 }
 
 void print_help(const command& which) {
   std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx"
             << (which.writes_model ? " -o OUT.onnx" : "") << "\n\n"
             << which.summary << ".\n\nOptions:\n";
-  if (which.writes_model)
-    print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run\n");
+  if (which.writes_model) {
+    print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run");
+    std::cout << (can_export(which) ? " or --export\n" : "\n");
+  }
   print_row("--no-check", "Take a model that ONNX's checker refuses, and do not run it on the result\n");
   for (const passes::option& option : which.options) {
     if (!applies_to_onnx(option.name)) continue;
@@ -115,11 +121,14 @@ failure parse_arguments(const command& which, std::span<const std::string> rest,
     rest = rest.subspan(1);
   }
   if (wish.input.empty()) return "no input file";
-  if (is_dry_run(which, wish)) {
+  if (wish.options.text("export") == "-") return "option '--export' takes a folder, not standard output";
+  if (wish.options.flag("dry-run")) {
     wish.output.clear();
-  } else if (which.writes_model && wish.output.empty()) {
-    return "no output file; name one with -o";
+    return std::nullopt;
   }
+  wish.export_folder = wish.options.text("export");
+  if (which.writes_model && wish.output.empty() && wish.export_folder.empty())
+    return std::string{"no output file; name one with -o"} + (can_export(which) ? ", or use --export" : "");
   return std::nullopt;
 }
 
@@ -143,6 +152,9 @@ failure reserve_files(const request& wish, const onnx::ModelProto& model, driver
   const bool writes = !wish.output.empty();
   files.add_input(wish.input);
   if (writes) files.add_output(wish.output);
+  const std::string& backends = wish.options.text("backends");
+  if (writes && !backends.empty() && driver::is_same_file(backends, wish.output))
+    return "cannot write '" + wish.output + "': it is the back ends file";
   const auto folders = writes ? data_folders(wish.input, wish.output) : std::vector<std::filesystem::path>{};
   for (const std::filesystem::path& data : data_files(model)) {
     const std::filesystem::path own = std::filesystem::absolute(wish.input).parent_path() / data;
@@ -155,20 +167,11 @@ failure reserve_files(const request& wish, const onnx::ModelProto& model, driver
   return std::nullopt;
 }
 
-failure transform(const command& which, const request& wish) {
-  onnx::ModelProto model;
-  if (failure fault = read_model(wish.input, model)) return fault;
-  if (failure fault = validate(which, wish, model)) return fault;
-  driver::tool_files files;
-  if (failure fault = reserve_files(wish, model, files)) return fault;
-  const outcome result = run(which, wish.options, model, files);
-  const auto warn = [&](const std::string& text) {
-    std::cerr << wish.input << ": warning: " << text << '\n';
-  };
-  std::for_each(result.warnings.begin(), result.warnings.end(), warn);
-  for (const std::string& remark : result.remarks) std::cerr << wish.input << ": remark: " << remark << '\n';
-  if (result.error) return result.error;
-  if (!(std::cout << result.output << std::flush)) return "cannot write to standard output";
+void warn(const request& wish, const std::string& text) {
+  std::cerr << wish.input << ": warning: " << text << '\n';
+}
+
+failure write_result(const request& wish, const onnx::ModelProto& model) {
   if (wish.output.empty()) return std::nullopt;
   if (const failure fault = check_complete(model, wish.input))
     return "the result is incomplete, which is a fault in regraft: " + *fault;
@@ -177,9 +180,43 @@ failure transform(const command& which, const request& wish) {
            "\nUnless that is a limit on size, it is a fault in regraft. --no-check writes the result anyway.";
   }
   if (data_folders(wish.input, wish.output).empty() && !data_files(model).empty())
-    warn("external data cannot go along to '" + wish.output +
-         "', and must lie beside the result wherever that is saved");
+    warn(wish, "external data cannot go along to '" + wish.output +
+                   "', and must lie beside the result wherever that is saved");
   return write_model(model, wish.input, wish.output);
+}
+
+/// The steps appear only once the result is written too. A pipe comes last, since it may wait for its reader
+/// for ever, and an export holds back signals.
+failure write_result_and_steps(const request& wish, const onnx::ModelProto& model, exporter& steps) {
+  const bool is_piped = data_folders(wish.input, wish.output).empty();
+  std::vector<std::string> warnings;
+  failure fault = steps.prepare(warnings);
+  if (!fault && !is_piped) fault = write_result(wish, model);
+  if (!fault) fault = steps.publish();
+  if (fault) return fault;
+  for (const std::string& text : warnings) warn(wish, text);
+  return is_piped ? write_result(wish, model) : std::nullopt;
+}
+
+failure transform(const command& which, const request& wish) {
+  onnx::ModelProto model;
+  if (failure fault = read_model(wish.input, model)) return fault;
+  if (failure fault = validate(which, wish, model)) return fault;
+  driver::tool_files files;
+  if (failure fault = reserve_files(wish, model, files)) return fault;
+  std::optional<exporter> steps;
+  if (!wish.export_folder.empty()) {
+    steps.emplace(
+        export_request{wish.export_folder, wish.input, wish.options.text("name"), wish.runs_checker}, model,
+        files);
+    if (failure fault = steps->reserve()) return fault;
+  }
+  const outcome result = run(which, wish.options, model, files);
+  for (const std::string& text : result.warnings) warn(wish, text);
+  for (const std::string& remark : result.remarks) std::cerr << wish.input << ": remark: " << remark << '\n';
+  if (result.error) return result.error;
+  if (!(std::cout << result.output << std::flush)) return "cannot write to standard output";
+  return steps ? write_result_and_steps(wish, model, *steps) : write_result(wish, model);
 }
 
 int refuse(const std::string& cause) {

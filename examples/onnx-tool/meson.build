@@ -14,7 +14,14 @@ onnx_commands_dep = declare_dependency(
 regraft_onnx = executable(
   'regraft-onnx',
   'main.cpp',
-  dependencies: onnx_commands_dep,
+  'export/exporter.cpp',
+  'export/external_data.cpp',
+  'export/folder.cpp',
+  'export/inliner.cpp',
+  'export/plan_file.cpp',
+  'export/step_model.cpp',
+  'export/steps.cpp',
+  dependencies: [onnx_commands_dep, dependency('nlohmann_json', include_type: 'system')],
   install: true,
   install_rpath: onnx_libdir,
 )

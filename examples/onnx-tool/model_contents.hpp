@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <deque>
-#include <utility>
 #include <vector>
 
 #include <regraft/adapters/onnx/protos.hpp>
@@ -23,17 +22,31 @@ class model_contents {
       add(training.initialization());
       add(training.algorithm());
     }
-    for (const auto& function : model.functions()) {
-      for (const auto& node : function.node()) nodes.push_back(&node);
-      for (auto& attribute : onnx_default_attributes(function))
-        add(defaults_.emplace_back(std::move(attribute)));
-    }
+    for (const auto& function : model.functions()) add(function);
+    add_nested();
+  }
+
+  explicit model_contents(const onnx::FunctionProto& function) {
+    add(function);
+    add_nested();
+  }
+
+  /// The default attributes of each function. They are copies, since an older ONNX library holds them only as
+  /// bytes.
+  [[nodiscard]] const std::deque<std::vector<onnx::AttributeProto>>& defaults() const { return defaults_; }
+
+ private:
+  void add_nested() {
     for (std::size_t next = 0; next < nodes.size();) {
       for (const auto& attribute : nodes[next++]->attribute()) add(attribute);
     }
   }
 
- private:
+  void add(const onnx::FunctionProto& function) {
+    for (const auto& node : function.node()) nodes.push_back(&node);
+    for (const auto& attribute : defaults_.emplace_back(onnx_default_attributes(function))) add(attribute);
+  }
+
   void add(const onnx::SparseTensorProto& sparse) {
     tensors.insert(tensors.end(), {&sparse.values(), &sparse.indices()});
   }
@@ -53,8 +66,7 @@ class model_contents {
     for (const auto& graph : attribute.graphs()) add(graph);
   }
 
-  /// Copies, since an older ONNX library holds them only as bytes.
-  std::deque<onnx::AttributeProto> defaults_;
+  std::deque<std::vector<onnx::AttributeProto>> defaults_;
 };
 
 }  // namespace regraft::onnx_tool
