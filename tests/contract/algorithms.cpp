@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_steps.hpp>
 #include <regraft/regraft.hpp>
 #include <regraft/testing/conformance.hpp>
@@ -62,6 +63,7 @@ void plan(Ir& ir, op o, region r) {
   (void)regraft::plan_steps(ir, made);
   (void)regraft::to_text(ir, made);
   (void)regraft::to_dot(ir, made);
+  (void)regraft::to_overview_dot(ir, made);
 }
 
 template <class Ir>
