@@ -93,6 +93,7 @@ TEST_CASE_FIXTURE(sample, "0.2: a fault in the text stops a pipeline before its 
 TEST_CASE_FIXTURE(sample, "0.2: what a host cannot do is an error, and later passes do not run") {
   CHECK(error_of("regraft-hoist{dry-run}") == "regraft-hoist: unknown option 'dry-run'");
   CHECK(error_of("regraft-partition{dot=-},regraft-hoist") == "option 'dot': this tool writes no files");
+  CHECK(error_of("regraft-partition{json=-}") == "option 'json': this tool writes no JSON");
   CHECK(error_of("regraft-schedule{order=memory},regraft-hoist").starts_with("the memory order needs"));
 }
 

@@ -3,42 +3,28 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_printing.hpp>
+#include <regraft/passes/detail/partition/plan_recorder.hpp>
+#include <regraft/passes/detail/partition/summary.hpp>
+#include <regraft/passes/detail/partition/summary_text.hpp>
 #include <regraft/passes/detail/reporting.hpp>
-#include <regraft/passes/detail/value_sizes.hpp>
 
 namespace regraft::passes::detail {
 
-/// How a plan that is made only to be counted differs from the pass's own.
-struct plan_change {
-  /// The back end takes every op of these names too, whatever its conditions.
-  std::span<const std::string> op_names{};
-  std::string_view backend{};    ///< Empty without `backends`.
-  bool merge_unrelated = false;  ///< As if the option `unrelated` were given.
-};
-
-/// What the report needs of the run beside its plan.
-template <host Host>
-struct plan_context {
-  /// Their names, the preferred one first. A group's key names its back end. Empty without `backends`.
-  std::vector<std::string> backends{};
-  std::function<partition_plan_t<ir_t<Host>>(const plan_change&)> plan_with{};
-  /// Of results and arguments. The run reads them at most once, so that a doubtful `dim` gets one warning.
-  std::function<const value_sizes<Host>&()> sizes{};
-  /// Picks the values that a back end can keep from run to run, beside the results of constants. May be
-  /// empty.
-  std::function<bool(value_t<ir_t<Host>>)> is_weight{};
-};
-
 /// The options that only the report reads.
 inline std::vector<option> report_options() {
-  return {{"dot", option_kind::text, "", "A file for a Graphviz picture of the plan"}};
+  using enum option_kind;
+  return {{"summary", flag, "false", "Sum the plan up, without a remark for each op"},
+          {"json", text, "", "A file for the plan as JSON"},
+          {"dot", text, "", "A file for a Graphviz picture of the plan"},
+          {"picture", text, "",
+           "What has a box in the picture: ops, or groups; by default groups, past 300 ops"}};
 }
 
 template <host Host>
@@ -49,19 +35,67 @@ class plan_reporter {
 
  public:
   plan_reporter(Host& tool, const settings& options, partition_plan_t<ir_type>& plan,
-                const plan_context<Host>& /*context*/)
-      : tool_(tool), ir_(tool.ir()), options_(options), plan_(plan) {}
+                const plan_context<Host>& context)
+      : tool_(tool), ir_(tool.ir()), options_(options), plan_(plan), context_(context) {}
 
-  [[nodiscard]] bool has_files() const { return !options_.text("dot").empty(); }
+  /// Whether an option asks for a file, or says what one is to hold.
+  [[nodiscard]] bool has_files() const { return has("dot") || has("json") || has("picture"); }
 
   /// False after an error, and then the pass must not edit.
   bool write_files() {
-    return detail::write_side_output(tool_, options_, "dot", regraft::to_dot(ir_, plan_));
+    if (const auto cause = find_bad_option()) {
+      tool_.error(std::nullopt, *cause);
+      return false;
+    }
+    if (has("dot") && !detail::write_side_output(tool_, options_, "dot", picture())) return false;
+    if constexpr (writes_json<Host>) {
+      if (has("json")) {
+        const plan_record record = plan_recorder<Host>{tool_, plan_, context_}.record(summary());
+        return detail::write_side_output(tool_, options_, "json", tool_.plan_as_json(record));
+      }
+    }
+    return true;
   }
 
   /// Says as much as the options ask for.
   void remark() {
-    if (!options_.is_reporting()) return;
+    const bool is_brief = options_.flag("summary") && !options_.flag("explain");
+    if (!is_brief && !options_.is_reporting()) return;
+    tool_.remark(std::nullopt, summary_writer{summary()}.write());
+    if (!is_brief) remark_on_each_op();
+  }
+
+ private:
+  static constexpr std::size_t most_drawn_ops = 300;
+
+  [[nodiscard]] bool has(const char* option) const { return !options_.text(option).empty(); }
+
+  [[nodiscard]] std::optional<std::string> find_bad_option() const {
+    const std::string& boxes = options_.text("picture");
+    if (has("picture") && boxes != "ops" && boxes != "groups")
+      return "option 'picture' takes ops or groups, not " + detail::in_quotes(boxes);
+    if (has("picture") && !has("dot")) return "option 'picture' needs the option 'dot', which names the file";
+    if (has("json") && !writes_json<Host>) return "option 'json': this tool writes no JSON";
+    if (has("json") && options_.text("json") == options_.text("dot"))
+      return "options 'dot' and 'json' name the same file";
+    return std::nullopt;
+  }
+
+  std::string picture() {
+    const bool shows_ops =
+        has("picture") ? options_.text("picture") == "ops" : detail::count_all_ops(tool_) <= most_drawn_ops;
+    if (shows_ops) return regraft::to_dot(ir_, plan_);
+    const traffic_meter<Host> meter{ir_, context_};
+    return regraft::to_overview_dot(ir_, plan_, [&](value_t<ir_type> v) { return meter.size_of(v); });
+  }
+
+  /// It takes many plans, so the remark and the file share one.
+  const plan_summary& summary() {
+    if (!summary_) summary_ = detail::sum_up(tool_, plan_, context_);
+    return *summary_;
+  }
+
+  void remark_on_each_op() {
     for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
       const auto& group = plan_.groups[i];
       const std::string name = "group " + std::to_string(i);
@@ -81,7 +115,6 @@ class plan_reporter {
     });
   }
 
- private:
   static std::string constraints_of(const op_group_t<ir_type>& group) {
     std::string text;
     for (std::size_t i = 0; i < group.constraints.size(); ++i) {
@@ -105,6 +138,8 @@ class plan_reporter {
   ir_type& ir_;
   const settings& options_;
   partition_plan_t<ir_type>& plan_;
+  const plan_context<Host>& context_;
+  std::optional<plan_summary> summary_;
 };
 
 }  // namespace regraft::passes::detail
