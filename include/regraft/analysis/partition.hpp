@@ -19,6 +19,7 @@
 #include <regraft/analysis/detail/partition/cluster_reader.hpp>
 #include <regraft/analysis/detail/partition/solve.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
+#include <regraft/analysis/detail/partition/units.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 
 namespace regraft {
@@ -42,7 +43,11 @@ class partition_planner {
         values_(values),
         rules_(ir, options.target),
         checker_(detail::checker_for(ir, policy)),
-        reader_(ir, options, rules_) {}
+        reader_(ir, options, rules_) {
+    if ((options.copy || values.is_barred) && detail::can_plan_copies<Ir>(options.target))
+      copies_.emplace(ir, rules_, values.is_barred);
+    reader_.honour(values, copies_ ? &*copies_ : nullptr);
+  }
 
   partition_plan_t<Ir> plan(scope_t<Ir> scope) {
     plan_ = {.scopes = regraft::regions_of(ir_, scope), .target = options_.target};
@@ -82,6 +87,7 @@ class partition_planner {
   void plan_block(block b) {
     auto sorted = detail::sort_block(std::move(*graphs_.find(b)));
     cluster_problem problem = read_candidates(b, sorted);
+    if (copies_) copies_->bypass(sorted.graph);
     cluster_solution solution = grow_groups(b, sorted, problem);
     if (plan_.lower_bound) *plan_.lower_bound += solution.lower_bound;
     sorted.graph = {};  // Makes room for the plan.
@@ -98,6 +104,20 @@ class partition_planner {
       block_veto = refusal_kind::cycle;
     }
     reader_.start(sorted.ops);
+    if (copies_ || options_.tied_ops) {
+      read_with_units_and_copies(b, sorted, block_veto);
+    } else {
+      read_ops(sorted, block_veto);
+    }
+    cluster_problem problem = reader_.finish();
+    std::erase_if(constants_, [&](vertex v) { return problem.keys[v] == no_index; });
+    problem.constants = std::exchange(constants_, {});
+    if (options_.merge_unrelated)
+      problem.bytes_of = [this](std::uint32_t number) { return bytes_of(reader_.value_of(number)); };
+    return problem;
+  }
+
+  void read_ops(const sorted_block<op>& sorted, std::optional<refusal_kind> block_veto) {
     // Checking a batch first brings its ops into the cache together, and not one by one along use lists.
     std::array<std::optional<refusal_kind>, 64> vetoes;
     for (std::size_t first = 0; first < sorted.ops.size(); first += vetoes.size()) {
@@ -106,12 +126,35 @@ class partition_planner {
         vetoes[i] = check_op(sorted.ops[first + i], static_cast<vertex>(first + i), block_veto);
       for (std::size_t i = 0; i < count; ++i) read_op(sorted, static_cast<vertex>(first + i), vetoes[i]);
     }
-    cluster_problem problem = reader_.finish();
-    std::erase_if(constants_, [&](vertex v) { return problem.keys[v] == no_index; });
-    problem.constants = std::exchange(constants_, {});
-    if (options_.merge_unrelated)
-      problem.bytes_of = [this](std::uint32_t number) { return bytes_of(reader_.value_of(number)); };
-    return problem;
+  }
+
+  [[gnu::noinline]] void read_with_units_and_copies(block b, const sorted_block<op>& sorted,
+                                                    std::optional<refusal_kind> block_veto) {
+    std::optional<block_units<Ir>> units;
+    if (options_.tied_ops) units.emplace(sorted.ops, options_.tied_ops);
+    if (copies_) copies_->start(b);
+    for (vertex v = 0; v < sorted.ops.size(); ++v) {
+      auto veto = check_op(sorted.ops[v], v, block_veto);
+      // A constant that functions copy anyway is no reason to give a unit up.
+      if (units && veto == refusal_kind::copied_instead) units->excuse(v);
+      const bool is_free_to_go = !sorted.is_cyclic(v) && !(units && units->is_tied(v));
+      if (is_free_to_go && wants_copies(sorted.ops[v], veto) &&
+          reader_.offer_as_copy(sorted.graph.predecessors(v)))
+        veto = veto.value_or(refusal_kind::copied_instead);
+      read_op(sorted, v, veto);
+    }
+    if (!units) return;
+    units->for_each_requirement(reader_.keys(), [&](vertex v, vertex partner, op witness) {
+      reader_.require_merge(v, partner, {refusal_kind::unit_incomplete, sorted.ops[v], witness});
+    });
+  }
+
+  bool wants_copies(op o, std::optional<refusal_kind> veto) {
+    if (!copies_) return false;
+    if (copies_->is_barred_constant(o)) return true;
+    if (!options_.copy || (veto && veto != refusal_kind::copied_instead)) return false;
+    // Constraints are pushed back through members alone, so a copy would hide what its operands must meet.
+    return (op_predicate<Policy, Ir> || ir_traits<Ir>::is_constant(ir_, o)) && options_.copy(o);
   }
 
   /// A value of unknown size counts as one byte, so that fewer values cross where no size is known.
@@ -130,7 +173,9 @@ class partition_planner {
 
   std::optional<refusal_kind> check_op(op o, vertex v, std::optional<refusal_kind> block_veto) {
     // The two halves of `why_not_member`: the policy is not asked about an op that must stay anyway.
-    if (const auto tied = regraft::why_tied_to_block(ir_, o)) return tied;
+    // A group that stays in its block keeps its must-follow edges.
+    const auto tied = regraft::why_tied_to_block(ir_, o);
+    if (tied && !(options_.target.in_place && tied == refusal_kind::explicit_order)) return tied;
     if (!checker_.accepts(o)) return refusal_kind::declined;
     if (block_veto) return block_veto;
     if (!rules_.can_hold(o)) return refusal_kind::cannot_outline;
@@ -198,11 +243,10 @@ class partition_planner {
       group.key = problem.key_names[problem.keys[members.front()]];
       group.ops.resize(members.size());
       std::ranges::transform(members, group.ops.begin(), [&](vertex v) { return ops[v]; });
-      if (problem.values.hidden_inputs.empty()) {
-        reader_.read_boundary(problem.values, members, group);
-      } else {
+      reader_.read_boundary(problem.values, members, group);
+      const bool has_copies = copies_ && copies_->complete(group);
+      if (!has_copies && !problem.values.hidden_inputs.empty())
         cluster_reader<Ir>{ir_, {}, rules_}.read_boundary(group);
-      }
       checker_.annotate(group);
     }
   }
@@ -212,6 +256,7 @@ class partition_planner {
   const boundary_options_t<Ir>& values_;
   boundary_rules<Ir> rules_;
   checker checker_;
+  std::optional<copy_planner<Ir>> copies_;
   cluster_reader<Ir> reader_;
   map_of<Ir, block, dependence_graph_t<Ir>> graphs_;
   std::vector<numbered_refusal> left_out_;  // Of the block in hand.
@@ -227,6 +272,7 @@ class partition_planner {
 /// budgets. No two groups that a value links could still be merged; merges by shared inputs, and of unrelated
 /// groups, are greedy. The ops inside a member travel with it, and those inside any other op are planned too.
 /// An op whose value or operand cannot cross the boundary is kept with the other end, or left out.
+/// docs/units.md explains units, copies and `values`.
 ///
 /// Close to linear in the ops and operands under `scope`, at any depth.
 template <readable_ir Ir, partition_policy<Ir> Policy>

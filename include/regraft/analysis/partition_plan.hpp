@@ -22,7 +22,7 @@ concept partition_policy = op_predicate<Policy, Ir> || flow_policy<Policy, op_t<
 
 /// A group as it would be after a merge.
 struct group_summary {
-  std::size_t ops = 0;  ///< An op with regions counts once, and a copied constant not at all.
+  std::size_t ops = 0;  ///< An op with regions counts once, and a copy not at all.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   std::uint64_t weight = 0;
@@ -50,9 +50,11 @@ struct partition_options {
   bool merge_unrelated = false;
   group_target target{};
   /// Appends ops of the same block that form a unit with this one. A unit is in one group whole, or is left
-  /// out whole. Either end may name a tie, and units that share an op are one.
+  /// out whole. Either end may name a tie, and units that share an op are one. A tied op is never copied.
   std::function<void(Op, std::vector<Op>&)> tied_ops{};
-  /// Picks cheap producers. Each group that uses one gets its own copy, where that is legal.
+  /// Picks cheap producers among the ops that the policy accepts. Where it is legal, such an op joins no
+  /// group, and each group that uses it gets its own copy. Under a policy on constraints, only constants are
+  /// copied.
   std::function<bool(Op)> copy{};
 };
 
@@ -79,7 +81,7 @@ struct op_result {
 /// Ops of one block that become one call, or one wrapper.
 template <handle Op, handle Block>
 struct op_group {
-  /// In any order. This list alone decides what `apply` moves.
+  /// In any order. This list and `copies` alone decide what `apply` does.
   std::vector<Op> ops{};
   /// The wish for the function's name; `outlined` if empty.
   std::string name{};
@@ -91,7 +93,7 @@ struct op_group {
   /// What the members need to know of each input. Empty unless the plan was made by a constraint policy.
   std::vector<constraint> constraints{};
   /// Producers outside the group of which it gets its own copies, in order. `inputs` has their operands in
-  /// place of their results.
+  /// place of their results. One that the group does not use is ignored.
   std::vector<Op> copies{};
 };
 

@@ -13,7 +13,9 @@
 
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/analysis/detail/partition/boundary_lister.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/detail/partition/copies/copy_planner.hpp>
 #include <regraft/analysis/detail/partition/nest_index.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
@@ -35,6 +37,14 @@ class cluster_reader {
   cluster_reader(Ir& ir, const partition_options_t<Ir>& options, const boundary_rules<Ir>& rules)
       : ir_(ir), options_(options), rules_(rules), finder_(ir), index_(ir, rules) {}
 
+  /// Before the first block. `copies` may be null. Both must outlive the reader.
+  void honour(const boundary_options_t<Ir>& values, copy_planner<Ir>* copies) {
+    if (values.is_barred) is_barred_ = &values.is_barred;
+    if (values.is_free_input) is_free_ = &values.is_free_input;
+    copies_ = copies;
+    if (is_barred_ || is_free_ || copies_) index_.always_show([this](value v) { return is_special(v); });
+  }
+
   void start(std::span<const op> ops) {
     ops_ = ops;
     problem_ = {};
@@ -47,8 +57,7 @@ class cluster_reader {
     problem_.values.touches.reserve(2 * ops.size());
     notes_.reserve(problem_.values.values.capacity());
     notes_.resize(ops.size());
-    nested_sites_.clear();
-    tallies_.clear();
+    lister_.clear();
     key_numbers_.clear();
     if (!options_.key) problem_.key_names.emplace_back();
     refusals_if_unmet_.clear();
@@ -77,10 +86,35 @@ class cluster_reader {
     return std::nullopt;
   }
 
+  /// Offers the next op to the copy planner. If that takes it, `skip` must follow.
+  bool offer_as_copy(std::span<const vertex> predecessors) {
+    near_ = {};
+    hash_results(predecessors);  // Its users will look for these.
+    return copies_->add(ops_[current_], current_, [&](value v, const use_t<Ir>& site) {
+      const auto number = number_of(v);
+      const bool passes = rules_.can_pass(v, site, crossing::in);
+      if (is_copied_constant(number, passes)) return true;
+      const bool has_producer = problem_.values.values[number].producer != no_index;
+      return passes && !notes_[number].is_barred &&
+             (!has_producer || rules_.can_pass(v, site, crossing::out));
+    });
+  }
+
+  /// Of the ops so far.
+  [[nodiscard]] std::span<const std::uint32_t> keys() const { return problem_.keys; }
+
+  /// The op can be in a group only with `partner`, and is otherwise left out with this refusal.
+  void require_merge(vertex v, vertex partner, const refusal_t<Ir>& if_unmet) {
+    problem_.required.push_back({v, partner});
+    refusals_if_unmet_.push_back(if_unmet);
+  }
+
   cluster_problem finish() {
     for (const auto number : fixed_uses_.keys().keys()) {
       if (fixed_uses_.find(number)->unseen > 0) require_merge_with_user(number, no_index, unseen_use(number));
     }
+    if (copies_) forget_lapsed_uses();
+    if (is_free_) mark_free_values();
     numbers_ = {};
     if (!options_.merge_unrelated) notes_ = roomy_vector<value_note>{};
     return std::move(problem_);
@@ -99,39 +133,10 @@ class cluster_reader {
     return refusals_if_unmet_[index];
   }
 
-  /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group,
-  /// and only if the table hides no inputs.
+  /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group.
+  /// The inputs are right only if the table hides none.
   void read_boundary(const value_table& table, std::span<const vertex> members, op_group_t<Ir>& group) {
-    const vertex name = members.front();
-    tallies_.resize(table.values.size());
-    firsts_.clear();
-    for (const vertex v : members) {
-      tallies_[v] = {name, value_table::defines};
-      for (const auto& each : table.touches_of(v)) {
-        tally& sum = tallies_[each.value];
-        if (sum.group == name) {
-          sum.uses = value_table::add(sum.uses, each.uses);
-          continue;
-        }
-        sum = {name, each.uses};
-        firsts_.emplace_back() = {v, each.value, each.site};
-      }
-    }
-    inputs_.clear();
-    outputs_.clear();
-    auto first = firsts_.begin();
-    for (const vertex v : members) {
-      if (table.is_output(v, tallies_[v].uses)) outputs_.push_back({ops_[v], 0});
-      for (; first != firsts_.end() && first->member == v; ++first) {
-        const auto uses = tallies_[first->value].uses;
-        const auto site = first->site;
-        if (table.is_output(first->value, uses)) outputs_.push_back({ops_[v], site});
-        if (!value_table::is_input(uses)) continue;
-        inputs_.push_back(site < nested ? use_t<Ir>::operand(ops_[v], site) : nested_sites_[site - nested]);
-      }
-    }
-    group.inputs = inputs_;
-    group.outputs = outputs_;
+    lister_.list(table, ops_, members, group);
   }
 
   /// The same for a legal group on its own, whose ops are in order.
@@ -147,30 +152,15 @@ class cluster_reader {
   }
 
  private:
-  /// A touch's site is the index of an operand or result, or this plus an index into `nested_sites_`.
-  static constexpr std::uint32_t nested = std::uint32_t{1} << 31U;
-
   /// So many predecessors are searched in line.
   static constexpr std::size_t few = 4;
-
-  /// A group's touches of one value, summed.
-  struct tally {
-    vertex group = no_index;
-    std::uint32_t uses = 0;
-  };
-
-  /// Where a group first meets a value.
-  struct first_touch {
-    vertex member;
-    std::uint32_t value;
-    std::uint32_t site;
-  };
 
   /// What is needed of a value only while its block is read.
   struct value_note {
     value first_result{};       // Set if the number is an op's, and that op is its producer.
     std::uint32_t touches = 0;  // How many there were in all, just after its last.
     bool is_plain = false;      // It may be passed in, is not copied, and has no `fixed_use`.
+    bool is_barred = false;
   };
 
   /// The uses of a result that cannot take it from a call.
@@ -180,6 +170,36 @@ class cluster_reader {
     value result{};
     bool can_leave = false;  // Only its users are at fault.
   };
+
+  bool is_barred(value v) const { return is_barred_ && (*is_barred_)(v); }
+
+  /// Whether a count of captures cannot stand for this one.
+  bool is_special(value v) const {
+    if (is_barred(v) || (is_free_ && (*is_free_)(v))) return true;
+    if (!options_.copy) return false;
+    const auto is_picked = [&](std::optional<op> o) { return o && options_.copy(*o); };
+    for (const use_t<Ir> site : ir_.uses(v)) {
+      if (is_picked(site.op)) return true;
+    }
+    return is_picked(ir_.defining_op(v));
+  }
+
+  void forget_lapsed_uses() {
+    copies_->for_each_lapsed_use([&](value v) {
+      const auto* number = numbers_.find(v);
+      if (number && problem_.values.values[*number].producer != no_index)
+        --problem_.values.values[*number].uses;
+    });
+  }
+
+  void mark_free_values() {
+    value_table& table = problem_.values;
+    table.is_free.resize(table.values.size());
+    for (std::uint32_t number = 0; number < table.values.size(); ++number) {
+      const bool exists = number >= ops_.size() || table.has_result(number);
+      table.is_free[number] = exists && (*is_free_)(notes_[number].first_result);
+    }
+  }
 
   void close_op(std::uint32_t key) {
     problem_.keys[current_] = key;
@@ -231,9 +251,11 @@ class cluster_reader {
       if (problem_.values.has_result(from) && notes_[from].first_result == v) return from;
     }
     if (const auto* known = numbers_.find(v)) return *known;
-    const bool copies = rules_.target().clone_constants && rules_.can_copy_constant(v);
+    const bool copies = (rules_.target().clone_constants && rules_.can_copy_constant(v)) ||
+                        (copies_ && copies_->is_from_copy(v));
+    const bool barred = is_barred(v);
     problem_.values.values.emplace_back();
-    notes_.push_back({.first_result = v, .is_plain = !copies && rules_.can_pass(v, crossing::in)});
+    notes_.push_back({v, 0, !copies && !barred && rules_.can_pass(v, crossing::in), barred});
     return numbers_[v] = static_cast<std::uint32_t>(notes_.size() - 1);
   }
 
@@ -274,20 +296,38 @@ class cluster_reader {
   }
 
   [[gnu::noinline]] void add_use(value v, const use_t<Ir>& site) {
-    const auto number = number_of(v);
-    const vertex producer = problem_.values.values[number].producer;
+    if (!copies_ || !copies_->is_from_copy(v)) return add_direct_use(number_of(v), site);
+    // Each candidate counts as having a copy of its own, which is one more use of that copy's operands.
+    copies_->expand(v, current_, [&](value operand, const use_t<Ir>& in_copy) {
+      const auto number = number_of(operand);
+      if (auto& facts = problem_.values.values[number]; facts.producer != no_index) ++facts.uses;
+      add_direct_use(number, in_copy);
+    });
+  }
+
+  /// Whether a new function would copy the value without being told.
+  bool is_copied_constant(std::uint32_t number, bool passes) const {
+    return problem_.values.values[number].producer == no_index &&
+           (!passes || rules_.target().clone_constants) &&
+           rules_.can_copy_constant(notes_[number].first_result);
+  }
+
+  void add_direct_use(std::uint32_t number, const use_t<Ir>& site) {
+    const value v = notes_[number].first_result;
+    const bool barred = notes_[number].is_barred;
     const bool passes = rules_.can_pass(v, site, crossing::in);
-    const bool copies =
-        producer == no_index && (!passes || rules_.target().clone_constants) && rules_.can_copy_constant(v);
-    const bool is_own = site.op == ops_[current_];
-    const auto note = static_cast<std::uint32_t>(is_own ? site.index : nested + nested_sites_.size());
-    if (touch(number, copies ? value_table::defines : 1, note) && !is_own) nested_sites_.push_back(site);
-    if (!passes && !copies) {
-      problem_.required.push_back({current_, producer});
-      refusals_if_unmet_.push_back({refusal_kind::cannot_pass_in, ops_[current_], site.op, site.index});
+    const bool copies = is_copied_constant(number, passes);
+    if (touch(number, copies ? value_table::defines : 1, static_cast<std::uint32_t>(site.index)) &&
+        site.op != ops_[current_]) {
+      problem_.values.touches.back().site = lister_.add_nested_site(site);
+    }
+    if ((!passes || barred) && !copies) {
+      const auto kind = barred ? refusal_kind::barred_value : refusal_kind::cannot_pass_in;
+      require_merge(current_, problem_.values.values[number].producer,
+                    {kind, ops_[current_], site.op, site.index});
     }
     if (fixed_use* fixed = fixed_uses_.find(number);
-        fixed != nullptr && !rules_.can_pass(v, site, crossing::out)) {
+        fixed != nullptr && (barred || !rules_.can_pass(v, site, crossing::out))) {
       --fixed->unseen;
       if (site.op) fixed_users_.insert(*site.op);
       require_merge_with_user(number, current_, site);
@@ -296,7 +336,8 @@ class cluster_reader {
 
   /// No op that uses the result has been added yet.
   [[gnu::always_inline]] void add_result(value result, std::uint32_t index) {
-    const bool can_leave = rules_.can_pass(result, crossing::out);
+    const bool barred = is_barred(result);
+    const bool can_leave = !barred && rules_.can_pass(result, crossing::out);
     value_table::value_facts facts{.producer = current_};
     std::uint32_t fixed = 0;
     for (const use_t<Ir> site : ir_.uses(result)) {
@@ -305,7 +346,7 @@ class cluster_reader {
     }
     const auto number = index == 0 ? current_ : number_of(result);
     if (fixed > 0) note_fixed_uses(number, {fixed, index, result, can_leave});
-    notes_[number] = {result, 0, fixed == 0 && rules_.can_pass(result, crossing::in)};
+    notes_[number] = {result, 0, fixed == 0 && rules_.can_pass(result, crossing::in), barred};
     problem_.values.values[number] = facts;
     if (index > 0) touch(number, value_table::defines, index);
   }
@@ -324,15 +365,18 @@ class cluster_reader {
     const vertex producer = problem_.values.values[number].producer;
     const fixed_use& fixed = *fixed_uses_.find(number);
     const bool blames_user = fixed.can_leave && site;
-    problem_.required.push_back({producer, user});
-    refusals_if_unmet_.push_back({refusal_kind::cannot_pass_out, ops_[producer],
-                                  blames_user ? site->op : std::nullopt,
-                                  blames_user ? site->index : fixed.result_index});
+    const auto kind = notes_[number].is_barred ? refusal_kind::barred_value : refusal_kind::cannot_pass_out;
+    require_merge(producer, user,
+                  {kind, ops_[producer], blames_user ? site->op : std::nullopt,
+                   blames_user ? site->index : fixed.result_index});
   }
 
   Ir& ir_;
   const partition_options_t<Ir>& options_;
   const boundary_rules<Ir>& rules_;
+  const std::function<bool(value)>* is_barred_ = nullptr;
+  const std::function<bool(value)>* is_free_ = nullptr;
+  copy_planner<Ir>* copies_ = nullptr;
   capture_finder<Ir> finder_;
   nest_index<Ir> index_;
   map_of<Ir, op, op> frame_bound_inside_;
@@ -347,11 +391,7 @@ class cluster_reader {
   std::vector<refusal_t<Ir>> refusals_if_unmet_;
   handle_map<std::uint32_t, std::hash<std::uint32_t>, fixed_use> fixed_uses_;
   set_of<Ir, op> fixed_users_;
-  roomy_vector<use_t<Ir>> nested_sites_;
-  roomy_vector<tally> tallies_;
-  roomy_vector<first_touch> firsts_;
-  std::vector<use_t<Ir>> inputs_;
-  std::vector<op_result<op>> outputs_;
+  boundary_lister<Ir> lister_;
 };
 
 }  // namespace regraft::detail

@@ -6,6 +6,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/boundary_rules.hpp>
@@ -33,6 +35,9 @@ class nest_index {
 
  public:
   nest_index(Ir& ir, const boundary_rules<Ir>& rules) : ir_(ir), rules_(rules) {}
+
+  /// Picks values to show in every nest that captures them, which costs a step for each such nest.
+  void always_show(std::function<bool(value)> picks) { always_shows_ = std::move(picks); }
 
   [[nodiscard]] bool contains(op o) const { return order_.contains(o); }
 
@@ -80,6 +85,7 @@ class nest_index {
   struct history {
     std::uint32_t depth = 0;  // How many nests are around its definition.
     bool can_copy = false;
+    bool is_always_shown = false;
     number_list uses;
     number_list unpassed;  // Those that get a copy, or else keep their nests out of every group.
   };
@@ -132,12 +138,14 @@ class nest_index {
       const auto* depth = depths_.find(ir_.parent_region(ir_.defining_block(v)));
       past.depth = depth != nullptr ? *depth : 0;
       past.can_copy = rules_.can_copy_constant(v);
+      past.is_always_shown = always_shows_ && always_shows_(v);
     } else if (nest* earlier = closed_around(past.uses.back());
                earlier != nullptr && past.depth <= earlier->depth) {
       earlier->shown.push_back(number);
     }
     const auto depth = count_use(past.uses, past.depth, 1);
-    if (depth < open_.size()) at_depth(depth).shown.push_back(number);
+    const auto end = past.is_always_shown ? open_.size() : std::min(depth + 1, open_.size());
+    for (auto at = depth; at < end; ++at) at_depth(at).shown.push_back(number);
     if ((past.can_copy && rules_.target().clone_constants) || !rules_.can_pass(v, site, crossing::in)) {
       count_use(past.unpassed, past.depth, past.can_copy ? -1 : 0);
       if (!past.can_copy) note_unpassable(number);
@@ -173,6 +181,7 @@ class nest_index {
 
   Ir& ir_;
   const boundary_rules<Ir>& rules_;
+  std::function<bool(value)> always_shows_;
   op_order<Ir> order_;        // Of the ops with regions, outer ones first.
   roomy_vector<nest> nests_;  // By that number.
   map_of<Ir, value, history> values_;
