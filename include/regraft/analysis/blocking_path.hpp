@@ -9,37 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include <range/v3/view/enumerate.hpp>
-
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/detail/graph_search.hpp>
+#include <regraft/analysis/detail/partition/group_index.hpp>
 #include <regraft/analysis/op_order.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft {
 
 namespace detail {
-
-/// The number of the group that first lists each op.
-template <names_handles Ir>
-class group_index {
- public:
-  explicit group_index(std::span<const op_group_t<Ir>> groups) {
-    for (const auto [number, group] : ranges::views::enumerate(groups)) {
-      for (const op_t<Ir> op : group.ops) {
-        if (!groups_.contains(op)) groups_[op] = static_cast<std::uint32_t>(number);
-      }
-    }
-  }
-
-  [[nodiscard]] std::uint32_t of(op_t<Ir> op) const {
-    const std::uint32_t* group = groups_.find(op);
-    return group != nullptr ? *group : no_index;
-  }
-
- private:
-  map_of<Ir, op_t<Ir>, std::uint32_t> groups_;
-};
 
 /// Searches one block breadth first. To reach one member of a group is to reach them all.
 template <names_handles Ir>
@@ -49,8 +27,17 @@ class path_finder {
 
  public:
   path_finder(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups)
+      : path_finder(graph, graph.ops(), groups) {
+    if (!groups.has_copies()) return;
+    bypassed_ = detail::bypass_copies(
+        graph, [&](vertex v) { return groups.of(ops_[v]); },
+        [&](std::uint32_t group, vertex v) { return groups.lists_copy(group, ops_[v]); });
+  }
+
+  /// For a graph in which the groups' copies are bypassed already.
+  path_finder(const digraph& graph, std::span<const op> ops, const group_index<Ir>& groups)
       : graph_(graph),
-        ops_(graph.ops()),
+        ops_(ops),
         heads_(graph.size()),
         ring_(graph.size()),
         parents_(graph.size()),
@@ -58,7 +45,7 @@ class path_finder {
     handle_map<std::uint32_t, std::hash<std::uint32_t>, std::optional<vertex>> firsts;
     for (vertex v = 0; v < graph.size(); ++v) {
       heads_[v] = ring_[v] = v;
-      const auto group = groups.of(graph.op(v));
+      const auto group = groups.of(ops[v]);
       if (group == no_index) continue;
       auto& first = firsts[group];
       if (!first) first = v;
@@ -120,7 +107,7 @@ class path_finder {
     for (const vertex v : reached_) colours_[v] = boost::white_color;
     reached_.clear();
     group_queue queue{*this, from, to};
-    boost::breadth_first_visit(static_cast<const digraph&>(graph_), from, queue, visitor{{}, &queue},
+    boost::breadth_first_visit(bypassed_ ? *bypassed_ : graph_, from, queue, visitor{{}, &queue},
                                detail::as_map(colours_));
     if (!queue.last_step) return {};
 
@@ -133,7 +120,8 @@ class path_finder {
     return path;
   }
 
-  const dependence_graph_t<Ir>& graph_;
+  const digraph& graph_;
+  std::optional<digraph> bypassed_;  // Serves instead, if there is one.
   op_order<Ir> ops_;
   std::vector<vertex> heads_;  // The first member of each op's group; an op in none stands for itself.
   std::vector<vertex> ring_;   // The next member.
@@ -147,7 +135,8 @@ class path_finder {
 /// The witness of `path_between`: ops that lead from the group of `first` to that of `second`, or the other
 /// way, through ops of neither. Give one op twice for a path that leaves its group and comes back.
 ///
-/// Each op depends on the one before it, or is in the same group as that. Empty if there is no such path.
+/// Each op depends on the one before it, perhaps through its group's copies, or is in the same group as that.
+/// Empty if there is no such path.
 /// Linear in the plan and the block; ask before `apply`.
 template <readable_ir Ir>
 [[nodiscard]] std::vector<op_t<Ir>> blocking_path(Ir& ir, const partition_plan_t<Ir>& plan, op_t<Ir> first,

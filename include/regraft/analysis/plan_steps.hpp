@@ -72,19 +72,51 @@ class step_finder {
     for (const region_t<Ir> scope : plan_.scopes) {
       for (const block b : ir_traits<Ir>::blocks(ir_, scope)) outermost_.insert(b);
     }
+    std::vector<waiting_block> waiting;
     const auto visit = [&](block b, const dependence_graph_t<Ir>& graph) {
       if (!outermost_.contains(b) && !check_.has_new_member(b, graph)) return;
       if (!seen_.insert(b).second) return;
-      if (const auto checked = check_.check_block(b, graph))
+      auto checked = check_.check_block(b, graph);
+      if (!checked) return;
+      if (check_.has_copies()) {
+        waiting.push_back({b, std::move(*checked), pinned_ops(graph)});
+      } else {
         report_.blocks.push_back(cut(b, *checked, pinned_ops(graph)));
+      }
     };
     for (const region_t<Ir> scope : plan_.scopes) regraft::for_each_dependence_graph(ir_, scope, visit);
-    if (!check_.finish(report_.refusals, report_.path)) report_.blocks.clear();
+    if (check_.finish(report_.refusals, report_.path)) {
+      for (waiting_block& each : waiting) report_.blocks.push_back(cut_without_originals(each));
+    } else {
+      report_.blocks.clear();
+    }
     detail::sort_by_number(report_.blocks, [&](const auto& each) { return rank_of(each); });
     return std::move(report_);
   }
 
+  [[nodiscard]] plan_check<Ir>& checked_plan() { return check_; }
+
  private:
+  /// Which originals are left unused is known only after the last block.
+  struct waiting_block {
+    block home;
+    grouped_block<op> checked;
+    set_of<Ir, op> in_no_step;
+  };
+
+  block_steps<op, block> cut_without_originals(waiting_block& each) {
+    sorted_block<op>& sorted = each.checked.sorted;
+    std::vector<bool> is_gone(sorted.ops.size());
+    for (vertex v = 0; v < is_gone.size(); ++v) {
+      is_gone[v] = check_.is_superseded(sorted.ops[v]);
+      if (is_gone[v]) each.in_no_step.insert(sorted.ops[v]);
+    }
+    sorted.graph = detail::bypass_copies(
+        sorted.graph, [&](vertex v) { return is_gone[v] ? no_index : v; },
+        [&](vertex /*user*/, vertex from) -> bool { return is_gone[from]; });
+    return cut(each.home, each.checked, each.in_no_step);
+  }
+
   static set_of<Ir, op> pinned_ops(const dependence_graph_t<Ir>& graph) {
     set_of<Ir, op> pinned;
     for (const op o : graph.ops().first(graph.first_movable())) pinned.insert(o);
@@ -92,7 +124,7 @@ class step_finder {
     return pinned;
   }
 
-  block_steps<op, block> cut(block b, const grouped_block<op>& checked, const set_of<Ir, op>& pinned) {
+  block_steps<op, block> cut(block b, const grouped_block<op>& checked, const set_of<Ir, op>& in_no_step) {
     const std::vector<op>& ops = checked.sorted.ops;
     const digraph graph{ops.size(), detail::edges_between_leaders(checked.sorted.graph, checked.leaders)};
     std::vector<step_role> roles(ops.size(), step_role::group);
@@ -100,7 +132,7 @@ class step_finder {
     for (const auto& each : checked.order.steps()) {
       const vertex v = order.emplace_back(each.leader);
       if (checked.groups[v] == no_index)
-        roles[v] = pinned.contains(ops[v]) ? step_role::none : step_role::left_out;
+        roles[v] = in_no_step.contains(ops[v]) ? step_role::none : step_role::left_out;
     }
     step_order{graph, roles}.batch(order);
 
@@ -161,8 +193,8 @@ class crossing_finder {
   using block = block_t<Ir>;
 
  public:
-  crossing_finder(Ir& ir, std::span<block_steps<op, block>> blocks)
-      : ir_(ir), blocks_(blocks), open_steps_(blocks.size(), no_index) {
+  crossing_finder(Ir& ir, const plan_check<Ir>& plan, std::span<block_steps<op, block>> blocks)
+      : ir_(ir), plan_(plan), blocks_(blocks), open_steps_(blocks.size(), no_index) {
     for (std::uint32_t b = 0; b < blocks.size(); ++b) {
       for (std::uint32_t s = 0; s < blocks[b].steps.size(); ++s) {
         for (const op o : blocks[b].steps[s].ops) add_op(o, {b, s});
@@ -181,12 +213,18 @@ class crossing_finder {
   }
 
   bool enter_op(op o) {
-    if (const place* home = places_.find(o)) open_steps_[home->block_number] = home->step;
+    const place* home = places_.find(o);
+    if (home == nullptr) return true;
+    open_steps_[home->block_number] = home->step;
+    if (const group_body<Ir>* body = body_at(*home)) enter_member(*home, o, *body);
     return true;
   }
   void leave_op(op o) {
-    regraft::for_each_operand(ir_, o, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
-    if (const place* home = places_.find(o)) open_steps_[home->block_number] = no_index;
+    if (!plan_.is_superseded(o)) note_operands(o);
+    const place* home = places_.find(o);
+    if (home == nullptr) return;
+    open_steps_[home->block_number] = no_index;
+    if (body_at(*home) != nullptr) copying_group_ = no_index;
   }
   void leave_block(block b) {
     regraft::for_each_output(ir_, b, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
@@ -203,7 +241,28 @@ class crossing_finder {
     op_result<op> result;
   };
 
-  /// The edge is there already, unless it leaves a cycle of an unordered region by way of a pinned op.
+  [[nodiscard]] const plan_step<op>& step_at(place home) const {
+    return blocks_[home.block_number].steps[home.step];
+  }
+
+  [[nodiscard]] const group_body<Ir>* body_at(place home) const {
+    const auto group = step_at(home).group;
+    return group ? plan_.body_of(*group) : nullptr;
+  }
+
+  /// The operands of a group's copies count as uses by its first member.
+  void enter_member(place home, op member, const group_body<Ir>& body) {
+    copying_group_ = static_cast<std::uint32_t>(*step_at(home).group);
+    if (member != step_at(home).ops.front()) return;
+    for (const op original : body.copies) note_operands(original);
+  }
+
+  void note_operands(op o) {
+    regraft::for_each_operand(ir_, o, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) { note_use(v); });
+  }
+
+  /// The edge is there already, unless it leaves a cycle of an unordered region by way of a pinned op, or
+  /// leads to a copy in a nested block.
   static step_edge<op>& edge_between(std::vector<step_edge<op>>& edges, std::size_t from, std::size_t to) {
     const auto ends = [](const step_edge<op>& edge) { return std::pair{edge.to, edge.from}; };
     const auto found = std::ranges::lower_bound(edges, std::pair{to, from}, {}, ends);
@@ -220,13 +279,17 @@ class crossing_finder {
   void note_use(value_t<Ir> v) {
     const std::uint32_t number = results_.keys().find(v);
     if (number == no_index) return;
-    const place home = results_.at_index(number).home;
+    const auto& [home, result] = results_.at_index(number);
+    if (copying_group_ != no_index && plan_.lists_copy(copying_group_, result.op)) return;
     const std::uint32_t to = open_steps_[home.block_number];
     if (to != no_index && to > home.step) crossings_.emplace_back(to, number);
   }
 
   Ir& ir_;
+  const plan_check<Ir>& plan_;
   std::span<block_steps<op, block>> blocks_;
+  std::uint32_t copying_group_ =
+      no_index;  // The group with copies that the walk is in. Such groups never nest.
   map_of<Ir, op, place> places_;
   map_of<Ir, value_t<Ir>, placed_result> results_;
   std::vector<std::uint32_t> open_steps_;                           // Of each block, or `no_index`.
@@ -242,14 +305,19 @@ class crossing_finder {
 /// A block's prologue and its terminators are in no step: they run before the first and after the last. Like
 /// the block's arguments and outputs, they have no edges.
 ///
+/// A group's `copies` are not among its step's ops: the step runs them as it needs them, and its edges bring
+/// their operands. An original that only groups need is in no step.
+///
 /// The plan may have been edited, or the IR changed since. Its members and their order are checked, and
 /// refused, as `apply` does it; boundaries and budgets are not. Linear in the ops and operands under the
 /// plan's scopes, at any depth, but for sorting.
 template <readable_ir Ir>
 [[nodiscard]] steps_report<Ir> plan_steps(Ir& ir, const partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
-  auto found = detail::step_finder<view_t<Ir>>{*view, plan}.find();
-  if (!found.blocks.empty()) detail::crossing_finder<view_t<Ir>>{*view, found.blocks}.find(plan.scopes);
+  detail::step_finder<view_t<Ir>> finder{*view, plan};
+  auto found = finder.find();
+  if (!found.blocks.empty())
+    detail::crossing_finder<view_t<Ir>>{*view, finder.checked_plan(), found.blocks}.find(plan.scopes);
   return {std::move(found.blocks), std::move(found.refusals), std::move(found.path)};
 }
 

@@ -30,6 +30,19 @@ bool check_scopes(view_t<Ir>& ir, const partition_plan_t<Ir>& plan, group_extrac
   return extractor.finish_check();
 }
 
+template <navigable_ir Ir>
+void read_boundary_with_copies(plan_copies<Ir>& copies, const boundary_rules<Ir>& rules, std::size_t number,
+                               op_group_t<Ir>& group) {
+  group.copies = copies.body_of(number)->copies;
+  group.inputs = copies.inputs_of(number, rules).passed;
+  group.outputs.clear();
+  copies.for_each_outside_use(number, group.ops,
+                              [&](op_result<op_t<Ir>> result, value_t<Ir> /*v*/, use_t<Ir> /*site*/) {
+                                if (group.outputs.empty() || group.outputs.back() != result)
+                                  group.outputs.push_back(result);
+                              });
+}
+
 struct apply_function {
   template <extractable_ir Ir>
   partition_report<Ir> operator()(Ir& ir, const partition_plan_t<Ir>& plan) const {
@@ -66,14 +79,16 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
 ///
 /// The plan may have been edited, or the IR changed since, so all of it is checked first; if anything is
 /// refused, nothing is edited. Only legality is checked, not the budgets. A refusal with no op has the
-/// group's number as its index. Constants that copying leaves unused are erased, so read the plan's own
-/// refusals first. Linear in the ops and operands under the plan's scopes, unless an edit has nested groups.
+/// group's number as its index. Each group gets its `copies`. The originals and the constants that copying
+/// leaves unused are erased, so read the plan's own refusals first. Linear in the plan, and in the ops and
+/// operands under its scopes, unless an edit has nested groups.
 ///
 /// It is an object so that argument-dependent lookup never finds `std::apply` instead.
 inline constexpr detail::apply_function apply{};
 
 /// What `apply` would refuse. If that is nothing, it also puts each group's ops in order and brings its
-/// boundary up to date; a group whose inputs changed loses its constraints.
+/// boundary up to date. It drops the copies that a group does not use, and a group whose inputs changed loses
+/// its constraints.
 template <detail::extractable_ir Ir>
 [[nodiscard]] std::vector<refusal_t<Ir>> recheck(Ir& ir, partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
@@ -85,7 +100,12 @@ template <detail::extractable_ir Ir>
   for (auto [i, group] : ranges::views::enumerate(plan.groups)) {
     const auto old_inputs = group.inputs;
     group.ops = extractor.members(i);
-    reader.read_boundary(group);
+    if (extractor.checked_plan().body_of(i) != nullptr) {
+      detail::read_boundary_with_copies(extractor.checked_plan().copies(), rules, i, group);
+    } else {
+      group.copies.clear();
+      reader.read_boundary(group);
+    }
     if (group.inputs != old_inputs) group.constraints.clear();
   }
   return {};

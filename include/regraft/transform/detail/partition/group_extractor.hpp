@@ -12,6 +12,7 @@
 
 #include <regraft/analysis/detail/partition/plan_check.hpp>
 #include <regraft/transform/detail/outline/extract.hpp>
+#include <regraft/transform/detail/partition/make_copies.hpp>
 
 namespace regraft::detail {
 
@@ -42,6 +43,15 @@ class boundary_maker {
       }
     }
     return refusal_t<Ir>{refusal_kind::cannot_outline, members.front()};
+  }
+
+  /// For a group whose copies are still to be made.
+  std::optional<refusal_t<Ir>> check_with_copies(plan_check<Ir>& plan, std::size_t group) {
+    if (!(target_.wrap_in.empty() ? outlinable_ir<Ir> : wrappable_ir<Ir>))
+      return refusal_t<Ir>{refusal_kind::cannot_outline, plan.members(group).front()};
+    const boundary_rules<Ir> rules{ir_, target_};
+    if (auto refused = detail::check_members(rules, plan.body_of(group)->ops)) return refused;
+    return detail::check_boundary_with_copies(ir_, rules, plan, group);
   }
 
   /// For the list just checked. Gives the body and the call.
@@ -119,13 +129,19 @@ class group_extractor {
   bool finish_check() {
     if (!check_.finish(report_.refusals, report_.path)) return false;
     for (std::size_t i = 0; i < groups_.size(); ++i) {
-      const auto refused = maker_.check(members(i), [&](op o) { return check_.is_member(o); });
+      const auto refused = check_.body_of(i) != nullptr
+                               ? maker_.check_with_copies(check_, i)
+                               : maker_.check(members(i), [&](op o) { return check_.is_member(o); });
       if (refused) report_.refusals.push_back(*refused);
     }
     return report_.refusals.empty();
   }
 
   void extract() {
+    if (check_.has_copies()) {
+      std::erase_if(steps_, [&](const step& each) { return check_.is_superseded(each.ungrouped); });
+      detail::make_copies(ir_, check_);
+    }
     for (const step& each : steps_) {
       if (each.group == no_index) {
         ir_.move(each.ungrouped, each.where);
@@ -139,6 +155,7 @@ class group_extractor {
 
   /// In a valid order, once checked.
   [[nodiscard]] const std::vector<op>& members(std::size_t group) const { return check_.members(group); }
+  [[nodiscard]] plan_check<view>& checked_plan() { return check_; }
   [[nodiscard]] partition_report<Ir> take_report() { return std::move(report_); }
 
  private:
