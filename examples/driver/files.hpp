@@ -1,9 +1,12 @@
 // Writes a tool's outputs whole or not at all, and keeps side outputs off its other files.
 #pragma once
 
+#include <array>
 #include <cerrno>
+#include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <random>
@@ -18,6 +21,20 @@ namespace regraft::driver {
 namespace fs = std::filesystem;
 
 inline std::error_code last_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
+
+/// `-` is standard input. Stops soon after `limit` bytes, so that endless input is an error and not a lack of
+/// memory.
+inline std::error_code read_file(const std::string& path, std::size_t limit, std::string& text) {
+  std::FILE* const file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  if (file == nullptr) return last_error();
+  std::array<char, 1U << 16U> chunk{};
+  while (text.size() <= limit && std::feof(file) == 0 && std::ferror(file) == 0) {
+    text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
+  }
+  const std::error_code error = std::ferror(file) != 0 ? last_error() : std::error_code{};
+  if (file != stdin) std::fclose(file);  // Side outputs are compared with standard input later.
+  return error;
+}
 
 inline std::error_code write_stream(std::FILE* stream, std::string_view bytes) {
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size();
@@ -106,6 +123,25 @@ class tool_files {
     return std::nullopt;
   }
 
+  /// Reads a file that an option names, which from now on is an input. It is read once, since it may be a
+  /// pipe. Gives the cause if it cannot be. Several threads may call this at once.
+  [[nodiscard]] std::optional<std::string> read_side_input(const std::string& path, const std::string& role,
+                                                           std::size_t limit, std::string& text) {
+    const std::scoped_lock lock{mutex_};
+    if (!side_inputs_.contains(path)) {
+      const std::string failure = "cannot read '" + path + "': ";
+      if (const auto other = role_of(path == "-" ? "/dev/stdin" : path); other && *other != role)
+        return failure + "it is " + *other;
+      std::string bytes;
+      if (const std::error_code error = read_file(path, limit, bytes)) return failure + error.message();
+      if (bytes.size() > limit) return failure + "it is larger than " + std::to_string(limit) + " bytes";
+      add_input(path, role);
+      side_inputs_[path] = std::move(bytes);
+    }
+    text = side_inputs_[path];
+    return std::nullopt;
+  }
+
  private:
   struct file {
     std::string path;
@@ -117,6 +153,7 @@ class tool_files {
 
   std::mutex mutex_;
   std::vector<file> taken_;
+  std::map<std::string, std::string> side_inputs_;
 };
 
 }  // namespace regraft::driver

@@ -1,6 +1,7 @@
 // What the shared passes need from LLVM: an adapter, diagnostics, the files in use and the sizes of values.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,7 +21,7 @@
 
 namespace regraft::passes {
 
-class llvm_host : public driver::backends_reader, public driver::plan_writer {
+class llvm_host : public driver::plan_writer {
  public:
   using ir_type = llvm_adapter;
   static constexpr bool offers_dry_run = true;
@@ -31,6 +32,20 @@ class llvm_host : public driver::backends_reader, public driver::plan_writer {
   llvm_adapter& ir() { return ir_; }
   static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
     return driver::plugin_files().write_side_output(path, bytes);
+  }
+  static std::optional<std::string> read_backends(const std::string& path, backend_set& into) {
+    return driver::read_backends(path, driver::plugin_files(), into);
+  }
+
+  /// Pointers, structs and target types have too many forms to check.
+  static bool is_element_type(llvm::StringRef name) {
+    if (unsigned bits = 0; name.starts_with("i") && !name.drop_front().getAsInteger(10, bits))
+      return bits > 0;
+    const auto starts_it = [&](llvm::StringRef start) { return name.starts_with(start); };
+    return llvm::any_of(std::array{"ptr", "%", "{", "<{", "target("}, starts_it) ||
+           llvm::is_contained(
+               {"half", "bfloat", "float", "double", "fp128", "x86_fp80", "ppc_fp128", "x86_amx", "token"},
+               name);
   }
 
   void remark(std::optional<llvm::Instruction*> at, const std::string& text) {

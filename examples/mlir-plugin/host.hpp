@@ -17,7 +17,7 @@
 
 namespace regraft::mlir_plugin {
 
-class host : public driver::backends_reader, public driver::plan_writer {
+class host : public driver::plan_writer {
  public:
   using ir_type = mlir_adapter;
   static constexpr bool offers_dry_run = true;
@@ -30,6 +30,10 @@ class host : public driver::backends_reader, public driver::plan_writer {
   static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
     return driver::plugin_files().write_side_output(path, bytes);
   }
+  static std::optional<std::string> read_backends(const std::string& path, passes::backend_set& into) {
+    return driver::read_backends(path, driver::plugin_files(), into);
+  }
+  static bool is_element_type(std::string_view name) { return ir_type::is_element_type(name); }
   [[nodiscard]] bool failed() const { return failed_; }
 
   // At a location, and not at an op: that would print the op, with all inside it, after every message.

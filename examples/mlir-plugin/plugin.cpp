@@ -115,8 +115,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
         continue;
       }
       if (each.kind == passes::option_kind::list) {
-        lists_.push_back(std::make_unique<ListOption<std::string>>(*this, each.name, help,
-                                                                   llvm::cl::value_desc{"op,..."}));
+        lists_.push_back(std::make_unique<ListOption<std::string>>(
+            *this, each.name, help, llvm::cl::value_desc{each.lists_types ? "type,..." : "op,..."}));
         continue;
       }
       const llvm::cl::value_desc shape{each.kind == passes::option_kind::number ? "number" : "text"};

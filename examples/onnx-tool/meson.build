@@ -2,6 +2,7 @@
 onnx_commands_dep = declare_dependency(
   link_with: static_library(
     'onnx_commands',
+    'attribute_defaults.cpp',
     'commands.cpp',
     'model_file.cpp',
     'value_sizes.cpp',

@@ -18,7 +18,7 @@
 namespace regraft::opt {
 
 /// Serves one run of one pass, so that its options do not reach the next.
-class host : public driver::backends_reader, public driver::plan_writer {
+class host : public driver::plan_writer {
  public:
   using ir_type = reference::adapter;
   static constexpr bool offers_dry_run = true;
@@ -30,6 +30,10 @@ class host : public driver::backends_reader, public driver::plan_writer {
   std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
     return files_->write_side_output(path, bytes);
   }
+  std::optional<std::string> read_backends(const std::string& path, passes::backend_set& into) {
+    return driver::read_backends(path, *files_, into);
+  }
+  static bool is_element_type(std::string_view name) { return ir_type::is_element_type(name); }
   bool failed() const { return failed_; }
 
   void remark(std::optional<reference::op*> at, const std::string& text) { report(at, "remark", text); }

@@ -122,7 +122,7 @@ std::optional<std::string> read_input(const std::string& path) {
     return std::nullopt;
   }
   std::string text;
-  if (const auto error = read_file(path, limits.max_bytes, text)) {
+  if (const auto error = driver::read_file(path, limits.max_bytes, text)) {
     complain("cannot read '" + path + "': " + error.message());
     return std::nullopt;
   }

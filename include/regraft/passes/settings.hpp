@@ -26,6 +26,7 @@ struct option {
   std::string_view help;
   bool names_attribute = false;   ///< Its value is the name of an attribute that some op should have.
   bool binds_dimensions = false;  ///< It lists `NAME=N` or `N`, and not ops.
+  bool lists_types = false;       ///< It lists element types, and not ops.
 };
 
 /// The values of one pass's options. One that is not declared reads as empty.
@@ -33,8 +34,9 @@ class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {each.kind, each.names_attribute, each.binds_dimensions,
-                                         std::string{each.fallback}, std::string{each.fallback}};
+      values_[std::string{each.name}] = {
+          each.kind,        each.names_attribute,       each.binds_dimensions,
+          each.lists_types, std::string{each.fallback}, std::string{each.fallback}};
   }
 
   /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
@@ -95,7 +97,7 @@ class settings {
   [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
     std::vector<std::pair<std::string, name_list>> lists;
     for (const auto& [name, slot] : values_) {
-      if (slot.kind == option_kind::list && slot.given && !slot.binds_dimensions)
+      if (slot.kind == option_kind::list && slot.given && !slot.binds_dimensions && !slot.lists_types)
         lists.emplace_back(name, name_list{slot.text});
     }
     return lists;
@@ -113,6 +115,7 @@ class settings {
     option_kind kind{};
     bool names_attribute = false;
     bool binds_dimensions = false;
+    bool lists_types = false;
     std::string fallback;
     std::string text;
     bool given = false;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/adapters/onnx/detail/contents.hpp>
 #include <regraft/adapters/onnx/detail/functions.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
@@ -23,6 +24,12 @@ inline std::optional<std::int64_t> onnx_opset_version(const ::ONNX_NAMESPACE::Mo
 inline std::vector<::ONNX_NAMESPACE::AttributeProto> onnx_default_attributes(
     const ::ONNX_NAMESPACE::FunctionProto& function) {
   return detail::onnx_ir::default_attributes(function);
+}
+
+/// Empty unless the attribute holds a number, a string or a list of those.
+inline std::optional<attribute_contents> onnx_attribute_contents(
+    const ::ONNX_NAMESPACE::AttributeProto& attribute) {
+  return detail::onnx_ir::contents_of(attribute);
 }
 
 /// The nodes of the main graph and of each function, with those of their subgraphs at any depth.

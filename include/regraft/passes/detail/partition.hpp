@@ -2,21 +2,22 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <iterator>
+#include <map>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/propagate_constraints.hpp>
 #include <regraft/ir/attributes.hpp>
-#include <regraft/passes/detail/constraint_rules.hpp>
+#include <regraft/passes/backends.hpp>
 #include <regraft/passes/detail/outline.hpp>
+#include <regraft/passes/detail/partition/backend_check.hpp>
 #include <regraft/passes/detail/partition/held_groups.hpp>
+#include <regraft/passes/detail/partition/plan_maker.hpp>
 #include <regraft/passes/detail/partition/report.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/partition.hpp>
@@ -36,35 +37,46 @@ class partition_run {
   void run() {
     if (const auto cause = find_bad_option()) return tool_.error(std::nullopt, *cause);
     if (!detail::choose_call_op(tool_, options_)) return;
-    plan_ = make_plan();
-    if (bad_key_) {
-      return tool_.error(bad_key_, "option 'key': this op's attribute '" + options_.text("key") +
-                                       "' has no text by which to compare it with another's");
+    std::optional<backend_set> described;
+    if (!read_backends(described)) return;
+    detail::warn_of_stray_types(tool_, options_.text("bar-types"));
+    plan_maker<Host> maker{tool_, options_, std::move(described)};
+    plan_ = maker.make();
+    if (maker.bad_key()) {
+      return tool_.error(maker.bad_key(), "option 'key': this op's attribute '" + options_.text("key") +
+                                              "' has no text by which to compare it with another's");
     }
+    name_groups();
     const plan_context<Host> context{
-        .plan_with = [&](const plan_change& change) { return make_plan(change); },
-        .sizes = [&]() -> const value_sizes<Host>& { return sizes(); }};
+        .backends = maker.backend_names(),
+        .plan_with = [&](const plan_change& change) { return maker.make(change); },
+        .sizes = [&]() -> const value_sizes<Host>& { return maker.sizes(); },
+        .is_weight = [&](value_t<ir_type> v) { return op_facts<Host>{tool_}.is_weight(v); }};
     plan_reporter<Host> reporter{tool_, options_, plan_, context};
     if (reporter.has_files() && (!is_sound(regraft::recheck(ir_, plan_)) || !reporter.write_files())) return;
     doubt_wrapper();
     reporter.remark();
-    const auto held = detail::why_more_groups(tool_, options_, [&] { return make_plan(); });
+    const auto held = detail::why_more_groups(tool_, options_, [&] { return maker.make(); });
     const auto report = regraft::apply(ir_, plan_);
     if (report.groups.empty() && !is_sound(report.refusals)) return;
     detail::explain(tool_, options_, "not extracted", report.refusals);
-    for (const auto& made : report.groups) pass_key_on(plan_.groups[made.group], made.call);
+    for (const auto& made : report.groups) {
+      const auto& group = plan_.groups[made.group];
+      has_backends() ? traits::set_backend(ir_, made.body, group.key) : pass_key_on(group, made.call);
+    }
     if (held) tool_.remark(std::nullopt, *held);
   }
 
  private:
-  [[nodiscard]] std::size_t limit(std::string_view name) const {
-    return options_.number(name).value_or(unlimited);
-  }
+  [[nodiscard]] std::size_t limit(std::string_view name) const { return detail::limit_of(options_, name); }
+  [[nodiscard]] bool has_backends() const { return !options_.text("backends").empty(); }
 
   [[nodiscard]] std::optional<std::string> find_bad_option() const {
     if (limit("max-ops") == 0) return "option 'max-ops' must be at least 1";
     if (limit("min-ops") > limit("max-ops")) return "option 'min-ops' must not be above 'max-ops'";
     if (options_.text("name").empty()) return "option 'name' must not be empty";
+    if (has_backends() && !options_.text("key").empty())
+      return "option 'backends' excludes 'key', since a group's key is its back end";
     if (options_.text("wrap-in").empty()) return std::nullopt;
     if (!wrappable_ir<ir_type>) return "option 'wrap-in' does not apply to this IR";
     for (const char* name : {"name", "clone-constants", "call-op", "callee-attr"}) {
@@ -74,51 +86,34 @@ class partition_run {
     return std::nullopt;
   }
 
-  [[nodiscard]] partition_options_t<ir_type> read_options() {
-    partition_options_t<ir_type> how{
-        .min_ops = limit("min-ops"),
-        .max_ops = limit("max-ops"),
-        .max_inputs = limit("max-inputs"),
-        .max_outputs = limit("max-outputs"),
-        .merge_shared_inputs = options_.flag("shared-inputs"),
-        .merge_unrelated = options_.flag("unrelated"),
-        .target = {.wrap_in = options_.text("wrap-in"), .clone_constants = options_.flag("clone-constants")}};
-    if (const std::string& name = options_.text("key"); !name.empty()) {
-      how.key = [this, &name](op o) { return key_of(o, name); };
+  /// False after an error.
+  bool read_backends(std::optional<backend_set>& described) {
+    if (!has_backends()) return true;
+    std::optional<std::string> cause = "this tool reads no such file";
+    if constexpr (requires { tool_.read_backends(options_.text("backends"), *described); })
+      cause = tool_.read_backends(options_.text("backends"), described.emplace());
+    if (!cause) cause = detail::find_bad_name(*described);
+    if (cause) {
+      tool_.error(std::nullopt, "option 'backends': " + *cause);
+      return false;
     }
-    return how;
+    detail::warn_of_slips(tool_, *described);
+    return true;
   }
 
-  /// A string's contents, or `stage = 1 : i64`. Empty without the attribute.
-  std::string key_of(op o, const std::string& name) {
-    if (auto text = traits::attribute_text(ir_, o, name)) return std::move(*text);
-    if (const auto printed = traits::printed_attribute(ir_, o, name)) return name + " = " + *printed;
-    if (!bad_key_ && detail::has_attribute(ir_, o, name)) bad_key_ = o;
-    return {};
-  }
-
-  const value_sizes<Host>& sizes() {
-    if (!sizes_) sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
-    return *sizes_;
-  }
-
-  partition_plan_t<ir_type> make_plan(const plan_change& change = {}) {
-    auto how = read_options();
-    how.merge_unrelated = how.merge_unrelated || change.merge_unrelated;
-    const name_list names = options_.list("ops");
-    const auto is_listed = [&](op o) {
-      const std::string_view name = traits::op_name(ir_, o);
-      return names.empty() || names.matches(name) || std::ranges::count(change.op_names, name) > 0;
-    };
-    const auto plan_by_rules = [&] {
-      const auto rules =
-          regraft::only_for(is_listed, regraft::static_shape_policy(ir_, all_constraint_rules()));
-      return regraft::plan_partition(ir_, whole_program, std::cref(rules), how);
-    };
-    auto plan = options_.flag("constraints") ? plan_by_rules()
-                                             : regraft::plan_partition(ir_, whole_program, is_listed, how);
-    for (auto& group : plan.groups) group.name = options_.text("name");
-    return plan;
+  /// With back ends they are `npu_0`, `npu_1`, `dsp_0`, after the option `name` if that is given.
+  void name_groups() {
+    std::map<std::string, std::size_t> counts;
+    for (auto& group : plan_.groups) {
+      if (!has_backends()) {
+        group.name = options_.text("name");
+        continue;
+      }
+      std::string stem = group.key;
+      std::ranges::replace_if(stem, [](unsigned char each) { return std::isalnum(each) == 0; }, '_');
+      if (options_.given("name")) stem.insert(0, options_.text("name") + '_');
+      group.name = stem + '_' + std::to_string(counts[stem]++);
+    }
   }
 
   /// An adapter answers for each op, so a kind of op that can wrap nothing looks like ops that cannot be
@@ -153,8 +148,6 @@ class partition_run {
   ir_type& ir_;
   const settings& options_;
   partition_plan_t<ir_type> plan_;
-  std::optional<op> bad_key_;
-  std::optional<value_sizes<Host>> sizes_;
 };
 
 template <host Host>
@@ -163,14 +156,23 @@ void add_partition_passes(pass_list<Host>& passes) {
   if constexpr (outlinable_ir<ir_t<Host>>) {
     std::vector<option> declared{
         {"ops", list, "", "The ops that may join a group; all, if none is listed"},
+        {"backends", text, "", "A JSON file that says what each back end can run"},
         {"min-ops", number, "1", "Give up groups with fewer ops"},
         {"max-ops", number, "", "The most ops in a group"},
         {"max-inputs", number, "", "The most values that enter a group"},
+        {"count-weights", flag, "true", "Count weights and constants for max-inputs"},
         {"max-outputs", number, "", "The most values that leave a group"},
         {"key", text, "", "An attribute whose value a group's ops must share, and that its call takes", true},
         {"constraints", flag, "false", "Make only groups that can be compiled with static shapes"},
         {"shared-inputs", flag, "true", "Merge groups that use the same value"},
         {"unrelated", flag, "false", "Merge groups that have no value in common"},
+        {"copy", list, "", "Cheap producers, of which each group that uses one gets a copy"},
+        {.name = "bar-types",
+         .kind = list,
+         .fallback = "",
+         .help = "The element types of values that may neither enter nor leave a group",
+         .lists_types = true},
+        dim_option,
         {"wrap-in", text, "", "The region op that takes each group, instead of a function"},
         {"name", text, "outlined", "The name of the first function; later ones get a number"},
         {"clone-constants", flag, "false", "Copy constants into each function that uses them"},

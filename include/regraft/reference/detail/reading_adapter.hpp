@@ -182,6 +182,9 @@ class reading_adapter {
     return rules::element_type_in(canonical(*program_, subject->type));
   }
 
+  /// Whether `element_type_of` could give this text.
+  static bool is_element_type(std::string_view name) { return rules::is_element_type(name); }
+
   std::optional<std::string> backend_of(region body) const {
     return attribute_text(body->parent, rules::backend_attribute);
   }

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <regraft/adapters/detail/mlir_rules/dialects.hpp>
 #include <regraft/ir/attribute_contents.hpp>
 
 namespace regraft::detail::mlir_rules {
@@ -56,6 +57,17 @@ inline std::string element_type_in(std::string_view type) {
     rest.remove_prefix(std::min(rest.find_first_not_of("0123456789?*[]x"), rest.size()));
   }
   return std::string{take_balanced(rest)};
+}
+
+/// Whether some value may have this element type. A dialect may have any.
+inline bool is_element_type(std::string_view name) {
+  constexpr std::string_view named =
+      "bf16 f16 f32 f64 f80 f128 tf32 f4E2M1FN f6E2M3FN f6E3M2FN f8E3M4 f8E4M3 f8E4M3B11FNUZ f8E4M3FN "
+      "f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f8E8M0FNU index none";
+  const std::size_t stem = name.find_last_not_of("0123456789") + 1;
+  return (stem < name.size() && has_word("i si ui", name.substr(0, stem))) || has_word(named, name) ||
+         name.starts_with('!') || name.starts_with('(') || name.starts_with("complex<") ||
+         name.starts_with("tuple<");
 }
 
 template <class Number>

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/ScopedPrinter.h>
@@ -33,6 +34,9 @@ class mlir_sizes : public mlir_overwrites {
   std::optional<std::string> element_type_of(value v) {
     return mlir_rules::element_type_in(sized_type_of(v).text);
   }
+
+  /// Whether `element_type_of` could give this text.
+  static bool is_element_type(std::string_view name) { return mlir_rules::is_element_type(name); }
 
  private:
   struct sized_type {
