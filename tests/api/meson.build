@@ -19,5 +19,5 @@ unit_tests += {'api_fewest_groups': files('0.2/fewest_groups.cpp')}
 unit_tests += {'api_placement': files('0.2/placement.cpp')}
 unit_tests += {'api_units': files('0.2/units.cpp')}
 unit_tests += {'api_plan_steps': files('0.2/plan_steps.cpp')}
-unit_tests += {'api_backends': files('0.2/backends.cpp')}
+unit_tests += {'api_backends': files('0.2/backends.cpp') + toy_sources}
 unit_tests += {'api_plan_overview': files('0.2/plan_overview.cpp')}

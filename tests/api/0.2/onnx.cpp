@@ -32,6 +32,15 @@ TEST_CASE("0.2: the ONNX adapter names a field that it has no rule for") {
   CHECK(onnx_adapter{model}.unknown_field() == "field 1000 of ModelProto");
 }
 
+TEST_CASE("0.2: ONNX's element types have names, and its attributes contents") {
+  CHECK(regraft::onnx_element_name(onnx::TensorProto::BFLOAT16) == "bfloat16");
+  CHECK_FALSE(regraft::onnx_element_name(onnx::TensorProto::UNDEFINED));
+  onnx::AttributeProto attribute;
+  CHECK_FALSE(regraft::onnx_attribute_contents(attribute));
+  attribute.set_type(onnx::AttributeProto::INTS);
+  CHECK(regraft::onnx_attribute_contents(attribute).value_or(regraft::attribute_contents{}).is_list);
+}
+
 TEST_CASE("0.2: a claim of purity reaches a call through its function, until it ends") {
   onnx::ModelProto model = model_with_branch();
   onnx::FunctionProto& function = *model.add_functions();

@@ -47,3 +47,10 @@ network() {
     printf "return %%v%d : i32\n}\n", size
   }'
 }
+
+# backends NAME RULES...: writes b.json, with the JSON text of each back end's rules.
+backends() {
+  local listed
+  listed=$(printf '{"name": "%s", "rules": [%s]},' "$@")
+  echo "{\"backends\": [${listed%,}]}" >b.json
+}
