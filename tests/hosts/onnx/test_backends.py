@@ -279,8 +279,7 @@ def test_slips_in_names_get_warnings_and_ops_that_the_model_lacks_do_not() -> No
     )
     assert said.splitlines() == [
         "in.onnx: warning: option 'backends': 'npu' lists 'float32', which is not an element type of this IR",
-        "in.onnx: warning: option 'backends': 'npu' lists 'abs', which matches no op of the input; "
-        "did you mean 'Abs'?",
+        "in.onnx: warning: option 'backends': 'npu' lists 'abs', which matches no op of the input; did you mean 'Abs'?",
     ]
 
 
