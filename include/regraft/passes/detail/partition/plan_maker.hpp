@@ -66,6 +66,7 @@ class plan_maker {
     const op_assignment<Host> assigned{tool_, rules_for(change, has_costs ? &placed : nullptr)};
     follow(assigned, how);
     plan_type plan = plan_with(how, change, &assigned);
+    if (assigned.has_copies()) drop_stray_groups(assigned, plan);
     if (backends_) drop_foreign_copies(assigned, plan);
     if (has_costs) give_up(costs, assigned, change, plan);
     std::erase_if(plan.refusals,
@@ -184,13 +185,35 @@ class plan_maker {
     return regraft::plan_partition(ir_, whole_program, std::cref(rules), how, values);
   }
 
-  /// A back end that does not take a copied op uses the original.
+  /// An op that the planner cannot copy after all is an ordinary member. Most were not meant to stand alone.
+  void drop_stray_groups(const op_assignment<Host>& assigned, plan_type& plan) {
+    const auto is_stray = [&](op o) {
+      return assigned.is_copied(o) && (facts_.is_quantizer(o) || (!backends_ && !is_listed(o, {})));
+    };
+    const auto needs_no_group = [&](op o) { return is_stray(o) || traits::is_constant(ir_, o); };
+    set_of<ir_type, op> gone;
+    std::erase_if(plan.groups, [&](const auto& group) {
+      if (!std::ranges::all_of(group.ops, needs_no_group) || std::ranges::none_of(group.ops, is_stray))
+        return false;
+      for (const op o : group.ops) gone.insert(o);
+      return true;
+    });
+    if (gone.empty()) return;
+    for (const op o : gone.keys()) plan.refusals.push_back({refusal_kind::unit_incomplete, o});
+    std::erase_if(plan.refused_merges, [&](const auto& refused) {
+      return gone.contains(refused.first) || gone.contains(refused.second);
+    });
+    plan.lower_bound.reset();
+  }
+
+  /// A back end that does not take a copied quantizer uses the original.
   void drop_foreign_copies(const op_assignment<Host>& assigned, plan_type& plan) {
     std::size_t dropped = 0;
     for (auto& group : plan.groups) {
       if (group.copies.empty()) continue;
       const std::size_t backend = backends_->number_of(group.key);
-      dropped += std::erase_if(group.copies, [&](op o) { return !assigned.is_copied_into(o, backend); });
+      dropped += std::erase_if(
+          group.copies, [&](op o) { return facts_.is_quantizer(o) && !assigned.is_copied_into(o, backend); });
     }
     // This brings the boundaries up to date. What it refuses, `apply` reports.
     if (dropped > 0) std::ignore = regraft::recheck(ir_, plan);
