@@ -112,8 +112,8 @@ def test_a_later_run_leaves_marked_functions_their_calls_and_what_holds_them() -
     assert groups(before, first, "partition") == [
         ("npu", ["Relu"]),
         ("npu", ["Relu"]),
-        (None, ["Neg"]),
         (None, ["Abs"]),
+        (None, ["Neg"]),
     ]
     assert transformed(before, first, first) == transformed(before, first)
 
