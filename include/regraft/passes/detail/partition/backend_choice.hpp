@@ -16,7 +16,7 @@
 #include <regraft/passes/backends.hpp>
 #include <regraft/passes/detail/partition/backend_check.hpp>
 #include <regraft/passes/detail/partition/marked_code.hpp>
-#include <regraft/passes/detail/partition/report.hpp>
+#include <regraft/passes/detail/partition/plan_context.hpp>
 #include <regraft/passes/detail/partition/rule_matcher.hpp>
 
 namespace regraft::passes::detail {
