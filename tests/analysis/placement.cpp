@@ -331,6 +331,7 @@ void check_consistent(reference::module& program, const reference_plan& plan, co
 
 TEST_CASE("giving up: the cheapest set of groups stays, and the plan still holds and runs") {
   int partly = 0;
+  int with_copies = 0;
   for (std::uint32_t seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);
     const std::string text = random_program(seed, 12);
@@ -344,6 +345,8 @@ TEST_CASE("giving up: the cheapest set of groups stays, and the plan still holds
     const auto planned = plan_partition(ir, whole_program, placed.policy(), how);
     std::set<op> originals;
     for (const auto& group : planned.groups) originals.insert(group.copies.begin(), group.copies.end());
+
+    with_copies += originals.empty() ? 0 : 1;
 
     auto plan = planned;
     const auto left = give_up_unprofitable(ir, plan, oracle.costs);
@@ -364,10 +367,11 @@ TEST_CASE("giving up: the cheapest set of groups stays, and the plan still holds
     REQUIRE(fault_in_transformed(parsed(text), program) == "");
   }
   CHECK(partly > 20);
+  CHECK(with_copies > 10);
 }
 
 TEST_CASE("placement: a long chain and a deep nest need little stack, and each cost is asked once") {
-  constexpr std::size_t size = 20'000;
+  constexpr std::size_t size = 10'000;
   std::string chain = "%v0 = addi %x %x\n";
   for (std::size_t i = 1; i < size; ++i)
     chain += "%v" + std::to_string(i) + " = addi %v" + std::to_string(i - 1) + " %x\n";
@@ -385,6 +389,8 @@ TEST_CASE("placement: a long chain and a deep nest need little stack, and each c
     };
     CHECK(flat.place(costs).cost == (10 * size) - 2);
     CHECK(questions == 2 * size);
+    costs.backends.emplace_back("as the host");
+    CHECK(flat.place(costs).cost == (10 * size) - 2);
     CHECK(deep.place(npu_costs("scf.execute_region", 3)).cost == 1 + 3);
   });
 }

@@ -19,7 +19,7 @@ namespace regraft {
 /// to the earlier back end, but a constant goes to a user's.
 ///
 /// With two back ends the cost is the minimum, found by one maximum flow. With more, it comes from a local
-/// search that takes at most 13 maximum flows for each back end.
+/// search that takes at most 13 maximum flows for each back end, and 3 in a large program.
 template <readable_ir Ir>
 [[nodiscard]] placement_report_t<Ir> place_ops(Ir& ir, scope_t<Ir> scope,
                                                const placement_options_t<Ir>& options) {

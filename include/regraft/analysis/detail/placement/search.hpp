@@ -84,9 +84,8 @@ class descent {
       : problem_(problem), at_(std::move(start)), cost_(problem.total_cost(at_)) {}
 
   /// Rounds of expansion moves, each of which lets any set of units go to one of the `targets`.
-  void expand_to(const std::vector<backend>& targets) {
-    constexpr int most_rounds = 6;
-    for (int round = 0; round < most_rounds; ++round) {
+  void expand_to(const std::vector<backend>& targets, int rounds = 6) {
+    for (int round = 0; round < rounds; ++round) {
       const wide_cost before = cost_;
       for (const backend target : targets)
         offer(fusion{problem_, at_, assignment(at_.size(), target)}.solve());
@@ -139,18 +138,26 @@ inline assignment cheapest_assignment(const placement_problem& problem) {
     return fusion{problem, assignment(problem.units(), 0), assignment(problem.units(), problem.backends - 1)}
         .solve();
   }
-  // A descent is trapped by its first moves, so two set out from opposite ends, in opposite orders.
   std::vector<std::uint32_t> targets;
   for (std::uint32_t each = 0; each < problem.backends; ++each) {
     if (each != problem.host) targets.push_back(each);
   }
   targets.push_back(problem.host);
+
+  // In a large problem every round gains a little somewhere, but nearly all is won in the first two.
+  constexpr digraph::vertex large = 1U << 14U;
   descent from_host{problem, detail::greedy_assignment(problem, true)};
+  if (problem.flow.size() > large) {
+    from_host.expand_to(targets, 2);
+    from_host.prefer_earlier();
+    return from_host.result();
+  }
+
+  // A descent is trapped by its first moves, so a second sets out from the other end, in the other order.
   from_host.expand_to(targets);
   std::reverse(targets.begin(), targets.end() - 1);
   descent from_cheapest{problem, detail::greedy_assignment(problem, false)};
   from_cheapest.expand_to(targets);
-
   descent& better = from_cheapest.cost() < from_host.cost() ? from_cheapest : from_host;
   better.prefer_earlier();
   return better.result();
