@@ -35,10 +35,7 @@ void warn_of_nested_calls(const onnx::ModelProto& host_step, const split_model& 
 }  // namespace
 
 exporter::exporter(export_request wish, onnx::ModelProto& model, driver::tool_files& files)
-    : wish_(std::move(wish)), model_(model), files_(files), origin_{model.ir_version()} {
-  for (const onnx::FunctionProto& function : model.functions())
-    origin_.functions.insert(name_of_function(function.domain(), function.name()));
-}
+    : wish_(std::move(wish)), model_(model), files_(files), origin_(read_origin(model)) {}
 
 failure exporter::reserve() { return with_context(find_folder()); }
 

@@ -87,8 +87,7 @@ class model_splitter {
       for (const std::string& result : node.output()) names_.keep(result);
     }
     for (const auto& info : model_.graph().value_info()) split_.value_info[info.name()] = info;
-    for (auto& [value, type] : infer_types(view_.base(), model_, {}))
-      split_.types[std::string{ir::name_of(value)}] = std::move(type);
+    split_.types = origin_.types;
     // A later step may read an output, and a runtime holds it to its shape there. So what is inferred comes
     // before what is declared, which may have held only for an exporter's sample.
     for (const onnx::ValueInfoProto& output : model_.graph().output()) {
@@ -145,6 +144,17 @@ failure why_indivisible(const onnx_adapter& adapter, const onnx::ModelProto& mod
 }
 
 }  // namespace
+
+model_origin read_origin(onnx::ModelProto& model) {
+  model_origin origin{model.ir_version()};
+  for (const onnx::FunctionProto& function : model.functions())
+    origin.functions.insert(name_of_function(function.domain(), function.name()));
+  const onnx_adapter adapter{model};
+  if (adapter.error()) return origin;
+  for (auto& [value, type] : infer_types(adapter, model, {}))
+    origin.types[std::string{onnx_adapter::name_of(value)}] = std::move(type);
+  return origin;
+}
 
 failure split_into_steps(onnx::ModelProto& model, const model_origin& origin,
                          const std::string& default_backend, split_model& split) {

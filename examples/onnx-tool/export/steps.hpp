@@ -25,11 +25,19 @@ inline function_name name_of_function(const std::string& domain, const std::stri
   return {domain == "ai.onnx" ? std::string{} : domain, name};
 }
 
-/// What partitioning changes about a model, as it was before.
+using types_by_name = std::unordered_map<std::string, onnx::TypeProto>;
+
+/// What must be read before a model is partitioned.
 struct model_origin {
   std::int64_t ir_version = 0;
   std::set<function_name> functions{};
+  /// Of the main graph's values, as far as they are known. A call's results keep these names, and inference
+  /// finds less behind a call.
+  types_by_name types{};
 };
+
+/// The model's nodes must be in topological order. It is not changed.
+model_origin read_origin(onnx::ModelProto& model);
 
 /// One of the two is set. The tensor itself may have another name.
 struct step_weight {
@@ -60,8 +68,7 @@ struct split_model {
   std::vector<std::string> outputs;
   /// The inputs that have an initializer.
   std::set<std::string> optional_inputs;
-  /// As far as they are known.
-  std::unordered_map<std::string, onnx::TypeProto> types;
+  types_by_name types;
   /// What the main graph and the inlined functions declare.
   std::unordered_map<std::string, onnx::ValueInfoProto> value_info;
   /// The functions that have a back end.
@@ -71,8 +78,7 @@ struct split_model {
 };
 
 /// Each call in the main graph of a function that has a back end is a step, and all else goes to the host. A
-/// function that `origin` lacks and that is not marked has `default_backend`. The model's nodes must be in
-/// topological order. It is not changed.
+/// function that `origin` lacks and that is not marked has `default_backend`. The model is not changed.
 [[nodiscard]] failure split_into_steps(onnx::ModelProto& model, const model_origin& origin,
                                        const std::string& default_backend, split_model& split);
 

@@ -65,6 +65,17 @@ def test_the_plan_lists_the_steps_in_order() -> None:
         assert not part.functions
 
 
+def test_a_file_of_back_ends_names_the_steps_in_this_run_and_in_a_later_one() -> None:
+    rules = [{"name": "npu", "rules": [{"ops": ["Relu"]}]}, {"name": "dsp", "rules": [{"ops": ["Sin"]}]}]
+    Path("b.json").write_text(json.dumps({"backends": rules}))
+    before = model("{ a = Relu(x) b = Sin(a) c = Cos(b) y = Abs(c) }")
+    plan = export(before, "--backends b.json -o whole.onnx")
+    assert layout(plan) == ["npu: Relu", "dsp: Sin", "host: Cos Abs"]
+    plan = export(onnx.load("whole.onnx"), "--ops Cos --name gpu")
+    assert layout(plan) == ["npu: Relu", "dsp: Sin", "gpu: Cos", "host: Abs"]
+    assert "it is the back ends file" in tool("partition --backends b.json in.onnx -o ./b.json", 1)
+
+
 def test_the_host_takes_as_few_steps_as_it_can() -> None:
     plan = export(
         model("{ k = Constant<value_float = 2.0>() s = Sin(x) a = Mul(x, k) c = Cos(a) y = Sub(s, c) }")
@@ -186,6 +197,11 @@ def test_sequences_and_optionals_cross() -> None:
     plan = export(before, "--ops OptionalGetElement,SequenceInsert")
     kinds = {each.name: each.type.WhichOneof("value") for each in steps(plan)[1].graph.input}
     assert kinds == {"s": "sequence_type", "o": "optional_type"}
+
+
+def test_a_sequence_of_unknown_length_leaves_a_group() -> None:
+    before = model("{ s = SequenceConstruct(x, x, x, x) t = SequenceErase(s, n) y = SequenceAt(t, n) }")
+    assert layout(export(before, "--ops SequenceErase"))[1] == "outlined: SequenceErase"
 
 
 def test_dimensions_keep_their_names() -> None:
