@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include <regraft/analysis/detail/partition/boundary_counts.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/detail/partition/group_tally.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {
@@ -23,9 +23,8 @@ class budgets {
  public:
   budgets(const partition_options<Op>& options, const call_limits& limits)
       : options_(options),
-        limits_{std::min(options.max_inputs, limits.max_inputs),
-                std::min(options.max_outputs, limits.max_outputs)},
-        counts_matter_(limits_ != call_limits{} || options.admit),
+        limits_{limits.max_inputs, std::min(options.max_outputs, limits.max_outputs)},
+        counts_matter_(limits_ != call_limits{} || options.max_inputs != unlimited || options.admit),
         limit_merges_(counts_matter_ || options.max_ops != unlimited || options.max_weight != unlimited) {}
 
   /// Every vertex becomes a group of its own.
@@ -37,6 +36,31 @@ class budgets {
 
   /// If not, none of the three members for a merge need be called.
   [[nodiscard]] bool limit_merges() const { return limit_merges_; }
+
+  /// Whether inputs or outputs may stop a merge.
+  [[nodiscard]] bool limit_boundaries() const { return counts_matter_; }
+
+  /// Why these ops together cannot be a group, if they are enough for one. It needs no `reset`.
+  std::optional<refusal_kind> check_whole(const group_tally& group) {
+    summary_ = {.ops = group.ops(), .weight = group.weight(), .key = group.key()};
+    if (const auto kind = check_size()) return kind;
+    if (const auto kind = check_boundary(group.boundary())) return kind;
+    if (!is_admitted()) return refusal_kind::declined;
+    return std::nullopt;
+  }
+
+  /// At least so many groups are needed to hold these ops. An input or output of them all is one of some
+  /// group.
+  [[nodiscard]] std::size_t groups_needed_for(const group_tally& all) const {
+    const auto parts = [](std::uint64_t total, std::uint64_t most) {
+      return static_cast<std::size_t>(total == 0 || most == 0 ? 0 : ((total - 1) / most) + 1);
+    };
+    const auto boundary = all.boundary();
+    return std::max({parts(all.ops(), options_.max_ops), parts(all.weight(), options_.max_weight),
+                     parts(boundary.inputs - boundary.free_inputs, options_.max_inputs),
+                     parts(boundary.inputs, limits_.max_inputs),
+                     parts(boundary.outputs, limits_.max_outputs)});
+  }
 
   /// Why an op that has merged with nothing cannot be a group.
   std::optional<refusal_kind> check_alone(vertex v) {
@@ -50,7 +74,8 @@ class budgets {
 
   /// Which budget the union of two groups, with so many ops in all, would exceed.
   std::optional<refusal_kind> check_merge(vertex a, vertex b, std::size_t ops) {
-    summary_ = {.ops = ops, .weight = weights_.empty() ? ops : joint_weight(a, b), .key = key_of(a)};
+    const std::uint64_t weight = weights_.empty() ? ops : detail::joint_weight(weights_[a], weights_[b]);
+    summary_ = {.ops = ops, .weight = weight, .key = key_of(a)};
     if (const auto kind = check_size()) return kind;
     return counts_matter_ ? check_boundary(counts_.of_union(a, b)) : std::nullopt;
   }
@@ -72,11 +97,6 @@ class budgets {
  private:
   [[nodiscard]] std::string_view key_of(vertex v) const { return problem_->key_names[problem_->keys[v]]; }
 
-  /// Saturates, since the weights are the caller's.
-  [[nodiscard]] std::uint64_t joint_weight(vertex a, vertex b) const {
-    return weights_[a] + std::min(weights_[b], std::numeric_limits<std::uint64_t>::max() - weights_[a]);
-  }
-
   [[nodiscard]] std::optional<refusal_kind> check_size() const {
     if (summary_.ops > options_.max_ops) return refusal_kind::too_many_ops;
     if (summary_.weight > options_.max_weight) return refusal_kind::too_heavy;
@@ -85,15 +105,16 @@ class budgets {
 
   /// Also completes the summary.
   std::optional<refusal_kind> check_boundary(boundary_counts::totals totals) {
-    summary_.inputs = totals.inputs;
+    summary_.inputs = totals.inputs - totals.free_inputs;
     summary_.outputs = totals.outputs;
-    if (summary_.inputs > limits_.max_inputs) return refusal_kind::too_many_inputs;
+    if (summary_.inputs > options_.max_inputs || totals.inputs > limits_.max_inputs)
+      return refusal_kind::too_many_inputs;
     if (summary_.outputs > limits_.max_outputs) return refusal_kind::too_many_outputs;
     return std::nullopt;
   }
 
   const partition_options<Op>& options_;
-  call_limits limits_;  // The caller's or the IR's, whichever are tighter.
+  call_limits limits_;  // The IR's, which count free inputs too; of outputs, the caller's if that is tighter.
   bool counts_matter_;
   bool limit_merges_;
   const cluster_problem* problem_ = nullptr;

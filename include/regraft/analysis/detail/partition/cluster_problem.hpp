@@ -31,6 +31,8 @@ struct cluster_problem {
   std::vector<vertex> constants;  ///< The candidates that are constants, in order.
   /// The size of a value, by its number. It may be slow. Set only with `merge_unrelated`.
   std::function<std::uint64_t(std::uint32_t)> bytes_of;
+
+  [[nodiscard]] bool is_candidate(vertex v) const { return v != no_index && keys[v] != no_index; }
 };
 
 struct cluster_solution {

@@ -7,16 +7,19 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <range/v3/view/enumerate.hpp>
 
-#include <regraft/analysis/detail/graph_search.hpp>
 #include <regraft/analysis/detail/partition/barriers.hpp>
 #include <regraft/analysis/detail/partition/budgets.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/analysis/detail/partition/contraction.hpp>
+#include <regraft/analysis/detail/partition/required_merges.hpp>
+#include <regraft/analysis/detail/partition/solution_lists.hpp>
+#include <regraft/analysis/detail/partition/vertex_sets.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
@@ -49,27 +52,40 @@ class clustering {
   clustering(const partition_options<Op>& options, const call_limits& limits, Checker& checker)
       : options_(options), checker_(checker), budgets_(options, limits) {}
 
-  /// Takes the key from each vertex that it leaves out.
+  /// Takes the key from each vertex that it leaves out. Only once.
   cluster_solution solve(const digraph& graph, cluster_problem& problem) {
     graph_ = &graph;
     problem_ = &problem;
-    solution_ = {};
-    history_.clear();
+    keeps_history_ = !problem.required.empty() || options_.min_ops > 2;
     for (std::size_t round = 0;; ++round) {
       const bool may_retry = round < max_retries;
-      drop_ops_without_partner(may_retry);
-      merge_all();
+      detail::drop_ops_without_partner(problem, solution_, may_retry);
+      const auto earlier_merges = std::exchange(history_, {});
+      start_round();
+      merge_hulls();
+      repeat(earlier_merges);
+      finish_round();
       if (!drop_ops_apart_from_partner() && !drop_unfit_groups(may_retry)) break;
     }
-    std::vector<vertex> names(graph.size());
-    for (vertex v = 0; v < names.size(); ++v)
-      names[v] = problem.keys[v] != no_index ? groups_.find(v) : no_index;
-    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
-    std::erase_if(solution_.refused,
-                  [&](const refused_pair& r) { return !is_candidate(r.first) || !is_candidate(r.second); });
-    keep_distinct(solution_.refused, [&](vertex v) { return names[v]; });
-    list_members(names);
-    return std::move(solution_);
+    return finish();
+  }
+
+  /// The same in one round, which first merges each set of the proposal as far as it may. That has every
+  /// vertex, in a topological order. None if a required merge fails, or the policy cuts a group over a
+  /// budget.
+  std::optional<cluster_solution> solve_from(const digraph& graph, cluster_problem& problem,
+                                             const vertex_sets& proposal) {
+    graph_ = &graph;
+    problem_ = &problem;
+    order_ = proposal.members;
+    start_round();
+    for (std::uint32_t i = 0; i < proposal.size(); ++i) {
+      if (!merge_proposed(proposal[i])) return std::nullopt;
+    }
+    finish_round();
+    if (drop_ops_apart_from_partner()) return std::nullopt;
+    drop_unfit_groups(false);
+    return finish();
   }
 
  private:
@@ -83,60 +99,26 @@ class clustering {
     std::uint32_t grown = 0;  // The time of its last merge.
   };
 
-  [[nodiscard]] bool is_candidate(vertex v) const { return v != no_index && problem_->keys[v] != no_index; }
+  [[nodiscard]] bool is_candidate(vertex v) const { return problem_->is_candidate(v); }
 
-  void list_members(const std::vector<vertex>& names) {
-    auto& starts = solution_.starts;
-    std::vector<std::uint32_t> places(names.size(), no_index);  // Of each group's next member.
-    solution_.members.resize(names.size());
-    for (vertex v = 0; v < names.size(); ++v) {
-      if (names[v] == no_index) continue;
-      auto& place = places[names[v]];
-      if (place == no_index) {
-        place = starts.back();
-        starts.push_back(place + states_[names[v]].size);
-      }
-      solution_.members[place++] = v;
-    }
+  cluster_solution finish() {
+    std::vector<vertex> names(graph_->size());
+    drop_groups_of_constants(names);
+    for (vertex v = 0; v < names.size(); ++v)
+      names[v] = problem_->keys[v] != no_index ? groups_.find(v) : no_index;
+    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
+    detail::fill_lists(solution_, names, [&](vertex group) { return states_[group].size; });
+    return std::move(solution_);
   }
 
   // Leaving ops out
-
-  void give_up(std::uint32_t requirement) {
-    problem_->keys[problem_->required[requirement].op] = no_index;
-    solution_.unmet.push_back(requirement);
-  }
-
-  /// Leaves out each op whose required partner is left out, and so on. With no retries left, it leaves out
-  /// every op that requires a merge.
-  void drop_ops_without_partner(bool may_retry) {
-    const auto& required = problem_->required;
-    if (required.empty()) return;
-    // Each requirement is a vertex too, after the ops, on the way from its partner to its op.
-    const vertex op_count = graph_->size();
-    std::vector<digraph::edge> edges;
-    std::vector<vertex> left_out;
-    for (const auto [i, each] : ranges::views::enumerate(required)) {
-      if (!is_candidate(each.op)) continue;
-      const auto index = static_cast<std::uint32_t>(i);
-      if (may_retry && is_candidate(each.partner)) {
-        edges.insert(edges.end(), {{each.partner, op_count + index}, {op_count + index, each.op}});
-      } else {
-        give_up(index);
-        left_out.push_back(each.op);
-      }
-    }
-    detail::for_each_tree_edge(digraph{op_count + required.size(), edges}, left_out, [&](digraph::edge step) {
-      if (step.from >= op_count) give_up(step.from - op_count);
-    });
-  }
 
   /// True if some op has not ended up with its required partner.
   bool drop_ops_apart_from_partner() {
     const auto before = solution_.unmet.size();
     for (const auto [i, each] : ranges::views::enumerate(problem_->required)) {
       if (is_candidate(each.op) && groups_.find(each.op) != groups_.find(each.partner))
-        give_up(static_cast<std::uint32_t>(i));
+        detail::give_up(static_cast<std::uint32_t>(i), *problem_, solution_);
     }
     return solution_.unmet.size() > before;
   }
@@ -161,6 +143,15 @@ class clustering {
     return dissolved;
   }
 
+  /// `counts` has a zero for each vertex.
+  void drop_groups_of_constants(std::vector<std::uint32_t>& counts) {
+    for (const vertex v : problem_->constants) ++counts[groups_.find(v)];
+    for (const vertex v : problem_->constants) {
+      const vertex group = groups_.find(v);
+      if (is_candidate(v) && counts[group] == states_[group].size) drop(v, refusal_kind::only_constants);
+    }
+  }
+
   void drop(vertex v, refusal_kind kind) {
     problem_->keys[v] = no_index;
     solution_.dropped.push_back({v, kind});
@@ -168,10 +159,7 @@ class clustering {
 
   // The passes of one round
 
-  void merge_all() {
-    const auto earlier_merges = std::exchange(history_, {});
-    start_round();
-    repeat(earlier_merges);
+  void finish_round() {
     merge_required();
     merge_producers();
     retry_until_stable();
@@ -183,15 +171,57 @@ class clustering {
 
   void start_round() {
     barriers_.reset(*graph_, problem_->keys);
-    groups_.reset(*graph_);
+    groups_.reset(*graph_, order_);
     now_ = 0;
-    keeps_history_ = !problem_->required.empty() || options_.min_ops > 2;
     border_ops_.clear();
     states_.assign(graph_->size(), {});
     budgets_.reset(*problem_);
     checker_.reset();
     solution_.refused.clear();
     waiting_.clear();
+  }
+
+  /// A hull is judged as a whole, since a part of it may have more inputs or outputs. If it is then merged
+  /// only in part, one of its required merges has failed, and there will be another round.
+  void merge_hulls() {
+    if (problem_->required.empty()) return;
+    detail::offer_hulls(*graph_, *problem_, [&](std::span<const vertex> hull) {
+      const auto key = problem_->keys[hull.front()];
+      const auto is_free = [&](vertex v) {
+        return problem_->keys[v] == key && states_[groups_.find(v)].size == 1;
+      };
+      return key != no_index && std::ranges::all_of(hull, is_free) && fits(hull) &&
+             merge_whole(hull) == hull.size();
+    });
+  }
+
+  /// What cannot be one group is cut into runs. False if that leaves a group over a budget.
+  bool merge_proposed(std::span<const vertex> set) {
+    if (set.size() == 1) return true;
+    const std::size_t merged = fits(set) ? merge_whole(set) : 1;
+    if (merged > 1 && merged < set.size() && !fits(set.first(merged))) return false;
+    for (std::size_t i = merged; i < set.size(); ++i) {
+      refused_pair pair{set[i - 1], set[i], 0, {}};
+      try_merge(pair, groups_.find(set[i - 1]), set[i]);
+    }
+    return true;
+  }
+
+  /// Merges lone ops, in a topological order, whatever the budgets say. Gives how many are in the first one's
+  /// group.
+  std::size_t merge_whole(std::span<const vertex> ops) {
+    for (std::size_t i = 1; i < ops.size(); ++i) {
+      refused_pair pair{ops[i - 1], ops[i], 0, {}};
+      if (!try_merge<false>(pair, groups_.find(ops[i - 1]), ops[i])) return i;
+    }
+    return ops.size();
+  }
+
+  bool fits(std::span<const vertex> ops) {
+    if (!budgets_.limit_merges()) return true;
+    if (!tally_) tally_.emplace(*problem_);
+    tally_->assign(ops);
+    return !budgets_.check_whole(*tally_);
   }
 
   void repeat(const std::vector<digraph::edge>& merges) {
@@ -246,6 +276,7 @@ class clustering {
   }
 
   /// Offers each op to the last one with its key that shares an input with it, and then to the last of all.
+  /// A constant joins only its users.
   void merge_neighbours() {
     const auto follow = [&](vertex& last, vertex v) {
       if (last != no_index && problem_->keys[last] == problem_->keys[v]) offer(last, v);
@@ -263,8 +294,11 @@ class clustering {
     if (options_.merge_unrelated) {
       vertex last = no_index;
       std::vector<vertex> candidates;
-      for (vertex v = 0; v < graph_->size(); ++v) {
-        if (is_candidate(v)) candidates.push_back(v);
+      for (vertex i = 0; i < graph_->size(); ++i) {
+        const vertex v = order_.empty() ? i : order_[i];
+        if (!is_candidate(v) || (!candidates.empty() && groups_.find(candidates.back()) == groups_.find(v)))
+          continue;
+        if (!std::ranges::binary_search(problem_->constants, v)) candidates.push_back(v);
       }
       for (const vertex v : by_key(std::move(candidates))) follow(last, v);
       retry_until_stable();
@@ -288,7 +322,7 @@ class clustering {
   void retry_until_stable() {
     for (bool again = true; again;) {
       const auto start = now_;
-      keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
+      detail::keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
       retry_waiting();
       std::ranges::reverse(waiting_);
       retry_waiting();
@@ -304,17 +338,6 @@ class clustering {
       if (a == b || std::max(states_[a].grown, states_[b].grown) <= pair.time) continue;
       try_merge(pair, a, b);
     }
-  }
-
-  /// Keeps the first entry for each pair of groups that are still apart.
-  template <std::invocable<vertex> GroupOf>
-  static void keep_distinct(std::vector<refused_pair>& pairs, GroupOf group_of) {
-    handle_set<std::uint64_t, std::hash<std::uint64_t>> seen;
-    std::erase_if(pairs, [&](const refused_pair& pair) {
-      const std::uint64_t a = group_of(pair.first);
-      const std::uint64_t b = group_of(pair.second);
-      return a == b || !seen.insert((std::min(a, b) << 32U) | std::max(a, b)).second;
-    });
   }
 
   // One merge
@@ -347,16 +370,17 @@ class clustering {
   }
 
   /// Merges the pair's groups, `a` and `b`, or notes in it why not. The cheap questions come first.
+  template <bool WithinBudgets = true>
   bool try_merge(refused_pair& pair, vertex a, vertex b) {
     if (problem_->keys[a] != problem_->keys[b]) return refuse(pair, refusal_kind::different_keys, no_index);
     if (barriers_.separate(a, b)) return refuse(pair, refusal_kind::path_between, no_index);
     if (budgets_.limit_merges()) {
       const auto kind = budgets_.check_merge(a, b, states_[a].size + states_[b].size);
-      if (kind) return refuse(pair, *kind, budgets<Op>::is_final(*kind) ? no_index : now_);
+      if (WithinBudgets && kind) return refuse(pair, *kind, budgets<Op>::is_final(*kind) ? no_index : now_);
     }
     if (!groups_.can_merge(a, b)) return refuse(pair, refusal_kind::path_between, now_);
     if (!checker_.try_merge(groups_, a, b)) return refuse(pair, refusal_kind::constraint_blocked, now_);
-    if (budgets_.limit_merges() && !budgets_.is_admitted()) {
+    if (WithinBudgets && budgets_.limit_merges() && !budgets_.is_admitted()) {
       checker_.undo();
       return refuse(pair, refusal_kind::declined, now_);
     }
@@ -376,6 +400,8 @@ class clustering {
   const digraph* graph_ = nullptr;
   cluster_problem* problem_ = nullptr;
   cluster_solution solution_;
+  std::span<const vertex> order_;  // Of a proposal.
+  std::optional<group_tally> tally_;
 
   contraction groups_;
   barriers barriers_;

@@ -32,9 +32,10 @@ class contraction {
 
  public:
   /// Every vertex becomes a group of its own. Every edge must point forwards, and the graph must live on.
-  void reset(const digraph& graph) {
+  /// If a topological `order` is given, the groups start in that one.
+  void reset(const digraph& graph, std::span<const vertex> order = {}) {
     const vertex size = graph.size();
-    order_.reset(size);
+    order.empty() ? order_.reset(size) : order_.reset(order);
     sets_.reset(size);
     graph_ = &graph;
     is_loaded_ = false;

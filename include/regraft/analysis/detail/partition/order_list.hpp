@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
@@ -25,6 +26,21 @@ class order_list {
                    .previous = v == 0 ? head_ : v - 1,
                    .next = v == head_ ? 0 : v + 1};
     }
+  }
+
+  /// The sequence `order`, which has each of 0, 1, ... once.
+  void reset(std::span<const vertex> order) {
+    head_ = static_cast<vertex>(order.size());
+    nodes_.assign(order.size() + 1, {});
+    const std::uint64_t gap = whole_circle / nodes_.size();
+    vertex last = head_;
+    for (const vertex v : order) {
+      nodes_[v] = {.label = nodes_[last].label + gap, .previous = last};
+      nodes_[last].next = v;
+      last = v;
+    }
+    nodes_[last].next = head_;
+    nodes_[head_].previous = last;
   }
 
   /// Smaller for an earlier vertex. Good until the next move.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <regraft/analysis/detail/partition/clustering.hpp>
+#include <regraft/analysis/detail/partition/fewest/fewest_groups.hpp>
 
 namespace regraft::detail {
 
@@ -10,6 +11,7 @@ template <handle Op, merge_checker Checker>
 cluster_solution solve_block(const digraph& graph, cluster_problem& problem,
                              const partition_options<Op>& options, const call_limits& limits,
                              Checker& checker) {
+  if (options.merge_unrelated) return fewest_groups{graph, problem, options, limits, checker}.solve();
   return clustering{options, limits, checker}.solve(graph, problem);
 }
 
