@@ -183,6 +183,8 @@ void add_partition_rows(row_list& rows) {
   add("uses from anywhere", flat_function(far_uses, million), 0);
   add("a random graph", flat_function(random_uses, million), 0);
   add("at most 8 inputs", flat_function(near_uses, million), 0, {.max_inputs = 8});
+  add("fewest groups, a million ops", flat_function(near_uses, million), 1.0 / 30, {.merge_unrelated = true});
+  add("fewest groups, a random graph", flat_function(random_uses, million), 0, {.merge_unrelated = true});
 }
 
 }  // namespace regraft::bench

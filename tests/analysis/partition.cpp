@@ -20,6 +20,7 @@
 #include "support/both_ways.hpp"
 #include "support/heap_meter.hpp"
 #include "support/plan_checker.hpp"
+#include "support/random_graph.hpp"
 #include "support/snippets.hpp"
 
 namespace regraft::test::plan_tests {
@@ -27,48 +28,8 @@ namespace {
 
 using op = reference::op*;
 
-/// A number that depends only on where the op stands in the text, so that every copy of a program agrees.
-std::uint32_t lot(op subject, std::uint32_t salt) {
-  return static_cast<std::uint32_t>((((subject->source.line * 131ULL) + salt) * 0x9E3779B97F4A7C15ULL) >>
-                                    40U);
-}
-
-/// One block of arithmetic, loads, stores and conditionals, with uses both near and far.
-std::string random_graph(std::uint32_t seed, std::uint32_t size) {
-  std::mt19937 random{seed};
-  const auto below = [&](std::uint32_t bound) { return static_cast<std::uint32_t>(random() % bound); };
-  const std::uint32_t reach = 2 + below(size);
-  const std::uint32_t effect_odds = 6 + below(40);
-  std::string text = R"(^bb0(%v0: i32, %v1: i32, %v2: i32):
-    %cell = "memref.alloc"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
-    "memref.store"(%v0, %cell) : (i32, memref<i32>) -> ()
-    %go = "arith.cmpi"(%v1, %v2) <{predicate = 2 : i64}> : (i32, i32) -> i1
-  )";
-  for (std::uint32_t i = 3; i < size; ++i) {
-    const auto earlier = [&] {
-      return "%v" + std::to_string(i - 1 - below(std::min(i, below(8) == 0 ? i : reach)));
-    };
-    const std::string a = earlier();
-    const std::string b = earlier();
-    const std::uint32_t kind = below(effect_odds);
-    if (kind == 0) text.append("\"memref.store\"(").append(a).append(", %cell) : (i32, memref<i32>) -> ()\n");
-    text.append("%v").append(std::to_string(i));
-    if (kind == 1) {
-      text.append(" = \"memref.load\"(%cell) : (memref<i32>) -> i32\n");
-    } else if (kind == 2) {
-      text.append(" = \"scf.if\"(%go) ({\n%n = \"arith.muli\"(").append(a).append(", ").append(a);
-      text.append(") : (i32, i32) -> i32\n\"scf.yield\"(%n) : (i32) -> ()\n}, {\n\"scf.yield\"(").append(b);
-      text.append(") : (i32) -> ()\n}) : (i1) -> i32\n");
-    } else if (kind == 3) {
-      text.append(" = \"arith.constant\"() <{value = 7 : i32}> : () -> i32\n");
-    } else {
-      text.append(" = \"arith.subi\"(").append(a).append(", ").append(b).append(") : (i32, i32) -> i32\n");
-    }
-  }
-  text += "\"func.return\"(%v" + std::to_string(size - 1) + ", %v" + std::to_string(size - 2) +
-          ") : (i32, i32) -> ()";
-  return function("main", "(i32, i32, i32) -> (i32, i32)", text);
-}
+using graphs::lot;
+using graphs::random_graph;
 
 reference_options random_options(std::mt19937& random) {
   const auto sometimes = [&] { return random() % 4 == 0; };
@@ -103,12 +64,6 @@ reference_policy random_policy(std::uint32_t rejected_one_in, bool constrains) {
         }
         return true;
       });
-}
-
-bool uses_result_of(op user, op producer) {
-  return std::ranges::any_of(reference::ops_under(*user), [&](op inner) {
-    return std::ranges::any_of(inner->operands, [&](auto* v) { return v->producer == producer; });
-  });
 }
 
 void check_refused_merges_name_a_use(const reference_plan& plan) {
@@ -348,6 +303,7 @@ using pair = std::array<std::uint32_t, 2>;
 pair chain(std::uint32_t i) { return {i - 1, i - 1}; }
 pair fan(std::uint32_t i) { return {std::min(i - 1, 1U), 0}; }
 pair diamonds(std::uint32_t i) { return i % 3 == 0 ? pair{i - 1, i - 2} : pair{i - (i % 3), i - (i % 3)}; }
+pair side_by_side(std::uint32_t i) { return {i - std::min(i, 61U), i - std::min(i, 61U)}; }
 pair far_uses(std::uint32_t i) { return {i - 1, static_cast<std::uint32_t>((i * 2654435761ULL >> 8U) % i)}; }
 
 TEST_CASE("planning a large block takes under 250 bytes an op") {
@@ -358,13 +314,22 @@ TEST_CASE("planning a large block takes under 250 bytes an op") {
     reference_options options;
     std::size_t groups;  // Zero if it is not known.
   };
-  const std::array<shape, 7> shapes{{{"arith.addi", chain, {}, large / 100},
-                                     {"arith.addi", fan, {}, 1},
-                                     {"arith.addi", diamonds, {}, 0},
-                                     {"test.effect", fan, {}, large / 100},
-                                     {"arith.addi", far_uses, {}, large / 100},
-                                     {"arith.addi", chain, {.max_ops = 9}, 11 * large / 100},
-                                     {"arith.addi", diamonds, {.max_inputs = 4, .max_outputs = 4}, 0}}};
+  const reference_options fewest{.merge_unrelated = true};
+  const reference_options three_keys{.key = [](op o) { return std::to_string(o->id * 2654435761U % 7 % 3); },
+                                     .merge_unrelated = true};
+  const std::array<shape, 12> shapes{
+      {{"arith.addi", chain, {}, large / 100},
+       {"arith.addi", fan, {}, 1},
+       {"arith.addi", diamonds, {}, 0},
+       {"test.effect", fan, {}, large / 100},
+       {"arith.addi", far_uses, {}, large / 100},
+       {"arith.addi", chain, {.max_ops = 9}, 11 * large / 100},
+       {"arith.addi", diamonds, {.max_inputs = 4, .max_outputs = 4}, 0},
+       {"arith.addi", far_uses, fewest, large / 100},
+       {"arith.addi", fan, three_keys, 3},
+       {"arith.addi", side_by_side, fewest, 0},
+       {"arith.addi", side_by_side, three_keys, 0},
+       {"arith.addi", side_by_side, {.max_ops = 50, .merge_unrelated = true}, 0}}};
   for (const shape& each : shapes) {
     CAPTURE(&each - shapes.data());
     auto program = large_block(each.op_name, each.operands);

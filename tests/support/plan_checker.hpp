@@ -25,6 +25,13 @@ using op_list = std::vector<reference::op*>;
 /// A predicate is a policy that derives nothing.
 using reference_policy = policy_set<reference::op*, constraint>;
 
+/// At any depth.
+inline bool uses_result_of(reference::op* user, reference::op* producer) {
+  return std::ranges::any_of(reference::ops_under(*user), [&](reference::op* inner) {
+    return std::ranges::any_of(inner->operands, [&](auto* v) { return v->producer == producer; });
+  });
+}
+
 class plan_checker {
   using op = reference::op*;
   using value = reference::value*;
@@ -47,6 +54,8 @@ class plan_checker {
     for (const auto& refused : plan_.refused_merges) check_refused_merge(refused, path_of);
     check_every_op_is_accounted_for();
     check_maximal();
+    CHECK(plan_.lower_bound.has_value() == options_.merge_unrelated);
+    CHECK(plan_.lower_bound.value_or(0) <= plan_.groups.size());
   }
 
  private:
@@ -54,12 +63,6 @@ class plan_checker {
     op_list all;
     for (op each = member->parent->first; each != nullptr; each = each->next) all.push_back(each);
     return all;
-  }
-
-  static bool uses_result_of(op user, op producer) {
-    return std::ranges::any_of(reference::ops_under(*user), [&](op inner) {
-      return std::ranges::any_of(inner->operands, [&](value v) { return v->producer == producer; });
-    });
   }
 
   /// The later ops of the block that must follow this one, found pair by pair.
@@ -161,6 +164,7 @@ class plan_checker {
   void check_group(const op_group_t<reference::adapter>& group) {
     const op_set members = unit_of(group.ops.front());
     CHECK(members.size() >= options_.min_ops);
+    CHECK(!std::ranges::all_of(members, [](op member) { return member->name == "arith.constant"; }));
     REQUIRE(objections_to(members).empty());
     const auto [inputs, outputs] = boundary_of(members);
     auto levels = *constraints_of(members);
@@ -218,6 +222,8 @@ class plan_checker {
         return options_.min_ops > 1;
       case refusal_kind::copied_instead:
         return options_.target.clone_constants && subject->name == "arith.constant";
+      case refusal_kind::only_constants:
+        return subject->name == "arith.constant";
       case refusal_kind::frame_bound:
         return std::ranges::count(reference::ops_under(*subject), *refused.witness) == 1 &&
                ir_.is_frame_bound(*refused.witness);
