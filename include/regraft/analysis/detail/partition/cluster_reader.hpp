@@ -55,6 +55,7 @@ class cluster_reader {
     problem_.values.values.reserve(ops.size() + (ops.size() / 8) + few);
     problem_.values.values.resize(ops.size());
     problem_.values.touches.reserve(2 * ops.size());
+    notes_.clear();
     notes_.reserve(problem_.values.values.capacity());
     notes_.resize(ops.size());
     lister_.clear();
