@@ -2,6 +2,7 @@
 #include "driver/backends_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -163,8 +164,10 @@ struct entry {
     return text;
   }
 
+  /// Some programs write every number with a point.
   [[nodiscard]] std::uint64_t whole_number() const {
-    expect(value->is_number_unsigned(), "a whole number");
+    const double number = value->is_number() ? value->get<double>() : -1;
+    expect(0 <= number && number < 0x1p53 && number == std::floor(number), "a whole number");
     return value->get<std::uint64_t>();
   }
 };

@@ -66,7 +66,7 @@ def test_absent_operands_and_results_meet_every_condition() -> None:
     before = model(
         '(float[2] x) => (float[2] y) <float top = {0.5}> { a = Clip(x, "", top) y, "" = Dropout(a) }'
     )
-    rule = {"ops": ["*"], "types": ["float"], "constant_inputs": [1, 2, 7], "static_shapes": True}
+    rule = {"ops": ["*"], "types": ["float"], "constant_inputs": [1, 2.0, 7], "static_shapes": True}
     assert groups(before, described(npu=[rule])) == [("npu", ["Clip", "Dropout"])]
 
 
