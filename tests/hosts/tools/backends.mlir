@@ -58,7 +58,7 @@ func.func @f() {
 }
 // -----
 // Attributes compare as numbers, strings and lists, however they are written.
-// RUN: backends npu '{"ops": ["*"], "attributes": {"a": [1, 0.1, "x y", [2, 2], ["p", 3], [], "#test.mode<fast>"]}}'
+// RUN: backends npu '{"ops": ["*"], "attributes": {"a": [1, 0.1, "x y", [2, 2], ["p", 3], [], "#my.mode<fast>"]}}'
 // RUN: both 'regraft-partition{backends=b.json}' $s && count 13 'call @npu_' out && check <out
 // CHECK: func.func @f
 // CHECK-COUNT-6: test.no
@@ -76,7 +76,7 @@ func.func @f() {
   "test.yes"() {a = [2, 2 : i8]} : () -> ()
   "test.yes"() {a = ["p", 3]} : () -> ()
   "test.yes"() {a = dense<2> : tensor<2xi64>} : () -> ()
-  "test.yes"() {a = #test.mode<fast>} : () -> ()
+  "test.yes"() {a = #my.mode<fast>} : () -> ()
   "test.no"() : () -> ()
   "test.no"() {a = "1"} : () -> ()
   "test.no"() {a = [1]} : () -> ()
@@ -101,7 +101,7 @@ func.func @f(%x: i32) -> i32 {
 }
 // -----
 // A barred type crosses no boundary, and a cheap producer is copied.
-// RUN: both 'regraft-partition{ops=arith.cmpi,arith.extui,arith.addi bar-types=i1 copy=arith.subi}' $s && check <out
+// RUN: both 'regraft-partition{ops=arith.cmpi,arith.extui bar-types=i1 copy=arith.subi}' $s && check <out
 // RUN: count 0 warning said
 // CHECK: call @outlined(%arg0, %arg1)
 // CHECK-NEXT: arith.cmpi eq
