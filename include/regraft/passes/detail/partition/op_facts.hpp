@@ -14,6 +14,16 @@
 namespace regraft::passes::detail {
 
 template <class Host>
+concept host_knows_types = requires(Host& tool, value_t<ir_t<Host>> value) {
+  { tool.element_type_of(value) } -> std::convertible_to<std::optional<std::string>>;
+};
+
+template <class Host>
+concept host_knows_attributes = requires(Host& tool, op_t<ir_t<Host>> op, std::string_view name) {
+  { tool.attribute_value(op, name) } -> std::convertible_to<std::optional<attribute_contents>>;
+};
+
+template <class Host>
 concept host_knows_quantizers = requires(Host& tool, op_t<ir_t<Host>> op) {
   { tool.quantizes(op) } -> std::convertible_to<bool>;
   { tool.dequantizes(op) } -> std::convertible_to<bool>;
@@ -32,7 +42,7 @@ class op_facts {
   [[nodiscard]] ir_type& ir() const { return tool_.ir(); }
 
   [[nodiscard]] std::optional<std::string> element_type(value v) const {
-    if constexpr (requires { tool_.element_type_of(v); }) {
+    if constexpr (host_knows_types<Host>) {
       return tool_.element_type_of(v);
     } else {
       return traits::element_type_of(ir(), v);
@@ -59,7 +69,7 @@ class op_facts {
   }
 
   [[nodiscard]] std::optional<attribute_contents> attribute(op o, std::string_view name) const {
-    if constexpr (requires { tool_.attribute_value(o, name); }) {
+    if constexpr (host_knows_attributes<Host>) {
       return tool_.attribute_value(o, name);
     } else {
       return traits::attribute_value(ir(), o, name);
