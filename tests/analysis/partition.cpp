@@ -46,7 +46,7 @@ reference_options random_options(std::mt19937& random) {
   if (sometimes())
     options.admit = [](const group_summary& group) { return (group.inputs + group.outputs) % 5 != 4; };
   options.merge_shared_inputs = !sometimes();
-  options.merge_unrelated = sometimes();
+  options.merge_unrelated = random() % 2 == 0;
   options.target.clone_constants = sometimes();
   return options;
 }
