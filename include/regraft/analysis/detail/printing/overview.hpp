@@ -62,7 +62,8 @@ class overview_writer {
           .append(" in colour and ")
           .append(counted(runs_, "run"));
       caption.append(" of left-out ops in grey. Read down each column.\n");
-      caption.append("An edge that is not drawn is in brackets. \"2 values\" means two of unknown size.\n ");
+      caption.append("An edge that is not drawn is in brackets. \"2 values\" means two of unknown size.\n");
+      caption.append("Constants are counted in a box, but not named.\n ");
     } else if (note.empty()) {
       caption = "no groups";
     }

@@ -91,7 +91,7 @@ class plan_reporter {
 
   /// It takes many plans, so the remark and the file share one.
   const plan_summary& summary() {
-    if (!summary_) summary_ = detail::sum_up(tool_, plan_, context_);
+    if (!summary_) summary_ = detail::sum_up(tool_, options_, plan_, context_);
     return *summary_;
   }
 

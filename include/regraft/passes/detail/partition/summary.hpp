@@ -67,10 +67,8 @@ void sum_up_refusals(Host& tool, const partition_plan_t<ir_t<Host>>& plan, plan_
 /// Only a plan that merges unrelated groups has a bound. It holds for this plan too, unless that one takes
 /// further ops, as it may under `min-ops`.
 template <host Host>
-void find_lower_bound(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const plan_context<Host>& context,
-                      plan_summary& summary) {
-  summary.lower_bound = plan.lower_bound;
-  if (plan.lower_bound) return;
+void try_unrelated(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const plan_context<Host>& context,
+                   plan_summary& summary) {
   const auto merged = context.plan_with({.merge_unrelated = true});
   summary.groups_if_unrelated = merged.groups.size();
   set_of<ir_t<Host>, op_t<ir_t<Host>>> members;
@@ -87,11 +85,13 @@ void find_lower_bound(Host& tool, const partition_plan_t<ir_t<Host>>& plan, cons
 }
 
 template <host Host>
-plan_summary sum_up(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const plan_context<Host>& context) {
+plan_summary sum_up(Host& tool, const settings& options, const partition_plan_t<ir_t<Host>>& plan,
+                    const plan_context<Host>& context) {
   plan_summary summary;
   detail::sum_up_groups(tool, plan, context, summary);
   detail::sum_up_refusals(tool, plan, summary);
-  detail::find_lower_bound(tool, plan, context, summary);
+  summary.lower_bound = plan.lower_bound;
+  if (!options.flag("unrelated")) detail::try_unrelated(tool, plan, context, summary);
   saving_search<Host>{tool.ir(), plan, context}.run(detail::count_all_ops(tool), summary);
   return summary;
 }
