@@ -13,6 +13,7 @@
 #include <regraft/analysis/partition.hpp>
 #include <regraft/analysis/plan_steps.hpp>
 #include <regraft/transform/make_contiguous.hpp>
+#include <regraft/transform/partition.hpp>
 
 #include "support/both_ways.hpp"
 #include "support/partitions.hpp"
@@ -181,6 +182,27 @@ TEST_CASE("an op with a must-follow edge may be a member only of a group that st
     %r = "arith.muli"(%a, %y) {regraft.after = ["b"]} : (i32, i32) -> i32)");
   check_steps(text, {"arith.muli"}, {"(addi) 0(muli muli) | 0>1"}, true);
   check_refused(text, {"arith.muli"}, explicit_order, [](auto&...) {});
+}
+
+TEST_CASE("a plan that was made in place is held to the IR's vetoes if it is applied") {
+  const std::string text = main_of(R"(
+    %cell = "memref.alloca"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
+    %a = "memref.load"(%cell) {regraft.label = "a"} : (memref<i32>) -> i32
+    %r = "arith.muli"(%x, %y) {regraft.after = ["a"]} : (i32, i32) -> i32)");
+  auto program = parsed(text);
+  reference::adapter ir{program};
+  for (const char* wrapper : {"", "no.such_wrapper"}) {
+    for (const char* name : {"memref.alloca", "arith.muli"}) {
+      auto plan = plan_of(program, {name});
+      plan.target = {.wrap_in = wrapper};
+      const auto refusals = apply(ir, plan).refusals;
+      REQUIRE(refusals.size() == 1);
+      plan.target.in_place = true;
+      CHECK(plan_steps(ir, plan).refusals.empty());
+      CHECK(apply(ir, plan).refusals == refusals);
+    }
+  }
+  check_program(program, text);
 }
 
 TEST_CASE("scopes that overlap give each block and each value once") {
