@@ -39,6 +39,7 @@ llvm_dep = not_found
 mlir_dep = not_found
 onnx_dep = not_found
 onnxruntime_dep = not_found
+ggml_dep = not_found
 
 # Meson's own lookup takes the system's default LLVM and cannot find MLIR, so ask llvm-config.
 llvm_config = find_program(
@@ -116,6 +117,18 @@ if onnxruntime_library.found()
   )
 endif
 
+# Not libggml itself, which links every back end of its build, with MKL and Vulkan.
+ggml_libdir = get_option('ggml_prefix') / 'lib'
+ggml_base = cpp.find_library('ggml-base', dirs: ggml_libdir, required: get_option('ggml'))
+ggml_cpu = cpp.find_library('ggml-cpu', dirs: ggml_libdir, required: get_option('ggml'))
+if ggml_base.found() and ggml_cpu.found()
+  # Naming a compiler's own folder would change the order in which it searches.
+  ggml_flags = get_option('ggml_prefix') == '/usr' ? [] : ['-isystem' + get_option('ggml_prefix') / 'include']
+  if cpp.has_header_symbol('ggml.h', 'GGML_OP_OPT_STEP_SGD', args: ggml_flags, required: get_option('ggml'))
+    ggml_dep = declare_dependency(compile_args: ggml_flags, dependencies: [ggml_cpu, ggml_base])
+  endif
+endif
+
 # What is built with them.
 
 examples_inc = include_directories('examples')
@@ -137,6 +150,7 @@ summary(
     'LLVM': llvm_dep.found(),
     'ONNX': onnx_dep.found(),
     'onnxruntime': onnxruntime_dep.found(),
+    'ggml': ggml_dep.found(),
   },
   section: 'Hosts',
   bool_yn: true,

@@ -10,3 +10,6 @@ endif
 if onnx_dep.found()
   subdir('onnx-tool')
 endif
+if ggml_dep.found()
+  subdir('ggml')
+endif

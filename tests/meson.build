@@ -28,6 +28,9 @@ endif
 if onnx_dep.found()
   subdir('adapters/onnx')
 endif
+if ggml_dep.found()
+  subdir('ggml')
+endif
 
 # Most of a test's build goes into the headers, so a unity build, as in CI, makes one program of them all.
 if get_option('unity') == 'on'
@@ -53,6 +56,7 @@ foreach host, found : {
   'llvm': llvm_dep.found(),
   'onnx': onnx_dep.found(),
   'onnxruntime': onnxruntime_dep.found(),
+  'ggml': ggml_dep.found(),
 }
   if not found
     reason = 'the tests that need @0@, which is switched off or was not found'.format(host)

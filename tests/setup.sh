@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
 libonnx_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/libonnx-1.22
+ggml_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/ggml
 python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
 
 # The Debian 12 packages of one group.
@@ -81,6 +82,12 @@ install_current_libonnx() {
   [[ -e $libonnx_prefix/lib/libonnx.so ]] || install_from_conda "$libonnx_prefix" libonnx=1.22
 }
 
+# conda-forge ships ggml inside llama.cpp. The two libraries that are linked need none of that package's
+# dependencies, of which MKL is the largest.
+install_ggml() {
+  [[ -e $ggml_prefix/lib/libggml-cpu.so ]] || install_from_conda "$ggml_prefix" 'llama.cpp=9222=cpu*' --no-deps
+}
+
 has_python_tools() { [[ -x $python_prefix/bin/pytest && -x $python_prefix/bin/ruff ]]; }
 
 # A Python with the current ONNX, whose schema is newer than that of Debian's library, and Python's linter.
@@ -113,7 +120,7 @@ compile() {
 # configure_tests FOLDER auto|enabled|disabled MESON_OPTION...: installs and configures the tests, with every
 # host in the given state. They take far longer to optimise than to run.
 configure_tests() {
-  local folder=$1 hosts=$2 runtime=$2 groups=(library tests)
+  local folder=$1 hosts=$2 runtime=$2 ggml=$2 groups=(library tests)
   shift 2
   [[ $hosts == disabled ]] || groups+=(mlir llvm onnx)
   install_packages "${groups[@]}" || return
@@ -124,10 +131,18 @@ configure_tests() {
     fi
     runtime=disabled
   fi
+  if [[ $hosts != disabled ]] && ! install_ggml; then
+    if [[ $hosts == enabled ]]; then
+      echo "error: ggml is required, and could not be installed." >&2
+      return 1
+    fi
+    ggml=disabled
+  fi
   if [[ $hosts != disabled ]] && ! install_python_tools && [[ $hosts == enabled ]]; then
     echo "error: a Python with onnx and onnxruntime is required, and could not be installed." >&2
     return 1
   fi
   configure "$folder" -Doptimization=0 -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
-    -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" "$@"
+    -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" \
+    -Dggml="$ggml" -Dggml_prefix="$ggml_prefix" "$@"
 }

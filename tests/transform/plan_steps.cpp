@@ -104,7 +104,8 @@ TEST_CASE("a left-out op that needs nothing stays near its user, and an order wi
   const std::string needs_nothing = "\n%e = \"arith.andi\"(%x, %y) : (i32, i32) -> i32";
   const std::string end = "\n%r = \"arith.xori\"(%d, %e) : (i32, i32) -> i32";
   const std::string best = main_of(start + needs_nothing + group + end);
-  for (const auto& text : {main_of(start + group + needs_nothing + end), best}) {
+  const std::string worse = main_of(start + group + needs_nothing + end);
+  for (const auto& text : {worse, best}) {
     CHECK(check_steps(text, {"arith.muli", "arith.ori", "arith.xori"},
                       {"(addi) 0(muli) (subi andi) 1(ori) 2(xori) | 0>1 addi#0 | 1>2 muli#0 | 2>3 subi#0"
                        " | 2>4 andi#0 | 3>4 ori#0"}) == normalized(best));
