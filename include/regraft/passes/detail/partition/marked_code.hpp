@@ -77,8 +77,8 @@ class marked_code {
 
     /// Stops at one that is kept already, since those around it are too.
     void keep_open_ops() {
-      for (std::size_t i = open.size(); i-- > 0 && !code.around_.contains(open[i]);)
-        code.around_.insert(open[i]);
+      for (auto at = open.rbegin(); at != open.rend() && !code.around_.contains(*at); ++at)
+        code.around_.insert(*at);
     }
   };
 
