@@ -127,7 +127,9 @@ class scheduler {
 
   void reorder(block b, const graph& dependences) {
     if (only_sorts && dependences.is_sorted()) return;
-    const vertex_order stable = stable_order(dependences);
+    // A sorted block has no cycle and its pinned ops are in place, so only the memory order needs this list.
+    const bool needs_stable = orders_by_memory<Order, view> || !dependences.is_sorted();
+    const vertex_order stable = needs_stable ? stable_order(dependences) : vertex_order{};
     if (!stable.cycle.empty()) return report_cycle(b, dependences, stable.cycle);
     if (!keeps_pinned_ops(dependences, stable.order)) return;
     const vertex_list order = choose(b, dependences, stable.order);
