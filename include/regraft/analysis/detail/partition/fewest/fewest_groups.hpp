@@ -140,14 +140,14 @@ class fewest_groups {
   void try_list_schedules(const task_graph& tasks, std::size_t bound) {
     const auto count = std::clamp(schedule_steps / tasks.extent(), least_schedules, most_schedules);
     for (std::uint32_t i = 0; i < count && best_count_ > bound; ++i) {
-      const list_order order{.depth_first = (i / 2 % 2 == 0) == budgets_.limit_boundaries(), .seed = i / 4};
+      const task_priority order{.depth_first = (i / 2 % 2 == 0) == budgets_.limit_boundaries(), .seed = i / 4};
       auto proposal = i % 2 == 0 ? list_schedule(tasks, order) : list_schedule(tasks.reversed(), order);
       if (proposal) try_proposal(std::move(*proposal));
     }
   }
 
   /// None unless it stands a chance. Clustering may still save a group of it.
-  std::optional<vertex_sets> list_schedule(const task_graph& tasks, list_order order) {
+  std::optional<vertex_sets> list_schedule(const task_graph& tasks, task_priority order) {
     list_scheduler<Op> scheduler{tasks, problem_, budgets_, order};
     const auto steps = scheduler.steps();
     if (!steps || scheduler.group_count() > best_count_) return std::nullopt;

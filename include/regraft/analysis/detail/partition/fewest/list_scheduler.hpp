@@ -20,7 +20,7 @@
 namespace regraft::detail {
 
 /// In which order a group is offered the ready tasks.
-struct list_order {
+struct task_priority {
   /// The tasks that the group has just made ready come first, which keeps boundaries small.
   bool depth_first = false;
   /// Among tasks with equally many runs ahead, the longest path comes first. Any other seed than 0 shuffles
@@ -36,7 +36,7 @@ class list_scheduler {
 
  public:
   list_scheduler(const task_graph& tasks, const cluster_problem& problem, budgets<Op>& limits,
-                 list_order order)
+                 task_priority order)
       : tasks_(tasks),
         budgets_(limits),
         order_(order),
@@ -212,7 +212,7 @@ class list_scheduler {
 
   const task_graph& tasks_;
   budgets<Op>& budgets_;
-  list_order order_;
+  task_priority order_;
   group_tally tally_;  // Of the open group.
   std::uint32_t open_key_ = no_index;
   std::vector<task_state> states_;
