@@ -287,7 +287,7 @@ def test_no_output_replaces_the_file() -> None:
     save(model("{ y = Abs(x) }"))
     command = written(COSTS)
     Path("link.json").symlink_to("b.json")
-    assert "it is the output" in tool(f"{command} in.onnx -o link.json", 1)
+    assert "it is the back ends file" in tool(f"{command} in.onnx -o link.json", 1)
     assert "it is the file of back ends" in tool(f"{command} --dot link.json in.onnx -o out.onnx", 1)
     assert Path("b.json").read_text() == COSTS
     assert "cannot read 'none.json'" in tool("partition --backends none.json in.onnx -o out.onnx", 1)
