@@ -21,6 +21,7 @@
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/partition/units.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
+#include <regraft/ir/detail/defines_function.hpp>
 
 namespace regraft {
 
@@ -216,7 +217,7 @@ class partition_planner {
       detail::sort_by_number(left_out_, [](const numbered_refusal& each) { return each.first; });
     }
     for (const auto& [v, refused] : left_out_) {
-      if (!defines_function(*refused.op)) plan_.refusals.push_back(refused);
+      if (!detail::defines_function(ir_, *refused.op)) plan_.refusals.push_back(refused);
     }
   }
 
@@ -226,11 +227,6 @@ class partition_planner {
     for (const auto& pair : std::exchange(refused, {})) {
       plan_.refused_merges.push_back({pair.kind, ops[pair.first], ops[pair.second]});
     }
-  }
-
-  bool defines_function(op o) {
-    auto&& regions = ir_.regions(o);
-    return !detail::is_empty(regions) && ir_traits<Ir>::region_info(ir_, *std::begin(regions)).is_function;
   }
 
   void record_groups(std::span<const op> ops, const cluster_problem& problem,

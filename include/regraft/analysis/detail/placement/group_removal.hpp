@@ -87,7 +87,7 @@ class group_removal {
       const std::uint32_t parent = nest_.parents[number];
       is_freed[number] =
           freed_.contains(o) || (parent != no_index && is_freed[parent] && groups.of(o) == no_index);
-      if (!is_freed[number] || detail::is_function_definition(ir_, o)) continue;
+      if (!is_freed[number] || detail::defines_function(ir_, o)) continue;
       plan_.refusals.push_back(
           {regraft::is_pinned(ir_, o) ? refusal_kind::pinned : refusal_kind::unprofitable, o});
     }

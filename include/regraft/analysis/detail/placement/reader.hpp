@@ -15,6 +15,7 @@
 #include <regraft/analysis/detail/placement/problem.hpp>
 #include <regraft/analysis/op_order.hpp>
 #include <regraft/analysis/placement_report.hpp>
+#include <regraft/ir/detail/defines_function.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft::detail {
@@ -64,16 +65,10 @@ struct flat_nest {
   }
 };
 
-template <navigable_ir Ir>
-bool is_function_definition(Ir& ir, op_t<Ir> op) {
-  auto&& regions = ir.regions(op);
-  return !detail::is_empty(regions) && ir_traits<Ir>::region_info(ir, *std::begin(regions)).is_function;
-}
-
 /// Such an op is no work to be placed, so the caller is not asked about it.
 template <navigable_ir Ir>
 bool is_structural(Ir& ir, op_t<Ir> op) {
-  return regraft::is_pinned(ir, op) || detail::is_function_definition(ir, op);
+  return regraft::is_pinned(ir, op) || detail::defines_function(ir, op);
 }
 
 template <names_handles Ir>
@@ -176,7 +171,7 @@ class placement_reader {
       if (where != problem_.host) offloaded.places[nest_.ops[number]] = {where, travels};
     }
     placement_report_t<Ir> result{std::move(offloaded)};
-    result.cost = static_cast<std::uint64_t>(std::min<wide_cost>(problem_.total_cost(at), most));
+    result.cost = problem_.total_cost(at).clamped();
     return result;
   }
 
