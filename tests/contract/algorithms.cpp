@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/analysis/placement.hpp>
 #include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_steps.hpp>
 #include <regraft/regraft.hpp>
@@ -64,6 +65,9 @@ void plan(Ir& ir, op o, region r) {
   (void)regraft::to_text(ir, made);
   (void)regraft::to_dot(ir, made);
   (void)regraft::to_overview_dot(ir, made);
+  const auto placed = regraft::place_ops(ir, r, {});
+  auto offloaded = regraft::plan_partition(ir, r, placed.policy(), {.key = placed.key()});
+  regraft::give_up_unprofitable(ir, offloaded, {});
 }
 
 template <class Ir>
