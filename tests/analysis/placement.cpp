@@ -180,6 +180,31 @@ TEST_CASE("placement: the largest costs neither overflow nor round") {
   CHECK(code.place(npu_costs("arith.addi", dearest)).cost == 30);
 }
 
+TEST_CASE("placement: costs whose sums pass 64 bits give the placement that small ones do") {
+  constexpr std::uint64_t factor = dearest / 60;  // The oracle's costs are below 60.
+  int overflowing = 0;
+  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    auto program = parsed(random_program(seed, 12));
+    reference::adapter ir{program};
+    const placement_oracle oracle{program, seed, 2, false};
+    auto scaled = oracle.costs;
+    scaled.op_cost = [&](op o, std::size_t at) -> cost {
+      const cost small = oracle.costs.op_cost(o, at);
+      return small ? cost{*small * factor} : std::nullopt;
+    };
+    scaled.move_cost = [&](value v, std::size_t from, std::size_t to) {
+      return oracle.costs.move_cost(v, from, to) * factor;
+    };
+    const auto small = place_ops(ir, whole_program, oracle.costs);
+    const auto large = place_ops(ir, whole_program, scaled);
+    for (const op each : oracle.placeable()) REQUIRE(large.backend_of(each) == small.backend_of(each));
+    REQUIRE(large.cost == (small.cost <= 60 ? small.cost * factor : dearest));
+    overflowing += small.cost > 60 ? 1 : 0;
+  }
+  CHECK(overflowing > 10);
+}
+
 TEST_CASE("placement: bad back ends, keys and plans are refused, and the plan stays") {
   sample code{"%a = addi %x %x; print %a"};
   sample other{"%a = addi %x %x; print %a"};

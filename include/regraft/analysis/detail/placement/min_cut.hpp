@@ -8,16 +8,13 @@
 #include <boost/graph/push_relabel_max_flow.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <numeric>
 #include <utility>
 #include <vector>
 
-namespace regraft::detail {
+#include <regraft/analysis/detail/placement/wide_cost.hpp>
 
-/// Holds any sum of a caller's 64-bit costs, so that no flow overflows and no cost is rounded.
-__extension__ using wide_cost = __int128;
-static_assert(std::numeric_limits<wide_cost>::is_specialized, "Boost's max-flow asks for the largest flow");
+namespace regraft::detail {
 
 /// What Boost's max-flow needs of a graph and `digraph` lacks: an edge is a number, and knows its reverse.
 class flow_network {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/placement/min_cut.hpp>
+#include <regraft/analysis/detail/placement/wide_cost.hpp>
 #include <regraft/analysis/digraph.hpp>
 
 namespace regraft::detail {
@@ -19,8 +19,8 @@ struct placement_problem {
   using unit = digraph::vertex;
   using backend = std::uint32_t;
 
-  /// Above any sum of a caller's costs, and small enough that a sum of these fits too.
-  static constexpr wide_cost forbidden = wide_cost{1} << 94U;
+  /// 2^94: above any sum of a caller's costs, and small enough that a sum of these fits too.
+  static constexpr wide_cost forbidden{1U << 30U, 0};
 
   backend backends = 0;
   backend host = 0;
