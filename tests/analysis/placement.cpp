@@ -168,6 +168,23 @@ TEST_CASE("placement: ops that can run nowhere are reported, and the rest are pl
   CHECK(placed.cost == 1 + 200 + 10);
 }
 
+TEST_CASE("placement: an op that runs only inside another takes that one off the host") {
+  sample code{"scope { if %p { for %i { %a = muli %x %x } } }"};
+  for (const std::size_t backends : {2U, 3U}) {
+    auto costs = npu_costs("scf.if,scf.execute_region", 100);
+    if (backends == 3) costs.backends.emplace_back("as the host");
+    costs.op_cost = [usual = costs.op_cost](op o, std::size_t at) -> cost {
+      if (o->name == "arith.muli" || (at == 2 && o->name.starts_with("scf."))) return std::nullopt;
+      return o->name == "scf.execute_region" && at == 0 ? 50 : usual(o, at);
+    };
+    const auto placed = code.place(costs);
+    CHECK(placed.refusals.empty());
+    CHECK(placed.backend_of(code.find("arith.muli")) == 0);
+    CHECK(placed.policy()(code.find("scf.if")));
+    CHECK(placed.backend_of(code.find("scf.execute_region")) == 1);
+  }
+}
+
 TEST_CASE("placement: the largest costs neither overflow nor round") {
   sample code{"%a = addi %x %x; %b = addi %a %y; %c = addi %b %a; print %c"};
   for (const std::size_t cheaper : {0U, 1U}) {

@@ -106,13 +106,24 @@ class op_placer {
       const auto cause = runs_elsewhere ? refusal_kind::unit_incomplete : refusal_kind::declined;
       if (!cost) unable_on_host_.push_back({number, vetoes_[number].value_or(cause)});
     }
-    // A unit that can run nowhere stays on the host, so that the rest still has an answer.
-    for (const auto& each : unable_on_host_) {
-      const unit u = reader_.unit_of(each.number);
+    keep_unable_ops_off_host();
+  }
+
+  /// An op that the host cannot run leaves with its own unit, or else inside the nearest one that can. If
+  /// there is none it stays, so that the rest still has an answer.
+  void keep_unable_ops_off_host() {
+    if (unable_on_host_.empty()) return;
+    const placement_problem& problem = reader_.problem();
+    std::vector<unit> carriers(problem.units(), no_index);
+    for (unit u = 1; u < problem.units(); ++u) {
+      carriers[u] = carriers[problem.parents[u]];
       for (backend at = 0; at < problem.backends; ++at) {
-        if (at != host_ && problem.own_cost(u, at) != placement_problem::forbidden)
-          reader_.add_cost(u, host_, std::nullopt);
+        if (at != host_ && problem.own_cost(u, at) != placement_problem::forbidden) carriers[u] = u;
       }
+    }
+    for (const auto& each : unable_on_host_) {
+      const unit carrier = carriers[reader_.unit_of(each.number)];
+      if (carrier != no_index) reader_.add_cost(carrier, host_, std::nullopt);
     }
   }
 
