@@ -331,6 +331,21 @@ TEST_CASE("giving up: a path through two members of a removed group blocks nothi
   CHECK(plan.lower_bound == 1);
 }
 
+TEST_CASE("giving up: the lower bound is the planner's for the ops that are left") {
+  // No path needs more than two groups, and each key only one. But one key must run both first and last.
+  sample code{"%a = addi %x %x; %b = muli %a %a; %c = muli %y %y; %d = addi %c %c; %e = subi %n %n"};
+  const reference_costs costs{
+      .backends = {"arith.addi", "arith.muli", "arith.subi", "host"},
+      .host = 3,
+      .op_cost = [](op o, std::size_t at) -> cost { return o->name == "arith.subi" && at != 3 ? 1 : 0; }};
+  auto plan = plan_partition(code.ir, whole_program, named("arith.addi,arith.muli,arith.subi"),
+                             {.key = [](op o) { return std::string{o->name}; }, .merge_unrelated = true});
+  REQUIRE(plan.lower_bound == 4);
+  give_up_unprofitable(code.ir, plan, costs);
+  CHECK(plan.groups.size() == 3);
+  CHECK(plan.lower_bound == 3);
+}
+
 TEST_CASE("giving up: the original of a copy runs on the host once, and only if it is needed") {
   sample code{"%c = subi %x %y; %a = addi %c %c; %b = muli %c %c; print %a; print %b"};
   const op original = code.find("arith.subi");
@@ -410,6 +425,33 @@ TEST_CASE("giving up: the cheapest set of groups stays, and the plan still holds
   }
   CHECK(partly > 20);
   CHECK(with_copies > 10);
+}
+
+TEST_CASE("giving up: programs with loops, branches, calls and cells still do the same") {
+  int partly = 0;
+  const auto offload = [&](reference::module& program) {
+    reference::adapter ir{program};
+    std::mt19937_64 random{reference::ops_under(*program.root).size()};
+    const reference_costs costs{.backends = {"npu", "dsp", "host"},
+                                .host = 2,
+                                .op_cost = [&](op, std::size_t at) -> cost {
+                                  if (at == 2) return random() % 20;
+                                  return random() % 4 == 0 ? std::nullopt : cost{random() % 8};
+                                },
+                                .move_cost = [](value, std::size_t, std::size_t) { return 2; },
+                                .launch_cost = [](std::size_t) { return 8; }};
+    const auto placed = place_ops(ir, whole_program, costs);
+    reference_options how{.key = placed.key(), .merge_unrelated = true};
+    if (random() % 2 == 0) how.copy = named("arith.muli,arith.constant");
+    auto plan = plan_partition(ir, whole_program, placed.policy(), how);
+    const std::size_t planned = plan.groups.size();
+    REQUIRE(give_up_unprofitable(ir, plan, costs).refusals.empty());
+    partly += !plan.groups.empty() && plan.groups.size() < planned ? 1 : 0;
+    check_consistent(program, plan, how);
+    REQUIRE(regraft::apply(ir, plan).refusals.empty());
+  };
+  CHECK(check_campaign({.programs = 30, .shape = {.dead_cycles = true}}, {offload}) > 0.9);
+  CHECK(partly > 15);
 }
 
 TEST_CASE("placement: a long chain and a deep nest need little stack, and each cost is asked once") {

@@ -1,16 +1,18 @@
 // Takes groups out of a plan, and keeps the rest of what the plan says true.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <regraft/analysis/blocking_path.hpp>
 #include <regraft/analysis/dependences.hpp>
+#include <regraft/analysis/detail/partition/fewest/shortest_word.hpp>
+#include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/placement/reader.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
@@ -43,8 +45,9 @@ class group_removal {
     is_disproved_.resize(plan_.refused_merges.size());
     for (const region_t<Ir> scope : plan_.scopes) {
       regraft::for_each_dependence_graph(ir_, scope, [&](block b, dependence_graph_t<Ir>& graph) {
-        if (plan_.lower_bound) *plan_.lower_bound += fewest_possible(graph, groups);
         if (const auto* doubts = doubts_.find(b)) check_paths(graph, groups, *doubts);
+        if (plan_.lower_bound)
+          *plan_.lower_bound += groups_needed(detail::sort_block(std::move(graph)), groups);
       });
     }
     drop_marked(plan_.refused_merges, is_disproved_);
@@ -116,32 +119,28 @@ class group_removal {
     }
   }
 
-  /// The planner's bound was for other members. This one holds for any budgets: a path that leaves the ops of
-  /// a key cannot come back to the same group, so each key needs as many groups as it has runs on one path.
-  std::size_t fewest_possible(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups) const {
-    std::vector<std::string_view> names;
-    std::vector<std::uint32_t> keys(graph.size(), no_index);
-    for (vertex v = 0; v < graph.size(); ++v) {
-      const std::uint32_t group = groups.of(graph.op(v));
+  /// The planner's bound was for other members. Its bound without budgets, which a plan does not record,
+  /// holds under any.
+  std::size_t groups_needed(sorted_block<op> sorted, const group_index<Ir>& groups) const {
+    const auto group_of = [&](vertex v) { return groups.of(sorted.ops[v]); };
+    cluster_problem problem;
+    problem.keys.resize(sorted.ops.size(), no_index);
+    handle_set<std::string_view, std::hash<std::string_view>> names;
+    for (vertex v = 0; v < sorted.ops.size(); ++v) {
+      const std::uint32_t group = group_of(v);
       if (group == no_index) continue;
-      const std::string_view name = plan_.groups[group].key;
-      keys[v] = static_cast<std::uint32_t>(std::ranges::find(names, name) - names.begin());
-      if (keys[v] == names.size()) names.push_back(name);
+      const auto [key, is_new] = names.insert(plan_.groups[group].key);
+      if (is_new) problem.key_names.push_back(plan_.groups[group].key);
+      problem.keys[v] = key;
+      if (ir_traits<Ir>::is_constant(ir_, sorted.ops[v])) problem.constants.push_back(v);
     }
-    std::size_t sum = 0;
-    for (std::uint32_t key = 0; key < names.size(); ++key) {
-      std::vector<std::uint32_t> runs(graph.size());  // The most on a path that ends at the op.
-      for (vertex v = 0; v < graph.size(); ++v) {
-        if (originals_.contains(graph.op(v))) continue;  // A copy of it does not end a run.
-        const bool is_of_key = keys[v] == key;
-        runs[v] = is_of_key ? 1 : 0;
-        for (const vertex from : graph.predecessors(v)) {
-          if (from < v) runs[v] = std::max(runs[v], runs[from] + (is_of_key && keys[from] != key ? 1 : 0));
-        }
-      }
-      sum += std::ranges::max(runs);
+    if (names.empty()) return 0;
+    if (groups.has_copies()) {
+      sorted.graph = detail::bypass_copies(sorted.graph, group_of, [&](std::uint32_t group, vertex v) {
+        return groups.lists_copy(group, sorted.ops[v]);
+      });
     }
-    return sum;
+    return detail::shortest_word(task_graph{sorted.graph, problem}).lower_bound;
   }
 
   Ir& ir_;
