@@ -17,6 +17,7 @@
 
 #include <regraft/analysis/detail/partition/cluster_policies.hpp>
 #include <regraft/analysis/detail/partition/cluster_reader.hpp>
+#include <regraft/analysis/detail/partition/implied_merges.hpp>
 #include <regraft/analysis/detail/partition/solve.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/partition/units.hpp>
@@ -89,6 +90,7 @@ class partition_planner {
     auto sorted = detail::sort_block(std::move(*graphs_.find(b)));
     cluster_problem problem = read_candidates(b, sorted);
     if (copies_) copies_->bypass(sorted.graph);
+    if (options_.tied_ops || values_.is_barred) require_implied_merges(sorted.graph, problem);
     cluster_solution solution = grow_groups(b, sorted, problem);
     if (plan_.lower_bound) *plan_.lower_bound += solution.lower_bound;
     sorted.graph = {};  // Makes room for the plan.
@@ -148,6 +150,13 @@ class partition_planner {
     units->for_each_requirement(reader_.keys(), [&](vertex v, vertex partner, op witness) {
       reader_.require_merge(v, partner, {refusal_kind::unit_incomplete, sorted.ops[v], witness});
     });
+  }
+
+  void require_implied_merges(const digraph& graph, cluster_problem& problem) {
+    for (const auto& [requirement, partner] : detail::implied_merges(graph, problem)) {
+      problem.required.push_back({problem.required[requirement].op, partner});
+      reader_.repeat_refusal(requirement);
+    }
   }
 
   bool wants_copies(op o, std::optional<refusal_kind> veto) {

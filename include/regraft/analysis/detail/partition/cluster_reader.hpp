@@ -134,6 +134,9 @@ class cluster_reader {
     return refusals_if_unmet_[index];
   }
 
+  /// For a required merge that is added after `finish`.
+  void repeat_refusal(std::uint32_t index) { refusals_if_unmet_.push_back(refusal_if_unmet(index)); }
+
   /// Sets the inputs and outputs of the group with these members, which are in order. Once for each group.
   /// The inputs are right only if the table hides none.
   void read_boundary(const value_table& table, std::span<const vertex> members, op_group_t<Ir>& group) {
