@@ -1,9 +1,10 @@
-// The steps of a random pipeline that outline, wrap and isolate.
+// The steps of a random pipeline that outline, wrap, isolate and partition.
 #include <algorithm>
 #include <span>
 #include <string>
 
 #include <regraft/transform/isolate.hpp>
+#include <regraft/transform/make_contiguous.hpp>
 #include <regraft/transform/outline.hpp>
 #include <regraft/transform/partition.hpp>
 
@@ -131,12 +132,44 @@ options_type some_partition_options(turn& now) {
   }
   if (now.one_in(3)) options.target.wrap_in = some_wrapper(now);
   options.target.clone_constants = now.flag("clone_constants");
+  if (now.flag("copy")) options.copy = now.pick("copied");
+  if (now.flag("tied_ops", 3)) {
+    // A producer may stand in another block.
+    options.tied_ops = [tie = now.ranks()](op each, std::vector<op>& tied) {
+      if (tie(each) % 8 == 0 && each->previous != nullptr) tied.push_back(each->previous);
+      if (tie(each) % 8 == 1 && !each->operands.empty() && each->operands[0]->producer != nullptr)
+        tied.push_back(each->operands[0]->producer);
+    };
+  }
   return options;
+}
+
+boundary_options_t<reference::adapter> some_boundary_options(turn& now) {
+  const auto one_value_in = [&](std::uint64_t odds) {
+    return [odds, rank = now.ranks()](turn::value v) {
+      return rank(v->producer != nullptr ? v->producer : v->owner->parent->parent) % odds == 0;
+    };
+  };
+  boundary_options_t<reference::adapter> values;
+  if (now.flag("is_barred", 3)) values.is_barred = one_value_in(6);
+  if (now.flag("is_free_input", 4)) values.is_free_input = one_value_in(2);
+  return values;
+}
+
+void expect_no_barred_value(turn& now, const plan_type& plan,
+                            const std::function<bool(turn::value)>& is_barred) {
+  for (const auto& group : plan.groups) {
+    for (const auto& site : group.inputs)
+      now.expect(!is_barred((*site.op)->operands[site.index]), "a barred value enters");
+    for (const auto& [producer, index] : group.outputs)
+      now.expect(!is_barred(producer->results[index]), "a barred value leaves");
+  }
 }
 
 void note_plan(turn& now, const plan_type& plan) {
   for (const auto& group : plan.groups) {
     now.note(group.ops);
+    now.note(group.copies);
     now.note(group.key);
     for (const auto& input : group.inputs) {
       now.note(input.op);
@@ -152,10 +185,12 @@ void note_plan(turn& now, const plan_type& plan) {
   now.note(plan.refusals);
 }
 
-plan_type some_plan(auto& ir, turn& now) {
+plan_type some_plan(auto& ir, turn& now, bool in_place = false) {
   const auto scope = now.scope();
   const auto pick = now.pick("pick");
-  const options_type options = some_partition_options(now);
+  options_type options = some_partition_options(now);
+  if (in_place) options.target = {.in_place = true};
+  const auto values = some_boundary_options(now);
   const std::function<bool(op, std::span<const constraint>, std::span<constraint>)> needs =
       [&, rank = now.ranks()](op each, std::span<const constraint> results, std::span<constraint> operands) {
         const constraint wanted = results.empty() ? constraint::none : results.front();
@@ -163,8 +198,9 @@ plan_type some_plan(auto& ir, turn& now) {
         std::fill(operands.begin(), operands.end(), std::max(wanted, own));
         return pick(each) && (wanted != constraint::value || rank(each) % 3 != 0);
       };
-  plan_type plan = now.flag("constraints", 4) ? plan_partition(ir, scope, needs, options)
-                                              : plan_partition(ir, scope, pick, options);
+  plan_type plan = now.flag("constraints", 4) ? plan_partition(ir, scope, needs, options, values)
+                                              : plan_partition(ir, scope, pick, options, values);
+  if (values.is_barred) expect_no_barred_value(now, plan, values.is_barred);
   note_plan(now, plan);
   return plan;
 }
@@ -176,6 +212,30 @@ constexpr auto use_partition = [](auto& ir, turn& now) {
   conclude_groups(now, report, plan.groups.size());
   now.record.refused = !plan.refusals.empty();
 };
+
+constexpr auto use_make_contiguous = [](auto& ir, turn& now) {
+  const plan_type plan = some_plan(ir, now, true);
+  const auto report = make_contiguous(ir, plan);
+  for (const auto& refused : report.refusals)
+    now.expect(refused.kind == refusal_kind::region_takes_no_ops, "a plan fresh from the planner is refused");
+  now.note(report.reordered);
+  now.conclude(report.reordered.size() + report.groups.size(), report.refusals);
+  now.record.refused = !plan.refusals.empty();
+};
+
+/// Drops one of a group's copies, or lists the producers of some op's operands, legal or not.
+void edit_copies(turn& now, plan_type& plan) {
+  auto& group = plan.groups[now.number("copier", plan.groups.size())];
+  if (!group.copies.empty() && now.flag("drop_copy")) {
+    group.copies.erase(group.copies.begin() + static_cast<std::ptrdiff_t>(now.below(group.copies.size())));
+    return;
+  }
+  const std::vector<op>& users = group.copies.empty() || now.one_in(2) ? group.ops : group.copies;
+  op user = users[now.below(users.size())];
+  for (const turn::value operand : user->operands) {
+    if (operand->producer != nullptr) group.copies.push_back(operand->producer);
+  }
+}
 
 /// Drops a member, or hands one or all to a group nearby.
 void edit_plan(turn& now, plan_type& plan) {
@@ -196,6 +256,7 @@ void edit_plan(turn& now, plan_type& plan) {
 constexpr auto use_edited_plan = [](auto& ir, turn& now) {
   plan_type plan = some_plan(ir, now);
   for (std::size_t edits = 1 + now.below(2); edits > 0 && !plan.groups.empty(); --edits) edit_plan(now, plan);
+  if (!plan.groups.empty() && now.flag("edit_copies")) edit_copies(now, plan);
   plan_type checked = plan;
   const auto foreseen = recheck(ir, checked);
   note_plan(now, checked);
@@ -216,6 +277,7 @@ std::vector<step> steps() {
           step_of("outline_group", 2, use_outline_group),
           step_of("wrap_group", 2, use_wrap_group),
           step_of("plan_partition,apply", 4, use_partition),
+          step_of("make_contiguous", 2, use_make_contiguous),
           step_of("recheck,apply", 2, use_edited_plan)};
 }
 

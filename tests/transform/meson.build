@@ -13,5 +13,5 @@ unit_tests += {'clustering': files('clustering.cpp')}
 unit_tests += {'call_limits': files('call_limits.cpp')}
 unit_tests += {'boundary_rules': files('boundary_rules.cpp')}
 unit_tests += {'must_follow': files('must_follow.cpp')}
-unit_tests += {'units': files('units.cpp')}
+unit_tests += {'units': files('units.cpp', 'units_generated.cpp')}
 unit_tests += {'plan_steps': files('plan_steps.cpp')}
