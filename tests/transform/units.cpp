@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <regraft/transform/make_contiguous.hpp>
@@ -34,15 +35,15 @@ std::string plan_text(const reference_plan& plan) {
   std::string text;
   const auto part = [&]() -> std::string& { return text.append(text.empty() ? "" : " | "); };
   for (const auto& group : plan.groups) {
-    part()
-        .append(group.copies.empty() ? "" : "[" + names_of(group.copies) + "] ")
-        .append(names_of(group.ops));
-    text += " " + std::to_string(group.inputs.size()) + ">" + std::to_string(group.outputs.size());
+    part();
+    if (!group.copies.empty()) text.append("[").append(names_of(group.copies)).append("] ");
+    text.append(names_of(group.ops)).append(" ").append(std::to_string(group.inputs.size()));
+    text.append(">").append(std::to_string(group.outputs.size()));
   }
   for (const auto& refused : plan.refusals) {
     if (refused.kind == unit_incomplete)
-      part() += short_name(*refused.op) + " lacks " + short_name(*refused.witness);
-    if (refused.kind == barred_value) part() += short_name(*refused.op) + " barred";
+      part().append(short_name(*refused.op)).append(" lacks ").append(short_name(*refused.witness));
+    if (refused.kind == barred_value) part().append(short_name(*refused.op)).append(" barred");
   }
   return text;
 }
@@ -54,6 +55,18 @@ std::string ops_left(const std::string& text) {
   ops.erase(ops.begin(), std::ranges::find(ops, op_named(program, "test.print")) + 1);
   std::erase_if(ops, [](op o) { return o->name == "func.return" || o->name == "scf.yield"; });
   return names_of(ops);
+}
+
+/// The line for 1 to `count`, with `#` for that number, `<` for the one before and `>` for the one after.
+std::string repeated(std::size_t count, std::string_view line) {
+  std::string text;
+  for (std::size_t i = 1; i <= count; ++i, text += '\n') {
+    for (const char c : line) {
+      const auto offset = std::string_view{"<#>"}.find(c);
+      text += offset == std::string_view::npos ? std::string{c} : std::to_string(i - 1 + offset);
+    }
+  }
+  return text;
 }
 
 struct example {
@@ -218,14 +231,8 @@ TEST_CASE("a wrapper gets copies too") {
 }
 
 TEST_CASE("stacked diamonds of copies grow the program by a bounded factor") {
-  constexpr std::size_t levels = 300;
-  std::string body = "%a0 = subi %x %y; %b0 = subi %y %x\n";
-  for (std::size_t i = 0; i < levels; ++i) {
-    const std::string old = std::to_string(i);
-    const std::string now = std::to_string(i + 1);
-    body += "%a" + now + " = xori %a" + old + " %b" + old + "; %b" + now + " = xori %b" + old + " %a" + old;
-    body += "; %u" + now + " = addi %a" + now + " %x\n";
-  }
+  const std::string body = "%a0 = subi %x %y; %b0 = subi %y %x;" +
+                           repeated(300, "%a# = xori %a< %b<; %b# = xori %b< %a<; %u# = addi %a# %x");
   auto program = parsed(expand(body));
   reference::adapter ir{program};
   example diamonds = with_copies("");
@@ -337,13 +344,11 @@ TEST_CASE("an op whose operand is barred is kept with that operand's producer, a
 TEST_CASE("in a long chain, only the ops that a barred value ties to a left-out op are left out") {
   // Every second pair has a declined op between its ends, and a budget keeps the pairs apart.
   constexpr std::size_t pairs = 200;
-  std::string body = "%b0 = subi %x %y\n";
-  for (std::size_t i = 1; i <= pairs; ++i) {
-    const std::string now = std::to_string(i);
-    body += "%a" + now + " = addi %b" + std::to_string(i - 1) + " %x; %s" + now + " = ori %a" + now + " %x;";
-    if (i % 2 == 0) body += "%t" + now + " = subi %s" + now + " %x;";
-    body += "%b" + now + " = muli %a" + now + (i % 2 == 0 ? " %t" : " %s") + now + "\n";
-  }
+  const std::string body =
+      "%b0 = subi %x %y;" +
+      repeated(pairs / 2,
+               "%c# = addi %b< %x; %d# = ori %c# %x; %e# = muli %c# %d#;"
+               "%a# = addi %e# %x; %s# = ori %a# %x; %t# = subi %s# %x; %b# = muli %a# %t#");
   auto program = parsed(expand(body));
   reference::adapter ir{program};
   for (const bool unrelated : {false, true}) {
@@ -360,15 +365,9 @@ TEST_CASE("units that fall one through another, in a long chain, take no other u
   // A path between the two ops of each unit passes an op of the unit before. That of the first passes a
   // declined op.
   constexpr std::size_t links = 40;
-  std::string body = "%s = addi %x %y; %t = ori %s %y; print %t\n";
-  for (std::size_t i = 1; i <= links; ++i) body += "%a" + std::to_string(i) + " = addi %k %k\n";
-  body += "%b0 = subi %a1 %x\n";
-  for (std::size_t i = 1; i <= links; ++i) {
-    const std::string now = std::to_string(i);
-    body += "%c" + now + " = xori %b" + std::to_string(i - 1) +
-            (i < links ? " %a" + std::to_string(i + 1) : " %x");
-    body += "; %b" + now + " = muli %a" + now + " %c" + now + "\n";
-  }
+  const std::string body = "%s = addi %x %y; %t = ori %s %y; print %t;" +
+                           repeated(links + 1, "%a# = addi %k %k") + "%b0 = subi %a1 %x;" +
+                           repeated(links, "%c# = xori %b< %a>; %b# = muli %a# %c#");
   auto program = parsed(expand(body));
   reference::adapter ir{program};
   example chain;
