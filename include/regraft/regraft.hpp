@@ -15,7 +15,10 @@
 #include <regraft/analysis/nest_effects.hpp>
 #include <regraft/analysis/partition.hpp>
 #include <regraft/analysis/peak_memory.hpp>
+#include <regraft/analysis/placement.hpp>
+#include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_printing.hpp>
+#include <regraft/analysis/plan_steps.hpp>
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/analysis/propagate.hpp>
 #include <regraft/analysis/propagate_constraints.hpp>
@@ -34,6 +37,7 @@
 #include <regraft/transform/edit_signatures.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/isolate.hpp>
+#include <regraft/transform/make_contiguous.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/outline.hpp>
 #include <regraft/transform/partition.hpp>

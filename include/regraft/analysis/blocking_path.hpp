@@ -71,7 +71,10 @@ class path_finder {
     vertex from;
     vertex to;
     std::size_t next = 0;
-    std::optional<digraph::edge> last_step{};
+    // Not an optional, of which g++ 12 wrongly warns that it may be read unset.
+    digraph::edge last_step{no_index, no_index};
+
+    [[nodiscard]] bool has_path() const { return last_step.to != no_index; }
 
     void push(vertex entry) {
       if (entry != from && finder.heads_[entry] == to) {
@@ -85,7 +88,7 @@ class path_finder {
         finder.reached_.push_back(v);
       }
     }
-    [[nodiscard]] bool empty() const { return last_step || next == finder.reached_.size(); }
+    [[nodiscard]] bool empty() const { return has_path() || next == finder.reached_.size(); }
     [[nodiscard]] vertex top() const { return finder.reached_[next]; }
     void pop() { ++next; }
   };
@@ -95,7 +98,7 @@ class path_finder {
 
     void examine_edge(digraph::edge step, const digraph& /*graph*/) const {
       const std::vector<vertex>& heads = queue->finder.heads_;
-      if (!queue->last_step && heads[step.to] == queue->to && heads[step.from] != queue->from)
+      if (!queue->has_path() && heads[step.to] == queue->to && heads[step.from] != queue->from)
         queue->last_step = step;
     }
     void tree_edge(digraph::edge step, const digraph& /*graph*/) const {
@@ -109,10 +112,10 @@ class path_finder {
     group_queue queue{*this, from, to};
     boost::breadth_first_visit(bypassed_ ? *bypassed_ : graph_, from, queue, visitor{{}, &queue},
                                detail::as_map(colours_));
-    if (!queue.last_step) return {};
+    if (!queue.has_path()) return {};
 
-    std::vector<op> path{ops_[queue.last_step->to]};
-    for (vertex v = queue.last_step->from;; v = parents_[v]) {
+    std::vector<op> path{ops_[queue.last_step.to]};
+    for (vertex v = queue.last_step.from;; v = parents_[v]) {
       path.push_back(ops_[v]);
       if (heads_[v] == from) break;
     }
