@@ -84,6 +84,13 @@ class type_inference {
     const std::string_view name = ir::op_name(op);
     const onnx::TypeProto* operand = first_operand_type(op);
     onnx::TypeProto type;
+    if (name == "SequenceEmpty") {
+      type.mutable_tensor_type()->set_elem_type(onnx::TensorProto::FLOAT);
+      for (const onnx::AttributeProto& each : ir::node_of(op).attribute()) {
+        if (each.name() == "dtype") type.mutable_tensor_type()->set_elem_type(static_cast<int>(each.i()));
+      }
+      return sequence_of(type);
+    }
     if (name == "Optional") {
       for (const onnx::AttributeProto& each : ir::node_of(op).attribute()) {
         if (each.has_tp()) operand = &each.tp();
