@@ -64,6 +64,7 @@ onnx::ModelProto step_models::make(const step& part, const std::string& graph_na
   model.mutable_graph()->set_name(graph_name);
   fill_graph(part, *model.mutable_graph());
   const std::set<std::string> domains = add_functions(model);
+  if (model.functions().empty()) model.set_ir_version(split_.plain_ir_version);
   const auto import_from = [&](const auto& source) {
     for (const onnx::OperatorSetIdProto& opset : source.opset_import()) {
       if (domains.contains(name_of_function(opset.domain(), {}).first))

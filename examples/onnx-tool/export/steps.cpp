@@ -160,6 +160,8 @@ failure split_into_steps(onnx::ModelProto& model, const model_origin& origin,
                          const std::string& default_backend, split_model& split) {
   onnx_adapter adapter{model};
   if (failure fault = why_indivisible(adapter, model)) return fault;
+  // Before version 4 every weight would have to be an input.
+  split.plain_ir_version = std::min(model.ir_version(), std::max<std::int64_t>(origin.ir_version, 4));
   return model_splitter{adapter, model, origin, split}.run(default_backend);
 }
 

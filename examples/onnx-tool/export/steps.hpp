@@ -63,6 +63,8 @@ struct step {
 /// It points into the model. A name means the same value in every step.
 struct split_model {
   std::vector<step> steps;
+  /// Enough for a step that has no functions, which partitioning raises the model's version for.
+  std::int64_t plain_ir_version = 0;
   /// Those of the whole model.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
