@@ -94,6 +94,11 @@ inline std::error_code write_file(const std::string& path, std::string_view byte
 /// others, under any spelling or link.
 class tool_files {
  public:
+  struct file {
+    std::string path;
+    std::string role;
+  };
+
   /// `-` is standard input. `role` completes "it is ...".
   void add_input(const std::string& path, std::string role = "the input") {
     taken_.push_back({path == "-" ? "/dev/stdin" : path, std::move(role)});
@@ -110,6 +115,13 @@ class tool_files {
         return each.role;
     }
     return std::nullopt;
+  }
+
+  /// For a caller with too many paths to ask `role_of` for each. Not for use beside other threads.
+  [[nodiscard]] std::vector<file> list() const {
+    std::vector<file> all = taken_;
+    for (file& each : all) each.path = on_disk(each.path);
+    return all;
   }
 
   /// Gives the cause if nothing was written. Several threads may call this at once.
@@ -143,11 +155,6 @@ class tool_files {
   }
 
  private:
-  struct file {
-    std::string path;
-    std::string role;
-  };
-
   /// The shell may have sent standard output to a file.
   static std::string on_disk(const std::string& output) { return output == "-" ? "/dev/stdout" : output; }
 

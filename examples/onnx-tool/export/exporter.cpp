@@ -1,9 +1,13 @@
 // The phases of an export, and what it may replace.
 #include "onnx-tool/export/exporter.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "onnx-tool/export/external_data.hpp"
@@ -20,16 +24,37 @@ bool is_taken(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-/// Control flow stays in one step, and so do the calls in it.
-void warn_of_nested_calls(const onnx::ModelProto& host_step, const split_model& split,
-                          const std::string& file, std::vector<std::string>& warnings) {
-  const auto count = std::ranges::count_if(host_step.functions(), [&](const onnx::FunctionProto& function) {
-    return split.assigned.contains(name_of_function(function.domain(), function.name()));
-  });
-  if (count == 0) return;
-  warnings.push_back("'" + file + "' runs on the host, but keeps " + std::to_string(count) +
-                     (count == 1 ? " function" : " functions") +
-                     " for a back end: a call inside a subgraph or a function cannot be a step");
+/// The same for all paths to one file: its device and number, or where it would be made.
+using file_identity = std::tuple<dev_t, ino_t, fs::path>;
+
+file_identity identity_of(const fs::path& path) {
+  struct stat found{};
+  if (stat(path.c_str(), &found) == 0) return {found.st_dev, found.st_ino, {}};
+  std::error_code error;
+  const fs::path target = driver::follow_links(path, error);
+  return {0, 0, error ? path : target};
+}
+
+/// Control flow stays in one step, and so do the calls in it. A run without a file of back ends marks
+/// nothing.
+void warn_of_groups_on_host(const onnx::ModelProto& host_step, const split_model& split,
+                            const std::string& file, std::vector<std::string>& warnings) {
+  std::size_t nested = 0;
+  std::size_t unmarked = 0;
+  for (const onnx::FunctionProto& function : host_step.functions()) {
+    if (split.assigned.contains(name_of_function(function.domain(), function.name()))) {
+      ++nested;
+    } else if (function.domain() == "regraft") {
+      ++unmarked;
+    }
+  }
+  const auto warn = [&](std::size_t count, const char* cause) {
+    if (count == 0) return;
+    warnings.push_back("'" + file + "' runs on the host, but keeps " + std::to_string(count) +
+                       (count == 1 ? " function " : " functions ") + cause);
+  };
+  warn(nested, "for a back end: a call inside a subgraph or a function cannot be a step");
+  warn(unmarked, "of an earlier run: only --backends records a function's back end in the model");
 }
 
 }  // namespace
@@ -46,12 +71,9 @@ failure exporter::prepare(std::vector<std::string>& warnings) {
   if (!fault) fault = draft_.emplace(target_).create();
   if (!fault) fault = write_steps(split, warnings);
   // Only now, since the pass has files of its own, and the names of the steps were not known.
-  for (const std::string& name : written_) {
-    if (!fault) fault = check_replaceable(name);
-  }
-  for (const std::string& name : outdated_) {
-    if (!fault) fault = check_replaceable(name);
-  }
+  std::set<std::string> added{written_.begin(), written_.end()};
+  std::erase_if(added, [&](const std::string& name) { return outdated_.contains(name); });
+  if (!fault) fault = check_replaceable(added);
   if (fault) draft_.reset();
   return with_context(fault);
 }
@@ -62,7 +84,8 @@ failure exporter::publish() {
   if (has_earlier_plan_) leaving.emplace_back(plan_file_name);
   std::ranges::copy(outdated_, std::back_inserter(leaving));
   written_.emplace_back(plan_file_name);
-  const failure fault = draft_->publish(leaving, written_);
+  failure fault = check_interruption();
+  if (!fault) fault = draft_->publish(leaving, written_);
   draft_.reset();
   return with_context(fault);
 }
@@ -89,19 +112,25 @@ failure exporter::find_folder() {
     std::erase_if(outdated_,
                   [&](const std::string& name) { return !fs::is_regular_file(target_ / name, error); });
   }
-  for (const std::string& name : outdated_) {
-    if (failure fault = check_replaceable(name)) return fault;
-  }
+  if (failure fault = check_replaceable(outdated_)) return fault;
+  // The pass writes its side outputs at once, and the earlier export must outlast a failure.
+  for (const std::string& name : outdated_)
+    files_.add_input((target_ / name).string(), "a file of the earlier export");
   files_.add_input(target_.string(), "the folder of the export");
   files_.add_input(plan.string(), "the plan of the export");
   return std::nullopt;
 }
 
-failure exporter::check_replaceable(const std::string& name) const {
-  if (const auto role = files_.role_of((target_ / name).string()))
-    return "its '" + name + "' would be replaced, and it is " + *role;
-  if (is_taken(target_ / name) && !outdated_.contains(name))
-    return "it has a '" + name + "' that no earlier export made";
+/// A model may have a file for each weight, so no name is compared with every file.
+failure exporter::check_replaceable(const std::set<std::string>& names) const {
+  std::map<file_identity, std::string> roles;
+  for (const auto& [path, role] : files_.list()) roles.try_emplace(identity_of(path), role);
+  for (const std::string& name : names) {
+    if (const auto found = roles.find(identity_of(target_ / name)); found != roles.end())
+      return "its '" + name + "' would be replaced, and it is " + found->second;
+    if (is_taken(target_ / name) && !outdated_.contains(name))
+      return "it has a '" + name + "' that no earlier export made";
+  }
   return std::nullopt;
 }
 
@@ -116,7 +145,7 @@ failure exporter::write_steps(const split_model& split, std::vector<std::string>
     listed_step& entry =
         plan.steps.emplace_back(listed_step{each.backend, stem + ".onnx", data, each.inputs, each.outputs});
     if (failure fault = write_step(part, entry)) return fault;
-    if (each.body == nullptr) warn_of_nested_calls(part, split, entry.model, warnings);
+    if (each.body == nullptr) warn_of_groups_on_host(part, split, entry.model, warnings);
   }
   return write_plan(plan, draft_->path() / plan_file_name);
 }

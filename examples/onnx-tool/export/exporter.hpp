@@ -42,7 +42,7 @@ class exporter {
   [[nodiscard]] failure find_folder();
   [[nodiscard]] failure write_steps(const split_model& split, std::vector<std::string>& warnings);
   [[nodiscard]] failure write_step(onnx::ModelProto& part, const listed_step& entry);
-  [[nodiscard]] failure check_replaceable(const std::string& name) const;
+  [[nodiscard]] failure check_replaceable(const std::set<std::string>& names) const;
   [[nodiscard]] failure with_context(const failure& fault) const;
 
   export_request wish_;

@@ -87,13 +87,17 @@ std::optional<std::set<std::string>> files_of_plan(const std::filesystem::path& 
   if (!std::filesystem::is_regular_file(file, error)) return std::nullopt;
   std::set<std::string> files;
   try {
-    const export_json whole = export_json::parse(std::ifstream{file});
-    if (whole.at("version") != export_version || !whole.at("steps").is_array()) return std::nullopt;
-    for (const export_json& each : whole.at("steps")) {
+    // An ordered object copies its values as it grows, by recursion.
+    const auto whole = nlohmann::json::parse(std::ifstream{file});
+    const auto has_list = [&](const char* key) { return whole.at(key).is_array(); };
+    if (whole.at("version") != export_version || !has_list("inputs") || !has_list("outputs") ||
+        !has_list("steps"))
+      return std::nullopt;
+    for (const nlohmann::json& each : whole.at("steps")) {
       files.insert(each.at("model").get<std::string>());
       if (each.contains("data")) files.insert(each.at("data").get<std::string>());
     }
-  } catch (const export_json::exception&) {
+  } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
   return std::ranges::all_of(files, is_step_file) ? std::optional{std::move(files)} : std::nullopt;

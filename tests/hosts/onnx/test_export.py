@@ -76,6 +76,13 @@ def test_a_file_of_back_ends_names_the_steps_in_this_run_and_in_a_later_one() ->
     assert "it is the back ends file" in tool("partition --backends b.json in.onnx -o ./b.json", 1)
 
 
+def test_the_groups_of_an_earlier_run_without_back_ends_go_to_the_host_with_a_warning() -> None:
+    tool(f"partition {NPU} {save(model('{ a = Relu(x) y = Sin(a) }'))} -o whole.onnx")
+    said = tool("partition --ops Sin --name dsp --export out whole.onnx")
+    assert "'000-host.onnx' runs on the host, but keeps 1 function of an earlier run" in said
+    assert layout(check(OUT, Path("in.onnx"), feeds(onnx.load("in.onnx")))) == ["host: npu", "dsp: Sin"]
+
+
 def test_the_host_takes_as_few_steps_as_it_can() -> None:
     plan = export(
         model("{ k = Constant<value_float = 2.0>() s = Sin(x) a = Mul(x, k) c = Cos(a) y = Sub(s, c) }")
@@ -131,6 +138,13 @@ def test_the_weights_of_ir_version_3_are_inputs_only_while_they_must_be(
     del before.opset_import[1:]
     plan = export(before, options)
     assert plan["inputs"] == plan["steps"][0]["inputs"] == inputs
+
+
+@pytest.mark.parametrize(("opset", "ir", "expected"), [(8, 3, 4), (11, 6, 6), (21, 10, 10)])
+def test_only_a_step_with_functions_needs_a_later_ir_version(opset: int, ir: int, expected: int) -> None:
+    before = model(f"{{ a = Relu(x) y = {choice('t = Relu(a)')} }}", opset=opset, ir=ir)
+    del before.opset_import[1:]
+    assert [part.ir_version for part in steps(export(before))] == [expected, max(ir, 8)]
 
 
 def test_outputs_may_be_inputs_or_constants_or_listed_twice() -> None:
@@ -202,6 +216,18 @@ def test_sequences_and_optionals_cross() -> None:
 def test_a_sequence_of_unknown_length_leaves_a_group() -> None:
     before = model("{ s = SequenceConstruct(x, x, x, x) t = SequenceErase(s, n) y = SequenceAt(t, n) }")
     assert layout(export(before, "--ops SequenceErase"))[1] == "outlined: SequenceErase"
+
+
+@pytest.mark.parametrize(
+    ("dtype", "item", "expected"),
+    [("", "x", onnx.TensorProto.FLOAT), ("<dtype = 7>", "n", onnx.TensorProto.INT64)],
+)
+def test_an_empty_sequence_crosses(dtype: str, item: str, expected: int) -> None:
+    before = model(f"""(float[2] x, int64 n) => (int64 y) {{
+        s = SequenceEmpty{dtype}() t = SequenceInsert(s, {item}) y = SequenceLength(t) }}""")
+    graph = steps(export(before, "--ops SequenceInsert"))[1].graph
+    for crossing in (graph.input[0], graph.output[0]):
+        assert crossing.type.sequence_type.elem_type.tensor_type.elem_type == expected
 
 
 def test_dimensions_keep_their_names() -> None:

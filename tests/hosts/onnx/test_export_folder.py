@@ -1,10 +1,12 @@
 """`partition --export`: what happens to the folder, and to the files that are in it."""
 
+import json
 import os
 import resource
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import onnx
@@ -61,6 +63,29 @@ def test_other_files_stay_and_so_does_the_folder_itself() -> None:
     check(Path(), Path("whole.onnx"), feeds(MODEL))
 
 
+def plan_listing(file: object) -> str:
+    return json.dumps({"version": 1, "inputs": [], "outputs": [], "steps": [{"model": file}]})
+
+
+def test_a_listed_link_goes_and_its_target_stays() -> None:
+    Path("mine").write_text("mine")
+    Path("plan.json").write_text(plan_listing("001-host.onnx"))
+    Path("001-host.onnx").symlink_to("mine")
+    tool(f"{EXPORT} . in.onnx")
+    assert not Path("001-host.onnx").is_symlink()
+    assert Path("mine").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("target", "role"), [("in.onnx", "the input"), ("w.bin", "the input's external data")]
+)
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_a_plan_cannot_list_an_input_by_another_name(target: str, role: str, link: Callable) -> None:
+    Path("plan.json").write_text(plan_listing("007-old.data"))
+    link(target, "007-old.data")
+    assert f"'007-old.data' would be replaced, and it is {role}" in refused(f"{EXPORT} . in.onnx")
+
+
 def test_an_earlier_export_is_replaced_whole() -> None:
     tool(f"{EXPORT} out in.onnx")
     first = everything()
@@ -78,10 +103,13 @@ def test_an_earlier_export_is_replaced_whole() -> None:
     [
         "notes",
         '{"version": 1}',
-        '{"version": 2, "steps": []}',
-        '{"version": 1, "steps": [{"model": "../in.onnx"}]}',
-        '{"version": 1, "steps": [{"model": "in.onnx"}]}',
-        '{"version": 1, "steps": [{"model": 7}]}',
+        '{"version": 1, "steps": [], "goal": "mine"}',
+        '{"version": 2, "inputs": [], "outputs": [], "steps": []}',
+        plan_listing("../in.onnx"),
+        plan_listing("000-a/../in.onnx"),
+        plan_listing("in.onnx"),
+        plan_listing(7),
+        pytest.param('{"a": ' + "[" * 200_000 + "]" * 200_000 + ', "b": 1, "c": 2}', id="deep"),
     ],
 )
 def test_a_plan_that_is_not_an_exports_is_kept(text: str) -> None:
@@ -101,6 +129,9 @@ def test_a_file_in_the_way_of_a_step_is_kept() -> None:
         ("out in.onnx -o out/001-host.onnx", "it is the output"),
         ("out in.onnx -o out/plan.json", "its 'plan.json' is the output"),
         ("out in.onnx --dot out/plan.json", "it is the plan of the export"),
+        ("out in.onnx --dot out/001-host.onnx", "it is a file of the earlier export"),
+        ("out in.onnx --json out/002-outlined.data", "it is a file of the earlier export"),
+        ("out in.onnx --name npu -o out/000-npu.onnx", "it is the output"),
         ("out in.onnx -o missing/whole.onnx", "no such folder"),
         ("new in.onnx -o missing/whole.onnx", "no such folder"),
         ("new in.onnx -o new", "it is the output"),
@@ -126,6 +157,21 @@ def test_pipes() -> None:
     done = subprocess.run(command, input=Path("in.onnx").read_bytes(), capture_output=True, check=True)
     assert len(onnx.ModelProto.FromString(done.stdout).functions) == 2
     check(Path("out"), Path("in.onnx"), feeds(MODEL))
+
+
+def test_a_file_for_each_weight_takes_linear_time() -> None:
+    def seconds(count: int) -> float:
+        lines = (f"v{i + 1} = {'Add' if i % 2 else 'Sub'}(v{i}, w{i})" for i in range(count))
+        whole = model(f"(float[2] v0) => (float[2] v{count}) {{ {' '.join(lines)} }}")
+        whole.graph.initializer.extend(external(f"w{i}", ".", f"w{i}.bin") for i in range(count))
+        save(whole)
+        before = os.times()
+        tool(f"{EXPORT} out{count} in.onnx")
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
+    # Eight times the size, so a quadratic cost would be 64 times as high.
+    assert seconds(400) < 24 * seconds(50)
 
 
 def grow_weight(size: int) -> None:
