@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <compare>
 #include <cstdint>
 #include <cstdio>
@@ -14,10 +15,9 @@
 #include <string>
 #include <vector>
 
-#include <regraft/adapters/onnx/detail/fields.hpp>
 #include <regraft/adapters/onnx/dimensions.hpp>
+#include <regraft/adapters/onnx/proto_edits.hpp>
 #include <regraft/ir/sizes.hpp>
-#include <regraft/passes/detail/option_text.hpp>
 
 #include "driver/files.hpp"
 #include "onnx-tool/export/folder.hpp"
@@ -50,10 +50,11 @@ failure find_bytes(const onnx::TensorProto& tensor, const fs::path& folder, byte
   for (const auto& entry : tensor.external_data()) {
     if (entry.key() == "location") location = fs::path{entry.value()}.lexically_normal();
     if (entry.key() != "offset" && entry.key() != "length") continue;
-    const auto number = passes::detail::parse_number(entry.value());
-    if (!number)
+    const char* const end = entry.value().data() + entry.value().size();
+    const auto [stop, fault] =
+        std::from_chars(entry.value().data(), end, entry.key() == "offset" ? range.offset : range.length);
+    if (fault != std::errc{} || stop != end)
       return subject + " has the " + entry.key() + " '" + entry.value() + "', which is no whole number";
-    (entry.key() == "offset" ? range.offset : range.length) = *number;
   }
   if (location.empty()) return subject + " has no location";
   if (location.is_absolute() || *location.begin() == "..")
@@ -144,12 +145,9 @@ failure gather_external_data(onnx::ModelProto& model, const fs::path& source_fol
     // It is part of `model` or of a copy of a default attribute, and neither is const.
     if (failure fault = writer.relocate(const_cast<onnx::TensorProto&>(*tensor), range)) return fault;
   }
-  for (int i = 0; i < model.functions_size(); ++i) {
-    std::vector<std::string> entries;
-    for (const onnx::AttributeProto& each : contents.defaults()[static_cast<std::size_t>(i)])
-      entries.push_back(each.SerializeAsString());
-    detail::onnx_ir::set_entries(*model.mutable_functions(i), detail::onnx_ir::function_defaults, entries);
-  }
+  for (int i = 0; i < model.functions_size(); ++i)
+    onnx_set_default_attributes(*model.mutable_functions(i),
+                                contents.defaults()[static_cast<std::size_t>(i)]);
   return writer.finish();
 }
 

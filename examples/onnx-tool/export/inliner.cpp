@@ -4,23 +4,18 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
-
-#include <regraft/adapters/onnx/detail/sharding.hpp>
 
 #include "onnx-tool/model_contents.hpp"
 
 namespace regraft::onnx_tool {
 namespace {
 
-namespace onnx_ir = detail::onnx_ir;
-
 class call_inliner {
  public:
-  explicit call_inliner(onnx_ir::name_pool& names) : names_(names) {}
+  explicit call_inliner(onnx_name_pool& names) : names_(names) {}
 
   inlined_body run(const onnx::NodeProto& call, const onnx::FunctionProto& function) && {
     name_body(call, function);
@@ -36,7 +31,7 @@ class call_inliner {
       identity.proto.add_input(source);
       identity.proto.add_output(call.output(i));
     }
-    body.value_info = onnx_ir::messages_of<onnx::ValueInfoProto>(function, onnx_ir::function_value_info);
+    body.value_info = onnx_value_info(function);
     std::erase_if(body.value_info, [&](const auto& info) { return !top_.names.contains(info.name()); });
     for (onnx::ValueInfoProto& info : body.value_info) info.set_name(top_.names.at(info.name()));
     return body;
@@ -89,12 +84,12 @@ class call_inliner {
     for (std::size_t next = 0; next < nodes.size(); ++next) {
       const auto [node, around] = nodes[next];
       rename_node(*node, *around, outermost);
-      for (onnx::GraphProto* graph : onnx_ir::subgraphs(*node)) {
+      for (onnx::GraphProto* graph : onnx_subgraphs(*node)) {
         scope& inner = scopes.emplace_back(scope{around});
         name_subgraph(*graph, inner);
         for (onnx::ValueInfoProto& output : *graph->mutable_output())
           rename_use(*output.mutable_name(), inner, outermost);
-        for (std::string* name : onnx_ir::annotated_names(*graph)) rename_use(*name, inner, outermost);
+        for (std::string* name : onnx_annotated_names(*graph)) rename_use(*name, inner, outermost);
         for (onnx::ValueInfoProto& info : *graph->mutable_value_info())
           info.set_name(new_name(info.name(), inner));
         for (onnx::NodeProto& each : *graph->mutable_node()) nodes.emplace_back(&each, &inner);
@@ -105,8 +100,7 @@ class call_inliner {
   void rename_node(onnx::NodeProto& node, const scope& around, inlined_node& outermost) const {
     for (std::string& operand : *node.mutable_input()) rename_use(operand, around, outermost);
     for (std::string& result : *node.mutable_output()) result = new_name(result, around);
-    const auto rename = [&](const std::string& name) { return std::optional{new_name(name, around)}; };
-    onnx_ir::set_entries(node, onnx_ir::node_devices, onnx_ir::renamed_devices(node, rename));
+    onnx_rename_sharded(node, [&](const std::string& name) { return new_name(name, around); });
   }
 
   /// A subgraph's value keeps its name unless that would hide one that inlining has brought in.
@@ -130,7 +124,7 @@ class call_inliner {
     for (std::string* name : arguments) *name = new_name(*name, inner);
   }
 
-  onnx_ir::name_pool& names_;
+  onnx_name_pool& names_;
   scope top_;
   std::unordered_set<std::string> introduced_;
 };
@@ -142,12 +136,11 @@ bool can_inline(const onnx::NodeProto& call, const onnx::FunctionProto& function
     return std::ranges::any_of(node->attribute(),
                                [](const auto& each) { return !each.ref_attr_name().empty(); });
   };
-  return onnx_ir::entries_of(call, onnx_ir::node_devices).empty() &&
-         std::ranges::none_of(model_contents{function}.nodes, refers_to_call);
+  return !onnx_has_devices(call) && std::ranges::none_of(model_contents{function}.nodes, refers_to_call);
 }
 
 inlined_body inline_call(const onnx::NodeProto& call, const onnx::FunctionProto& function,
-                         onnx_ir::name_pool& names) {
+                         onnx_name_pool& names) {
   return call_inliner{names}.run(call, function);
 }
 

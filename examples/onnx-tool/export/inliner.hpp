@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <regraft/adapters/onnx/detail/names.hpp>
+#include <regraft/adapters/onnx/proto_edits.hpp>
 
 namespace regraft::onnx_tool {
 
@@ -27,6 +27,6 @@ bool can_inline(const onnx::NodeProto& call, const onnx::FunctionProto& function
 /// Parameters and outputs take the names that the call gives them. Every other result gets a name that
 /// `names` did not have, which is its own where that is free. `names` must have those of the main graph.
 inlined_body inline_call(const onnx::NodeProto& call, const onnx::FunctionProto& function,
-                         detail::onnx_ir::name_pool& names);
+                         onnx_name_pool& names);
 
 }  // namespace regraft::onnx_tool

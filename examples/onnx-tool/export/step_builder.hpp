@@ -11,8 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/adapters/onnx/detail/builder.hpp>
-#include <regraft/adapters/onnx/detail/names.hpp>
+#include <regraft/adapters/onnx/proto_edits.hpp>
 
 #include "onnx-tool/export/steps.hpp"
 
@@ -61,7 +60,7 @@ class step_builder {
     }
   }
 
-  void finish(detail::onnx_ir::name_pool& names) {
+  void finish(onnx_name_pool& names) {
     crossing_.insert(split_.outputs.begin(), split_.outputs.end());
     for (step& each : split_.steps) list_outputs(each);
     add_constant_outputs();
@@ -81,7 +80,7 @@ class step_builder {
 
   /// Exporters store equal weights once, and give each its name with an Identity.
   bool note_constant(const onnx::NodeProto& node) {
-    if (!detail::onnx_ir::is_default_domain(node.domain()) || node.output_size() != 1 ||
+    if (!name_of_function(node.domain(), {}).first.empty() || node.output_size() != 1 ||
         node.output(0).empty())
       return false;
     if (node.op_type() == "Constant") {
@@ -167,7 +166,11 @@ class step_builder {
   /// Runtimes refuse a graph with no output, and the step's nodes may have effects.
   void add_placeholder(step& silent, const std::string& name) {
     onnx::NodeProto& node = split_.made_nodes.emplace_back();
-    onnx::TensorProto& zero = detail::onnx_ir::make_constant(node);
+    node.set_op_type("Constant");
+    onnx::AttributeProto& contents = *node.add_attribute();
+    contents.set_name("value");
+    contents.set_type(onnx::AttributeProto::TENSOR);
+    onnx::TensorProto& zero = *contents.mutable_t();
     zero.set_data_type(onnx::TensorProto::FLOAT);
     zero.add_float_data(0);
     node.add_output(name);

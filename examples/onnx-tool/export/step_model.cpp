@@ -3,9 +3,8 @@
 
 #include <unordered_set>
 
-#include <regraft/adapters/onnx/detail/fields.hpp>
-#include <regraft/adapters/onnx/detail/names.hpp>
-#include <regraft/adapters/onnx/detail/operators.hpp>
+#include <regraft/adapters/onnx/proto_edits.hpp>
+#include <regraft/adapters/onnx/protos.hpp>
 
 #include "onnx-tool/model_contents.hpp"
 
@@ -35,8 +34,7 @@ void copy_model_header(const onnx::ModelProto& from, onnx::ModelProto& to) {
   if (from.has_model_version()) to.set_model_version(from.model_version());
   if (from.has_doc_string()) to.set_doc_string(from.doc_string());
   *to.mutable_metadata_props() = from.metadata_props();
-  constexpr detail::onnx_ir::field devices{26, "configuration"};
-  detail::onnx_ir::set_entries(to, devices, detail::onnx_ir::entries_of(from, devices));
+  onnx_copy_devices(from, to);
 }
 
 }  // namespace
@@ -67,8 +65,9 @@ onnx::ModelProto step_models::make(const step& part, const std::string& graph_na
   if (model.functions().empty()) model.set_ir_version(split_.plain_ir_version);
   const auto import_from = [&](const auto& source) {
     for (const onnx::OperatorSetIdProto& opset : source.opset_import()) {
-      if (domains.contains(name_of_function(opset.domain(), {}).first))
-        detail::onnx_ir::add_opset(*model.mutable_opset_import(), opset.domain(), opset.version());
+      if (domains.contains(name_of_function(opset.domain(), {}).first) &&
+          !onnx_opset_version(model, opset.domain()))
+        *model.add_opset_import() = opset;
     }
   };
   // The first version of a domain stays, and a body means what its function's opsets say.
@@ -94,7 +93,7 @@ void step_models::fill_graph(const step& part, onnx::GraphProto& graph) const {
   for (const auto* annotation : part.annotations) *graph.add_quantization_annotation() = *annotation;
 
   const std::unordered_set<std::string> outputs{part.outputs.begin(), part.outputs.end()};
-  detail::onnx_ir::name_pool node_names;  // A constant from another graph may have the name of a node here.
+  onnx_name_pool node_names;  // A constant from another graph may have the name of a node here.
   for (const onnx::NodeProto* node : part.nodes) {
     onnx::NodeProto& copy = *graph.add_node() = *node;
     if (!copy.name().empty()) copy.set_name(node_names.fresh(copy.name()));

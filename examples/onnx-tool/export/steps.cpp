@@ -126,7 +126,7 @@ class model_splitter {
   const model_origin& origin_;
   split_model& split_;
   step_builder builder_;
-  detail::onnx_ir::name_pool names_;
+  onnx_name_pool names_;
   std::unordered_map<ir::block, std::string> backends_;
 };
 
@@ -137,7 +137,7 @@ failure why_indivisible(const onnx_adapter& adapter, const onnx::ModelProto& mod
     return *adapter.unknown_field() + " is unknown to regraft, and may refer to any value or function";
   if (model.training_info_size() > 0) return "the model has training graphs, which need the whole main graph";
   for (const onnx_adapter::op node : onnx_adapter::ops(adapter.main_graph())) {
-    if (onnx_adapter::op_name(node) == detail::onnx_ir::gradient)
+    if (onnx_adapter::op_name(node) == "ai.onnx.preview.training.Gradient")
       return "the model has a Gradient node, which needs the whole main graph";
   }
   return std::nullopt;

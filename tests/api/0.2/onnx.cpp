@@ -3,6 +3,7 @@
 
 #include <regraft/adapters/onnx/adapter.hpp>
 #include <regraft/adapters/onnx/dimensions.hpp>
+#include <regraft/adapters/onnx/proto_edits.hpp>
 #include <regraft/adapters/onnx/protos.hpp>
 #include <regraft/regraft.hpp>
 
@@ -39,6 +40,43 @@ TEST_CASE("0.2: ONNX's element types have names, and its attributes contents") {
   CHECK_FALSE(regraft::onnx_attribute_contents(attribute));
   attribute.set_type(onnx::AttributeProto::INTS);
   CHECK(regraft::onnx_attribute_contents(attribute).value_or(regraft::attribute_contents{}).is_list);
+}
+
+TEST_CASE("0.2: a tool finds the places where ONNX's names stand, and makes new names") {
+  onnx::ModelProto model = model_with_branch();
+  const auto branches = regraft::onnx_subgraphs(*model.mutable_graph()->mutable_node(0));
+  REQUIRE(branches.size() == 1);
+  branches[0]->add_quantization_annotation()->set_tensor_name("w");
+  const auto annotated = regraft::onnx_annotated_names(*branches[0]);
+  REQUIRE(annotated.size() == 1);
+  regraft::onnx_name_pool names;
+  names.keep(*annotated[0]);
+  CHECK(names.fresh("w") == "w_0");
+}
+
+TEST_CASE("0.2: a tool edits the fields that its ONNX library may not know") {
+  using namespace std::string_literals;
+  onnx::FunctionProto function;
+  REQUIRE(function.ParseFromString("\x62\x03\x0a\x01v"s));  // value_info {name: "v"}
+  CHECK(regraft::onnx_value_info(function).at(0).name() == "v");
+  std::vector<onnx::AttributeProto> defaults(1);
+  defaults[0].set_name("axis");
+  regraft::onnx_set_default_attributes(function, defaults);
+  CHECK(regraft::onnx_default_attributes(function).at(0).name() == "axis");
+
+  onnx::NodeProto node;
+  CHECK_FALSE(regraft::onnx_has_devices(node));
+  // device_configurations {sharding_spec {tensor_name: "x"}}
+  REQUIRE(node.ParseFromString("\x52\x05\x12\x03\x0a\x01x"s));
+  CHECK(regraft::onnx_has_devices(node));
+  regraft::onnx_rename_sharded(node, [](const std::string& name) { return name == "x" ? "y"s : name; });
+  CHECK(node.SerializeAsString() == "\x52\x05\x12\x03\x0a\x01y"s);
+
+  onnx::ModelProto model;
+  REQUIRE(model.ParseFromString("\xd2\x01\x03\x0a\x01m"s));  // configuration {name: "m"}
+  onnx::ModelProto part;
+  regraft::onnx_copy_devices(model, part);
+  CHECK(part.SerializeAsString() == model.SerializeAsString());
 }
 
 TEST_CASE("0.2: a claim of purity reaches a call through its function, until it ends") {

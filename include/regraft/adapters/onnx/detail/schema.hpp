@@ -24,6 +24,7 @@ constexpr field doc_string(int number) { return {number, "doc_string", {}, true}
 constexpr field metadata(int number) { return {number, "metadata_props", "StringStringEntryProto", true}; }
 
 // The fields that the adapter reads though ONNX 1.12 has no accessors for them.
+inline constexpr field model_devices{26, "configuration", "DeviceConfigurationProto"};
 inline constexpr field node_overload{8, "overload"};
 inline constexpr field node_devices{10, "device_configurations", "NodeDeviceConfigurationProto"};
 inline constexpr field device_sharding{2, "sharding_spec", "ShardingSpecProto"};
@@ -40,8 +41,7 @@ inline const std::vector<field>& fields_of(std::string_view message) {
       {"ModelProto",
        {{1, "ir_version"}, {2, "producer_name"}, {3, "producer_version"}, {4, "domain"}, {5, "model_version"},
         doc_string(6), {7, "graph", "GraphProto"}, {8, "opset_import", "OperatorSetIdProto"}, metadata(14),
-        {20, "training_info", "TrainingInfoProto"}, {25, "functions", "FunctionProto"},
-        {26, "configuration", "DeviceConfigurationProto"}}},
+        {20, "training_info", "TrainingInfoProto"}, {25, "functions", "FunctionProto"}, model_devices}},
       {"OperatorSetIdProto", {{1, "domain"}, {2, "version"}}},
       {"StringStringEntryProto", {{1, "key"}, {2, "value"}}},
       {"TrainingInfoProto",
