@@ -24,15 +24,15 @@ inline bool is_view(const ggml_tensor* node) {
   return std::ranges::count(views, node->op) != 0;
 }
 
-/// For a graph that has not been allocated yet, so that tensors share memory only through `view_src`.
+/// For a graph whose tensors share written memory only through `view_src`, as before it is allocated.
 class adapter {
  public:
   using op = ggml_tensor*;
   using value = ggml_tensor*;
   using block = ggml_cgraph*;
 
-  explicit adapter(ggml_cgraph* graph) : graph_(graph) {
-    std::unordered_set<value> seen{ops(graph).begin(), ops(graph).end()};
+  explicit adapter(ggml_cgraph* graph) : graph_(graph), nodes_(ops(graph).begin(), ops(graph).end()) {
+    std::unordered_set<value> seen = nodes_;
     for (op o : ops(graph)) {
       for (value v : operands(o)) {
         if (seen.insert(v).second) leaves_.push_back(v);
@@ -46,8 +46,11 @@ class adapter {
   }
   static std::array<value, 1> results(op o) { return {o}; }
   static std::array<block, 0> regions(op /*node*/) { return {}; }
-  static std::vector<value> operands(op o) {
+  std::vector<value> operands(op o) const {
     std::vector<value> used = sources(o);
+    for (value v : sources(o)) {
+      if (is_unlisted_view(v)) used.push_back(v->view_src);
+    }
     if (writes_in_place(o)) used.push_back(o->view_src);
     return used;
   }
@@ -68,9 +71,10 @@ class adapter {
     if (is_view(o)) return {};
     return {.reads = 1, .writes = writes_in_place(o) ? 1U : 0U, .allocates = !writes_in_place(o)};
   }
-  static regraft::value_storage<value> storage_of(value v) {
+  regraft::value_storage<value> storage_of(value v) const {
     using enum regraft::storage_kind;
     if (v->view_src == nullptr) return {allocation};
+    if (is_unlisted_view(v)) return {unknown};  // An argument cannot have a node as its base.
     return {writes_in_place(v) ? in_place : view, v->view_src};
   }
   static void storage_accesses(op o, std::vector<regraft::storage_access<value>>& accesses) {
@@ -90,6 +94,8 @@ class adapter {
     std::erase_if(used, [&](value v) { return v == nullptr || v == o; });
     return used;
   }
+  /// `ggml_view_tensor` makes a leaf, even of a node's result. Its users must still wait for that node.
+  bool is_unlisted_view(value v) const { return v->view_src != nullptr && !nodes_.contains(v); }
   static bool writes_in_place(op o) { return o->view_src != nullptr && !is_view(o); }
   /// A callback may do anything, and an optimiser's step writes to its operands too.
   static bool is_opaque(op o) {
@@ -108,6 +114,7 @@ class adapter {
   }
 
   ggml_cgraph* graph_;
+  std::unordered_set<op> nodes_;
   std::vector<value> leaves_;  // Weights, caches and inputs. ggml keeps its own list private.
 };
 static_assert(regraft::movable_ir<adapter> && regraft::supplies::size_in_bytes<adapter>);

@@ -1,5 +1,6 @@
 // The ggml example, on real graphs that are run before and after.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 #include <doctest/doctest.h>
 #include "ggml/adapter.hpp"
+#include "ggml/random_graph.hpp"
 #include "ggml/transformer.hpp"
 
 #include <regraft/testing/conformance.hpp>
@@ -91,7 +93,7 @@ TEST_CASE("many sequences take no more hand-overs than one, even in one cache") 
     return count_hand_overs(model.graph(), multiplies);
   };
   const std::size_t of_one = hand_overs({.layers = 2, .sequences = 1});
-  CHECK(hand_overs({.layers = 2, .sequences = 16, .shared_cache = true}) == of_one);
+  CHECK(hand_overs({.layers = 2, .sequences = 32, .shared_cache = true}) == of_one);
   CHECK(hand_overs({.layers = 2, .sequences = 40, .shared_cache = false}) == of_one);
 }
 
@@ -121,7 +123,31 @@ TEST_CASE("the logits are numbers, and an order that follows the values alone ch
   }
 }
 
-/// A graph of a few nodes, which is never run.
+TEST_CASE("graphs that write and share memory in every way give the same bits in each new order") {
+  std::size_t improved = 0;
+  for (std::uint32_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    random_graph original{seed};
+    random_graph reordered{seed};
+    random_graph shuffled{seed};
+    adapter ir{shuffled.graph()};
+    if (seed % 20 == 0) CHECK(regraft::testing::check_adapter(ir).message() == "");
+    CHECK(regraft::schedule(ir, regraft::whole_program, regraft::random_order{seed}).reordered.size() == 1);
+
+    const op_support is_supported = kinds_in(std::mt19937_64{seed}());
+    REQUIRE(minimize_hand_overs(reordered.graph(), is_supported));
+    const std::size_t ours = count_hand_overs(reordered.graph(), is_supported);
+    CHECK(ours == fewest_hand_overs(original.graph(), is_supported));
+    improved += ours < count_hand_overs(original.graph(), is_supported) ? 1 : 0;
+
+    const auto right = original.run();
+    CHECK((reordered.run() == right));
+    CHECK((shuffled.run() == right));
+  }
+  CHECK(improved >= 150);
+}
+
+/// A graph of a few nodes.
 struct small_graph {
   ggml_context_ptr owner{
       ggml_init({.mem_size = std::size_t{1} << 20U, .mem_buffer = nullptr, .no_alloc = true})};
@@ -153,6 +179,67 @@ TEST_CASE("a write waits for whatever touched its bytes, and for callbacks") {
   ggml_tensor* const write = g.add(ggml_scale_inplace(g.c, g.part(2, 2), 2));
   for (ggml_tensor* node : {whole, last_byte, opaque}) CHECK(g.waits_for(write, node));
   for (ggml_tensor* node : {before, after}) CHECK(!g.waits_for(write, node));
+}
+
+TEST_CASE("the user of a view that is a leaf waits for the node behind it") {
+  const small_graph g;
+  ggml_tensor* const square = g.add(ggml_sqr(g.c, g.x));
+  ggml_tensor* const user = g.add(ggml_sin(g.c, ggml_view_tensor(g.c, square)));
+  ggml_tensor* const write = g.add(ggml_scale_inplace(g.c, square, 2));
+  CHECK(std::ranges::count(adapter{g.graph}.operands(user), square) == 1);
+  CHECK(g.waits_for(write, user));
+}
+
+TEST_CASE("an output that is made in place is not overwritten by a node that now comes after it") {
+  const small_graph g;
+  ggml_set_input(g.x);
+  ggml_set_output(g.x);
+  g.add(ggml_cos(g.c, g.x));
+  ggml_tensor* const other = g.add(ggml_repeat(g.c, g.x, g.x));
+  ggml_tensor* const output = ggml_scale_inplace(g.c, ggml_sqr(g.c, g.x), 2);
+  ggml_set_output(output);
+  ggml_tensor* const last = g.add(ggml_sum(g.c, output));
+  REQUIRE(minimize_hand_overs(g.graph, [](const ggml_tensor* node) { return node->op == GGML_OP_REPEAT; }));
+  const auto nodes = adapter::ops(g.graph);
+  if (nodes.front() == other) std::ranges::rotate(nodes, std::next(nodes.begin()));  // Either may go first.
+  REQUIRE(std::ranges::find(nodes, last) < std::ranges::find(nodes, other));
+
+  const ggml_gallocr_ptr allocator{ggml_gallocr_new(ggml_backend_cpu_buffer_type())};
+  REQUIRE(ggml_gallocr_alloc_graph(allocator.get(), g.graph));
+  ggml_set_f32(g.x, 3);
+  REQUIRE(ggml_graph_compute_with_ctx(g.c, g.graph, 1) == GGML_STATUS_SUCCESS);
+  CHECK(ggml_get_f32_1d(output, 0) == 18);
+}
+
+TEST_CASE("a graph that is allocated, or repeats a node, is refused and stays as it is") {
+  const transformer model{{}};
+  const auto nodes = adapter::ops(model.graph());
+  const std::vector<ggml_tensor*> before{nodes.begin(), nodes.end()};
+  const ggml_gallocr_ptr allocator{ggml_gallocr_new(ggml_backend_cpu_buffer_type())};
+  REQUIRE(ggml_gallocr_alloc_graph(allocator.get(), model.graph()));
+  CHECK(!minimize_hand_overs(model.graph(), multiplies));
+  CHECK(std::ranges::equal(nodes, before));
+
+  const small_graph g;
+  ggml_graph_add_node(g.graph, g.add(ggml_scale_inplace(g.c, g.x, 2)));
+  CHECK(!minimize_hand_overs(g.graph, multiplies));
+}
+
+TEST_CASE("leaves may lie in one buffer, but may overlap only if neither is written") {
+  std::array<float, 16> memory{};
+  const auto is_taken = [&](std::size_t offset, bool writes) {
+    const small_graph g;
+    ggml_tensor* const y = ggml_dup_tensor(g.c, g.x);
+    g.x->data = memory.data();
+    y->data = &memory.at(offset);
+    g.add(ggml_add(g.c, g.x, y));
+    if (writes) g.add(ggml_scale_inplace(g.c, g.part(0, 8), 2));
+    return minimize_hand_overs(g.graph, multiplies);
+  };
+  CHECK(is_taken(0, false));
+  CHECK(is_taken(8, true));
+  CHECK(!is_taken(7, true));
+  CHECK(!is_taken(0, true));
 }
 
 TEST_CASE("an empty graph and a cast are taken, and a list in no order that runs is refused") {
