@@ -93,6 +93,10 @@ class clustering {
   static constexpr std::size_t max_retries = 8;
   /// Two groups above this size are tried once a pass, and not for each edge between them.
   static constexpr std::uint32_t small_group = 16;
+  /// Unrelated groups may lie far apart, and with many keys each search between two may cross much of the
+  /// block. So they are offered only until the searches have taken these steps, and so many passes more.
+  static constexpr std::size_t least_unrelated_steps = std::size_t{1} << 20U;
+  static constexpr std::size_t unrelated_passes = 16;
 
   struct group_state {
     std::uint32_t size = 1;
@@ -300,7 +304,12 @@ class clustering {
           continue;
         if (!std::ranges::binary_search(problem_->constants, v)) candidates.push_back(v);
       }
-      for (const vertex v : by_key(std::move(candidates))) follow(last, v);
+      const std::size_t deadline = groups_.steps() + least_unrelated_steps +
+                                   (unrelated_passes * (graph_->size() + graph_->edge_count()));
+      for (const vertex v : by_key(std::move(candidates))) {
+        if (groups_.steps() > deadline) break;
+        follow(last, v);
+      }
       retry_until_stable();
     }
   }

@@ -48,6 +48,9 @@ class contraction {
   /// Smaller for a group that comes earlier in the current topological order.
   [[nodiscard]] std::uint64_t rank(vertex group) const { return order_.rank(group); }
 
+  /// How many steps all searches so far have taken.
+  [[nodiscard]] std::size_t steps() const { return steps_; }
+
   bool can_merge(vertex a, vertex b) {
     if (rank(b) < rank(a)) std::swap(a, b);
     sides_[forwards].origin = a;
@@ -189,6 +192,7 @@ class contraction {
     clock_ += 2;
     for (side& each : sides_) each.start();
     for (way_ = backwards;; way_ = opposite(way_)) {
+      ++steps_;
       const progress made = step();
       if (made != progress::going) return made == progress::exhausted;
     }
@@ -252,6 +256,7 @@ class contraction {
   std::array<side, 2> sides_;
   std::vector<mark> marks_;
   std::uint32_t clock_ = 0;
+  std::size_t steps_ = 0;
   bool are_adjacent_ = false;   // The two origins are, so there was no search.
   std::size_t way_ = forwards;  // Whose turn it is; after a search, the side that ended it.
 };
