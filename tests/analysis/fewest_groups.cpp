@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <regraft/analysis/partition.hpp>
+#include <regraft/transform/partition.hpp>
 
 #include "support/best_partition.hpp"
 #include "support/differential.hpp"
@@ -30,6 +30,9 @@ struct family {
   reference_options options{};
   bool leaves_ops_out = true;
   bool ties = false;
+  bool constants = false;  ///< Accepted, and judged as if they were in no group.
+  bool bars = false;
+  bool copies = false;
 };
 
 struct figures {
@@ -38,6 +41,8 @@ struct figures {
   double bound_gap = 0;      ///< The minimum less the lower bound, on average.
   double bytes = 0;          ///< Over the least, in all the plans that are minimal.
 };
+
+bool is_constant(op each) { return each->name == "arith.constant"; }
 
 /// Blocks of about 16 ops, with loads, stores and uses inside conditionals.
 figures measure(const std::string& name, const family& kind) {
@@ -55,7 +60,7 @@ figures measure(const std::string& name, const family& kind) {
     std::map<op, op> ties;
     op_list accepted;
     for (op each = block->first; each->next != nullptr; each = each->next) {
-      if (each->name == "arith.constant" || (kind.leaves_ops_out && random() % 4 == 0)) continue;
+      if ((is_constant(each) && !kind.constants) || (kind.leaves_ops_out && random() % 4 == 0)) continue;
       keys[each] = std::to_string(random() % kind.keys);
       if (kind.ties && !accepted.empty() && random() % 5 == 0)
         ties[each] = accepted[random() % accepted.size()];
@@ -73,9 +78,31 @@ figures measure(const std::string& name, const family& kind) {
       return 1U << (v->producer != nullptr ? graphs::lot(v->producer, seed) % 8 : 3);
     };
     options.merge_unrelated = true;
-    const auto plan =
-        plan_partition(ir, top_of(program), accepts, options, value_options{.size_of = size_of});
-    const best_partition judge{program, block, options, size_of};
+    if (kind.copies) options.copy = [&](op each) { return graphs::lot(each, seed + 1) % 3 == 0; };
+    value_options values{.size_of = size_of};
+    reference_options rules = options;
+    if (kind.bars) {
+      values.is_barred = [&](reference::value* v) {
+        return v->producer != nullptr && !is_constant(v->producer) &&
+               graphs::lot(v->producer, seed + 2) % 5 == 0;
+      };
+      // To the judge, the two ends of a barred value are a unit.
+      rules.tied_ops = [&](op each, op_list& tied) {
+        if (!std::ranges::any_of(each->results, values.is_barred)) return;
+        for (op later = each->next; later != nullptr; later = later->next) {
+          if (uses_result_of(later, each)) tied.push_back(later);
+        }
+      };
+    }
+    const auto plan_without_constants = [&] {
+      auto made = plan_partition(ir, top_of(program), accepts, options, values);
+      reference_plan checked = made;
+      REQUIRE(recheck(ir, checked).empty());
+      for (auto& group : made.groups) std::erase_if(group.ops, is_constant);
+      return made;
+    };
+    const auto plan = plan_without_constants();
+    const best_partition judge{program, block, rules, size_of};
     const partition_cost found = judge.cost_of(plan);
     const partition_cost best = judge.best_for(plan);
     REQUIRE(found >= best);
@@ -87,7 +114,7 @@ figures measure(const std::string& name, const family& kind) {
       least_bytes += static_cast<double>(best.bytes);
     }
     options.merge_unrelated = false;
-    const auto greedy = plan_partition(ir, top_of(program), accepts, options);
+    const auto greedy = plan_without_constants();
     sums.greedy_excess += static_cast<double>(greedy.groups.size() - judge.best_for(greedy).groups);
   }
   const figures means{sums.excess / programs, sums.greedy_excess / programs, sums.bound_gap / programs,
@@ -110,10 +137,26 @@ TEST_CASE("with no budgets a small block gets the minimum, and a proof of it, an
   }
 }
 
+TEST_CASE("so it does with constants, barred values and copies") {
+  const std::map<std::string, family> families{
+      {"constants", {.keys = 2, .constants = true}},
+      {"barred values", {.keys = 2, .constants = true, .bars = true}},
+      {"copies", {.keys = 2, .copies = true}},
+      {"copies and units", {.keys = 3, .ties = true, .copies = true}}};
+  for (const auto& [name, kind] : families) {
+    const figures found = measure(name, kind);
+    CHECK(found.excess == 0);
+    CHECK(found.bound_gap == 0);
+  }
+}
+
 TEST_CASE("under budgets the count is close to the minimum, and the bound is true") {
   const std::map<std::string, family> families{
       {"at most 3 ops", {.options = {.max_ops = 3}}},
       {"at most 3 ops, two keys", {.keys = 2, .options = {.max_ops = 3}}},
+      {"at most 3 ops, with constants", {.options = {.max_ops = 3}, .constants = true}},
+      {"at most 4 ops, with barred values", {.options = {.max_ops = 4}, .bars = true}},
+      {"at most 3 ops, with copies", {.options = {.max_ops = 3}, .copies = true}},
       {"at most 3 inputs", {.options = {.max_inputs = 3}}},
       {"at most 2 outputs", {.options = {.max_outputs = 2}}},
       {"all three, and units", {.options = {.max_ops = 5, .max_inputs = 4, .max_outputs = 2}, .ties = true}}};
@@ -274,6 +317,50 @@ TEST_CASE("a constant goes with a user or is left out") {
 
 TEST_CASE("a constant does not take the room that would save a group") {
   CHECK(example{"k:c a(k) b(a)"}.groups({.max_ops = 2, .merge_unrelated = true}) == "a b");
+  // With `k` there are five members, but the bound must not make three groups look minimal.
+  const auto plan = example{"k:c a(k) h:-(a) b(x) c(b) m(h)"}.plan({.max_ops = 2, .merge_unrelated = true});
+  CHECK(plan.groups.size() == 2);
+  CHECK(plan.lower_bound == 2);
+}
+
+TEST_CASE("a plan is made even if `admit` changes its answers") {
+  example text{"a(x) h:-(a) b(x) c(b) m(h) d(y) e(d)"};
+  for (int patience = 0; patience < 60; ++patience) {
+    int asked = 0;
+    const auto plan = text.plan({.max_ops = 2,
+                                 .max_inputs = 1,
+                                 .admit = [&](const group_summary&) { return asked++ < patience; },
+                                 .merge_unrelated = true});
+    std::size_t members = 0;
+    for (const auto& group : plan.groups) members += group.ops.size();
+    CHECK(members + plan.refusals.size() == 8);
+  }
+}
+
+TEST_CASE("an unordered block with a cycle, and blocks with nothing to group, have a true bound") {
+  auto program = parsed_unverified(function("f", "() -> ()", R"(
+    "t.graph"() ({
+      %m = "arith.addi"(%q, %k) : (i32, i32) -> i32
+      %p = "arith.addi"(%q, %a) : (i32, i32) -> i32
+      %q = "arith.addi"(%p, %p) : (i32, i32) -> i32
+      %a = "arith.addi"(%k, %k) : (i32, i32) -> i32
+      %z = "arith.muli"(%k, %k) : (i32, i32) -> i32
+      %k = "arith.constant"() <{value = 1 : i32}> : () -> i32
+      "t.end"() : () -> ()
+    }, { ^bb0: }, {
+      %alone = "arith.constant"() <{value = 1 : i32}> : () -> i32
+      "t.end"() : () -> ()
+    }) : () -> ()
+    "func.return"() : () -> ())"));
+  reference::adapter ir{program};
+  const predicate accepts = [](op each) { return each->name.starts_with("arith."); };
+  for (const std::size_t max_ops : {unlimited, std::size_t{1}}) {
+    auto plan = plan_partition(ir, top_of(program), accepts,
+                               {.max_ops = max_ops, .merge_unrelated = true, .target = {.in_place = true}});
+    CHECK(plan.groups.size() == (max_ops == 1 ? 3 : 2));
+    CHECK(plan.lower_bound == plan.groups.size());
+    CHECK(std::ranges::count(kinds_of(plan.refusals), refusal_kind::cycle) == 2);
+  }
 }
 
 TEST_CASE("the bound counts each budget") {
@@ -308,6 +395,43 @@ TEST_CASE("a unit is judged as a whole, with all that lies between its ops") {
     options.max_ops = 3;
     CHECK(crossed.groups(options) == "b c");
   }
+}
+
+// A planner that was quadratic on this would take minutes.
+TEST_CASE("an op with very many operands is not moved once for each") {
+  std::string text = "large::1000000000(x) h:-(large) m(h) ";
+  std::string operands = "large";
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string name = "v" + std::to_string(i);
+    text.append(name).append(" ");
+    operands.append(",").append(name);
+  }
+  const auto plan = example{text + "all(" + operands + ")"}.plan();
+  REQUIRE(plan.groups.size() == 2);
+  CHECK(plan.groups[1].ops.size() == 1);
+}
+
+TEST_CASE("a list schedule that tries a large unit for each small group runs out of steps") {
+  constexpr std::uint32_t size = 1000;  // Of the unit, and of a chain beside it.
+  constexpr std::size_t ops = 2 * std::size_t{size};
+  detail::cluster_problem problem;
+  problem.keys.resize(ops);
+  problem.key_names.resize(1);
+  problem.values.values.resize(ops);
+  problem.values.starts.resize(ops + 1);
+  std::vector<digraph::edge> edges;
+  for (std::uint32_t v = 1; v < size; ++v) edges.push_back({size + v - 1, size + v});
+  const digraph graph{ops, edges};
+  const reference_options options{
+      .admit = [](const group_summary& group) { return group.ops == 1 || group.ops == size; }};
+  const auto finishes = [&] {
+    detail::budgets<op> budgets{options, {}};
+    const detail::task_graph tasks{graph, problem};
+    return detail::list_scheduler<op>{tasks, problem, budgets, {}}.steps().has_value();
+  };
+  CHECK(finishes());
+  for (std::uint32_t v = 0; v < size; ++v) problem.required.push_back({v, (v + 1) % size});
+  CHECK_FALSE(finishes());
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ struct partition_cost {
   friend auto operator<=>(const partition_cost&, const partition_cost&) = default;
 };
 
-/// Knows the keys, the ties, and the budgets on ops, inputs and outputs. For at most 32 ops.
+/// Knows the keys, the ties, and the budgets on ops, inputs and outputs. It counts groups right with a plan's
+/// copies, but not their boundaries. For at most 32 ops.
 class best_partition {
   using op = reference::op*;
   using op_mask = std::uint32_t;
@@ -73,6 +74,7 @@ class best_partition {
   [[nodiscard]] partition_cost best_for(const reference_plan& plan) const {
     op_mask members = 0;
     for (const auto& group : plan.groups) members |= mask_of(group.ops);
+    const std::vector<op_mask> before = before_with_copies(plan);
     std::map<op_mask, partition_cost> costs{{0, {}}};
     const auto reach = [&](op_mask done, partition_cost cost) {
       partition_cost& known = costs.try_emplace(done, cost).first->second;
@@ -83,10 +85,10 @@ class best_partition {
       for (std::size_t i = 0; i < ops_.size(); ++i) {
         const op_mask own = op_mask{1} << i;
         if ((done & own) != 0) continue;
-        if ((members & own) == 0 && (before_[i] & ~done) == 0) reach(done | own, cost);
+        if ((members & own) == 0 && (before[i] & ~done) == 0) reach(done | own, cost);
         for (std::size_t g = 0, count = groups.size(); g < count && (members & own) != 0; ++g) {
           const op_mask group = groups[g];
-          if ((before_[i] & ~(done | group)) != 0) continue;
+          if ((before[i] & ~(done | group)) != 0) continue;
           if (group != 0 && keys_[static_cast<std::size_t>(std::countr_zero(group))] != keys_[i]) continue;
           groups.push_back(group | own);
           if (const auto bytes = bytes_of(group | own))
@@ -111,6 +113,22 @@ class best_partition {
     if (found != values_.end()) return *found;
     return values_.emplace_back(
         value_fact{v, v->producer != nullptr ? mask_of({v->producer}) : 0, 0, size_of(v)});
+  }
+
+  /// A member waits for what its copies wait for, and not for their originals.
+  [[nodiscard]] std::vector<op_mask> before_with_copies(const reference_plan& plan) const {
+    std::vector<op_mask> before = before_;
+    for (const auto& group : plan.groups) {
+      const op_mask copies = mask_of(group.copies);
+      for (const op member : group.ops) {
+        op_mask& own = before[static_cast<std::size_t>(std::countr_zero(mask_of({member})))];
+        for (std::size_t i = ops_.size(); i-- > 0;) {
+          if (const op_mask copy = op_mask{1} << i; (own & copies & copy) != 0)
+            own = (own & ~copy) | before_[i];
+        }
+      }
+    }
+    return before;
   }
 
   [[nodiscard]] op_mask mask_of(const op_list& ops) const {

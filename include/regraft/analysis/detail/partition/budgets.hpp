@@ -49,17 +49,16 @@ class budgets {
     return std::nullopt;
   }
 
-  /// At least so many groups are needed to hold these ops. An input or output of them all is one of some
-  /// group.
-  [[nodiscard]] std::size_t groups_needed_for(const group_tally& all) const {
-    const auto parts = [](std::uint64_t total, std::uint64_t most) {
-      return static_cast<std::size_t>(total == 0 || most == 0 ? 0 : ((total - 1) / most) + 1);
-    };
+  /// These two give how many groups it takes at least to hold the ops. An input or output of them all is one
+  /// of some group.
+  [[nodiscard]] std::size_t groups_for_inputs(const group_tally& all) const {
     const auto boundary = all.boundary();
+    return std::max(parts(boundary.inputs - boundary.free_inputs, options_.max_inputs),
+                    parts(boundary.inputs, limits_.max_inputs));
+  }
+  [[nodiscard]] std::size_t groups_for_size_and_outputs(const group_tally& all) const {
     return std::max({parts(all.ops(), options_.max_ops), parts(all.weight(), options_.max_weight),
-                     parts(boundary.inputs - boundary.free_inputs, options_.max_inputs),
-                     parts(boundary.inputs, limits_.max_inputs),
-                     parts(boundary.outputs, limits_.max_outputs)});
+                     parts(all.boundary().outputs, limits_.max_outputs)});
   }
 
   /// Why an op that has merged with nothing cannot be a group.
@@ -95,6 +94,10 @@ class budgets {
   }
 
  private:
+  static std::size_t parts(std::uint64_t total, std::uint64_t most) {
+    return static_cast<std::size_t>(total == 0 || most == 0 ? 0 : ((total - 1) / most) + 1);
+  }
+
   [[nodiscard]] std::string_view key_of(vertex v) const { return problem_->key_names[problem_->keys[v]]; }
 
   [[nodiscard]] std::optional<refusal_kind> check_size() const {

@@ -49,9 +49,8 @@ class fewest_groups {
 
     const task_graph tasks{graph_, problem_};
     const key_word word = detail::shortest_word(tasks);
-    word_bound_ = word.lower_bound;
-    if (budgets_.limit_merges()) needed_by_key_ = detail::groups_needed_by_key(tasks);
-    const std::size_t bound = starts_greedy ? lower_bound() : word_bound_;
+    const std::size_t bound =
+        budgets_.limit_merges() ? std::max(word.lower_bound, bound_by_budgets(tasks)) : word.lower_bound;
 
     // On a tie the word wins if its groups came through whole, since it has minded the bytes.
     vertex_sets proposal = tasks.ops_of(word_schedule{tasks, problem_, word.keys}.steps());
@@ -60,8 +59,9 @@ class fewest_groups {
     if (budgets_.limit_merges()) try_list_schedules(tasks, bound);
 
     // The checker must end with the state of the plan that is given back.
-    if (!latest_) latest_ = best_ ? follow(*best_) : greedy();
-    latest_->lower_bound = lower_bound();
+    if (!latest_ && best_) latest_ = follow(*best_);
+    if (!latest_) latest_ = greedy();  // Also if `admit` or the policy has changed its answer.
+    latest_->lower_bound = bound;
     return std::move(*latest_);
   }
 
@@ -154,18 +154,27 @@ class fewest_groups {
     return tasks.ops_of(*steps);
   }
 
-  /// For the members that have a key now. Each key needs groups for its runs, and for its share of each
-  /// budget.
-  [[nodiscard]] std::size_t lower_bound() const {
-    if (!budgets_.limit_merges()) return word_bound_;
-    const vertex_sets members = detail::sets_by_number(problem_.keys, needed_by_key_.size());
+  /// Each key needs groups for its runs, and for its share of each budget. The bound holds whichever loose
+  /// constants a plan takes in, so that it never ends the search for a plan that takes fewer.
+  [[nodiscard]] std::size_t bound_by_budgets(const task_graph& tasks) const {
+    const auto needed = detail::groups_needed_by_key(tasks);
+    auto keys = problem_.keys;
+    for (const vertex v : problem_.constants) {
+      if (is_loose_[v]) keys[v] = candidates_[v];
+    }
+    const vertex_sets members = detail::sets_by_number(keys, needed.size());
     group_tally tally{problem_};
     std::size_t sum = 0;
     for (std::uint32_t key = 0; key < members.size(); ++key) {
       tally.assign(members[key]);
-      sum += std::max<std::size_t>(needed_by_key_[key], budgets_.groups_needed_for(tally));
+      const std::size_t for_inputs = budgets_.groups_for_inputs(tally);
+      tally.assign({});
+      for (const vertex v : members[key]) {
+        if (!is_loose_[v]) tally.push(v);
+      }
+      sum += std::max({std::size_t{needed[key]}, for_inputs, budgets_.groups_for_size_and_outputs(tally)});
     }
-    return std::max(word_bound_, sum);
+    return sum;
   }
 
   const digraph& graph_;
@@ -177,9 +186,6 @@ class fewest_groups {
   std::vector<std::uint32_t> candidates_;  // The keys as they were given.
   std::vector<bool> is_loose_;             // A constant that needs no other op: any plan may leave it out.
   cluster_solution left_out_;              // Only what every plan leaves out.
-
-  std::size_t word_bound_ = 0;
-  std::vector<std::uint32_t> needed_by_key_;  // Only under budgets.
 
   std::size_t best_count_ = unlimited;
   std::optional<vertex_sets> best_;         // The best plan's proposal; none if it is the greedy plan.

@@ -38,6 +38,7 @@ class list_scheduler {
   list_scheduler(const task_graph& tasks, const cluster_problem& problem, budgets<Op>& limits,
                  task_priority order)
       : tasks_(tasks),
+        values_(problem.values),
         budgets_(limits),
         order_(order),
         tally_(problem),
@@ -55,7 +56,8 @@ class list_scheduler {
       states_[t].waits = static_cast<std::uint32_t>(tasks_.graph().predecessors(t).size());
       if (states_[t].waits == 0) arrive(t);
     }
-    for (; effort_ <= most_passes * tasks_.extent(); ++group_count_) {
+    const std::size_t one_pass = tasks_.extent() + values_.starts.size() + values_.touches.size();
+    for (; effort_ <= most_passes * one_pass; ++group_count_) {
       run_left_out();
       while (!ready_.empty() && !is_ready(task_of(ready_.top()))) ready_.pop();
       if (ready_.empty()) return std::move(steps_);
@@ -140,6 +142,7 @@ class list_scheduler {
   }
 
   void take(task t) {
+    effort_ += tasks_.touch_cost(t, values_);
     tasks_.for_each_op(t, [&](digraph::vertex v) { tally_.push(v); });
     run(t);
   }
@@ -211,6 +214,7 @@ class list_scheduler {
   }
 
   const task_graph& tasks_;
+  const value_table& values_;
   budgets<Op>& budgets_;
   task_priority order_;
   group_tally tally_;  // Of the open group.

@@ -54,6 +54,13 @@ class task_graph {
     }
   }
 
+  /// What it costs to visit the values of a task's ops. That may be far more than it has edges.
+  [[nodiscard]] std::size_t touch_cost(task t, const value_table& values) const {
+    std::size_t cost = 0;
+    for_each_op(t, [&](vertex v) { cost += 1 + values.touches_of(v).size(); });
+    return cost;
+  }
+
   /// The same tasks from last to first, with every edge turned round.
   [[nodiscard]] task_graph reversed() const {
     task_graph other = *this;

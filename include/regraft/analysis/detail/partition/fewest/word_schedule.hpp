@@ -56,6 +56,8 @@ class word_schedule {
   static constexpr std::size_t most_trials = 4;
   /// How many edges one push follows.
   static constexpr std::size_t longest_push = 16;
+  /// How many ops and operands a task may have that another pushes. Each of its neighbours may try to.
+  static constexpr std::size_t largest_pushed = 64;
 
   enum class way : bool { earlier, later };
 
@@ -106,6 +108,11 @@ class word_schedule {
     descend(has_slack_);
     if (first_cost <= cost_) {
       for (task t = 0; t < tasks_.size(); ++t) move(t, first_times[t]);
+    }
+    can_be_pushed_.resize(tasks_.size());
+    for (task t = 0; t < tasks_.size(); ++t) {
+      can_be_pushed_[t] = tasks_.key(t) == no_index ||
+                          (has_slack_[t] && tasks_.touch_cost(t, problem_.values) <= largest_pushed);
     }
     for (const way to : {way::later, way::earlier}) {
       sweep(to, [&](task t) {
@@ -171,7 +178,7 @@ class word_schedule {
     // Most pushes meet a task that cannot move, so the times are tried before any byte is counted.
     pushed_.clear();
     const auto displace = [&](task t, time bound) {
-      const time place = tasks_.key(t) == no_index || has_slack_[t] ? nearest(t, bound, to) : no_index;
+      const time place = t == first || can_be_pushed_[t] ? nearest(t, bound, to) : no_index;
       if (place != no_index) pushed_.push_back({t, std::exchange(times_[t], place), place});
       return place != no_index;
     };
@@ -204,6 +211,7 @@ class word_schedule {
   vertex_sets letters_;  // Where each key stands in the word.
   std::vector<time> times_;
   std::vector<bool> has_slack_;
+  std::vector<bool> can_be_pushed_;
   std::optional<crossing_bytes> bytes_;
   double cost_ = 0;  // The bytes that cross, less those of the earliest schedule.
   std::vector<time> trials_;
