@@ -51,3 +51,13 @@ func.func @f(%x: i32) -> i32 {
 // A wrong wish for a picture is an error, and no file is written.
 // RUN: sample && refuses "takes ops or groups, not 'all'" driver --pass-pipeline='regraft-partition{picture=all dot=p}' in.mlir
 // RUN: refuses "needs the option 'dot'" driver --pass-pipeline='regraft-partition{picture=ops}' in.mlir && test ! -e p
+// -----
+// A control character is spelled out, and a very long name is still one that Graphviz can read.
+// RUN: reference 'regraft-partition{key=k dot=p}' $s >out && renders p && count 1 'a\x00b\x1Bc' picture.svg
+// RUN: reference 'regraft-partition{key=k picture=groups dot=p}' $s >out && renders p && count 1 'a\x00b\x1Bc' picture.svg
+// RUN: sed "/^  %a/s/1Bc/1B$(printf 'i%.0s' {1..17000})/" $s >long.mlir
+// RUN: reference 'regraft-partition{key=k dot=p}' long.mlir >out && renders p && grep -q 'i\{17000\}' picture.svg
+func.func @f(%x: i32) -> i32 {
+  %a = arith.addi %x, %x {k = "a\00b\1Bc"} : i32
+  return %a : i32
+}

@@ -23,14 +23,25 @@ inline std::string_view dot_colour(std::size_t number) {
 }
 
 inline std::string dot_quoted(std::string_view text) {
+  constexpr std::size_t longest_line = 8000;  // Graphviz 2.43 reads no token of more than 16 KiB.
+  constexpr std::string_view hex_digits = "0123456789ABCDEF";
   std::string result = "\"";
+  std::size_t line_start = 0;
   for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool continues_character = (byte & 0xC0U) == 0x80U;
+    if (result.size() - line_start > longest_line && !continues_character)
+      line_start = result.append("\\\n").size();
     if (c == '&') {  // Graphviz reads entities even in a plain label.
       result += "&amp;";
-      continue;
+    } else if (c == '\n') {
+      result += "\\n";
+    } else if (byte < ' ' && c != '\t' && c != '\r') {  // A zero would end the string, and SVG allows none.
+      result.append("\\\\x").append(1, hex_digits[byte / 16]).append(1, hex_digits[byte % 16]);
+    } else {
+      if (c == '"' || c == '\\') result += '\\';
+      result += c;
     }
-    if (c == '"' || c == '\\' || c == '\n') result += '\\';
-    result += c == '\n' ? 'n' : c;
   }
   return result.append("\"");
 }
