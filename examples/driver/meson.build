@@ -3,7 +3,7 @@ driver_dep = declare_dependency(
   link_with: static_library(
     'driver',
     'backends_file.cpp',
-    'plan_json.cpp',
+    'json_writer.cpp',
     include_directories: examples_inc,
     dependencies: [regraft_dep, dependency('nlohmann_json', include_type: 'system')],
     pic: true,

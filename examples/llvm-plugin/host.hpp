@@ -16,12 +16,12 @@
 #include <regraft/adapters/llvm/adapter.hpp>
 
 #include "driver/backends_file.hpp"
-#include "driver/plan_json.hpp"
+#include "driver/json_writer.hpp"
 #include "driver/plugin_files.hpp"
 
 namespace regraft::passes {
 
-class llvm_host : public driver::plan_writer {
+class llvm_host : public driver::json_writer {
  public:
   using ir_type = llvm_adapter;
   static constexpr bool offers_dry_run = true;

@@ -11,13 +11,13 @@
 #include <regraft/passes/name_list.hpp>
 
 #include "driver/backends_file.hpp"
-#include "driver/plan_json.hpp"
+#include "driver/json_writer.hpp"
 #include "driver/plugin_files.hpp"
 #include "mlir-plugin/tensorflow_ops.hpp"
 
 namespace regraft::mlir_plugin {
 
-class host : public driver::plan_writer {
+class host : public driver::json_writer {
  public:
   using ir_type = mlir_adapter;
   static constexpr bool offers_dry_run = true;

@@ -13,12 +13,12 @@
 
 #include "driver/backends_file.hpp"
 #include "driver/files.hpp"
-#include "driver/plan_json.hpp"
+#include "driver/json_writer.hpp"
 
 namespace regraft::opt {
 
 /// Serves one run of one pass, so that its options do not reach the next.
-class host : public driver::plan_writer {
+class host : public driver::json_writer {
  public:
   using ir_type = reference::adapter;
   static constexpr bool offers_dry_run = true;

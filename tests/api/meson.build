@@ -5,6 +5,7 @@ unit_tests += {
 unit_tests += {'api_boundary_rules': files('0.2/boundary_rules.cpp')}
 unit_tests += {'api_call_limits': files('0.2/call_limits.cpp')}
 unit_tests += {'api_passes': files('0.2/descriptions.cpp', '0.2/passes.cpp', '0.2/supplies.cpp') + toy_sources}
+unit_tests += {'api_plan_json': files('0.2/plan_json.cpp') + toy_sources}
 unit_tests += {'api_constraints': files('0.2/constraints.cpp')}
 unit_tests += {'api_cse': files('0.2/cse.cpp')}
 unit_tests += {'api_described_rows': files('0.2/described_rows.cpp')}

@@ -33,6 +33,7 @@ namespace regraft::passes {
 ///   `void warning(at, text)`  as `remark`, which stands in for it.
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
 ///       cause. Without it such an option is an error.
+///   `std::string json_text(const json_value&)`  spells the file of the option `json`, which needs it.
 ///   `std::optional<std::string> read_backends(path, backend_set&)`  gives what the option `backends` names,
 ///   or
 ///       the cause. Without it that option is an error.

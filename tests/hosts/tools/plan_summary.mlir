@@ -82,6 +82,17 @@ func.func @f(%x: f32, %y: tensor<?xf32>) -> (f32, tensor<?xf32>) {
 // CHECK: 1 group: 'arith.muli' (1 op)
 // CHECK-NEXT: only the likeliest 128 of 141 were tried
 // -----
+// The summary that only leads `explain` spends less, and on a large program makes no plan of its own.
+// RUN: padded() { echo '"func.func"() <{function_type = (i32) -> i32, sym_name = "f"}> ({ ^bb0(%x: i32):'; sed -n 's,^// BODY,,p' $s; echo '}) : () -> () "my.holder"() ({'; seq $1 | sed 's/.*/"my.op"() : () -> ()/'; echo '}) : () -> ()'; }; padded 100000 >in.mlir
+// BODY %a = "arith.addi"(%x, %x) : (i32, i32) -> i32  %b = "arith.muli"(%a, %a) : (i32, i32) -> i32
+// BODY %c = "arith.addi"(%b, %b) : (i32, i32) -> i32  "func.return"(%c) : (i32) -> ()
+// RUN: driver --pass-pipeline='regraft-partition{ops=arith.addi,my.holder pure=my.* explain}' in.mlir 2>said >out && check <said
+// CHECK: remark: summary:
+// CHECK-NOT: unrelated
+// CHECK-NOT: fewer
+// CHECK: to save time, support for more kinds of op was not tried; the option 'summary' tries more
+// CHECK-NEXT: group 0:
+// -----
 // A name that is not UTF-8 leaves the file valid.
 // RUN: mlir 'regraft-partition{key=on json=p}' $s >out && iconv -f UTF-8 -t UTF-8 p >out && count 1 '"backend": "a�\"b"' p
 func.func @f(%x: i32) -> i32 {

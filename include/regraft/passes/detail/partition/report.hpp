@@ -10,7 +10,7 @@
 
 #include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_printing.hpp>
-#include <regraft/passes/detail/partition/plan_recorder.hpp>
+#include <regraft/passes/detail/partition/plan_json.hpp>
 #include <regraft/passes/detail/partition/summary.hpp>
 #include <regraft/passes/detail/partition/summary_text.hpp>
 #include <regraft/passes/detail/reporting.hpp>
@@ -50,8 +50,8 @@ class plan_reporter {
     if (has("dot") && !detail::write_side_output(tool_, options_, "dot", picture())) return false;
     if constexpr (writes_json<Host>) {
       if (has("json")) {
-        const plan_record record = plan_recorder<Host>{tool_, plan_, context_}.record(summary());
-        return detail::write_side_output(tool_, options_, "json", tool_.plan_as_json(record));
+        const json_value document = plan_json_builder<Host>{tool_, plan_, context_}.build(summary());
+        return detail::write_side_output(tool_, options_, "json", tool_.json_text(document));
       }
     }
     return true;

@@ -15,7 +15,7 @@
 #include <regraft/analysis/detail/printing/boundary_values.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/passes/detail/partition/plan_context.hpp>
-#include <regraft/passes/detail/partition/plan_record.hpp>
+#include <regraft/passes/detail/partition/plan_summary.hpp>
 
 namespace regraft::passes::detail {
 
@@ -31,10 +31,10 @@ class saving_search {
     if (backends_.empty()) backends_.emplace_back();
   }
 
-  /// Fills `savings`, `tried` and `untried`. `program_size` counts all ops.
-  void run(std::size_t program_size, plan_summary& summary) {
+  /// Fills `savings`, `tried` and `untried`. The search for one kind makes at most `plans` plans, and that
+  /// for a set as many again.
+  void run(std::size_t plans, plan_summary& summary) {
     if (plan_.groups.size() < 2) return;
-    const std::size_t plans = std::clamp(most_planned_ops / program_size, fewest_plans, most_plans);
     const std::vector<saving> all = candidates();
     summary.tried = std::min(all.size(), plans);
     summary.untried = all.size() - summary.tried;
@@ -49,11 +49,6 @@ class saving_search {
   }
 
  private:
-  // The search for one kind makes so many plans, and that for a set as many again.
-  static constexpr std::size_t most_planned_ops = 500'000;
-  static constexpr std::size_t fewest_plans = 4;
-  static constexpr std::size_t most_plans = 128;
-
   [[nodiscard]] std::string_view name_of(op o) const { return ir_traits<ir_type>::op_name(ir_, o); }
 
   /// What each back end lacks: the ops that all declined, and those that a later one has. The likeliest come

@@ -84,6 +84,15 @@ void try_unrelated(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const p
     summary.lower_bound = merged.lower_bound;
 }
 
+/// How many plans a search may make. A summary that was not asked for by name only leads other remarks, so
+/// what it adds to their time must not grow with the program.
+inline std::size_t plans_allowed(std::size_t program_size, bool is_asked_for) {
+  constexpr std::size_t most_plans = 128;
+  const std::size_t fewest_plans = is_asked_for ? 4 : 0;
+  const std::size_t most_planned_ops = is_asked_for ? 500'000 : 100'000;
+  return std::clamp(most_planned_ops / std::max<std::size_t>(program_size, 1), fewest_plans, most_plans);
+}
+
 template <host Host>
 plan_summary sum_up(Host& tool, const settings& options, const partition_plan_t<ir_t<Host>>& plan,
                     const plan_context<Host>& context) {
@@ -91,8 +100,11 @@ plan_summary sum_up(Host& tool, const settings& options, const partition_plan_t<
   detail::sum_up_groups(tool, plan, context, summary);
   detail::sum_up_refusals(tool, plan, summary);
   summary.lower_bound = plan.lower_bound;
-  if (!options.flag("unrelated")) detail::try_unrelated(tool, plan, context, summary);
-  saving_search<Host>{tool.ir(), plan, context}.run(detail::count_all_ops(tool), summary);
+  const std::size_t size = detail::count_all_ops(tool);
+  const std::size_t plans = plans_allowed(size, options.flag("summary") || !options.text("json").empty());
+  summary.could_try_more = plans < plans_allowed(size, true);
+  if (plans > 0 && !options.flag("unrelated")) detail::try_unrelated(tool, plan, context, summary);
+  saving_search<Host>{tool.ir(), plan, context}.run(plans, summary);
   return summary;
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <regraft/passes/detail/partition/plan_record.hpp>
+#include <regraft/passes/detail/partition/plan_summary.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 
 namespace regraft::passes::detail {
@@ -27,6 +27,7 @@ class summary_writer {
     if (!summary_.doubt.empty()) line().append(summary_.doubt);
     for (const left_out_totals& each : summary_.left_out) write_left_out(each);
     write_savings();
+    write_untried();
     return text_;
   }
 
@@ -102,13 +103,19 @@ class summary_writer {
     }
     if (all.size() > most_rows)
       line().append("  and ").append(std::to_string(all.size() - most_rows)).append(" more");
-    if (summary_.untried > 0) {
-      line()
-          .append("to save time, only the likeliest ")
-          .append(std::to_string(summary_.tried))
-          .append(" of ");
-      text_.append(std::to_string(summary_.tried + summary_.untried)).append(" were tried");
+  }
+
+  void write_untried() {
+    if (summary_.untried == 0) return;
+    line().append("to save time, ");
+    if (summary_.tried == 0) {
+      text_.append("support for more kinds of op was not tried");
+    } else {
+      text_.append("only the likeliest ").append(std::to_string(summary_.tried)).append(" of ");
+      text_.append(std::to_string(summary_.tried + summary_.untried));
+      text_.append(summary_.tried == 1 ? " was tried" : " were tried");
     }
+    if (summary_.could_try_more) text_.append("; the option 'summary' tries more");
   }
 
   const plan_summary& summary_;

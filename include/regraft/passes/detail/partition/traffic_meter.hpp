@@ -7,7 +7,7 @@
 
 #include <regraft/analysis/detail/printing/boundary_values.hpp>
 #include <regraft/passes/detail/partition/plan_context.hpp>
-#include <regraft/passes/detail/partition/plan_record.hpp>
+#include <regraft/passes/detail/partition/plan_summary.hpp>
 
 namespace regraft::passes::detail {
 

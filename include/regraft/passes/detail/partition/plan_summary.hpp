@@ -1,8 +1,7 @@
-// A plan and its summary as plain data, with no handle of any IR.
+// The summary of a plan as plain data, with no handle of any IR.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -57,59 +56,7 @@ struct plan_summary {
   std::vector<saving> savings;            ///< The largest first.
   std::size_t tried = 0;                  ///< Pairs of a kind of op and a back end.
   std::size_t untried = 0;                ///< For want of time.
-};
-
-/// Ops, values, groups and steps are named by their places in these lists.
-struct plan_record {
-  using numbers = std::vector<std::size_t>;
-
-  struct op {
-    std::string name{};
-    std::vector<std::string> results{};  ///< Empty if the host has no names for values.
-  };
-  struct value {
-    std::string name{};
-    std::optional<std::size_t> op{};  ///< Empty for a block's argument.
-    std::optional<std::uint64_t> bytes{};
-    bool is_weight = false;
-  };
-  struct group {
-    std::string backend{};
-    numbers ops{};
-    numbers copies{};
-    numbers inputs{};
-    numbers outputs{};
-    traffic moved{};
-  };
-  struct step {
-    std::optional<std::size_t> group{};
-    numbers ops{};
-  };
-  struct edge {
-    std::size_t from = 0;
-    std::size_t to = 0;
-    numbers values{};
-    byte_tally carried{};
-  };
-  struct block {
-    std::optional<std::size_t> parent_op{};
-    std::vector<step> steps{};
-    std::vector<edge> edges{};
-  };
-  /// An op that is left out, with its witness, or two ops whose groups are kept apart.
-  struct refused {
-    refusal_kind kind{};
-    std::size_t op = 0;
-    std::optional<std::size_t> other{};
-  };
-
-  plan_summary summary;
-  std::vector<op> ops;        ///< All under the plan's scopes, in source order.
-  std::vector<value> values;  ///< Those that cross a boundary.
-  std::vector<group> groups;
-  std::vector<block> blocks;
-  std::vector<refused> left_out;
-  std::vector<refused> kept_apart;
+  bool could_try_more = false;            ///< The option `summary` would allow more time.
 };
 
 }  // namespace regraft::passes::detail
