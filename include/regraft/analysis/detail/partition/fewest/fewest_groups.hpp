@@ -140,7 +140,8 @@ class fewest_groups {
   void try_list_schedules(const task_graph& tasks, std::size_t bound) {
     const auto count = std::clamp(schedule_steps / tasks.extent(), least_schedules, most_schedules);
     for (std::uint32_t i = 0; i < count && best_count_ > bound; ++i) {
-      const task_priority order{.depth_first = (i / 2 % 2 == 0) == budgets_.limit_boundaries(), .seed = i / 4};
+      const task_priority order{.depth_first = (i / 2 % 2 == 0) == budgets_.limit_boundaries(),
+                                .seed = i / 4};
       auto proposal = i % 2 == 0 ? list_schedule(tasks, order) : list_schedule(tasks.reversed(), order);
       if (proposal) try_proposal(std::move(*proposal));
     }
