@@ -5,6 +5,7 @@
 // the concern of dependences.hpp, and what may enter or leave a function that of boundary_rules.hpp.
 #pragma once
 
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -35,9 +36,13 @@ template <readable_ir Ir>
 }
 
 /// Whether ops may pass the border of a region of `parent`: it is known to run there and then, in order, and
-/// may use values from above.
+/// may use values from above. A wrapper that was given to a back end is closed, since its ops run elsewhere.
 template <readable_ir Ir>
 bool is_open_region(Ir& ir, op_t<Ir> parent, const region_facts& facts) {
+  if constexpr (supplies::backend_of<Ir>) {
+    auto&& regions = ir.regions(parent);
+    if (detail::has_one_element(regions) && ir_traits<Ir>::backend_of(ir, *std::begin(regions))) return false;
+  }
   return (is_loop(facts.runs) || runs_at_most_once(facts.runs)) && facts.ordered && !facts.isolated &&
          !regraft::has_order_edges(ir, parent);
 }

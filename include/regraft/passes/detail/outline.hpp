@@ -3,7 +3,14 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
+#include <range/v3/view/zip.hpp>
+
+#include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/walk.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/outline.hpp>
@@ -25,6 +32,39 @@ bool choose_call_op(Host& tool, const settings& options) {
   return !cause;
 }
 
+/// The back end of each op that `pick` accepts, if it has one: the innermost mark on a region around the op
+/// or, with `counts_own`, on the op's own.
+template <readable_ir Ir, op_predicate<Ir> Pick>
+map_of<Ir, op_t<Ir>, std::string> backends_of_picked(Ir& ir, const Pick& pick, bool counts_own) {
+  struct {
+    Ir& ir;
+    const Pick& pick;
+    bool counts_own;
+    map_of<Ir, op_t<Ir>, std::string> found{};
+    std::vector<std::pair<region_t<Ir>, std::string>> marks{};  // Of the open regions.
+    std::vector<op_t<Ir>> owners{};
+
+    bool enter_op(op_t<Ir> op) {
+      if (!marks.empty() && pick(op)) found[op] = marks.back().second;
+      owners.push_back(op);
+      return true;
+    }
+    void leave_op(op_t<Ir> /*op*/) { owners.pop_back(); }
+    bool enter_region(region_t<Ir> body) {
+      if (auto name = ir_traits<Ir>::backend_of(ir, body)) {
+        if (counts_own && !owners.empty() && pick(owners.back())) found[owners.back()] = *name;
+        marks.emplace_back(body, std::move(*name));
+      }
+      return true;
+    }
+    void leave_region(region_t<Ir> body) {
+      if (!marks.empty() && marks.back().first == body) marks.pop_back();
+    }
+  } visitor{ir, pick, counts_own};
+  if constexpr (supplies::backend_of<Ir>) walker<Ir>{ir}.walk_scope(whole_program, visitor);
+  return std::move(visitor.found);
+}
+
 template <host Host>
   requires outlinable_ir<ir_t<Host>>
 void run_outline(Host& tool, const settings& options) {
@@ -42,8 +82,20 @@ void run_outline(Host& tool, const settings& options) {
                             .clone_constants = options.flag("clone-constants"),
                             .keep_op = options.flag("keep-op")};
   const auto pick = detail::named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
-  const auto report = whole_ops ? regraft::outline_ops_if(tool.ir(), whole_program, pick, how)
-                                : regraft::outline_regions_if(tool.ir(), whole_program, pick, how);
+  // A function is named just before it is made, while the op that it comes from still stands.
+  const auto backends = detail::backends_of_picked(tool.ir(), pick, !whole_ops);
+  std::vector<const std::string*> marks;
+  const auto namer = [&](op_t<ir_t<Host>> source) -> std::string_view {
+    marks.push_back(backends.find(source));
+    return how.name;
+  };
+  const auto report = whole_ops ? regraft::outline_ops_if(tool.ir(), whole_program, pick, how, namer)
+                                : regraft::outline_regions_if(tool.ir(), whole_program, pick, how, namer);
+  for (const auto [function, mark] : ranges::views::zip(report.functions, marks)) {
+    using traits = ir_traits<ir_t<Host>>;
+    if (mark != nullptr && traits::backend_of(tool.ir(), function.body) != *mark)
+      traits::set_backend(tool.ir(), function.body, *mark);
+  }
   if (options.is_reporting()) {
     for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
   }
