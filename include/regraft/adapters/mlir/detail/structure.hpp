@@ -147,7 +147,9 @@ class mlir_structure {
     const auto shaped = llvm::dyn_cast<mlir::ShapedType>(v.getType());
     return shaped && shaped.hasRank();
   }
+  /// MLIR calls a scalable vector static, though its length is known only at run time.
   static bool has_static_shape(value v) {
+    if (const auto vector = llvm::dyn_cast<mlir::VectorType>(v.getType())) return !vector.isScalable();
     const auto shaped = llvm::dyn_cast<mlir::ShapedType>(v.getType());
     return shaped && shaped.hasStaticShape();
   }
