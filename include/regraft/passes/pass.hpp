@@ -34,16 +34,13 @@ namespace regraft::passes {
 ///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
 ///       cause. Without it such an option is an error.
 ///   `std::string json_text(const json_value&)`  spells the file of the option `json`, which needs it.
-///   `std::optional<std::string> read_backends(path, backend_set&)`  gives what the option `backends` names,
-///   or
-///       the cause. Without it that option is an error.
+///   `std::optional<std::string> read_backends(path, backend_set&)`  gives what the option `backends`
+///       names, or the cause. Without it that option is an error.
 ///   `element_type_of(value)`, `has_static_shape(value)`, `attribute_value(op, name)`  in place of the
-///   adapter's,
-///       for the rules of back ends.
+///       adapter's, for the rules of back ends.
 ///   `bool is_element_type(name)`  false for a name that no value's element type can have.
 ///   `bool quantizes(op)`, `bool dequantizes(op)`  both or neither. Such an op converts its first operand,
-///   and
-///       joins a group only with the op that it serves.
+///       and joins a group only with the op that it serves.
 ///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
 ///       a copy and throws that away, so the report is exactly what a real run would do.
 template <class Host>

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import onnx
 import pytest
-from models import choice, model, ops, save, tool, transformed
+from models import choice, loop, model, ops, save, tool, transformed
 
 EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "backends.json"
 QUANTIZERS = ["QuantizeLinear", "DequantizeLinear"]
@@ -104,6 +104,28 @@ def test_attributes_and_their_defaults(
     for allowed, count in ([wrong, right], 1), ([wrong], 0):
         tool(described(npu=[{"ops": ["*"], "attributes": {name: allowed}}]) + " in.onnx -o out.onnx")
         assert len(onnx.load("out.onnx").functions) == count
+
+
+def test_a_node_with_subgraphs_goes_only_where_all_inside_it_can_run() -> None:
+    before = model(f"{{ y = {loop('next = ' + choice('t = Sqrt(v)'))} }}")
+    assert groups(before, described(npu=[{"ops": ["*", "!Sqrt"]}])) == [("npu", ["Abs"])]
+    command = described(npu=[{"ops": ["Loop", "If"]}], dsp=[{"ops": ["*"]}])
+    assert groups(before, command) == [("dsp", ["Loop"])]
+    assert groups(before, command + " --ops Loop") == [("dsp", ["Loop"])]
+
+
+def test_a_node_pays_for_the_nodes_inside_it() -> None:
+    before = model(f"{{ y = {choice('t = Exp(x)')} }}")
+    for cost, expected in (1, ["If"]), (50, ["Abs"]):
+        rules = [{"ops": ["Exp"], "cost": cost}, {"ops": ["*"], "cost": 1}]
+        command = written(json.dumps({"host": {"cost": 5}, "backends": [{"name": "npu", "rules": rules}]}))
+        assert groups(before, command) == [("npu", expected)]
+
+
+def test_a_bare_star_takes_no_call_of_a_local_function() -> None:
+    before = model("{ y = l.F(x) }", "F (a) => (b) { b = Sqrt(a) }")
+    assert groups(before, described(npu=[{"ops": ["*", "!Sqrt"]}])) == [(None, ["Sqrt"])]
+    assert ("npu", ["F"]) in groups(before, described(npu=[{"ops": ["l*"]}]))
 
 
 def test_a_later_run_leaves_marked_functions_their_calls_and_what_holds_them() -> None:
@@ -216,6 +238,24 @@ def test_a_dequantized_weight_is_constant_only_where_it_is_dequantized() -> None
     rule = {"ops": ["Mul"], "constant_inputs": [1]}
     assert groups(quantized(), described(npu=[rule])) == []
     assert groups(quantized(), described(npu=[rule, {"ops": QUANTIZERS}])) == [("npu", unit("Mul", 2))]
+
+
+@pytest.mark.parametrize("more", ["--max-inputs 9", "--bar-types int8", "--constraints"])
+def test_a_weight_whose_dequantizer_stays_on_the_host_is_no_constant(more: str) -> None:
+    before = model("""(float[2] x) => (float[2] y) <float s = {0.1}, int8[2] w = {3, -4}> {
+        d = DequantizeLinear(w, s) a = Mul(x, d) y = Add(a, d) }""")
+    npu = [{"ops": ["Mul"], "constant_inputs": [1]}, {"ops": QUANTIZERS}]
+    command = described(npu=npu, dsp=[{"ops": ["Add", "Mul"]}])
+    assert groups(before, command) == [("npu", ["DequantizeLinear", "Mul"]), ("dsp", ["Add"])]
+    assert groups(before, f"{command} {more}") == [("dsp", ["Mul", "Add"])]
+
+
+def test_costs_weigh_a_quantized_unit_as_a_whole() -> None:
+    # Mul alone is cheaper on the host, but its three quantizers save more than it loses.
+    for cost, expected in (20, [("npu", unit("Mul", 2))]), (50, []):
+        rules = [{"ops": ["Mul"], "cost": cost}, {"ops": QUANTIZERS}]
+        command = written(json.dumps({"host": {"cost": 10}, "backends": [{"name": "npu", "rules": rules}]}))
+        assert groups(quantized(), command) == expected
 
 
 def test_a_weight_that_is_quantized_in_the_model_goes_along() -> None:

@@ -27,6 +27,31 @@
 // RUN: both 'regraft-partition{backends=b.json wrap-in=scf.execute_region}' && mv out first
 // RUN: count 2 'regraft.backend = "npu"' first
 // RUN: both 'regraft-partition{backends=b.json wrap-in=scf.execute_region}' first && cmp first out
+// RUN: both regraft-partition first && cmp first out
+// -----
+// Nothing moves or merges across the border of a marked wrapper, and what is outlined from it is marked.
+// RUN: mlir-opt $s >first && both regraft-hoist,regraft-sink,regraft-cse first && cmp first out
+// RUN: both regraft-outline $s && check <out
+// RUN: both 'regraft-outline{ops=scf.if}' $s && check <out
+// CHECK: private @outlined({{.*}} attributes {regraft.backend = "npu"}
+func.func @f(%x: f32, %p: i1, %n: index) -> f32 {
+  %a = arith.addf %x, %x : f32
+  %r = scf.for %i = %n to %n step %n iter_args(%v = %a) -> f32 {
+    %h = math.sqrt %v : f32
+    %w = scf.execute_region -> f32 {
+      %b = arith.addf %x, %x : f32
+      %c = scf.if %p -> f32 {
+        scf.yield %h : f32
+      } else {
+        scf.yield %v : f32
+      }
+      %d = arith.mulf %b, %c : f32
+      scf.yield %d : f32
+    } {regraft.backend = "npu"}
+    scf.yield %w : f32
+  }
+  return %r : f32
+}
 // -----
 // What is outlined from a back end's function is that back end's.
 // RUN: backends npu '{"ops": ["math.exp"]}'
@@ -46,6 +71,7 @@ func.func private @c() attributes {regraft.backend = "npu"} { return }
 // CHECK-NEXT: "test.make"() : () -> tensor<?xf16>
 // CHECK-NEXT: "test.make"() : () -> tensor<*xf16>
 // CHECK-NEXT: "test.make"() : () -> (f16, f32)
+// CHECK-NEXT: "test.make"() : () -> vector<[4]xf16>
 func.func @f() {
   %a = "test.make"() : () -> f16
   %b = "test.make"() : () -> tensor<2x3xf16>
@@ -54,6 +80,7 @@ func.func @f() {
   %e = "test.make"() : () -> tensor<?xf16>
   %f = "test.make"() : () -> tensor<*xf16>
   %g:2 = "test.make"() : () -> (f16, f32)
+  %h = "test.make"() : () -> vector<[4]xf16>
   return
 }
 // -----
@@ -98,6 +125,31 @@ func.func @f(%x: i32) -> i32 {
   %a = arith.muli %x, %c : i32
   %b = arith.muli %c, %a : i32
   return %b : i32
+}
+// -----
+// A constant that a wrapper needs joins no other wrapper, in this run or a later one.
+// RUN: backends npu '{"ops": ["arith.muli"], "constant_inputs": [1]}' dsp '{"ops": ["*"]}'
+// RUN: both 'regraft-partition{backends=b.json wrap-in=scf.execute_region},regraft-partition' $s && check <out
+// CHECK: %[[C:.*]] = arith.constant 3
+// CHECK: arith.muli %{{.*}}, %[[C]]
+func.func @f(%x: i32) -> i32 {
+  %c = arith.constant 3 : i32
+  %a = arith.addi %x, %c : i32
+  %b = arith.muli %a, %c : i32
+  return %b : i32
+}
+// -----
+// The code in a region must be supported too, but the body of a named op is part of that op.
+// RUN: backends npu '{"ops": ["linalg.*"]}' dsp '{"ops": ["linalg.*", "math.erf"]}'
+// RUN: both 'regraft-partition{backends=b.json}' $s && check <out
+// CHECK: private @npu_0
+// CHECK-NEXT: linalg.matmul
+// CHECK: private @dsp_0
+// CHECK-NEXT: linalg.map
+func.func @f(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %a = linalg.matmul ins(%x, %x : tensor<2x2xf32>, tensor<2x2xf32>) outs(%x : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %b = linalg.map { math.erf } ins(%a : tensor<2x2xf32>) outs(%x : tensor<2x2xf32>)
+  return %b : tensor<2x2xf32>
 }
 // -----
 // A barred type crosses no boundary, and a cheap producer is copied.

@@ -16,36 +16,21 @@ class marked_code {
   using region = region_t<Ir>;
 
  public:
-  /// Where no function is marked it visits no op inside one, unless it is to look for wrappers.
-  marked_code(Ir& ir, bool finds_wrappers) {
+  explicit marked_code(Ir& ir) {
     if constexpr (supplies::backend_of<Ir>) {
-      walker<Ir> nest{ir};
-      mark_finder finder{ir, finds_wrappers};
-      nest.walk_scope(whole_program, finder);
-      if (!finder.found) return;
       op_lister lister{ir, *this};
-      nest.walk_scope(whole_program, lister);
+      walker<Ir>{ir}.walk_scope(whole_program, lister);
     }
   }
 
   [[nodiscard]] bool empty() const { return inside_.empty() && around_.empty(); }
   [[nodiscard]] bool is_inside(op o) const { return inside_.contains(o); }
-  /// Also true of a call of a marked function, and of an op with such a call or a marked region in it.
+  /// Also true of a call of a marked function, of an op with such a call or a marked region in it, and of a
+  /// constant that marked code uses.
   [[nodiscard]] bool must_stay(op o) const { return inside_.contains(o) || around_.contains(o); }
 
  private:
   static bool is_marked(Ir& ir, region body) { return ir_traits<Ir>::backend_of(ir, body).has_value(); }
-
-  struct mark_finder {
-    Ir& ir;
-    bool enters_functions;
-    bool found = false;
-
-    bool enter_region(region body) {
-      found = found || is_marked(ir, body);
-      return !found && (enters_functions || !ir_traits<Ir>::region_info(ir, body).is_function);
-    }
-  };
 
   struct op_lister {
     Ir& ir;
@@ -68,12 +53,21 @@ class marked_code {
       open.push_back(o);
       if (marked_depth > 0) {
         code.inside_.insert(o);
+        keep_constants_of(o);
       } else if constexpr (call_ir<Ir>) {
         if (const auto site = ir.call_of(o); site && is_marked(ir, site->callee)) keep_open_ops();
       }
       return true;
     }
     void leave_op(op /*o*/) { open.pop_back(); }
+
+    /// A wrapper captures its constants, and its back end may need them to stay constants.
+    void keep_constants_of(op user) {
+      regraft::for_each_operand(ir, user, [&](value_t<Ir> v, const use_t<Ir>& /*site*/) {
+        const auto maker = ir.defining_op(v);
+        if (maker && ir_traits<Ir>::is_constant(ir, *maker)) code.around_.insert(*maker);
+      });
+    }
 
     /// Stops at one that is kept already, since those around it are too.
     void keep_open_ops() {

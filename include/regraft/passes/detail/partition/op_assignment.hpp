@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <optional>
-#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -53,10 +53,7 @@ class op_assignment {
         place(o, rules);
       }
     });
-    // Users first, since a copy goes wherever its users do.
-    for (const op o : std::views::reverse(copies)) {
-      if (!copy(o, rules) && !facts_.is_quantizer(o)) place(o, rules);
-    }
+    assign_copies(copies, rules);
     for (const op o : tails) tie(o, rules);
   }
 
@@ -90,6 +87,33 @@ class op_assignment {
         facts_.quantizes(o) ? quantizes_constant : facts_.dequantizes(o) || rules.is_cheap(o);
     return is_wanted && !regraft::why_not_copy(ir_, o) && is_effect_free(regraft::own_effects(ir_, o)) &&
            !ir_traits<ir_type>::is_frame_bound(ir_, o);
+  }
+
+  /// Users first, since a copy goes wherever its users do, and the program need not list them last.
+  void assign_copies(const std::vector<op>& copies, const assignment_rules<op>& rules) {
+    map_of<ir_type, op, std::size_t> open_uses;  // By those of `copies` that have no part yet.
+    for (const op o : copies) open_uses[o] = 0;
+    const auto for_each_maker = [&](op user, const auto& visit) {
+      for (const value operand : ir_.operands(user)) {
+        const std::optional<op> maker = facts_.producer(operand);
+        if (std::size_t* count = maker ? open_uses.find(*maker) : nullptr) visit(*maker, *count);
+      }
+    };
+    for (const op o : copies) for_each_maker(o, [](op /*maker*/, std::size_t& count) { ++count; });
+    std::vector<op> ready;
+    std::ranges::copy_if(copies, std::back_inserter(ready), [&](op o) { return open_uses[o] == 0; });
+    while (!ready.empty()) {
+      const op o = ready.back();
+      ready.pop_back();
+      if (!copy(o, rules) && !facts_.is_quantizer(o)) place(o, rules);
+      for_each_maker(o, [&](op maker, std::size_t& count) {
+        if (--count == 0) ready.push_back(maker);
+      });
+    }
+    // These are on a cycle, or feed one.
+    for (const op o : copies) {
+      if (open_uses[o] > 0 && !facts_.is_quantizer(o)) place(o, rules);
+    }
   }
 
   void place(op o, const assignment_rules<op>& rules) {

@@ -45,15 +45,49 @@ class plan_maker {
         listed_(options.list("ops")),
         cheap_(options.list("copy")),
         barred_(options.list("bar-types")),
-        marked_(ir_, described || !options.text("wrap-in").empty()) {
+        marked_(ir_) {
     if (described) backends_.emplace(tool, std::move(*described), [this](op o) { return is_listed(o, {}); });
-    assigns_ = backends_ || !cheap_.empty() || !marked_.empty() || has_quantizers();
+    has_quantizers_ = finds_quantizers();
+    assigns_ = backends_ || !cheap_.empty() || !marked_.empty() || has_quantizers_;
     if (backends_ && backends_->counts_bytes() && !sizes().guessed().empty())
       detail::warn(tool, std::nullopt,
                    "the costs of moves are guesses, since " + sizes().doubt(sizes().guessed()));
   }
 
   plan_type make(const plan_change& change = {}) {
+    if (!backends_) return make_once(change);
+    // Only a plan shows whether the quantizers of a weight reach its user's group. The last round counts on
+    // none.
+    constexpr int last_round = 2;
+    doubted_.clear();
+    for (int round = 0;; ++round) {
+      backends_->start(change, round < last_round ? &doubted_ : nullptr);
+      plan_type plan = make_once(change);
+      std::vector<op> unmet;
+      if (round < last_round && has_quantizers_ && backends_->needs_constants()) {
+        for (const auto& group : plan.groups) backends_->find_unmet(group, unmet);
+      }
+      if (unmet.empty()) return plan;
+      for (const op o : unmet) doubted_.insert(o);
+    }
+  }
+
+  /// Empty without `backends`.
+  [[nodiscard]] std::vector<std::string> backend_names() const {
+    return backends_ ? backends_->names() : std::vector<std::string>{};
+  }
+
+  /// They are read at most once, so that a doubtful `dim` gets one warning.
+  const value_sizes<Host>& sizes() {
+    if (!sizes_) sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
+    return *sizes_;
+  }
+
+  /// The first op whose attribute for `key` has no text.
+  [[nodiscard]] std::optional<op> bad_key() const { return bad_key_; }
+
+ private:
+  plan_type make_once(const plan_change& change) {
     auto how = read_options();
     how.merge_unrelated = how.merge_unrelated || change.merge_unrelated;
     if (!assigns_) return plan_with(how, change, nullptr);
@@ -74,27 +108,12 @@ class plan_maker {
     return plan;
   }
 
-  /// Empty without `backends`.
-  [[nodiscard]] std::vector<std::string> backend_names() const {
-    return backends_ ? backends_->names() : std::vector<std::string>{};
-  }
-
-  /// They are read at most once, so that a doubtful `dim` gets one warning.
-  const value_sizes<Host>& sizes() {
-    if (!sizes_) sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
-    return *sizes_;
-  }
-
-  /// The first op whose attribute for `key` has no text.
-  [[nodiscard]] std::optional<op> bad_key() const { return bad_key_; }
-
- private:
   [[nodiscard]] bool is_listed(op o, const plan_change& change) const {
     const std::string_view name = traits::op_name(ir_, o);
     return listed_.empty() || listed_.matches(name) || std::ranges::count(change.op_names, name) > 0;
   }
 
-  [[nodiscard]] bool has_quantizers() const {
+  [[nodiscard]] bool finds_quantizers() const {
     bool found = false;
     if constexpr (host_knows_quantizers<Host>)
       regraft::walk(ir_, whole_program, [&](op o) { found = found || facts_.is_quantizer(o); });
@@ -144,8 +163,11 @@ class plan_maker {
 
   assignment_rules<op> rules_for(const plan_change& change, const placement_report_t<ir_type>* placed) {
     const auto is_cheap = [this](op o) { return cheap_.matches(traits::op_name(ir_, o)); };
-    const auto choose = [this, &change, placed](op o) -> std::optional<std::size_t> {
-      if (marked_.must_stay(o)) return std::nullopt;
+    // Wrappers get no copies of constants, and one inside a wrapper would be a mere result to all others.
+    const bool keeps_constants =
+        backends_ && backends_->needs_constants() && !options_.text("wrap-in").empty();
+    const auto choose = [this, &change, placed, keeps_constants](op o) -> std::optional<std::size_t> {
+      if (marked_.must_stay(o) || (keeps_constants && traits::is_constant(ir_, o))) return std::nullopt;
       if (!backends_) return is_listed(o, change) ? std::optional<std::size_t>{0} : std::nullopt;
       if (placed == nullptr) return backends_->first_for(o, change);
       return placed->policy()(o) ? std::optional{placed->backend_of(o)} : std::nullopt;
@@ -241,6 +263,8 @@ class plan_maker {
   name_list barred_;
   marked_code<ir_type> marked_;
   std::optional<backend_choice<Host>> backends_;
+  set_of<ir_type, op> doubted_;  // A weight behind quantizers is no constant to them.
+  bool has_quantizers_ = false;
   bool assigns_ = false;  // An op's name alone does not decide its part.
   std::optional<value_sizes<Host>> sizes_;
   std::optional<op> bad_key_;

@@ -16,6 +16,7 @@
 
 #include <range/v3/view/enumerate.hpp>
 
+#include <regraft/ir/flow.hpp>
 #include <regraft/passes/backends.hpp>
 #include <regraft/passes/detail/partition/op_facts.hpp>
 #include <regraft/passes/name_list.hpp>
@@ -52,6 +53,16 @@ inline name_list names_of(const backend_rule& rule) {
   return name_list{text};
 }
 
+/// The ops that the rule names other than by a bare `*` or by leaving them in.
+inline name_list spelt_names_of(const backend_rule& rule) {
+  std::string text;
+  for (const std::string& item : rule.ops) {
+    const std::string_view name = detail::trimmed(item);
+    if (name != "*" && !name.starts_with('!')) text.append(name).append(",");
+  }
+  return name_list{text};
+}
+
 /// For the rules of one back end, which must outlive it.
 template <host Host>
 class rule_matcher {
@@ -61,12 +72,16 @@ class rule_matcher {
 
  public:
   rule_matcher(Host& tool, std::span<const backend_rule> rules) : facts_(tool), rules_(rules) {
-    for (const backend_rule& rule : rules) lists_.push_back(detail::names_of(rule));
+    for (const backend_rule& rule : rules) {
+      lists_.push_back(detail::names_of(rule));
+      spelt_lists_.push_back(detail::spelt_names_of(rule));
+    }
   }
 
-  /// The first that takes the op, or null.
-  const backend_rule* find(op o) {
-    return find_if(o, [&](value v) { return facts_.is_constant(v) || is_quantized_constant(v); });
+  /// The first that takes the op, or null. `goes_along` picks the quantizers that will be in the op's group.
+  template <std::predicate<op> GoesAlong>
+  const backend_rule* find(op o, GoesAlong goes_along) {
+    return find_if(o, [&](value v) { return facts_.is_constant(v) || is_quantized_constant(v, goes_along); });
   }
 
   /// Those that name the op, whatever their conditions.
@@ -82,7 +97,11 @@ class rule_matcher {
  private:
   template <std::predicate<value> IsConstant>
   const backend_rule* find_if(op o, IsConstant is_constant) {
-    for (const backend_rule* rule : rules_for(ir_traits<ir_type>::op_name(facts_.ir(), o))) {
+    const std::string_view name = ir_traits<ir_type>::op_name(facts_.ir(), o);
+    for (const backend_rule* rule : rules_for(name)) {
+      // The callee may hold any op, so "every op" does not cover it.
+      if (calls_function(o) && !spelt_lists_[static_cast<std::size_t>(rule - rules_.data())].matches(name))
+        continue;
       if (meets_operand_conditions(o, *rule, is_constant) && meets_result_conditions(o, *rule) &&
           has_allowed_attributes(o, *rule)) {
         return rule;
@@ -91,14 +110,22 @@ class rule_matcher {
     return nullptr;
   }
 
-  /// A weight is still one behind quantizers that this back end takes, since those are copied into its
-  /// groups.
-  bool is_quantized_constant(value v) {
+  bool calls_function(op o) const {
+    if constexpr (call_ir<ir_type>) {
+      return facts_.ir().call_of(o).has_value();
+    } else {
+      return false;
+    }
+  }
+
+  /// A weight is still one behind quantizers that this back end takes, and that go into the group.
+  template <std::predicate<op> GoesAlong>
+  bool is_quantized_constant(value v, GoesAlong& goes_along) {
     const auto is_plain_constant = [&](value each) { return facts_.is_constant(each); };
     for (const auto kind : {&op_facts<Host>::dequantizes, &op_facts<Host>::quantizes}) {
       const std::optional<op> maker = facts_.producer(v);
       if (!maker || !std::invoke(kind, facts_, *maker) || !facts_.has_constant_parameters(*maker) ||
-          find_if(*maker, is_plain_constant) == nullptr) {
+          !goes_along(*maker) || find_if(*maker, is_plain_constant) == nullptr) {
         return false;
       }
       v = *facts_.data_of(*maker);
@@ -141,6 +168,7 @@ class rule_matcher {
   op_facts<Host> facts_;
   std::span<const backend_rule> rules_;
   std::vector<name_list> lists_;
+  std::vector<name_list> spelt_lists_;
   std::map<std::string, std::vector<const backend_rule*>, std::less<>> by_name_;
 };
 
