@@ -3,6 +3,7 @@ foreach name : [
   'assumptions',
   'claims',
   'constraints',
+  'copies',
   'divisions',
   'folds',
   'hidden-effects',

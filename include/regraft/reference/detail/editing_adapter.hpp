@@ -55,7 +55,7 @@ class editing_adapter : public boundary_adapter {
     if (is_tensor_bridge(subject) || is_in_closed_body(subject) || would_hide_symbol(subject, target))
       return false;
     if (is_stack_scope(target) && !lowers_to_one_block(subject)) return false;
-    if (loses_copy(subject, target)) return false;
+    if (loses_copy(subject, target) || takes_tensor_into_unseen_loop(subject, target)) return false;
     return is_function_level(target) || !results_feed_affine_op(subject);
   }
 

@@ -74,6 +74,18 @@ class overwrite_adapter : public storage_adapter {
            unseen_loop_around(subject->parent) != unseen_loop_around(target);
   }
 
+  /// Bufferization would let a write in one trip reach the op's operand in the next.
+  bool takes_tensor_into_unseen_loop(op subject, block target) const {
+    if (std::ranges::none_of(subject->operands, [&](value each) { return is_tensor(each); })) return false;
+    const op loop = unseen_loop_around(target);
+    if (loop == nullptr) return false;
+    for (op around = unseen_loop_around(subject->parent); around != nullptr;
+         around = unseen_loop_around(around->parent)) {
+      if (around == loop) return false;
+    }
+    return true;
+  }
+
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
   /// that took the two would take them for distinct.
   bool may_be_overwritten_with_alias(value tensor) {

@@ -24,6 +24,9 @@ class mlir_vetoes : public mlir_affine_rules {
       return false;
     if (!kind.is_constant && from != nullptr && is_closed(from)) return false;
     if (from != nullptr && gives_tensor(o) && loses_copy(o, to)) return false;
+    if (from != nullptr &&
+        (takes_tensor_into_unseen_loop(o, to) || (kind.names_thread && changes_thread(o, to))))
+      return false;
     if (is_top_level(to) ? from != nullptr && !can_enter_top_level(o) : !can_leave_top_level(o)) return false;
     if (kind_of(to->getParentOp()).role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
@@ -263,6 +266,26 @@ class mlir_vetoes : public mlir_affine_rules {
     if (is_constant(o) || around(o->getBlock()).unseen_loop == around(to).unseen_loop) return false;
     return llvm::any_of(o->getResults(),
                         [&](value v) { return is_tensor(v) && may_be_written_in_unseen_loop(v, to); });
+  }
+
+  /// Bufferization would let a write in one trip reach the op's operand in the next.
+  bool takes_tensor_into_unseen_loop(op o, block to) {
+    if (llvm::none_of(o->getOperands(), is_tensor)) return false;
+    const region loop = around(to).unseen_loop;
+    return loop != nullptr && loop != around(o->getBlock()).unseen_loop &&
+           !loop->isAncestor(o->getParentRegion());
+  }
+
+  /// Whether `to` lies in a parallel loop that the op is outside of.
+  [[gnu::noinline]] bool changes_thread(op o, block to) {
+    bool is_parallel = false;
+    for (region at = to->getParent(); at != o->getParentRegion(); at = at->getParentRegion()) {
+      if (at == nullptr) return false;
+      is_parallel =
+          is_parallel || (is_loop(region_info(at).runs) &&
+                          !kind_of(at->getParentOp()).is_any({"scf.for", "scf.while", "affine.for"}));
+    }
+    return is_parallel;
   }
 
   [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {
