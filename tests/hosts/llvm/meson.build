@@ -2,6 +2,7 @@ foreach file : [
   'alias-scopes.c',
   'block-addresses.cpp',
   'code-that-stays.ll',
+  'copies.ll',
   'dead-references.ll',
   'inherited-attributes.ll',
   'local-symbols.ll',
