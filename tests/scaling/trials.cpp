@@ -194,6 +194,36 @@ size_t apply_plan(bench& b) {
   return b.run([&] { return apply(b.ir, made); }).groups.size() == made.groups.size() ? members : 0;
 }
 
+/// Small groups, each of which needs copies. In a chain, a run of additions reaches the bound on them.
+plan plan_with_copies(bench& b) {
+  partition_options_t<adapter> options{.max_ops = 4};
+  options.copy = [](op* each) { return each->name == "arith.addi" || each->id % 64 < 32; };
+  return plan_for(b, [](op* each) { return each->regions.empty(); }, options);
+}
+
+size_t plan_copies(bench& b) {
+  const plan made = b.run([&] { return plan_with_copies(b); });
+  return planned(made) + sum(made.groups, [](const auto& group) { return group.copies.size(); });
+}
+
+size_t apply_copies(bench& b) {
+  const plan made = plan_with_copies(b);
+  const size_t members = planned(made);
+  return b.run([&] { return apply(b.ir, made); }).groups.size() == made.groups.size() ? members : 0;
+}
+
+/// Ops are tied to their first producers, so a chain is cut into short units, and a fan is one.
+size_t plan_units(bench& b) {
+  partition_options_t<adapter> options;
+  options.tied_ops = [](op* each, std::vector<op*>& tied) {
+    op* const producer = each->operands.empty() ? nullptr : each->operands.front()->producer;
+    if (producer != nullptr && producer->parent == each->parent && each->id % 3 != 0)
+      tied.push_back(producer);
+  };
+  const plan made = b.run([&] { return plan_for(b, most_ops, options); });
+  return planned(made) + made.refusals.size();
+}
+
 size_t recheck_plan(bench& b) {
   plan made = plan_for(b, most_ops);
   return b.run([&] { return recheck(b.ir, made); }).empty() ? planned(made) : 0;
@@ -409,6 +439,9 @@ constexpr auto all_trials = std::to_array<trial>({
     {"plan_partition", plain, 500, with_bench<plan_most_ops>},
     {"plan_partition, budgets", plain, 500, with_bench<plan_in_budget>},
     {"plan_partition, given up", plain, 1000, with_bench<plan_and_give_up>},
+    {"plan_partition, units", plain, 1000, with_bench<plan_units>},
+    {"plan_partition, copies", plain, 1000, with_bench<plan_copies>},
+    {"apply, copies", plain, 1500, with_bench<apply_copies>},
     {"apply", plain, 1500, with_bench<apply_plan<false>>},
     {"apply, wrapping", plain, 1000, with_bench<apply_plan<true>>},
     {"recheck", plain, 500, with_bench<recheck_plan>},
