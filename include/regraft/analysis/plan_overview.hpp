@@ -23,7 +23,7 @@ namespace regraft {
 namespace detail {
 
 template <names_handles Ir>
-using size_query = std::function<std::optional<std::uint64_t>(value_t<Ir>)>;
+using known_size_of = std::function<std::optional<std::uint64_t>(value_t<Ir>)>;
 
 /// Makes a box of each step. Constants are no part of the flow that the picture shows, and one run of them
 /// may feed every group. So they are on no edge, and a run of nothing else gets no box.
@@ -34,7 +34,7 @@ class overview_reader {
   using steps_type = block_steps<op, block_t<Ir>>;
 
  public:
-  overview_reader(Ir& ir, const partition_plan_t<Ir>& plan, const size_query<Ir>& size_of)
+  overview_reader(Ir& ir, const partition_plan_t<Ir>& plan, const known_size_of<Ir>& size_of)
       : ir_(ir), plan_(plan), size_of_(size_of), values_(ir) {}
 
   std::string draw() {
@@ -105,7 +105,7 @@ class overview_reader {
 
   Ir& ir_;
   const partition_plan_t<Ir>& plan_;
-  const size_query<Ir>& size_of_;
+  const known_size_of<Ir>& size_of_;
   boundary_values<Ir> values_;
 };
 
@@ -119,7 +119,7 @@ class overview_reader {
 /// Linear in the ops and operands under the plan's scopes, but for sorting.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_overview_dot(Ir& ir, const partition_plan_t<Ir>& plan,
-                                          const detail::size_query<Ir>& size_of = {}) {
+                                          const detail::known_size_of<Ir>& size_of = {}) {
   scoped_view<Ir> view{ir};
   return detail::overview_reader<view_t<Ir>>{*view, plan, size_of}.draw();
 }

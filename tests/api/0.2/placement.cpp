@@ -45,6 +45,7 @@ TEST_CASE("0.2: a placement feeds a plan, and launches can undo it") {
   auto dear = plan;
   const regraft::placement_report_t<adapter> none = regraft::give_up_unprofitable(ir, dear, costs);
   CHECK(dear.groups.empty());
+  CHECK(dear.refusals.back().kind == regraft::refusal_kind::unprofitable);
   CHECK(none.backend_of(member) == costs.host);
 
   regraft::placement_options<int, int> tied = costs;
