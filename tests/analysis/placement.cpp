@@ -319,10 +319,10 @@ TEST_CASE("giving up: a path through two members of a removed group blocks nothi
   sample code{"%a = addi %x %x; %b = muli %a %a; %c = muli %y %y; %d = addi %a %c; print %b; print %d"};
   const op a = code.find("arith.addi", 0);
   const op d = code.find("arith.addi", 1);
-  reference_plan plan{.scopes = {top_of(code.program)},
-                      .groups = {{.ops = {a}}, {.ops = {a->next, d->previous}}, {.ops = {d}}},
-                      .refused_merges = {{path_between, a, d}},
-                      .lower_bound = 3};
+  reference_plan plan{.scopes = {top_of(code.program)}, .lower_bound = 3};
+  // Apart, since g++ 12 can crash on such a list inside the plan's own.
+  plan.groups = {{.ops = {a}}, {.ops = {a->next, d->previous}}, {.ops = {d}}};
+  plan.refused_merges = {{path_between, a, d}};
   auto costs = npu_costs("arith.addi", 0);
   costs.op_cost = [](op o, std::size_t at) -> cost { return (o->name == "arith.addi") == (at == 0) ? 0 : 1; };
   give_up_unprofitable(code.ir, plan, costs);
@@ -349,10 +349,10 @@ TEST_CASE("giving up: the lower bound is the planner's for the ops that are left
 TEST_CASE("giving up: the original of a copy runs on the host once, and only if it is needed") {
   sample code{"%c = subi %x %y; %a = addi %c %c; %b = muli %c %c; print %a; print %b"};
   const op original = code.find("arith.subi");
-  const reference_plan planned{.scopes = {top_of(code.program)},
-                               .groups = {{.ops = {code.find("arith.addi")}, .copies = {original}},
-                                          {.ops = {code.find("arith.muli")}, .copies = {original}}},
-                               .refusals = {{copied_instead, original}}};
+  reference_plan planned{.scopes = {top_of(code.program)}};
+  planned.groups = {{.ops = {code.find("arith.addi")}, .copies = {original}},
+                    {.ops = {code.find("arith.muli")}, .copies = {original}}};
+  planned.refusals = {{copied_instead, original}};
   auto plan = planned;
   CHECK(give_up_unprofitable(code.ir, plan, npu_costs("arith.*", 1, 11)).cost == (2 * (11 + 2)) + 4);
   CHECK(kinds_of(plan.refusals) == std::vector{copied_instead});

@@ -222,9 +222,8 @@ TEST_CASE("a region that takes no ops is reordered only if it is the plan's scop
     %d = ori %x %x; %e = subi %x %y; %f = ori %d %d)"));
   reference::adapter ir{program};
   reference::region* const inner = op_named(program, "my.region")->regions[0];
-  reference_plan plan{
-      .scopes = {body_of(program, "f")},
-      .groups = {{.ops = ops_named(program, "arith.muli")}, {.ops = ops_named(program, "arith.ori")}}};
+  reference_plan plan{.scopes = {body_of(program, "f")}};
+  plan.groups = {{.ops = ops_named(program, "arith.muli")}, {.ops = ops_named(program, "arith.ori")}};
   const auto report = make_contiguous(ir, plan);
   CHECK(kinds_of(report.refusals) == std::vector{region_takes_no_ops});
   CHECK(report.reordered == std::vector{plan.scopes[0]->blocks[0]});
@@ -243,9 +242,8 @@ TEST_CASE("an unordered block is sorted, and a cycle of left-out ops stays in on
       %b = "arith.subi"(%a, %a) : (i32, i32) -> i32
     }) : () -> ())");
   reference::adapter ir{program};
-  const reference_plan plan{
-      .scopes = {op_named(program, "my.graph")->regions[0]},
-      .groups = {{.ops = ops_named(program, "arith.ori")}, {.ops = ops_named(program, "arith.constant")}}};
+  reference_plan plan{.scopes = {op_named(program, "my.graph")->regions[0]}};
+  plan.groups = {{.ops = ops_named(program, "arith.ori")}, {.ops = ops_named(program, "arith.constant")}};
   const std::string text = steps_text(plan_steps(ir, plan).blocks.at(0));
   CHECK(text.starts_with("1(constant) ("));
   CHECK(text.ends_with(") 0(ori) | 0>1 constant#0 | 1>2 subi#0"));

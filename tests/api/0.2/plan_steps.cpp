@@ -24,8 +24,8 @@ TEST_CASE("0.2: a plan gives steps and edges, and its groups can be made contigu
   reference::adapter ir{program};
   reference::region* const top = program.root->regions[0];
   const auto ops = regraft::to_vector<op>(ir.ops(top->blocks[0]));
-  const regraft::partition_plan_t<reference::adapter> plan{
-      .scopes = {top}, .target = {.in_place = true}, .groups = {{.ops = {ops[0], ops[2]}}}};
+  regraft::partition_plan_t<reference::adapter> plan{.scopes = {top}, .target = {.in_place = true}};
+  plan.groups = {{.ops = {ops[0], ops[2]}}};
 
   const regraft::steps_report<reference::adapter> found = regraft::plan_steps(ir, plan);
   CHECK(found.refusals.empty());
