@@ -226,7 +226,9 @@ TEST_CASE("ONNX's test data keeps its validity and its outputs under every comma
   tally results;
   std::size_t loaded = 0;
   std::size_t runnable = 0;
-  std::size_t with_function = 0;
+  const auto makes_no_group = [](const onnx::NodeProto& node) {
+    return std::set<std::string>{"Constant", "QuantizeLinear", "DequantizeLinear"}.contains(node.op_type());
+  };
   for (const fs::path& file : files) {
     CAPTURE(file);
     const auto model = read_message<onnx::ModelProto>(file);
@@ -239,14 +241,16 @@ TEST_CASE("ONNX's test data keeps its validity and its outputs under every comma
     if (!expected.empty()) ++runnable;
     for (const std::string& pipeline : pipelines()) {
       const auto after = results.compare(pipeline, model, {&inputs, 1}, expected);
-      if (pipeline == "partition" && after.functions_size() > model.functions_size()) ++with_function;
+      if (pipeline == "partition") {
+        CHECK((after.functions_size() == model.functions_size()) ==
+              std::all_of(model.graph().node().begin(), model.graph().node().end(), makes_no_group));
+      }
       if (run.loaded && expected.empty()) CHECK(run_model(after, inputs).loaded);
     }
   }
   std::cout << "test data: " << files.size() << " models, " << loaded << " loaded, " << runnable
             << " deterministic and run by onnxruntime\n";
   results.print();
-  CHECK(with_function == files.size());
   if (has_runtime()) CHECK(runnable > files.size() * 9 / 10);
 }
 

@@ -54,14 +54,14 @@ def test_an_operator_of_another_domain_keeps_its_constant_in_sight() -> None:
 @pytest.mark.parametrize(
     ("make", "use"),
     [
-        ("SequenceConstruct(x)", "ConcatFromSequence<axis = 0>(a)"),
-        ("Optional(x)", "OptionalGetElement(a)"),
-        ("Constant<value_ints = [2]>()", "Reshape(x, a)"),
-        ("Constant<value_floats = [1.0]>()", 'Resize(x, "", a)'),
+        ("a = SequenceConstruct(x)", "ConcatFromSequence<axis = 0>(a)"),
+        ("a = Optional(x)", "OptionalGetElement(a)"),
+        ("k = Constant<value_ints = [2]>() a = Abs(k)", "Reshape(x, a)"),
+        ("k = Constant<value_floats = [1.0]>() a = Abs(k)", 'Resize(x, "", a)'),
     ],
 )
 def test_values_of_each_kind_cross_a_boundary(make: str, use: str) -> None:
-    assert len(transformed(model(f"{{ a = {make} y = {use} }}"), "partition --max-ops 1").functions) == 2
+    assert len(transformed(model(f"{{ {make} y = {use} }}"), "partition --max-ops 1").functions) == 2
 
 
 def test_a_function_with_a_gradient_keeps_the_values_that_it_names() -> None:

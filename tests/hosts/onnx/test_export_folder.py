@@ -83,7 +83,8 @@ def test_a_listed_link_goes_and_its_target_stays() -> None:
 def test_a_plan_cannot_list_an_input_by_another_name(target: str, role: str, link: Callable) -> None:
     Path("plan.json").write_text(plan_listing("007-old.data"))
     link(target, "007-old.data")
-    assert f"'007-old.data' would be replaced, and it is {role}" in refused(f"{EXPORT} . in.onnx")
+    # The current checker refuses data with a second hard link before the export sees it.
+    assert f"'007-old.data' would be replaced, and it is {role}" in refused(f"{EXPORT} . --no-check in.onnx")
 
 
 def test_an_earlier_export_is_replaced_whole() -> None:
