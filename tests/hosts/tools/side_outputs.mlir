@@ -48,7 +48,7 @@
 // -----
 // A picture that does not fit leaves the old one.
 // RUN: network 300 'i - 1' 0 | mlir-opt --mlir-print-op-generic >in.mlir && echo old >p
-// RUN: ulimit -f 2 && refuses "cannot write 'p'" driver --pass-pipeline='regraft-partition{dot=p}' in.mlir
+// RUN: ulimit -f 2 && refuses "cannot write 'p'" driver --pass-pipeline='regraft-partition{dot=p picture=ops}' in.mlir
 // RUN: count 1 old p && test -z "$(find . -name '.?*')"
 // -----
 // Standard output is one file under all of its names.
