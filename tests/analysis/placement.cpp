@@ -52,8 +52,9 @@ std::string random_program(std::uint32_t seed, std::size_t size) {
       text += "yield " + name + "a } else { yield " + any() + " }\n";
       i += 1;
     } else if (kind == 1) {
-      text += name + " = if %p {" + name + "a = if %q {" + sum(name + "b");
-      text += "yield " + name + "b } else { yield %y }; yield " + name + "a } else { yield " + any() + " }\n";
+      text.append(name + " = if %p {").append(name + "a = if %q {" + sum(name + "b"));
+      text += "yield " + name + "b } else { yield %y }; ";
+      text += "yield " + name + "a } else { yield " + any() + " }\n";
       i += 2;
     } else {
       text += sum(name);

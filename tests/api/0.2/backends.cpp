@@ -61,6 +61,7 @@ std::vector<std::string> partitioned(const passes::backend_set& described) {
   if (!passes::run_pipeline(host, "regraft-partition{backends=mine}")) return {host.messages().back().text};
   for (const long n : {0, 1, 4}) CHECK(toy::evaluate(code, {7, n}) == toy::evaluate(toy::sample(), {7, n}));
   std::vector<std::string> names;
+  names.reserve(ir.marks.size());
   for (const auto& [body, name] : ir.marks) names.push_back(name);
   return names;
 }

@@ -167,7 +167,7 @@ class backend_choice {
       for (const value result : ir.results(o)) {
         for (const use_t<ir_type> site : ir.uses(result)) {
           if (!site.op || (served && !(*served == *site.op))) return std::nullopt;
-          served = *site.op;
+          served = site.op;
         }
       }
     }

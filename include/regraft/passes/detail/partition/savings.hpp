@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -59,14 +60,14 @@ class saving_search {
       if (refused.op && refused.kind == refusal_kind::declined) lacking.add(name_of(*refused.op));
     }
     std::vector<saving> all;
-    for (auto backend = backends_.rbegin(); backend != backends_.rend(); ++backend) {
+    for (const std::string& backend : std::views::reverse(backends_)) {
       std::vector<saving> own;
       for (const auto& [name, count] : lacking.commonest_first()) {
-        if (!name.empty()) own.push_back({{name}, *backend, count});
+        if (!name.empty()) own.push_back({{name}, backend, count});
       }
       all.insert(all.begin(), own.begin(), own.end());
       for (const auto& group : plan_.groups) {
-        if (group.key != *backend) continue;
+        if (group.key != backend) continue;
         for (const op member : group.ops) lacking.add(name_of(member));
       }
     }
