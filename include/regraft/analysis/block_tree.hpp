@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <optional>
 #include <vector>
@@ -98,6 +99,7 @@ class block_tree {
 
   /// Whether `v` runs each time its ancestor `above` does, unless an op between them exits.
   [[nodiscard]] bool is_sure_to_follow(node v, node above) const {
+    if (sure_from_.empty()) sure_from_.push_back(0);
     while (sure_from_.size() <= v) {
       const auto next = static_cast<node>(sure_from_.size());
       sure_from_.push_back(always_follows_parent(next) ? sure_from_[parent(next)] : depth(next));
@@ -127,7 +129,7 @@ class block_tree {
     tree_.clear();
     blocks_.clear();
     nodes_.resize(1);
-    sure_from_.resize(1);
+    sure_from_.clear();
     recent_ = none;
   }
 
@@ -237,9 +239,10 @@ class block_tree {
 
   detail::jump_tree<source_limit> tree_;
   set_of<Ir, block_t<Ir>> blocks_;
-  detail::roomy_vector<node_data> nodes_{node_data{}};
+  // Not a vector: growing one touches twice the memory, which costs `sink` a sixth more in a deep nest.
+  std::deque<node_data> nodes_{node_data{}};
   // A block follows each of its ancestors of at least this depth. Filled on demand.
-  mutable detail::roomy_vector<std::uint32_t> sure_from_{0};
+  mutable detail::roomy_vector<std::uint32_t> sure_from_;
   mutable node recent_ = none;  // Uses come in runs, so most searches need no hashing.
 };
 
