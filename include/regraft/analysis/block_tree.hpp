@@ -99,11 +99,7 @@ class block_tree {
 
   /// Whether `v` runs each time its ancestor `above` does, unless an op between them exits.
   [[nodiscard]] bool is_sure_to_follow(node v, node above) const {
-    if (sure_from_.empty()) sure_from_.push_back(0);
-    while (sure_from_.size() <= v) {
-      const auto next = static_cast<node>(sure_from_.size());
-      sure_from_.push_back(always_follows_parent(next) ? sure_from_[parent(next)] : depth(next));
-    }
+    if (sure_from_.size() <= v) fill_sure_from(v);
     return sure_from_[v] <= depth(above);
   }
 
@@ -212,6 +208,13 @@ class block_tree {
   static bool is_arm(const digraph& graph, vertex v) {
     const auto from = graph.predecessors(v);
     return from.size() == 1 && graph.successors(from.front()).size() > 1;
+  }
+
+  /// Out of line, so that the question itself is inlined.
+  [[gnu::noinline]] void fill_sure_from(node until) const {
+    if (sure_from_.empty()) sure_from_.push_back(0);
+    for (auto next = static_cast<node>(sure_from_.size()); next <= until; ++next)
+      sure_from_.push_back(always_follows_parent(next) ? sure_from_[parent(next)] : depth(next));
   }
 
   [[nodiscard]] bool always_follows_parent(node v) const {

@@ -135,13 +135,13 @@ class hoister {
     const auto is_invariant = [&](id target) { return depth_before(target) >= ready; };
     const bool invariant = home.target != none && is_invariant(home.target);
     const bool blocked = home.blocked_depth != 0 && home.blocked_depth >= ready;
-    if ((!invariant && !blocked) || regraft::is_pinned(ir_, o)) return at.home;
+    if (!invariant && !blocked) return at.home;
     // A nest is summed up only now, when its invariant ops have left.
     const op_effects effects = dependences_.effects(o);
     std::optional<refusal_t<view>> stopped;
     id target = none;
     if (const auto stays = regraft::why_not_move(ir_, o, effects)) {
-      stopped = {*stays, o};
+      if (stays != refusal_kind::pinned) stopped = {*stays, o};
     } else if (at.nest != none && dependences_.may_not_return(o)) {
       stopped = {refusal_kind::tied_by_effects, o};
     } else if (invariant) {

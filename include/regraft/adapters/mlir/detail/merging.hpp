@@ -60,10 +60,7 @@ class mlir_merging : public mlir_attributes {
   }
 
   /// Whether the op has a say in where bufferization copies. A constant is copied for every write.
-  bool touches_tensors(op o) {
-    return llvm::any_of(o->getOperands(), is_tensor) ||
-           (llvm::any_of(o->getResults(), is_tensor) && !is_constant(o));
-  }
+  bool touches_tensors(op o) { return takes_tensor(o) || (gives_tensor(o) && !is_constant(o)); }
 
   /// No parallel loop lies between the two, and no coroutine may resume elsewhere.
   bool is_on_one_thread(const op_merge<op>& ops) {

@@ -231,6 +231,19 @@ class mlir_structure {
   static bool is_tensor(value v) {
     return llvm::isa<mlir::RankedTensorType, mlir::UnrankedTensorType>(v.getType());
   }
+  // Plain loops, since these two are asked of every op that moves.
+  [[gnu::always_inline]] static bool gives_tensor(op o) {
+    for (unsigned i = 0; i < o->getNumResults(); ++i) {
+      if (is_tensor(o->getResult(i))) return true;
+    }
+    return false;
+  }
+  [[gnu::always_inline]] static bool takes_tensor(op o) {
+    for (const mlir::OpOperand& operand : o->getOpOperands()) {
+      if (is_tensor(operand.get())) return true;
+    }
+    return false;
+  }
   static bool is_memref(value v) {
     return llvm::isa<mlir::MemRefType, mlir::UnrankedMemRefType>(v.getType());
   }

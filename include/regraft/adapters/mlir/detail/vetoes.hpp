@@ -24,9 +24,8 @@ class mlir_vetoes : public mlir_affine_rules {
       return false;
     if (!kind.is_constant && from != nullptr && is_closed(from)) return false;
     if (from != nullptr && gives_tensor(o) && loses_copy(o, to)) return false;
-    if (from != nullptr &&
-        (takes_tensor_into_unseen_loop(o, to) || (kind.names_thread && changes_thread(o, to))))
-      return false;
+    if (from != nullptr && takes_tensor(o) && enters_unseen_loop(o, to)) return false;
+    if (from != nullptr && kind.names_thread && changes_thread(o, to)) return false;
     if (is_top_level(to) ? from != nullptr && !can_enter_top_level(o) : !can_leave_top_level(o)) return false;
     if (kind_of(to->getParentOp()).role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
@@ -257,10 +256,6 @@ class mlir_vetoes : public mlir_affine_rules {
     return is_memref(v) ? is_owned(v) : !is_in_stack_cell(v);
   }
 
-  static bool gives_tensor(op o) {
-    return o->getNumResults() == 1 ? is_tensor(o->getResult(0)) : llvm::any_of(o->getResults(), is_tensor);
-  }
-
   /// Whether the op gives each trip of a loop a tensor to write, and in `to` would give all trips the same.
   [[gnu::noinline]] bool loses_copy(op o, block to) {
     if (is_constant(o) || around(o->getBlock()).unseen_loop == around(to).unseen_loop) return false;
@@ -269,8 +264,7 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   /// Bufferization would let a write in one trip reach the op's operand in the next.
-  bool takes_tensor_into_unseen_loop(op o, block to) {
-    if (llvm::none_of(o->getOperands(), is_tensor)) return false;
+  [[gnu::noinline]] bool enters_unseen_loop(op o, block to) {
     const region loop = around(to).unseen_loop;
     return loop != nullptr && loop != around(o->getBlock()).unseen_loop &&
            !loop->isAncestor(o->getParentRegion());
