@@ -18,7 +18,7 @@ packages_of() {
     bench) echo libbenchmark-dev ;;
     scaling) echo valgrind ;;
     bench-run) echo libstb-dev gnuplot-nox ;;
-    lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck ;;
+    lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck python3 ;;
     sanitizers) echo clang-22 libclang-rt-22-dev llvm-22 ;;
     corpus) echo python3 ;;
     *)
