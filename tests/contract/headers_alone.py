@@ -5,7 +5,7 @@ Compiles each header of the library with nothing before it but what it includes 
 
 Most of that time would go into reading the same includes again and again. So each header is precompiled, on top
 of the precompiled form of its largest include. It would have read that one anyway, and so sees no name that it
-would not see alone.
+would not see alone. Some warnings come only at the end of a translation unit, so one more includes them all.
 """
 
 import functools
@@ -62,7 +62,9 @@ def main() -> int:
     names = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.hpp"))
     compiler = shlex.join([*sys.argv[2:], f"-I{INCLUDE}", "-fpch-instantiate-templates"])
     rule = f"rule precompile\n  command = {compiler} $base -xc++-header $header -o $out\n  description = $header\n"
+    rule += f"rule check\n  command = {compiler} -fsyntax-only $in\nbuild all: check all.cpp\n"
     with tempfile.TemporaryDirectory() as work:
+        Path(work, "all.cpp").write_text("".join(f"#include <{name}>\n" for name in names))
         Path(work, "build.ninja").write_text(rule + "".join(map(build_statement, names)))
         status = subprocess.run(
             ["ninja", "-C", work, "-j", sys.argv[1], "-k", "0", "--quiet"], check=False
