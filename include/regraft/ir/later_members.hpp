@@ -80,6 +80,14 @@ concept call_limits_in =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::call_limits_in), call_limits(block_t<Ir>)>;
 
 template <class Ir>
+concept can_pass_twice =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_pass_twice), bool(value_t<Ir>)>;
+
+template <class Ir>
+concept settings_hash =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::settings_hash), std::uint64_t(block_t<Ir>)>;
+
+template <class Ir>
 concept size_in_bytes = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::size_in_bytes),
                                               std::optional<std::uint64_t>(value_t<Ir>, dimension_values)>;
 
@@ -340,6 +348,25 @@ struct later_traits {
       return ir.can_yield(v);
     } else {
       return false;
+    }
+  }
+
+  /// True if one call may pass the value for two parameters, which the callee cannot know to be the same.
+  static bool can_pass_twice(Ir& ir, value v) {
+    if constexpr (supplies::can_pass_twice<Ir>) {
+      return ir.can_pass_twice(v);
+    } else {
+      return false;
+    }
+  }
+
+  /// A hash of what a new function inherits from the one around this block, such as its target. Code in
+  /// blocks with different hashes gets no function in common.
+  static std::uint64_t settings_hash(Ir& ir, block b) {
+    if constexpr (supplies::settings_hash<Ir>) {
+      return ir.settings_hash(b);
+    } else {
+      return 0;
     }
   }
 

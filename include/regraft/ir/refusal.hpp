@@ -71,6 +71,9 @@ enum class refusal_kind : std::uint8_t {
   unit_incomplete,
   barred_value,
   unprofitable,
+  saves_nothing,
+  overlaps_better,
+  copies_differ,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -172,6 +175,12 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "a value that is barred from boundaries would cross one";
     case unprofitable:
       return "the group would not pay for its transfers";
+    case saves_nothing:
+      return "one function for the copies would save nothing";
+    case overlaps_better:
+      return "it shares ops with a repeat that saves more";
+    case copies_differ:
+      return "the copies are not equal";
     case listed_twice:
       return "it is listed twice";
     case stale_plan:

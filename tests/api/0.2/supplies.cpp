@@ -27,7 +27,7 @@ constexpr bool supplies_a_later_member =
     supplies::same_when_merged<Ir> || supplies::can_merge<Ir> || supplies::merge<Ir> ||
     supplies::can_replace<Ir> || supplies::can_yield<Ir> || supplies::call_limits_in<Ir> ||
     supplies::regions_to_compare<Ir> || supplies::can_materialize<Ir> || supplies::materialize<Ir> ||
-    supplies::may_read_from<Ir>;
+    supplies::may_read_from<Ir> || supplies::can_pass_twice<Ir> || supplies::settings_hash<Ir>;
 
 static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
 static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);

@@ -135,6 +135,12 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool can_pass(value v, crossing way) { return detail::llvm_ir::can_pass(*v, way); }
   static bool can_call_from(block b) { return detail::llvm_ir::can_call_from(*b); }
 
+  /// A new function's parameters have no attributes, so none promises to be distinct.
+  static bool can_pass_twice(value /*v*/) { return true; }
+  std::uint64_t settings_hash(block b) {
+    return detail::llvm_ir::hash_of_settings(*b->getParent(), attributes_);
+  }
+
   call_limits call_limits_in(block b) {
     // No constant is folded through a call.
     if (facts_.needs_folding(*b->getParent())) return {.max_inputs = 0, .max_outputs = 0};

@@ -252,6 +252,7 @@ class onnx_adapter {
     return way == crossing::in ? detail::onnx_ir::can_enter_function(v)
                                : detail::onnx_ir::can_leave_function(v);
   }
+  static bool can_pass_twice(value /*v*/) { return true; }
   /// No standard operator needs a constant operand. Any other may, so its Constant nodes stay in its sight.
   [[nodiscard]] bool accepts_passed(op user, std::size_t index, crossing way) const {
     if (way == crossing::in && user->definition != nullptr &&

@@ -84,6 +84,8 @@ class forwarding_index : public ir_index<Ir> {
   }
   bool can_call_from(block b) { return traits::can_call_from(base(), b); }
   call_limits call_limits_in(block b) { return traits::call_limits_in(base(), b); }
+  bool can_pass_twice(value v) { return traits::can_pass_twice(base(), v); }
+  std::uint64_t settings_hash(block b) { return traits::settings_hash(base(), b); }
   bool can_become_call(op o) { return traits::can_become_call(base(), o); }
   decltype(auto) blocks(region r) { return traits::blocks(base(), r); }
   decltype(auto) successors(block b) { return traits::successors(base(), b); }

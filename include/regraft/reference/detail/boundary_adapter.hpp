@@ -51,6 +51,11 @@ class boundary_adapter : public overwrite_adapter {
     return way == crossing::in || ((!is_memref(passed) || is_owned(passed)) && can_leave_region(passed));
   }
 
+  /// Bufferization gives one buffer to two operands that the callee overwrites unread.
+  bool can_pass_twice(value passed) {
+    return !is_tensor(passed) || (passed->producer != nullptr && has_value_semantics(passed->producer));
+  }
+
   /// No memory changes its owner at the end of a region, and bufferization sees through it.
   bool can_yield(value passed) {
     return (is_memref(passed) || (is_tensor(passed) && !has_shared_tensors_)) && can_leave_region(passed);

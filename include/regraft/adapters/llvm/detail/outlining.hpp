@@ -70,6 +70,13 @@ inline void inherit_settings(llvm::Function& function, const llvm::Function& cal
   function.setCallingConv(llvm_rules::callee_convention(caller.getCallingConv()));
 }
 
+/// Of what `inherit_settings` hands on, and of whether the new function is described for a debugger.
+inline std::uint64_t hash_of_settings(const llvm::Function& caller, inherited_attributes& attributes) {
+  return llvm::hash_combine(attributes.from(caller).getRawPointer(), caller.getSection(),
+                            caller.getPartition(), llvm_rules::callee_convention(caller.getCallingConv()),
+                            caller.getAddressSpace(), caller.getSubprogram() != nullptr);
+}
+
 /// Sees that a new function and its caller still pass vectors alike after the inliners have run.
 inline void match_vector_passing(llvm::Function& function, llvm::Function& caller, function_facts& facts) {
   const std::uint64_t widest = widest_vector(function.getFunctionType()->subtypes());

@@ -52,6 +52,9 @@ class mlir_vetoes : public mlir_affine_rules {
 
   bool can_pass(value v, crossing way) { return v.getType() == plain_type_ || can_cross(v, way); }
 
+  /// Bufferization gives one buffer to two operands that the callee overwrites unread.
+  bool can_pass_twice(value v) { return !is_tensor(v) || has_value_semantics(v); }
+
   /// No memory changes its owner at the end of a region, and bufferization sees through it.
   bool can_yield(value v) {
     if (is_tensor(v))
