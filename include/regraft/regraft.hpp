@@ -22,6 +22,7 @@
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/analysis/propagate.hpp>
 #include <regraft/analysis/propagate_constraints.hpp>
+#include <regraft/analysis/repeats.hpp>
 #include <regraft/analysis/structure.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/indexed.hpp>
@@ -40,6 +41,7 @@
 #include <regraft/transform/make_contiguous.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/outline_repeats.hpp>
 #include <regraft/transform/partition.hpp>
 #include <regraft/transform/prune.hpp>
 #include <regraft/transform/schedule.hpp>

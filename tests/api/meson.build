@@ -22,3 +22,4 @@ unit_tests += {'api_units': files('0.2/units.cpp')}
 unit_tests += {'api_plan_steps': files('0.2/plan_steps.cpp')}
 unit_tests += {'api_backends': files('0.2/backends.cpp') + toy_sources}
 unit_tests += {'api_plan_overview': files('0.2/plan_overview.cpp')}
+unit_tests += {'api_repeats': files('0.2/repeats.cpp')}

@@ -137,6 +137,8 @@ void instantiate(op o, value v, block b, region r) {
   archetype::edit_signatures(any<with_signatures<list_editable<Base>>>(), v, r);
   [[maybe_unused]] const regraft::call_graph<with_calls<Base>> calls{any<with_calls<Base>>()};
   regraft::deduplicate(any<with_merging<Base>>());
+  (void)regraft::plan_repeats(any<Base>(), r);
+  regraft::outline_repeats(any<with_merging<outlinable<Base>>>(), r);
   regraft::prune(any<with_merging<rewritable<Base>>>(), r, {.functions = true});
   regraft::strip_attributes(any<with_attributes<Base>>(), o);
   regraft::forward_attributes(any<with_attributes<Base>>(), o, o);

@@ -6,6 +6,7 @@
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/make_contiguous.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/outline_repeats.hpp>
 #include <regraft/transform/partition.hpp>
 
 #include "hardening/pipelines_steps.hpp"
@@ -265,6 +266,24 @@ constexpr auto use_edited_plan = [](auto& ir, turn& now) {
   conclude_groups(now, report, plan.groups.size());
 };
 
+/// Generated programs have few repeats that would pay, so any is taken.
+constexpr auto use_outline_repeats = [](auto& ir, turn& now) {
+  const auto scope = now.scope();
+  repeat_options<op> options{.min_ops = 2 + now.number("more_ops", 2)};
+  options.benefit = [](const repeat_summary& family) { return static_cast<double>(family.ops); };
+  const bool is_one_round = now.flag("one_round");
+  if (is_one_round) options.pick = now.pick("pick");
+  const auto report = is_one_round ? outline_repeats(ir, plan_repeats(ir, scope, options))
+                                   : outline_repeats(ir, scope, options);
+  for (const auto& made : report.functions) {
+    now.note(made.body);
+    now.note(made.copies);
+  }
+  for (const auto& left : report.passed_over) now.note(left.cause);
+  now.expect(report.refusals.empty(), "a fresh plan was refused");
+  now.conclude(report.functions.size(), report.refusals);
+};
+
 }  // namespace
 
 std::vector<step> steps() {
@@ -278,7 +297,8 @@ std::vector<step> steps() {
           step_of("wrap_group", 2, use_wrap_group),
           step_of("plan_partition,apply", 4, use_partition),
           step_of("make_contiguous", 2, use_make_contiguous),
-          step_of("recheck,apply", 2, use_edited_plan)};
+          step_of("recheck,apply", 2, use_edited_plan),
+          step_of("outline_repeats", 2, use_outline_repeats, false)};
 }
 
 }  // namespace regraft::test::pipelines::boundary

@@ -35,20 +35,34 @@ class code_structure {
   /// Whether the two have equal ops, blocks and arguments, wired alike, with the same must-follow edges, and
   /// use the same values from outside. Linear.
   [[nodiscard]] bool matches(Ir& ir, const code_structure& other) const {
-    using traits = ir_traits<Ir>;
-    using op = op_t<Ir>;
-    using value = value_t<Ir>;
-    return is_comparable_ && other.is_comparable_ && hash_ == other.hash_ && wiring_ == other.wiring_ &&
-           outside_ == other.outside_ &&
+    return hash_ == other.hash_ && outside_ == other.outside_ && has_same_code(ir, other);
+  }
+
+  /// The same two, where the values from outside need only have the same types, unless they are ambient.
+  [[nodiscard]] std::uint64_t hash_but_for_captures() const { return hash_but_for_captures_; }
+  [[nodiscard]] bool matches_but_for_captures(Ir& ir, const code_structure& other) const {
+    const auto is_alike = [&](value a, value b) {
+      return a == b ||
+             (!traits::is_ambient(ir, a) && !traits::is_ambient(ir, b) && traits::same_type(ir, a, b));
+    };
+    return hash_but_for_captures_ == other.hash_but_for_captures_ &&
+           std::ranges::equal(outside_, other.outside_, is_alike) && has_same_code(ir, other);
+  }
+
+ private:
+  friend structure_reader<Ir>;
+  using traits = ir_traits<Ir>;
+  using op = op_t<Ir>;
+  using value = value_t<Ir>;
+
+  [[nodiscard]] bool has_same_code(Ir& ir, const code_structure& other) const {
+    return is_comparable_ && other.is_comparable_ && wiring_ == other.wiring_ &&
            std::ranges::equal(arguments_, other.arguments_,
                               [&](value a, value b) { return traits::same_argument(ir, a, b); }) &&
            std::ranges::equal(ops_, other.ops_,
                               [&](op a, op b) { return traits::same_operation(ir, a, b); }) &&
            std::ranges::equal(calls_, other.calls_, [&](op a, op b) { return traits::same_call(ir, a, b); });
   }
-
- private:
-  friend structure_reader<Ir>;
 
   // Values and blocks are numbered as they are first met, so equal wiring gives equal numbers.
   std::vector<std::uint32_t> wiring_;
@@ -58,6 +72,7 @@ class code_structure {
   std::vector<value_t<Ir>> arguments_;
   std::vector<value_t<Ir>> outside_;  // Ambient or captured.
   std::uint64_t hash_ = 0;
+  std::uint64_t hash_but_for_captures_ = 0;
   bool is_comparable_ = false;
 };
 
@@ -201,12 +216,15 @@ class structure_reader {
     }
     if (!writer_.edges.empty()) put_edges();
     code_structure<Ir>& out = *writer_.out;
+    std::uint64_t captures = 0;
     for (std::uint32_t v = 0; v < writer_.defined.size(); ++v) {
       if (writer_.defined.at_index(v)) continue;
-      out.outside_.push_back(writer_.defined.keys()[v]);
-      out.hash_ = mix_hash(out.hash_, handle_hash<Ir>(out.outside_.back()));
+      const value outside = out.outside_.emplace_back(writer_.defined.keys()[v]);
+      std::uint64_t& hash = traits::is_ambient(writer_.ir, outside) ? out.hash_ : captures;
+      hash = mix_hash(hash, handle_hash<Ir>(outside));
     }
     for (const std::uint32_t word : out.wiring_) out.hash_ = mix_hash(out.hash_, word);
+    out.hash_but_for_captures_ = std::exchange(out.hash_, mix_hash(out.hash_, captures));
   }
 
   /// An adapter lists each edge at both ends, and in any order.
