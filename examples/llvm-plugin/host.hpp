@@ -14,6 +14,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <regraft/adapters/llvm/adapter.hpp>
+#include <regraft/analysis/repeat_plan.hpp>
 
 #include "driver/backends_file.hpp"
 #include "driver/json_writer.hpp"
@@ -35,6 +36,11 @@ class llvm_host : public driver::json_writer {
   }
   static std::optional<std::string> read_backends(const std::string& path, backend_set& into) {
     return driver::read_backends(path, driver::plugin_files(), into);
+  }
+
+  /// In machine code a call moves each of its values, and keeps others from staying in their registers.
+  static saved_ops repeat_costs() {
+    return {.function_cost = 8, .call_cost = 4, .input_cost = 2, .output_cost = 3};
   }
 
   /// Pointers, structs and target types have too many forms to check.

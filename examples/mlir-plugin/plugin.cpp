@@ -157,9 +157,10 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
              "' is not an op that can wrap others, or needs --allow-unregistered-dialect";
     }
     // Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
-    const bool edits_table =
-        llvm::is_contained({"regraft-outline", "regraft-partition", "regraft-deduplicate"}, name) ||
-        (name == "regraft-prune" && options.flag("functions"));
+    const bool edits_table = llvm::is_contained({"regraft-outline", "regraft-outline-repeats",
+                                                 "regraft-partition", "regraft-deduplicate"},
+                                                name) ||
+                             (name == "regraft-prune" && options.flag("functions"));
     if (!edits_table || getOperation()->hasTrait<mlir::OpTrait::SymbolTable>()) return std::nullopt;
     return (name + " adds or removes functions, so it must run on a module and not on '" +
             getOperation()->getName().getStringRef() + "'")

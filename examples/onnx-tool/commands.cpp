@@ -18,8 +18,9 @@ namespace {
 constexpr std::string_view pass_prefix = "regraft-";
 
 /// The passes that have work to do on ONNX, and those of their options that have none.
-constexpr auto offered = std::to_array<std::string_view>(
-    {"partition", "sink-constants", "sink", "hoist", "schedule", "prune", "deduplicate", "cse"});
+constexpr auto offered =
+    std::to_array<std::string_view>({"partition", "sink-constants", "sink", "hoist", "schedule", "prune",
+                                     "deduplicate", "cse", "outline-repeats"});
 constexpr auto foreign_options =
     std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr"});
 

@@ -8,6 +8,7 @@
 #include <regraft/passes/detail/outline.hpp>
 #include <regraft/passes/detail/partition.hpp>
 #include <regraft/passes/detail/prune.hpp>
+#include <regraft/passes/detail/repeats.hpp>
 #include <regraft/passes/pass.hpp>
 
 namespace regraft::passes {
@@ -23,6 +24,7 @@ pass_list<Host> all_passes() {
   detail::add_constraint_passes(list);
   detail::add_prune_passes(list);
   detail::add_cse_pass(list);
+  detail::add_repeats_pass(list);
   return list;
 }
 

@@ -41,6 +41,7 @@ namespace regraft::passes {
 ///   `bool is_element_type(name)`  false for a name that no value's element type can have.
 ///   `bool quantizes(op)`, `bool dequantizes(op)`  both or neither. Such an op converts its first operand,
 ///       and joins a group only with the op that it serves.
+///   `saved_ops repeat_costs()`  what calls cost, for a host in which that is more than an op each.
 ///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
 ///       a copy and throws that away, so the report is exactly what a real run would do.
 template <class Host>

@@ -13,5 +13,6 @@ pipelines=(
   'regraft-prune'
   'regraft-deduplicate'
   'regraft-cse'
+  'regraft-outline-repeats'
   'regraft-partition<max-ops=4>,regraft-deduplicate,regraft-prune'
 )

@@ -27,6 +27,7 @@ every_pass=(
   'regraft-sink-constants,regraft-hoist'
   'regraft-sink{clone}'
   'regraft-cse'
+  'regraft-outline-repeats{min-ops=2}'
   'regraft-defer-asserts{keep-effect-order},regraft-prune'
   'regraft-schedule{order=memory}'
   'regraft-schedule{order=random seed=1}'

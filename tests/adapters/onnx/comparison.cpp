@@ -36,7 +36,8 @@ std::vector<std::string> pipelines() {
           "schedule order=random seed=1",
           "prune",
           "deduplicate",
-          "cse"};
+          "cse",
+          "outline-repeats"};
 }
 
 template <class Message>

@@ -52,7 +52,7 @@ weighted() {
 model in.onnx "$(node Relu x a) $(node Neg a b) $(node Relu b y)"
 
 # Arguments
-for command in partition sink-constants sink hoist schedule prune deduplicate cse; do
+for command in partition sink-constants sink hoist schedule prune deduplicate cse outline-repeats; do
   expect 0 "  $command " --help
   expect 0 --dry-run "$command" --help
   expect 0 "" "$command" in.onnx -o out.onnx

@@ -10,6 +10,7 @@ foreach file : [
   'merging.ll',
   'metadata.ll',
   'pure-calls.ll',
+  'repeats.ll',
   'stale-analyses.ll',
   'storage.ll',
   'synchronisation.c',

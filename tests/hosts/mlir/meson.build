@@ -13,6 +13,7 @@ foreach name : [
   'overwrites',
   'ownership',
   'parallel-results',
+  'repeats',
   'settings',
   'shared-tensors',
   'sizes',
