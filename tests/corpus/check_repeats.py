@@ -10,15 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parents[1] / "hosts/onnx"))
+import exported
 
 
-def outputs(model: Path, feed: Path) -> list[bytes]:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options)
-    return [each.tobytes() for each in session.run(None, dict(np.load(feed)))]
+def outputs(model: Path, feed: Path) -> object:
+    return exported.bits(list(exported.run_whole(model, dict(np.load(feed))).values()))
 
 
 def node_count(path: Path) -> int:

@@ -40,7 +40,7 @@ class mlir_effects : public mlir_sizes {
     const mlir_op_kind& kind = kind_of(o);
     if (kind.effects || kind.is_unlisted || kind.is_declarative || kind.is_symbol) return;
     auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(o);
-    if (!listed || llvm::any_of(o->getOperands(), is_tensor)) return;
+    if (!listed || takes_tensor(o)) return;
     if (may_have_llvm_ops_ && has_hidden_flow(o)) return;
     effect_list list;
     listed.getEffects(list);
@@ -163,7 +163,7 @@ class mlir_effects : public mlir_sizes {
   /// A tensor that shares memory is read where it is used, not where it is made. So its users must not pass a
   /// write to that memory, or the op that frees it.
   void add_tensor_storage(op o, op_effects& found) {
-    if (llvm::none_of(o->getOperands(), is_tensor)) return;
+    if (!takes_tensor(o)) return;
     const tensor_storage storage = storage_in(o->getBlock());
     if (storage == tensor_storage::values) return;
     found.reads = all_resources;

@@ -94,7 +94,7 @@ class mlir_traps : public mlir_llvm_rules {
   /// An op on tensors is a loop too.
   static bool holds_loop(op o) {
     return llvm::any_of(o->getRegion(0).front(), [](mlir::Operation& inner) {
-      return inner.getNumRegions() != 0 || llvm::any_of(inner.getResults(), is_tensor);
+      return inner.getNumRegions() != 0 || gives_tensor(&inner);
     });
   }
 

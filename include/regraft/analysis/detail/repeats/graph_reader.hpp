@@ -181,7 +181,6 @@ class repeat_graph_reader {
   void read_result(std::uint32_t number) {
     repeat_graph::value_node& node = graph_.values[number];
     node.can_leave = rules_.can_pass(values_[number], crossing::out);
-    node.uses = 0;
     for (const use_t<Ir> site : ir_.uses(values_[number])) {
       ++node.uses;
       node.can_leave = node.can_leave && rules_.accepts_passed(site, crossing::out);
