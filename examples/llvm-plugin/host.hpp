@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 
 #include <regraft/adapters/llvm/adapter.hpp>
 #include <regraft/analysis/repeat_plan.hpp>
+#include <regraft/transform/deduplicate_options.hpp>
 
 #include "driver/backends_file.hpp"
 #include "driver/json_writer.hpp"
@@ -27,8 +29,14 @@ class llvm_host : public driver::json_writer {
   using ir_type = llvm_adapter;
   static constexpr bool offers_dry_run = true;
 
-  llvm_host(llvm_adapter ir, std::string_view pass_name)
-      : ir_(std::move(ir)), pass_name_(pass_name), numbers_(&ir_.module(), false) {}
+  /// `forget_analyses` drops those that the adapter asks.
+  llvm_host(llvm_adapter ir, std::string_view pass_name, std::function<void()> forget_analyses)
+      : ir_(std::move(ir)),
+        pass_name_(pass_name),
+        forget_analyses_(std::move(forget_analyses)),
+        numbers_(&ir_.module(), false) {}
+
+  void control_flow_changed() const { forget_analyses_(); }
 
   llvm_adapter& ir() { return ir_; }
   static std::optional<std::string> write_file(const std::string& path, std::string_view bytes) {
@@ -41,6 +49,12 @@ class llvm_host : public driver::json_writer {
   /// In machine code a call moves each of its values, and keeps others from staying in their registers.
   static saved_ops repeat_costs() {
     return {.function_cost = 8, .call_cost = 4, .input_cost = 2, .output_cost = 3};
+  }
+
+  /// A constant in an instruction is nearly free, and one in a register is not. A function with one call
+  /// would have been inlined, and so saves less than its instructions.
+  static twin_costs near_twin_costs() {
+    return {.function_cost = -4, .argument_cost = 2, .parameter_cost = 3, .use_cost = 0.5};
   }
 
   /// Pointers, structs and target types have too many forms to check.
@@ -102,6 +116,7 @@ class llvm_host : public driver::json_writer {
 
   llvm_adapter ir_;
   std::string_view pass_name_;
+  std::function<void()> forget_analyses_;
   llvm::ModuleSlotTracker numbers_;  // Or else each remark would number the whole module.
 };
 

@@ -25,7 +25,7 @@ namespace {
 constexpr std::array<std::string_view, 4> inapplicable{"regraft-sink-constants", "regraft-isolate",
                                                        "regraft-defer-asserts", "regraft-constraints"};
 
-/// These only move, copy and merge instructions within a function, so they also run in a function pipeline.
+/// These edit nothing outside a function, so they also run in a function pipeline.
 constexpr std::array<std::string_view, 4> local{"regraft-sink", "regraft-hoist", "regraft-schedule",
                                                 "regraft-cse"};
 
@@ -100,13 +100,13 @@ class plugin_pass {
     auto& analyses = module_analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
     if (options_.flag("dry-run")) {
       const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-      run_on(llvm_adapter{*copy, aliases_from(analyses)});
+      run_on(*copy, analyses);
       for (llvm::Function& function : *copy) analyses.clear(function, function.getName());
       return llvm::PreservedAnalyses::all();
     }
-    run_on(llvm_adapter{module, aliases_from(analyses)});
+    run_on(module, analyses);
     llvm::PreservedAnalyses kept;
-    if (is_local())
+    if (keeps_control_flow())
       kept.preserve<llvm::FunctionAnalysisManagerModuleProxy>().preserveSet<llvm::CFGAnalyses>();
     // It outlives any pass that does not name it, and would miss a global whose address now leaves a
     // function.
@@ -115,15 +115,25 @@ class plugin_pass {
   }
 
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
-    run_on(llvm_adapter{function, aliases_from(analyses)});
-    return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
+    run_on(llvm_adapter{function, aliases_from(analyses)},
+           [&] { analyses.invalidate(function, llvm::PreservedAnalyses::none()); });
+    return keeps_control_flow() ? llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>()
+                                : llvm::PreservedAnalyses::none();
   }
 
  private:
   [[nodiscard]] bool is_local() const { return llvm::is_contained(local, pass_.name); }
 
-  void run_on(llvm_adapter ir) const {
-    llvm_host host{std::move(ir), pass_.name};
+  [[nodiscard]] bool keeps_control_flow() const { return is_local() && !options_.flag("preheaders"); }
+
+  void run_on(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) const {
+    run_on(llvm_adapter{module, aliases_from(analyses)}, [&] {
+      for (llvm::Function& function : module) analyses.invalidate(function, llvm::PreservedAnalyses::none());
+    });
+  }
+
+  void run_on(llvm_adapter ir, std::function<void()> forget_analyses) const {
+    llvm_host host{std::move(ir), pass_.name, std::move(forget_analyses)};
     pass_.run(host, options_);
   }
 

@@ -80,6 +80,9 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
         context->getOrLoadDialect(llvm::StringRef{option->getValue()}.split('.').first);
       }
     }
+    // New blocks are joined by their ops.
+    context->getOrLoadDialect("arith");
+    context->getOrLoadDialect("cf");
     passes::settings options{definition_.options};
     if (!read_options(options)) nested_names_ = std::make_shared<nested_name_check>(options);
     return mlir::success();
@@ -106,6 +109,11 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
   }
 
  private:
+  static llvm::StringRef item_of(const passes::option& list) {
+    if (list.lists_functions) return "function,...";
+    return list.lists_types ? "type,..." : "op,...";
+  }
+
   void declare_options() {
     for (const passes::option& each : definition_.options) {
       const llvm::cl::desc help{each.help};
@@ -115,8 +123,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
         continue;
       }
       if (each.kind == passes::option_kind::list) {
-        lists_.push_back(std::make_unique<ListOption<std::string>>(
-            *this, each.name, help, llvm::cl::value_desc{each.lists_types ? "type,..." : "op,..."}));
+        lists_.push_back(std::make_unique<ListOption<std::string>>(*this, each.name, help,
+                                                                   llvm::cl::value_desc{item_of(each)}));
         continue;
       }
       const llvm::cl::value_desc shape{each.kind == passes::option_kind::number ? "number" : "text"};
@@ -157,10 +165,11 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
              "' is not an op that can wrap others, or needs --allow-unregistered-dialect";
     }
     // Sibling functions are transformed in parallel, so a pass on one must leave their symbol table alone.
-    const bool edits_table = llvm::is_contained({"regraft-outline", "regraft-outline-repeats",
-                                                 "regraft-partition", "regraft-deduplicate"},
-                                                name) ||
-                             (name == "regraft-prune" && options.flag("functions"));
+    const bool edits_table =
+        llvm::is_contained({"regraft-outline", "regraft-outline-repeats", "regraft-partition",
+                            "regraft-deduplicate", "regraft-inline"},
+                           name) ||
+        (name == "regraft-prune" && options.flag("functions"));
     if (!edits_table || getOperation()->hasTrait<mlir::OpTrait::SymbolTable>()) return std::nullopt;
     return (name + " adds or removes functions, so it must run on a module and not on '" +
             getOperation()->getName().getStringRef() + "'")

@@ -20,9 +20,9 @@ constexpr std::string_view pass_prefix = "regraft-";
 /// The passes that have work to do on ONNX, and those of their options that have none.
 constexpr auto offered =
     std::to_array<std::string_view>({"partition", "sink-constants", "sink", "hoist", "schedule", "prune",
-                                     "deduplicate", "cse", "outline-repeats"});
+                                     "deduplicate", "cse", "outline-repeats", "inline"});
 constexpr auto foreign_options =
-    std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr"});
+    std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr", "preheaders", "wrappers"});
 
 std::optional<passes::pass<onnx_host>> find_pass(std::string_view name) {
   for (const auto& pass : passes::all_passes<onnx_host>()) {

@@ -17,7 +17,7 @@
 namespace ssa {
 
 /// Those up to `load` have a result. A call of a function that returns several values gives a tuple, and
-/// `pick tuple, index` takes one out.
+/// `pick tuple, index` takes one out. `dispatch` goes to the label that its input numbers.
 enum class opcode : std::uint8_t {
   add,
   sub,
@@ -32,13 +32,14 @@ enum class opcode : std::uint8_t {
   call,
   jump,
   branch,
+  dispatch,
   ret,
   parameter,
   immediate
 };
-inline constexpr std::array<std::string_view, 14> opcode_names{"add",  "sub",  "mul",    "div",   "less",
-                                                               "pick", "phi",  "load",   "store", "print",
-                                                               "call", "jump", "branch", "ret"};
+inline constexpr std::array<std::string_view, 15> opcode_names{"add",  "sub",  "mul",    "div",      "less",
+                                                               "pick", "phi",  "load",   "store",    "print",
+                                                               "call", "jump", "branch", "dispatch", "ret"};
 
 struct block;
 struct function;
@@ -117,6 +118,7 @@ class program {
       name = wish + '_' + std::to_string(n);
     return name;
   }
+  [[nodiscard]] std::string unused_label() const { return "b" + std::to_string(blocks_.size()); }
   function* add_function(const std::string& name, std::size_t result_count) {
     return functions.emplace_back(&functions_.emplace_back(function{name, result_count, {}}));
   }

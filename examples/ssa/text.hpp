@@ -126,7 +126,9 @@ class interpreter {
         if (in.size() != f->result_count) throw std::logic_error{"wrong number of results"};
         return in;
       }
-      const block* next = last.labels.at(last.code == opcode::branch && in.at(0) == 0 ? 1 : 0);
+      std::size_t taken = last.code == opcode::dispatch ? in.at(0) : 0;
+      if (last.code == opcode::branch && in.at(0) == 0) taken = 1;
+      const block* next = last.labels.at(taken);
       const frame before = values;
       for (const node* phi : next->phis) values[phi] = read(before, phi->inputs.at(incoming(phi, here)));
       here = next;

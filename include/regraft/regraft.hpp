@@ -19,6 +19,7 @@
 #include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/plan_steps.hpp>
+#include <regraft/analysis/post_dominance.hpp>
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/analysis/propagate.hpp>
 #include <regraft/analysis/propagate_constraints.hpp>
@@ -32,15 +33,19 @@
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/defer.hpp>
 #include <regraft/transform/defer_asserts.hpp>
+#include <regraft/transform/dissolve.hpp>
 #include <regraft/transform/edit_attributes.hpp>
+#include <regraft/transform/edit_blocks.hpp>
 #include <regraft/transform/edit_lists.hpp>
 #include <regraft/transform/edit_loops.hpp>
 #include <regraft/transform/edit_signatures.hpp>
 #include <regraft/transform/hoist.hpp>
+#include <regraft/transform/inline.hpp>
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/make_contiguous.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/outline_blocks.hpp>
 #include <regraft/transform/outline_repeats.hpp>
 #include <regraft/transform/partition.hpp>
 #include <regraft/transform/prune.hpp>

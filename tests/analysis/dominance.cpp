@@ -4,6 +4,7 @@
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/dominance.hpp>
 #include <regraft/analysis/loops.hpp>
+#include <regraft/analysis/post_dominance.hpp>
 
 #include <algorithm>
 #include <boost/graph/graph_concepts.hpp>
@@ -86,6 +87,37 @@ TEST_CASE("dominance agrees with its definition on random graphs") {
       for (vertex a = 0; a < b; ++a) {
         REQUIRE(dominators_of(tree.nearest_common_dominator(a, b)) == (dominators[a] & dominators[b]));
       }
+    }
+  }
+}
+
+/// Whether a path from `from` ends in a vertex without successors, and has only `allowed` vertices.
+bool can_end(const digraph& graph, vertex from, vertex_set allowed) {
+  const vertex_set found = has(allowed, from) ? reached(graph, from, allowed) | only(from) : 0;
+  for (vertex v = 0; v < graph.size(); ++v) {
+    if (has(found, v) && graph.successors(v).empty()) return true;
+  }
+  return false;
+}
+
+TEST_CASE("post-dominance agrees with its definition on random graphs") {
+  for (std::uint32_t seed = 0; seed < 1000; ++seed) {
+    CAPTURE(seed);
+    const digraph graph = random_graph(seed);
+    const post_dominator_tree tree{graph};
+    std::vector<vertex_set> later(graph.size());
+    const auto later_than = [&](vertex v) { return v == null ? 0 : later[v]; };
+    for (vertex b = 0; b < graph.size(); ++b) {
+      REQUIRE(tree.reaches_exit(b) == can_end(graph, b, ~0U));
+      for (vertex a = 0; a < graph.size(); ++a) {
+        REQUIRE(tree.post_dominates(a, b) == (can_end(graph, b, ~0U) && !can_end(graph, b, ~only(a))));
+        if (tree.post_dominates(a, b)) later[b] |= only(a);
+      }
+    }
+    for (vertex b = 0; b < graph.size(); ++b) {
+      REQUIRE(later_than(tree.immediate_post_dominator(b)) == (later[b] & ~only(b)));
+      for (vertex a = 0; a < b; ++a)
+        REQUIRE(later_than(tree.nearest_common_post_dominator(a, b)) == (later[a] & later[b]));
     }
   }
 }

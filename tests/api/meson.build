@@ -23,3 +23,5 @@ unit_tests += {'api_plan_steps': files('0.2/plan_steps.cpp')}
 unit_tests += {'api_backends': files('0.2/backends.cpp') + toy_sources}
 unit_tests += {'api_plan_overview': files('0.2/plan_overview.cpp')}
 unit_tests += {'api_repeats': files('0.2/repeats.cpp')}
+unit_tests += {'api_blocks': files('0.2/blocks.cpp')}
+unit_tests += {'api_inlining': files('0.2/inlining.cpp')}

@@ -117,6 +117,22 @@ void edit_signatures(Ir& ir, value v, region r) {
   regraft::prune(ir);
 }
 
+template <class Ir>
+void edit_blocks(Ir& ir, block b) {
+  regraft::split_block(ir, {b, {}});
+  regraft::split_edges(ir, {}, b);
+  regraft::clone_blocks(ir, {}, any<regraft::clone_map<Ir>>());
+  regraft::make_preheaders(ir);
+}
+
+template <class Ir>
+void outline_blocks(Ir& ir, region r) {
+  regraft::outline_blocks(ir, {});
+  regraft::outline_loops(ir);
+  regraft::outline_cold_paths(ir);
+  regraft::outline_random_blocks(ir, r, 0);
+}
+
 template <class Base>
 void instantiate(op o, value v, block b, region r) {
   archetype::read(any<Base>(), o, b, r);
@@ -140,6 +156,11 @@ void instantiate(op o, value v, block b, region r) {
   (void)regraft::plan_repeats(any<Base>(), r);
   regraft::outline_repeats(any<with_merging<outlinable<Base>>>(), r);
   regraft::prune(any<with_merging<rewritable<Base>>>(), r, {.functions = true});
+  archetype::edit_blocks(any<with_branches<rewritable<Base>>>(), b);
+  archetype::outline_blocks(any<with_dispatch<outlinable<Base>>>(), r);
+  regraft::inline_call(any<with_inlining<rewritable<Base>>>(), o);
+  regraft::inline_calls(any<with_inlining<rewritable<Base>>>());
+  regraft::dissolve_if(any<rewritable<Base>>(), r, picks);
   regraft::strip_attributes(any<with_attributes<Base>>(), o);
   regraft::forward_attributes(any<with_attributes<Base>>(), o, o);
 }

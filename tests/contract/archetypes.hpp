@@ -162,6 +162,28 @@ struct with_merging : with_calls<Base> {
 };
 
 template <class Base>
+struct with_branches : Base {
+  bool can_add_blocks(region);
+  bool can_retarget(block, block);
+  block create_block(block, values);
+  block split_block(regraft::position<op, block>, values);
+  void add_jump(block, block, values);
+  void retarget(block, std::span<const block>, values);
+};
+
+template <class Base>
+struct with_dispatch : with_branches<Base> {
+  void move_block(block, region);
+  value add_selector(block, std::size_t);
+  void add_dispatch(block, value, std::span<const block>);
+};
+
+template <class Base>
+struct with_inlining : with_calls<Base> {
+  bool can_inline(op);
+};
+
+template <class Base>
 struct with_attributes : Base {
   std::vector<std::string> attribute_names(op);
   bool declares_attribute(op, std::string_view);

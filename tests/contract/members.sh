@@ -18,13 +18,13 @@ fail() {
 # Every member that the library asks of an adapter, and the later ones as "name signature".
 grep -rhv '^#include' "${library[@]}" | sed 's|//.*||' |
   grep -oE '(\bir_?\.|base\(\)\.|\bir_->|&Ir::|adapter_of<Ir>::)\w+' | sed -E 's/.*[.>:]//' | sort -u >"$scratch/asked"
-sed 's|//.*||' "${library[0]}/later_members.hpp" | tr -s ' \n' ' ' | tr ';' '\n' |
+sed 's|//.*||' "${library[0]}/supplies.hpp" | tr -s ' \n' ' ' | tr ';' '\n' |
   sed -nE 's/.*concept (\w+) = detail::has_signature<Ir, decltype\(&detail::adapter_of<Ir>::\1\), (.*)>$/\1 \2/p' \
     >"$scratch/later"
-grep -qx 'can_yield bool(value_t<Ir>)' "$scratch/later" || fail "cannot read later_members.hpp"
+grep -qx 'can_yield bool(value_t<Ir>)' "$scratch/later" || fail "cannot read supplies.hpp"
 
 strays=$(cut -d' ' -f1 "$scratch/later" | sort - "$here/released_members.txt" | comm -13 - "$scratch/asked")
-[[ -z $strays ]] || fail "these members are new, so each needs a concept in ir/later_members.hpp: $strays"
+[[ -z $strays ]] || fail "these members are new, so each needs a concept in ir/supplies.hpp: $strays"
 names=$(cut -d' ' -f1 "$scratch/later" | paste -sd'|')
 if grep -rnE "requires.*\.($names)\(|&Ir::($names)\b" "${library[@]}"; then
   fail "look for a later member only through its concept in regraft::supplies"
@@ -112,7 +112,7 @@ done
 printf '%s\n' '#include <regraft/reference/adapter.hpp>' 'using tested = regraft::reference::adapter;' >"$scratch/reference.cpp"
 for host in reference "${hosts[@]}"; do
   {
-    echo '#include <regraft/ir/later_members.hpp>'
+    echo '#include <regraft/ir/supplies.hpp>'
     echo "struct names { $(for_each_later 'int NAME;') };"
     echo 'struct both : tested, names {};  // A name that the adapter has is ambiguous here.'
     for_each_later 'template <class Both> concept lacks_NAME = requires { &Both::NAME; };

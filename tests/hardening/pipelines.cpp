@@ -84,8 +84,8 @@ program_shape some_shape(dice& random, std::string_view step_names) {
           .regions = mostly(),
           .loops = mostly(),
           .whiles = mostly(),
-          .cfgs = has_step("argument", "operands") || random.one_in(2),
-          .calls = has_step("parameter", "function_result", "deduplicate") || random.one_in(6),
+          .cfgs = has_step("argument", "operands", "blocks") || random.one_in(2),
+          .calls = has_step("parameter", "function_result", "deduplicate", "inline_call") || random.one_in(6),
           .recursion = random.one_in(3),
           .effects = mostly(),
           .cells = mostly(),
@@ -142,7 +142,7 @@ struct tally {
 class pipeline_runner {
  public:
   pipeline_runner() {
-    for (const auto& family : {motion::steps(), boundary::steps(), lists::steps()}) {
+    for (const auto& family : {motion::steps(), boundary::steps(), lists::steps(), calls::steps()}) {
       steps.insert(steps.end(), family.begin(), family.end());
     }
     tallies.resize(steps.size());

@@ -1,6 +1,6 @@
 // The steps of a random pipeline, and the forms of the reference adapter that each must serve.
 //
-// The steps lie in three files, so that a change to one transform compiles only its own family again.
+// The steps lie in four files, so that a change to one transform compiles only its own family again.
 #pragma once
 
 #include <array>
@@ -81,6 +81,9 @@ namespace motion {
 std::vector<step> steps();
 }
 namespace boundary {
+std::vector<step> steps();
+}
+namespace calls {
 std::vector<step> steps();
 }
 namespace lists {

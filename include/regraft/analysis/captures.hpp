@@ -66,6 +66,23 @@ class capture_finder {
     for (current_ = 0; current_ < members_.size(); ++current_) walker_.walk_op(members_[current_], steps);
   }
 
+  /// The captures of blocks of one region, taken together. The terminators and outputs of those among them
+  /// that are `open_ended` are left out.
+  template <op_predicate<Ir> Enter>
+  void scan_blocks(std::span<const block> blocks, const set_of<Ir, block>& open_ended, Enter enter) {
+    clear();
+    for (const block b : blocks) inside_.insert(b);
+    visitor<Enter> steps{*this, enter};
+    for (const block b : blocks) {
+      if (!open_ended.contains(b)) {
+        walker_.walk_block(b, steps);
+        continue;
+      }
+      const auto end = regraft::block_end(ir_, b).before;
+      for (auto o = ir_.first_op(b); o != end; o = ir_.next_op(*o)) walker_.walk_op(*o, steps);
+    }
+  }
+
   /// Runs `check`, which scans and gives a refusal if it finds a cause for one.
   ///
   /// An op that was refused stays in place, and each op around it would walk it again. So a first try sees no

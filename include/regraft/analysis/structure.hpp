@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -76,6 +77,16 @@ class code_structure {
   bool is_comparable_ = false;
 };
 
+/// Parts of the code that a reader leaves blank, for the caller to compare. It is asked in an order that
+/// matching structures share.
+template <detail::names_handles Ir>
+struct structure_blanks {
+  /// Takes an op of which only the wiring counts.
+  std::function<bool(op_t<Ir>)> op{};
+  /// Takes a use of an ambient value that may be any.
+  std::function<bool(const use_t<Ir>&, value_t<Ir>)> use{};
+};
+
 /// Reads code in linear time, at any depth. Each read replaces the contents of `out`, and keeps its memory.
 template <readable_ir Ir>
 class structure_reader {
@@ -95,6 +106,12 @@ class structure_reader {
     finish();
   }
 
+  void read_region(region body, code_structure<Ir>& out, const structure_blanks<Ir>& blanks) {
+    writer_.blanks = &blanks;
+    read_region(body, out);
+    writer_.blanks = nullptr;
+  }
+
   /// The op and all inside it. Its must-follow edges to the ops around it do not count.
   void read_op(op top, code_structure<Ir>& out) {
     start(out);
@@ -105,7 +122,7 @@ class structure_reader {
  private:
   /// Above every number, so that the wiring can be read in only one way.
   enum marker : std::uint32_t {
-    region_start = no_index - 10,
+    region_start = no_index - 11,
     region_end,
     region_later,
     block_start,
@@ -115,11 +132,13 @@ class structure_reader {
     call_start,
     results_start,
     edges_start,
+    blank,
   };
 
   struct writer {
     Ir& ir;
     code_structure<Ir>* out = nullptr;
+    const structure_blanks<Ir>* blanks = nullptr;
     std::vector<region> postponed{};  // The walker would take them in the op's own order.
     map_of<Ir, value, bool> defined{};
     set_of<Ir, block> blocks{};
@@ -145,7 +164,7 @@ class structure_reader {
 
     void leave_block(block b) {
       put(outputs_start);
-      for (const value output : traits::outputs(ir, b)) put(defined.intern(output));
+      put_uses(traits::outputs(ir, b), use_t<Ir>::output(b, 0));
       put(successors_start);
       for (const block next : traits::successors(ir, b)) put(blocks.insert(next).first);
     }
@@ -154,12 +173,14 @@ class structure_reader {
       const std::size_t known_edges = edges.size();
       traits::order_edges(ir, o, edges);
       if (edges.size() != known_edges) edge_ends[o] = static_cast<std::uint32_t>(out->wiring_.size());
-      if (!add_call(o)) {
+      if (blanks != nullptr && blanks->op && blanks->op(o)) [[unlikely]] {
+        put(blank);
+      } else if (!add_call(o)) {
         put(op_start);
         out->ops_.push_back(o);
         out->hash_ = mix_hash(out->hash_, traits::operation_hash(ir, o));
       }
-      for (const value operand : ir.operands(o)) put(defined.intern(operand));
+      put_uses(ir.operands(o), use_t<Ir>::operand(o, 0));
       put(results_start);
       for (const value result : ir.results(o)) define(result);
       if constexpr (supplies::regions_to_compare<Ir>) {
@@ -181,6 +202,18 @@ class structure_reader {
         }
       }
       return false;
+    }
+
+    template <range_of<value> Values>
+    [[gnu::always_inline]] void put_uses(Values&& values, use_t<Ir> site) {
+      for (const value used : values) {
+        put(blanks != nullptr && is_blank(site, used) ? blank : defined.intern(used));
+        ++site.index;
+      }
+    }
+
+    [[gnu::noinline]] bool is_blank(const use_t<Ir>& site, value used) {
+      return blanks->use && traits::is_ambient(ir, used) && blanks->use(site, used);
     }
 
     void put(std::uint32_t word) { out->wiring_.push_back(word); }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <regraft/ir/flow.hpp>
+#include <regraft/ir/supplies.hpp>
 
 namespace regraft {
 
@@ -26,5 +27,21 @@ concept mergeable_ir = call_ir<Ir> && requires(Ir& ir, op_t<Ir> call, region_t<I
   // mentions them, and none is inside another. A bare IR's lists of ops are current when this is called.
   ir.erase_functions(functions);
 };
+
+namespace detail {
+
+/// Functions that differ only in whom they call can be merged if the IR also supplies these three:
+///
+/// - `can_vary_callee(op)`: it is a direct call that would do the same through a pointer. The callee may be
+///   a declaration. `same_call` is then asked of it, and `same_operation` tells whether the callees differ.
+/// - `create_callee_address(call)`: a pointer to its callee, which may be made before any call of the
+///   function that holds `call`.
+/// - `make_indirect(call, address)`: the call goes through the pointer from now on. Gives the call, which a
+///   navigable IR may have replaced, as in `edit_operands`.
+template <class Ir>
+concept has_indirect_calls =
+    supplies::can_vary_callee<Ir> && supplies::create_callee_address<Ir> && supplies::make_indirect<Ir>;
+
+}  // namespace detail
 
 }  // namespace regraft

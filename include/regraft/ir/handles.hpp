@@ -136,6 +136,28 @@ struct new_call {
   std::vector<Value> results;  ///< One for each output of the boundary.
 };
 
+/// A value just made.
+template <handle Op, handle Value>
+struct new_value {
+  std::vector<Op> ops;  ///< In no block yet. None for an ambient value.
+  Value result{};
+};
+
+/// A call whose callee has just been copied to its place.
+template <handle Op, handle Value, handle Region>
+struct inlined_call {
+  Op call{};
+  Region callee{};
+  /// The ops of the callee's own blocks, without its returns, and in the same order their copies.
+  std::span<const Op> originals;
+  std::span<const Op> copies;
+  /// The arguments and results of those blocks and ops, and in the same order what stands for each here.
+  std::span<const Value> old_values;
+  std::span<const Value> new_values;
+  /// What is to stand for each result of the call.
+  std::span<const Value> results;
+};
+
 template <detail::names_handles Ir>
 using use_t = use<op_t<Ir>, block_t<Ir>>;
 template <detail::names_handles Ir>
@@ -146,5 +168,11 @@ template <detail::names_handles Ir>
 using new_function_t = new_function<op_t<Ir>, block_t<Ir>, region_t<Ir>>;
 template <detail::names_handles Ir>
 using new_call_t = new_call<op_t<Ir>, value_t<Ir>>;
+
+template <detail::names_handles Ir>
+using new_value_t = new_value<op_t<Ir>, value_t<Ir>>;
+
+template <detail::names_handles Ir>
+using inlined_call_t = inlined_call<op_t<Ir>, value_t<Ir>, region_t<Ir>>;
 
 }  // namespace regraft

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <regraft/ir/cfg.hpp>
 #include <regraft/ir/detail/forwarding_index.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -149,7 +150,107 @@ class indexed : public detail::forwarding_index<Ir> {
     }
   }
 
+  // Control flow. The adapter finds terminators, and adds ops, in its own lists, which must be current.
+
+  bool can_retarget(block from, block to)
+    requires cfg_ir<Ir>
+  {
+    write_ops();
+    return base().can_retarget(from, to);
+  }
+
+  block create_block(block near, std::span<const value> like)
+    requires cfg_ir<Ir>
+  {
+    const block made = base().create_block(near, like);
+    this->add_block(made, this->parent_region(near));
+    return made;
+  }
+
+  block split_block(const position_t<Ir>& where, std::span<const value> like)
+    requires cfg_ir<Ir>
+  {
+    write_ops();
+    const block tail = base().split_block(where, like);
+    this->add_block(tail, this->parent_region(where.block));
+    this->follow_ops(tail);
+    this->refresh_block(where.block);
+    return tail;
+  }
+
+  void add_jump(block from, block to, std::span<const value> values)
+    requires cfg_ir<Ir>
+  {
+    write_ops();
+    base().add_jump(from, to, values);
+    this->add_appended(from);
+  }
+
+  void retarget(block from, std::span<const block> targets, std::span<const value> outputs)
+    requires cfg_ir<Ir>
+  {
+    write_ops();
+    base().retarget(from, targets, outputs);
+    this->refresh_block(from);
+  }
+
+  value add_selector(block b, std::size_t number)
+    requires supplies::add_selector<Ir>
+  {
+    write_ops();
+    const value made = base().add_selector(b, number);
+    this->add_appended(b);
+    return made;
+  }
+
+  void add_dispatch(block from, value selector, std::span<const block> targets)
+    requires supplies::add_dispatch<Ir>
+  {
+    write_ops();
+    base().add_dispatch(from, selector, targets);
+    this->add_appended(from);
+  }
+
+  value add_placeholder(block b, value like)
+    requires supplies::add_placeholder<Ir>
+  {
+    write_ops();
+    const value made = base().add_placeholder(b, like);
+    this->add_appended(b);
+    return made;
+  }
+
+  void move_blocks(std::span<const block> moved, region r)
+    requires supplies::move_blocks<Ir>
+  {
+    write_ops();
+    base().move_blocks(moved, r);
+    for (const block b : moved) this->note_parent(b, r);
+  }
+
   // Value flow and calls
+
+  void adapt_inlined(const inlined_call_t<Ir>& done) {
+    if constexpr (navigable_ir<Ir>) write_ops();
+    traits::adapt_inlined(base(), done);
+  }
+
+  new_value_t<Ir> create_callee_address(op call)
+    requires supplies::create_callee_address<Ir>
+  {
+    new_value_t<Ir> made = base().create_callee_address(call);
+    for (const op o : made.ops) this->add_op(o);
+    return made;
+  }
+
+  op make_indirect(op call, value address)
+    requires supplies::make_indirect<Ir>
+  {
+    const auto old_results = begin_edit(this->results(call));
+    const op now = edited(call, base().make_indirect(call, address));
+    follow_values(old_results, this->results(now), [](std::size_t index) { return std::optional{index}; });
+    return now;
+  }
 
   // The adapter looks for terminators in its own lists, which must be current.
   void region_links(op o, std::vector<link_t<Ir>>& links)

@@ -1,4 +1,4 @@
-// The optional members that release 0.1 did not have: how each is recognised, and the answer without it.
+// The optional members that release 0.1 did not have, and the answer without each.
 #pragma once
 
 #include <cstdint>
@@ -8,137 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/ir/attribute_contents.hpp>
-#include <regraft/ir/detail/member_signature.hpp>
-#include <regraft/ir/effects.hpp>
-#include <regraft/ir/flow.hpp>
-#include <regraft/ir/merging.hpp>
-#include <regraft/ir/readable.hpp>
-#include <regraft/ir/sizes.hpp>
-#include <regraft/ir/storage.hpp>
-
-/// An older adapter may use one of these names for something else. So a member counts only if it is one
-/// public function, neither overloaded nor a template, with the signature shown. It may be static, const or
-/// noexcept, and take a const reference in place of a value. Anything else is ignored, so assert what you
-/// mean to supply:
-///
-///     static_assert(regraft::supplies::can_replace<my_adapter>);
-///
-/// An `indexed` view supplies what its adapter does.
-namespace regraft::supplies {
-
-template <class Ir>
-concept storage_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_of),
-                                           value_storage_t<Ir>(value_t<Ir>)>;
-
-template <class Ir>
-concept storage_accesses = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_accesses),
-                                                 void(op_t<Ir>, std::vector<storage_access_t<Ir>>&)>;
-
-template <class Ir>
-concept may_read_from =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::may_read_from), bool(op_t<Ir>, op_t<Ir>)>;
-
-template <class Ir>
-concept order_edges = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::order_edges),
-                                            void(op_t<Ir>, std::vector<order_edge_t<Ir>>&)>;
-
-template <class Ir>
-concept printed_attribute = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::printed_attribute),
-                                                  std::optional<std::string>(op_t<Ir>, std::string_view)>;
-
-template <class Ir>
-concept result_parts = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::result_parts),
-                                             void(op_t<Ir>, std::vector<result_part_t<Ir>>&)>;
-
-template <class Ir>
-concept commutative_operands =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::commutative_operands),
-                          std::optional<operand_pair>(op_t<Ir>)>;
-
-template <class Ir>
-concept same_when_merged =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::same_when_merged), bool(op_merge_t<Ir>)>;
-
-template <class Ir>
-concept can_merge =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_merge), bool(op_merge_t<Ir>)>;
-
-template <class Ir>
-concept merge = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::merge), void(op_merge_t<Ir>)>;
-
-template <class Ir>
-concept can_replace =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_replace), bool(value_t<Ir>, value_t<Ir>)>;
-
-template <class Ir>
-concept can_yield =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_yield), bool(value_t<Ir>)>;
-
-template <class Ir>
-concept call_limits_in =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::call_limits_in), call_limits(block_t<Ir>)>;
-
-template <class Ir>
-concept can_pass_twice =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_pass_twice), bool(value_t<Ir>)>;
-
-template <class Ir>
-concept settings_hash =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::settings_hash), std::uint64_t(block_t<Ir>)>;
-
-template <class Ir>
-concept size_in_bytes = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::size_in_bytes),
-                                              std::optional<std::uint64_t>(value_t<Ir>, dimension_values)>;
-
-template <class Ir>
-concept is_described =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::is_described), bool(op_t<Ir>)>;
-
-template <class Ir>
-concept purity_name =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::purity_name), std::string_view(op_t<Ir>)>;
-
-template <class Ir>
-concept assume_pure =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::assume_pure), void(purity_claim)>;
-
-template <class Ir>
-concept element_type_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::element_type_of),
-                                                std::optional<std::string>(value_t<Ir>)>;
-
-template <class Ir>
-concept attribute_value =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::attribute_value),
-                          std::optional<attribute_contents>(op_t<Ir>, std::string_view)>;
-
-template <class Ir>
-concept holds_constant =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::holds_constant), bool(value_t<Ir>)>;
-
-template <class Ir>
-concept backend_of = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::backend_of),
-                                           std::optional<std::string>(region_t<Ir>)>;
-
-template <class Ir>
-concept set_backend = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::set_backend),
-                                            void(region_t<Ir>, std::string_view)>;
-
-/// See `mergeable_ir`.
-template <class Ir>
-concept regions_to_compare = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::regions_to_compare),
-                                                   std::vector<region_t<Ir>>(op_t<Ir>)>;
-
-/// This and the next count only together. See `movable_ir`.
-template <class Ir>
-concept can_materialize =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_materialize), bool(value_t<Ir>)>;
-
-template <class Ir>
-concept materialize =
-    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::materialize), op_t<Ir>(value_t<Ir>)>;
-
-}  // namespace regraft::supplies
+#include <regraft/ir/supplies.hpp>
 
 namespace regraft {
 
@@ -331,7 +201,103 @@ struct later_traits {
     if constexpr (supplies::set_backend<Ir>) ir.set_backend(body, name);
   }
 
+  // Sets of blocks, and inlining
+
+  /// False if the block must stay in its function whatever its ops are, as one whose address is taken must.
+  static bool can_move_block(Ir& ir, block b) {
+    if constexpr (supplies::can_move_block<Ir>) {
+      return ir.can_move_block(b);
+    } else {
+      return true;
+    }
+  }
+
+  /// True if the op may go to a new function together with its whole block, though `can_outline` or
+  /// `is_frame_bound` keeps it from going alone: a branch, a landing pad.
+  static bool can_move_with_block(Ir& ir, op o) {
+    if constexpr (supplies::can_move_with_block<Ir>) {
+      return ir.can_move_with_block(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// Appends the ops that must be erased if this one moves with its block: for a lifetime marker, all those
+  /// of its stack cell. They have no results, and the program does the same without them.
+  static void markers_to_drop(Ir& ir, op o, std::vector<op>& markers) {
+    if constexpr (supplies::markers_to_drop<Ir>) ir.markers_to_drop(o, markers);
+  }
+
+  /// Whether `add_placeholder` can make a value of this one's type.
+  static bool can_add_placeholder(Ir& ir, value like) {
+    if constexpr (supplies::can_add_placeholder<Ir> && supplies::add_placeholder<Ir>) {
+      return ir.can_add_placeholder(like);
+    } else {
+      return false;
+    }
+  }
+
+  /// The op is expected to run seldom or never: `unreachable`, a call of a cold function.
+  static bool is_cold(Ir& ir, op o) {
+    if constexpr (supplies::is_cold<Ir>) {
+      return ir.is_cold(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// The new function holds a cold path. The adapter tells later stages not to inline it again.
+  static void mark_cold(Ir& ir, region_t<Ir> function) {
+    if constexpr (supplies::mark_cold<Ir>) ir.mark_cold(function);
+  }
+
+  /// True if an op that only runs its one region means nothing more, so that the region's ops can take its
+  /// place. It has no attribute that would be lost, and bounds no lifetime.
+  static bool can_dissolve(Ir& ir, op o) {
+    if constexpr (supplies::can_dissolve<Ir>) {
+      return ir.can_dissolve(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// True for an op of a function's entry block whose inlined copy must go to the start of the caller: a
+  /// stack cell of fixed size. Its operands are ambient.
+  static bool belongs_at_entry(Ir& ir, op o) {
+    if constexpr (supplies::belongs_at_entry<Ir>) {
+      return ir.belongs_at_entry(o);
+    } else {
+      return false;
+    }
+  }
+
+  /// The body has been copied to the call's place, and the call is about to be erased. The adapter rewrites
+  /// what the copies say of their old function: locations, metadata, references to the call's attributes. It
+  /// neither moves ops nor changes their operands. On a bare IR the copies may be in no list yet.
+  static void adapt_inlined(Ir& ir, const inlined_call_t<Ir>& done) {
+    if constexpr (supplies::adapt_inlined<Ir>) ir.adapt_inlined(done);
+  }
+
+  /// For options that list functions.
+  static std::string function_name(Ir& ir, region_t<Ir> function) {
+    if constexpr (supplies::function_name<Ir>) {
+      return ir.function_name(function);
+    } else {
+      return {};
+    }
+  }
+
   // Vetoes and limits
+
+  /// Whether this use of a constant, be it ambient or made by an op, may take a parameter instead. Without
+  /// it, no ambient one may. For one that an op makes, `can_pass` and `accepts_passed` are asked as well.
+  static bool can_vary(Ir& ir, const use_t<Ir>& site, value constant) {
+    if constexpr (supplies::can_vary<Ir>) {
+      return ir.can_vary(site);
+    } else {
+      return !ir_traits<Ir>::is_ambient(ir, constant);
+    }
+  }
 
   /// False if the uses of `old` cannot take `now` instead, though the two are equal and of one type.
   static bool can_replace(Ir& ir, value old, value now) {

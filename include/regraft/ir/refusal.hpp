@@ -74,6 +74,12 @@ enum class refusal_kind : std::uint8_t {
   saves_nothing,
   overlaps_better,
   copies_differ,
+  side_entry,
+  cannot_branch,
+  not_a_call,
+  cannot_inline,
+  recursive,
+  too_much_growth,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -181,6 +187,18 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "it shares ops with a repeat that saves more";
     case copies_differ:
       return "the copies are not equal";
+    case side_entry:
+      return "the blocks are not entered through the first of them alone";
+    case cannot_branch:
+      return "the IR does not allow a new block or a changed branch there";
+    case not_a_call:
+      return "it is not known to run one body, once, on its operands";
+    case cannot_inline:
+      return "the IR is not known to allow that body in its place";
+    case recursive:
+      return "its callee is recursive";
+    case too_much_growth:
+      return "the program would grow by more than the budget allows";
     case listed_twice:
       return "it is listed twice";
     case stale_plan:

@@ -4,6 +4,7 @@
 #include <regraft/passes/detail/constraints.hpp>
 #include <regraft/passes/detail/cse.hpp>
 #include <regraft/passes/detail/defer_asserts.hpp>
+#include <regraft/passes/detail/inline.hpp>
 #include <regraft/passes/detail/motion.hpp>
 #include <regraft/passes/detail/outline.hpp>
 #include <regraft/passes/detail/partition.hpp>
@@ -25,6 +26,7 @@ pass_list<Host> all_passes() {
   detail::add_prune_passes(list);
   detail::add_cse_pass(list);
   detail::add_repeats_pass(list);
+  detail::add_inline_pass(list);
   return list;
 }
 

@@ -1,4 +1,4 @@
-// Finds the names of ops and attributes in a pass's options that match nothing in the input.
+// Finds the names of ops, functions and attributes in a pass's options that match nothing in the input.
 #pragma once
 
 #include <algorithm>
@@ -62,7 +62,9 @@ bool has_attribute(Ir& ir, op_t<Ir> op, const std::string& name) {
 class name_check {
  public:
   explicit name_check(const settings& options)
-      : lists_(options.given_lists()), attributes_(options.given_attributes()) {}
+      : lists_(options.given_lists()),
+        attributes_(options.given_attributes()),
+        function_options_(options.lists_of_functions()) {}
 
   /// Takes in one part. Several threads may call this at once.
   template <readable_ir Ir>
@@ -81,7 +83,15 @@ class name_check {
           carried.insert(wanted.second);
       }
     });
+    name_set functions;
+    if (!function_options_.empty()) {
+      regraft::walk_regions(ir, whole_program, [&](region_t<Ir> body) {
+        if (ir_traits<Ir>::region_info(ir, body).is_function)
+          functions.insert(ir_traits<Ir>::function_name(ir, body));
+      });
+    }
     const std::scoped_lock lock{mutex_};
+    function_names_.merge(functions);
     names_.merge(found);
     purity_names_.merge(claimable);
     carried_.merge(carried);
@@ -91,12 +101,17 @@ class name_check {
   [[nodiscard]] std::vector<std::string> warnings() const {
     std::vector<std::string> texts;
     for (const auto& [option, list] : lists_) {
-      const name_set& names = option == detail::pure_option.name ? purity_names_ : names_;
+      const bool lists_functions = std::ranges::count(function_options_, option) != 0;
+      const name_set& of_ops = option == detail::pure_option.name ? purity_names_ : names_;
+      const name_set& names = lists_functions ? function_names_ : of_ops;
       name_set reported;
       for (const name_list::item& item : list.items_) {
         if (has_match(item, names) || !reported.insert(item.spelling()).second) continue;
-        std::string text =
-            about(option).append("'").append(item.spelling()).append("' matches no op of the input");
+        std::string text = about(option)
+                               .append("'")
+                               .append(item.spelling())
+                               .append(lists_functions ? "' matches no function of the input"
+                                                       : "' matches no op of the input");
         if (const std::string near = nearest(item, names); !near.empty())
           text.append("; did you mean '").append(near).append("'?");
         texts.push_back(std::move(text));
@@ -148,7 +163,9 @@ class name_check {
 
   std::vector<std::pair<std::string, name_list>> lists_;
   std::vector<std::pair<std::string, std::string>> attributes_;
+  std::vector<std::string> function_options_;  // Those of `lists_` that list functions.
   std::mutex mutex_;
+  name_set function_names_;
   name_set names_;         // Of the ops read.
   name_set purity_names_;  // Likewise.
   name_set carried_;       // Those of `attributes_` that one of them has.

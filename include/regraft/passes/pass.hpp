@@ -42,6 +42,10 @@ namespace regraft::passes {
 ///   `bool quantizes(op)`, `bool dequantizes(op)`  both or neither. Such an op converts its first operand,
 ///       and joins a group only with the op that it serves.
 ///   `saved_ops repeat_costs()`  what calls cost, for a host in which that is more than an op each.
+///   `twin_costs near_twin_costs()`  the same for the parameters that near twins need.
+///   `void control_flow_changed()`  blocks have been added, and the pass goes on. For a host whose adapter
+///   asks
+///       analyses of its own.
 ///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
 ///       a copy and throws that away, so the report is exactly what a real run would do.
 template <class Host>

@@ -27,6 +27,7 @@ struct option {
   bool names_attribute = false;   ///< Its value is the name of an attribute that some op should have.
   bool binds_dimensions = false;  ///< It lists `NAME=N` or `N`, and not ops.
   bool lists_types = false;       ///< It lists element types, and not ops.
+  bool lists_functions = false;   ///< It lists functions, and not ops.
 };
 
 /// The values of one pass's options. One that is not declared reads as empty.
@@ -34,9 +35,13 @@ class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {
-          each.kind,        each.names_attribute,       each.binds_dimensions,
-          each.lists_types, std::string{each.fallback}, std::string{each.fallback}};
+      values_[std::string{each.name}] = {each.kind,
+                                         each.names_attribute,
+                                         each.binds_dimensions,
+                                         each.lists_types,
+                                         each.lists_functions,
+                                         std::string{each.fallback},
+                                         std::string{each.fallback}};
   }
 
   /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
@@ -93,7 +98,7 @@ class settings {
  private:
   friend class name_check;
 
-  /// Each list of ops that the user gave, as given, with the name of its option.
+  /// Each list of ops or functions that the user gave, as given, with the name of its option.
   [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
     std::vector<std::pair<std::string, name_list>> lists;
     for (const auto& [name, slot] : values_) {
@@ -102,7 +107,15 @@ class settings {
     }
     return lists;
   }
-  /// Likewise each name of an attribute.
+  [[nodiscard]] std::vector<std::string> lists_of_functions() const {
+    std::vector<std::string> names;
+    for (const auto& [name, slot] : values_) {
+      if (slot.lists_functions && slot.given) names.push_back(name);
+    }
+    return names;
+  }
+
+  /// Each name of an attribute that the user gave, with the name of its option.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> given_attributes() const {
     std::vector<std::pair<std::string, std::string>> attributes;
     for (const auto& [name, slot] : values_) {
@@ -116,6 +129,7 @@ class settings {
     bool names_attribute = false;
     bool binds_dimensions = false;
     bool lists_types = false;
+    bool lists_functions = false;
     std::string fallback;
     std::string text;
     bool given = false;

@@ -4,10 +4,12 @@
 #include <utility>
 
 #include <regraft/ir/attributes.hpp>
+#include <regraft/ir/cfg.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/ir/inlining.hpp>
 #include <regraft/ir/signatures.hpp>
-#include <regraft/reference/detail/list_adapter.hpp>
+#include <regraft/reference/detail/inlining_adapter.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
 
@@ -17,13 +19,14 @@ namespace regraft::reference {
 ///
 /// The program must pass `verify` with the same table. Making an adapter takes one walk; it then remembers
 /// symbols, terminators and must-follow edges, so make a new one after changing those behind its back.
-class adapter : public detail::list_adapter {
+class adapter : public detail::inlining_adapter {
  public:
-  explicit adapter(module& program, op_table table = {}) : list_adapter(program, std::move(table)) {}
+  explicit adapter(module& program, op_table table = {}) : inlining_adapter(program, std::move(table)) {}
 };
 
 static_assert(navigable_ir<adapter> && outlinable_ir<adapter> && wrappable_ir<adapter> &&
               isolatable_ir<adapter>);
 static_assert(flow_ir<adapter> && signature_ir<adapter> && mergeable_ir<adapter> && attribute_ir<adapter>);
+static_assert(block_outlinable_ir<adapter> && inlinable_ir<adapter>);
 
 }  // namespace regraft::reference

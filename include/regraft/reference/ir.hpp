@@ -314,6 +314,13 @@ class module {
     branch->edge_slots.push_back(link(target->predecessors, branch, branch->edge_slots.size()));
   }
 
+  /// Constant time.
+  static void set_successor(op* branch, std::size_t index, block* target) {
+    unlink(branch->successors[index]->predecessors, branch->edge_slots[index], &op::edge_slots);
+    branch->successors[index] = target;
+    branch->edge_slots[index] = link(target->predecessors, branch, index);
+  }
+
   /// Replaces the value under `name` in an op's properties or attributes, or appends an entry.
   void set_attribute(std::vector<attribute>& list, std::string_view name, std::string_view text) {
     for (attribute& entry : list) {

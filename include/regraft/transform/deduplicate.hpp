@@ -9,22 +9,11 @@
 #include <regraft/analysis/legality.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/view.hpp>
+#include <regraft/transform/deduplicate_options.hpp>
+#include <regraft/transform/detail/deduplicate/near_twins.hpp>
 #include <regraft/transform/detail/deduplicate/twins.hpp>
 
 namespace regraft {
-
-template <detail::names_handles Ir>
-struct deduplicate_report {
-  struct survivor {
-    region_t<Ir> function;
-    std::size_t twins = 0;  ///< How many were erased in its favour.
-  };
-
-  /// In program order.
-  std::vector<survivor> survivors;
-  /// Twins that stay because something other than a call mentions them, or uses a value of theirs.
-  std::vector<refusal_t<Ir>> refusals;
-};
 
 namespace detail {
 
@@ -67,22 +56,12 @@ class leak_finder {
   std::vector<block_t<Ir>> reached_;
 };
 
-}  // namespace detail
-
-/// Erases each private function that equals another in wiring, types, attributes, regions and must-follow
-/// edges, and makes its calls name that one. Callers that differ only in which twin they call are twins too,
-/// recursive or not.
-///
-/// The first twin in program order stays, unless a later one must anyway. Declarations and public functions
-/// are never twins. Linear in the program, as long as `operation_hash` tells different ops apart.
-/// Invalidates every handle inside an erased function.
 template <mergeable_ir Ir>
-deduplicate_report<Ir> deduplicate(Ir& ir) {
+deduplicate_report<Ir> merge_twins(view_t<Ir>& view, const deduplicate_options_t<Ir>& options) {
   using vertex = digraph::vertex;
-  scoped_view<Ir> scoped{ir};
-  auto& view = *scoped;
   const call_graph<view_t<Ir>> graph{view};
-  detail::twin_finder<view_t<Ir>> twins{view, graph};
+  twin_finder<view_t<Ir>> twins{
+      view, graph, options.similar ? call_types{} : call_types{view, graph, options.element_type_of}};
 
   std::vector<vertex> kept(graph.size(), digraph::null_vertex());  // For each leader.
   for (vertex f = 0; f < graph.size(); ++f) {
@@ -96,7 +75,7 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
   deduplicate_report<Ir> report;
   std::vector<std::size_t> absorbed(graph.size());
   std::vector<region_t<Ir>> erased;
-  detail::leak_finder<view_t<Ir>> outside_uses{view};
+  leak_finder<view_t<Ir>> outside_uses{view};
   for (vertex f = 0; f < graph.size(); ++f) {
     const vertex choice = kept[twins.leader(f)];
     if (choice == f) continue;
@@ -122,6 +101,63 @@ deduplicate_report<Ir> deduplicate(Ir& ir) {
     if (absorbed[f] > 0) report.survivors.push_back({graph.function(f), absorbed[f]});
   }
   if (!erased.empty()) view.erase_functions(std::span<const region_t<Ir>>{erased});
+  return report;
+}
+
+template <near_twin_ir Ir>
+void merge_near_twins(view_t<Ir>& view, const twin_costs& costs, deduplicate_report<Ir>& report) {
+  leak_finder<view_t<Ir>> outside_uses{view};
+  const auto groups = near_twin_merger<view_t<Ir>>{view, costs}.run([&](region_t<Ir> function) {
+    const auto definition = view.parent_op(function);
+    return !(definition && regraft::has_order_edges(view, *definition)) && !outside_uses.leaks(function);
+  });
+  if (groups.empty()) return;
+  map_of<Ir, region_t<Ir>, std::size_t> earlier;  // How many twins each had.
+  for (const auto& [function, twins] : report.survivors) earlier[function] = twins;
+  set_of<Ir, region_t<Ir>> gone;
+  std::vector<region_t<Ir>> erased;
+  std::vector<typename deduplicate_report<Ir>::survivor> survivors;
+  for (const auto& group : groups) {
+    survivors.push_back({group.after, earlier[group.before]});
+    gone.insert(group.before);
+    for (const region_t<Ir> twin : group.erased) {
+      survivors.back().twins += earlier[twin] + 1;
+      gone.insert(erased.emplace_back(twin));
+    }
+  }
+  std::erase_if(report.survivors, [&](const auto& each) { return gone.contains(each.function); });
+  report.survivors.insert(report.survivors.end(), survivors.begin(), survivors.end());
+  for (refusal_t<Ir>& refused : report.refusals) refused.witness.reset();  // It may be among the erased.
+  view.erase_functions(std::span<const region_t<Ir>>{erased});
+}
+
+}  // namespace detail
+
+/// Erases each private function that equals another in wiring, types, attributes, regions and must-follow
+/// edges, and makes its calls name that one. Callers that differ only in which twin they call are twins too,
+/// recursive or not.
+///
+/// The first twin in program order stays, unless a later one must anyway. Declarations and public functions
+/// are never twins, and nor are functions without types that are called with different ones. Linear in the
+/// program, as long as `operation_hash` tells different ops apart. Invalidates every handle inside an erased
+/// function.
+template <mergeable_ir Ir>
+deduplicate_report<Ir> deduplicate(Ir& ir) {
+  scoped_view<Ir> view{ir};
+  return detail::merge_twins<Ir>(*view, {});
+}
+
+/// The same, and with `options.similar` near twins too, if the IR is also a `signature_ir` and an
+/// `outlinable_ir`. Up to eight constants and callees in which they differ become further parameters.
+///
+/// That also invalidates the function that stays, its parameters and its calls, as `add_parameter` does.
+template <mergeable_ir Ir>
+deduplicate_report<Ir> deduplicate(Ir& ir, const deduplicate_options_t<Ir>& options) {
+  scoped_view<Ir> view{ir};
+  deduplicate_report<Ir> report = detail::merge_twins<Ir>(*view, options);
+  if constexpr (detail::near_twin_ir<Ir>) {
+    if (options.similar) detail::merge_near_twins<Ir>(*view, options.costs, report);
+  }
   return report;
 }
 

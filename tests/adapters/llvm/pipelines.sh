@@ -14,5 +14,7 @@ pipelines=(
   'regraft-deduplicate'
   'regraft-cse'
   'regraft-outline-repeats'
+  'regraft-outline<blocks=loops>'
+  'regraft-inline,regraft-outline<blocks=random;seed=1>,regraft-deduplicate<similar>,regraft-hoist<preheaders>'
   'regraft-partition<max-ops=4>,regraft-deduplicate,regraft-prune'
 )

@@ -50,7 +50,9 @@ END
 
 # Every pass is followed by the verifier, and by a fingerprint that shows whether it did anything.
 passes=('regraft-cse' 'regraft-hoist' 'regraft-sink<clone>' 'regraft-schedule<order=memory>'
-  'regraft-schedule<order=random;seed=1>' 'regraft-partition<min-ops=3>' 'regraft-deduplicate' 'regraft-prune')
+  'regraft-schedule<order=random;seed=1>' 'regraft-inline<max-ops=20>' 'regraft-outline<blocks=loops>'
+  'regraft-outline<blocks=cold>' 'regraft-partition<min-ops=3>' 'regraft-deduplicate' 'regraft-deduplicate<similar>'
+  'regraft-prune')
 fingerprint='print<structural-hash><detailed>'
 "$bin/opt" -load-pass-plugin "$plugin" -passes="$(printf "$fingerprint,%s,verify," "${passes[@]}")$fingerprint" \
   prepared.bc -o transformed.bc 2>messages || {

@@ -1,6 +1,8 @@
 foreach name : [
   'affine-symbols',
   'assumptions',
+  'blocks',
+  'caches',
   'claims',
   'constraints',
   'copies',
@@ -8,6 +10,7 @@ foreach name : [
   'folds',
   'hidden-effects',
   'immediates',
+  'inlining',
   'landing-pads',
   'merging',
   'overwrites',

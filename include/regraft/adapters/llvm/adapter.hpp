@@ -17,6 +17,7 @@
 
 #include <regraft/adapters/llvm/detail/aliasing.hpp>
 #include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/block_editing.hpp>
 #include <regraft/adapters/llvm/detail/boundary.hpp>
 #include <regraft/adapters/llvm/detail/calls.hpp>
 #include <regraft/adapters/llvm/detail/claims.hpp>
@@ -25,6 +26,7 @@
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/equivalence.hpp>
 #include <regraft/adapters/llvm/detail/function_facts.hpp>
+#include <regraft/adapters/llvm/detail/inlining.hpp>
 #include <regraft/adapters/llvm/detail/legality.hpp>
 #include <regraft/adapters/llvm/detail/merging.hpp>
 #include <regraft/adapters/llvm/detail/metadata.hpp>
@@ -33,6 +35,7 @@
 #include <regraft/adapters/llvm/detail/storage.hpp>
 #include <regraft/adapters/llvm/detail/structure.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
+#include <regraft/adapters/llvm/detail/variation.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/merging.hpp>
 #include <regraft/ir/signatures.hpp>
@@ -44,7 +47,7 @@ namespace regraft {
 /// `BasicBlock*` and a region a `Function*`.
 ///
 /// It remembers facts about functions, so make a new one after editing the module by other means.
-class llvm_adapter : public detail::llvm_ir::structure {
+class llvm_adapter : public detail::llvm_ir::block_editing {
   using slots = detail::llvm_ir::slots;
 
  public:
@@ -53,11 +56,11 @@ class llvm_adapter : public detail::llvm_ir::structure {
   using alias_source = std::function<llvm::AAResults&(llvm::Function&)>;
 
   explicit llvm_adapter(llvm::Module& module, alias_source aliases = {})
-      : structure(module), aliases_(std::move(aliases)) {}
+      : block_editing(module), aliases_(std::move(aliases)) {}
 
   /// For a function pass: the function is the only root, so none counts as private.
   explicit llvm_adapter(llvm::Function& function, alias_source aliases = {})
-      : structure(function), aliases_(std::move(aliases)) {}
+      : block_editing(function), aliases_(std::move(aliases)) {}
 
   // Effects
 
@@ -206,8 +209,58 @@ class llvm_adapter : public detail::llvm_ir::structure {
     return detail::llvm_ir::create_return(*b->getParent(), values);
   }
 
-  static new_call<op, value> create_call(region function, const boundary<op, value>& edge) {
-    return detail::llvm_ir::create_call(*function, edge);
+  new_call<op, value> create_call(region function, const boundary<op, value>& edge) {
+    new_call<op, value> made = detail::llvm_ir::create_call(*function, edge);
+    if (function->getSubprogram() != nullptr)
+      scopes_.note_boundary(*function, edge.inputs, made.results, edge.outputs);
+    return made;
+  }
+
+  // Sets of blocks
+
+  static bool can_move_block(block b) { return !b->hasAddressTaken(); }
+  bool can_move_with_block(op o) {
+    return detail::llvm_ir::can_move_with_block(*o) &&
+           !(o->isEHPad() && facts_.compares_type_ids(*o->getFunction()));
+  }
+  static void markers_to_drop(op o, std::vector<op>& markers) {
+    detail::llvm_ir::list_markers_to_drop(*o, markers);
+  }
+  static bool is_cold(op o) { return detail::llvm_ir::is_cold(*o); }
+
+  static void mark_cold(region function) {
+    function->removeFnAttr(llvm::Attribute::Hot);
+    function->addFnAttr(llvm::Attribute::Cold);
+    if (!function->hasFnAttribute(llvm::Attribute::AlwaysInline))
+      function->addFnAttr(llvm::Attribute::NoInline);
+  }
+
+  void move_blocks(std::span<const block> moved, region function) {
+    note_new_edges();
+    llvm::Function& old = *moved.front()->getParent();
+    if (detail::llvm_ir::move_blocks(moved, *function)) facts_.give_up_alias_scopes(old);
+    if (function->getSubprogram() != nullptr) scopes_.rehome(*function);
+  }
+
+  // Inlining
+
+  bool can_inline(op call) {
+    const llvm::Function& caller = *call->getFunction();
+    const llvm::Function& callee = *detail::llvm_ir::plain_callee(*call);
+    const auto width = [](const llvm::Function& each) {
+      return each.getFnAttribute("min-legal-vector-width");
+    };
+    return detail::llvm_ir::can_give_way(*call) && can_add_blocks(call->getFunction()) &&
+           facts_.can_be_inlined(callee) && detail::llvm_ir::are_compiled_alike(caller, callee) &&
+           (width(caller) == width(callee) ||
+            (!facts_.has_fixed_vector_width(caller) && !facts_.has_fixed_vector_width(callee)));
+  }
+  static bool belongs_at_entry(op o) { return detail::llvm_ir::is_fixed_cell(*o); }
+  static std::string function_name(region function) { return function->getName().str(); }
+
+  void adapt_inlined(const inlined_call<op, value, region>& done) {
+    detail::llvm_ir::adapt_inlined(done);
+    facts_.note_inlined(*done.call->getFunction(), *done.callee);
   }
 
   // Value flow and calls
@@ -288,6 +341,22 @@ class llvm_adapter : public detail::llvm_ir::structure {
   static bool can_merge(op_merge<op> ops) { return detail::llvm_ir::can_leave_block(*ops.duplicate); }
   static void merge(op_merge<op> ops) { detail::llvm_ir::merge(*ops.kept, *ops.duplicate); }
 
+  bool can_vary(const use<op, block>& site) {
+    if (site.op) return detail::llvm_ir::can_vary(detail::llvm_ir::value_operand(**site.op, site.index));
+    const llvm::PHINode& phi = *phis().fed_by(*site.block)[site.index];
+    return detail::llvm_ir::can_be_argument(*phi.getIncomingValue(phis().entry(phi, *site.block)),
+                                            *phi.getFunction());
+  }
+  static bool can_vary_callee(op o) { return detail::llvm_ir::can_vary_callee(*o); }
+  static new_value<op, value> create_callee_address(op call) {
+    return {.ops = {}, .result = llvm::cast<llvm::CallBase>(call)->getCalledOperand()};
+  }
+  op make_indirect(op call, value address) {
+    overlaps_.forget();
+    llvm::cast<llvm::CallBase>(call)->setCalledOperand(address);
+    return call;
+  }
+
   /// `function` may now be entered while it runs, so it no longer says `norecurse`.
   void set_callee(op call, region function) {
     overlaps_.forget();
@@ -353,8 +422,6 @@ class llvm_adapter : public detail::llvm_ir::structure {
 
   alias_source aliases_;
   detail::llvm_ir::call_claims claims_;
-  detail::llvm_ir::function_facts facts_;
-  detail::llvm_ir::overlap_finder overlaps_;
   detail::llvm_ir::function_names names_;
   detail::llvm_ir::inherited_attributes attributes_;
   detail::llvm_ir::scope_copies scopes_;

@@ -1,5 +1,5 @@
 // The adapter for MLIR. It is built in layers, a header to each in detail/, from structure.hpp to
-// signatures.hpp.
+// inlining.hpp.
 #pragma once
 
 #include <utility>
@@ -7,7 +7,7 @@
 #include <mlir/IR/Operation.h>
 #include <mlir/IR/PatternMatch.h>
 
-#include <regraft/adapters/mlir/detail/signatures.hpp>
+#include <regraft/adapters/mlir/detail/inlining.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
 
 namespace regraft {
@@ -22,14 +22,14 @@ namespace regraft {
 ///
 /// Making one costs nothing that depends on the IR. It notes what it learns about the places where it is
 /// asked, and keeps that current through its own edits; after edits by other means, call `refresh`.
-class mlir_adapter : public detail::mlir_signatures {
+class mlir_adapter : public detail::mlir_inlining {
  public:
   explicit mlir_adapter(mlir::Operation* scope, mlir_op_hook hook = {})
-      : mlir_signatures(scope, nullptr, std::move(hook)) {}
+      : mlir_inlining(scope, nullptr, std::move(hook)) {}
 
   /// Makes every edit through `rewriter`, so that it can serve inside a pattern.
   mlir_adapter(mlir::Operation* scope, mlir::RewriterBase& rewriter, mlir_op_hook hook = {})
-      : mlir_signatures(scope, &rewriter, std::move(hook)) {}
+      : mlir_inlining(scope, &rewriter, std::move(hook)) {}
 
   /// Drops all that was noted about the IR. The facts about kinds of op stay.
   void refresh() {

@@ -21,6 +21,7 @@
 #include <regraft/adapters/onnx/detail/flow.hpp>
 #include <regraft/adapters/onnx/detail/forwarding.hpp>
 #include <regraft/adapters/onnx/detail/function_types.hpp>
+#include <regraft/adapters/onnx/detail/inlining.hpp>
 #include <regraft/adapters/onnx/detail/merging.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/rare_types.hpp>
@@ -287,6 +288,19 @@ class onnx_adapter {
     return {{call}, {given.begin(), given.end()}};
   }
 
+  // Inlining
+
+  [[nodiscard]] bool can_inline(op call) const { return detail::onnx_ir::can_inline(tables_, *call); }
+  void adapt_inlined(const inlined_call<op, value, block>& done) {
+    detail::onnx_ir::adapt_inlined(tables_, done);
+  }
+  /// As `op_name` gives it for a call.
+  static std::string function_name(block body) {
+    return body->function != nullptr
+               ? detail::onnx_ir::qualified(body->function->domain(), body->function->name())
+               : std::string{};
+  }
+
   // Value flow and calls
 
   void region_links(op o, std::vector<value_link<op, block, value>>& links) const {
@@ -358,6 +372,11 @@ class onnx_adapter {
   static bool same_operation(op a, op b) { return same_operator(*a, *b) && same_call(a, b); }
   static bool same_argument(value a, value b) { return fingerprint_of(*a) == fingerprint_of(*b); }
   static std::vector<block> regions_to_compare(op o) { return detail::onnx_ir::regions_by_name(*o); }
+  /// A function that yields a parameter needs an Identity node, as does one that takes a rare type.
+  static bool can_vary(const use<op, block>& site) {
+    const value constant = site.op ? (*site.op)->operands[site.index] : nullptr;
+    return constant != nullptr && constant->rarity.opset == 0 && (*site.op)->sharded.empty();
+  }
   static bool same_header(block a, block b) { return detail::onnx_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) {
     return std::hash<std::string>{}(std::string{o->name} + computation_of(*o).bytes());

@@ -152,7 +152,40 @@ class forwarding_index : public ir_index<Ir> {
     return base().can_isolate(o);
   }
 
+  // Control flow and inlining
+
+  bool can_add_blocks(region r)
+    requires supplies::can_add_blocks<Ir>
+  {
+    return base().can_add_blocks(r);
+  }
+  bool can_add_placeholder(value like) { return traits::can_add_placeholder(base(), like); }
+  bool can_move_with_block(op o) { return traits::can_move_with_block(base(), o); }
+  void markers_to_drop(op o, std::vector<op>& markers) { traits::markers_to_drop(base(), o, markers); }
+  bool can_move_block(block b) { return traits::can_move_block(base(), b); }
+  void mark_cold(region function) { traits::mark_cold(base(), function); }
+  bool is_cold(op o) { return traits::is_cold(base(), o); }
+  bool can_inline(op call)
+    requires supplies::can_inline<Ir>
+  {
+    return base().can_inline(call);
+  }
+  bool can_dissolve(op o) { return traits::can_dissolve(base(), o); }
+  bool belongs_at_entry(op o) { return traits::belongs_at_entry(base(), o); }
+  std::string function_name(region function) { return traits::function_name(base(), function); }
+
   // Value flow, calls and equivalence
+
+  bool can_vary(const use_t<Ir>& site)
+    requires supplies::can_vary<Ir>
+  {
+    return base().can_vary(site);
+  }
+  bool can_vary_callee(op call)
+    requires supplies::can_vary_callee<Ir>
+  {
+    return base().can_vary_callee(call);
+  }
 
   void references(op o, std::vector<region>& functions) { traits::references(base(), o, functions); }
   bool is_return(op o) { return traits::is_return(base(), o); }

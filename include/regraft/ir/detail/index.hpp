@@ -94,6 +94,33 @@ class ir_index {
     read_pending();
   }
 
+  /// Indexes a new block, without its ops.
+  void add_block(block b, region r) {
+    blocks_[blocks_.intern(b)] = {};
+    note_parent(b, r);
+    refresh_block(b);
+  }
+
+  /// Indexes the ops that the adapter has put at the end of a block, all of whose others it had listed.
+  void add_appended(block b) {
+    const std::optional<op> known = last_op(b);
+    bool is_new = !known;
+    for (const op o : ir_->ops(b)) {
+      if (is_new) attach(read_op(o), blocks_.find(b), no_index);
+      is_new = is_new || o == known;
+    }
+    read_pending();
+    refresh_block(b);
+  }
+
+  /// The adapter has moved the ops that it lists in `b` there from another block.
+  void follow_ops(block b) {
+    for (const op o : ir_->ops(b)) {
+      unlink_op(ops_.find(o));
+      attach(ops_.find(o), blocks_.find(b), no_index);
+    }
+  }
+
   /// Reads an op's operands and results again, after the adapter changed them.
   void refresh_op(op o) {
     const auto id = ops_.intern(o);

@@ -13,6 +13,7 @@
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/passes/detail/undescribed.hpp>
 #include <regraft/passes/detail/value_sizes.hpp>
+#include <regraft/transform/edit_blocks.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
@@ -74,6 +75,19 @@ void run_sink(Host& tool, const settings& options) {
 
 template <host Host>
 void run_hoist(Host& tool, const settings& options) {
+  if (options.flag("preheaders")) {
+    if constexpr (cfg_ir<ir_t<Host>>) {
+      const auto made = regraft::make_preheaders(tool.ir());
+      if (options.is_reporting())
+        tool.remark(std::nullopt, "preheaders made: " + std::to_string(made.blocks.size()));
+      detail::explain(tool, options, "no preheader made", made.refusals);
+      if constexpr (requires { tool.control_flow_changed(); }) {
+        tool.control_flow_changed();
+      }
+    } else {
+      return tool.error(std::nullopt, "option 'preheaders' does not apply to this IR");
+    }
+  }
   detail::move_and_report(tool, options, "hoisted", [&](motion_offers<Host> policy) {
     return regraft::hoist(tool.ir(), whole_program, policy);
   });
@@ -139,7 +153,11 @@ void add_motion_passes(pass_list<Host>& list) {
          {{"clone", option_kind::flag, "false", "Copy an op into each arm that uses it"},
           {"max-copies", option_kind::number, "8", "The most places that one op may be copied to"}},
          run_sink<Host>});
-    list.push_back({"regraft-hoist", "Move invariant ops out of loops", {}, run_hoist<Host>});
+    list.push_back(
+        {"regraft-hoist",
+         "Move invariant ops out of loops",
+         {{"preheaders", option_kind::flag, "false", "First give each loop of blocks a preheader"}},
+         run_hoist<Host>});
     list.push_back({"regraft-schedule",
                     "Reorder the ops of each block",
                     {{"order", option_kind::text, "topological", "topological, memory or random"},

@@ -14,6 +14,7 @@
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/transform/isolate.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/outline_blocks.hpp>
 #include <regraft/transform/sink_constants.hpp>
 
 namespace regraft::passes::detail {
@@ -66,6 +67,33 @@ map_of<Ir, op_t<Ir>, std::string> backends_of_picked(Ir& ir, const Pick& pick, b
 }
 
 template <host Host>
+void report_outlining(Host& tool, const settings& options, const outline_report<ir_t<Host>>& report) {
+  if (options.is_reporting()) {
+    for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
+  }
+  detail::explain(tool, options, "not outlined", report.refusals);
+}
+
+template <host Host>
+void outline_block_sets(Host& tool, const settings& options, [[maybe_unused]] const outline_options& how) {
+  const std::string& kind = options.text("blocks");
+  if (options.given("ops") || options.given("regions-of"))
+    return tool.error(std::nullopt, "option 'blocks' excludes 'ops' and 'regions-of'");
+  if (kind != "loops" && kind != "cold" && kind != "random")
+    return tool.error(std::nullopt, "option 'blocks' takes loops, cold or random, not '" + kind + "'");
+  if constexpr (block_outlinable_ir<ir_t<Host>>) {
+    outline_report<ir_t<Host>> report;
+    if (kind == "loops") report = regraft::outline_loops(tool.ir(), whole_program, how);
+    if (kind == "cold") report = regraft::outline_cold_paths(tool.ir(), whole_program, how);
+    if (kind == "random")
+      report = regraft::outline_random_blocks(tool.ir(), whole_program, *options.number("seed"), how);
+    detail::report_outlining(tool, options, report);
+  } else {
+    tool.error(std::nullopt, "option 'blocks' does not apply to this IR");
+  }
+}
+
+template <host Host>
   requires outlinable_ir<ir_t<Host>>
 void run_outline(Host& tool, const settings& options) {
   const bool whole_ops = !options.list("ops").empty();
@@ -81,6 +109,7 @@ void run_outline(Host& tool, const settings& options) {
   const outline_options how{.name = options.text("name"),
                             .clone_constants = options.flag("clone-constants"),
                             .keep_op = options.flag("keep-op")};
+  if (!options.text("blocks").empty()) return detail::outline_block_sets(tool, options, how);
   const auto pick = detail::named_in(tool, options.list(whole_ops ? "ops" : "regions-of"));
   // A function is named just before it is made, while the op that it comes from still stands.
   const auto backends = detail::backends_of_picked(tool.ir(), pick, !whole_ops);
@@ -96,10 +125,7 @@ void run_outline(Host& tool, const settings& options) {
     if (mark != nullptr && traits::backend_of(tool.ir(), function.body) != *mark)
       traits::set_backend(tool.ir(), function.body, *mark);
   }
-  if (options.is_reporting()) {
-    for (const auto& function : report.functions) tool.remark(function.call, "outlined into a function");
-  }
-  detail::explain(tool, options, "not outlined", report.refusals);
+  detail::report_outlining(tool, options, report);
 }
 
 template <host Host>
@@ -138,9 +164,11 @@ void add_outline_passes(pass_list<Host>& passes) {
   if constexpr (outlinable_ir<ir_t<Host>>) {
     passes.push_back(
         {"regraft-outline",
-         "Turn regions, or whole ops, into private functions",
+         "Turn regions, whole ops or sets of blocks into private functions",
          {{"regions-of", list, "scf.execute_region", "The ops whose regions become functions"},
           {"ops", list, "", "The ops that move into a function whole, instead"},
+          {"blocks", text, "", "The sets of blocks that become functions, instead: loops, cold or random"},
+          {"seed", number, "0", "For the random sets"},
           {"call-op", text, "", "The op that calls each function"},
           {"callee-attr", text, "", "The attribute by which that op names the function"},
           {"name", text, "outlined", "The name of the first function; later ones get a number"},

@@ -58,7 +58,11 @@ void run_prune(Host& tool, const settings& options) {
 template <host Host>
   requires mergeable_ir<ir_t<Host>>
 void run_deduplicate(Host& tool, const settings& options) {
-  const auto report = regraft::deduplicate(tool.ir());
+  deduplicate_options_t<ir_t<Host>> wishes{.similar = options.flag("similar")};
+  if constexpr (requires { tool.near_twin_costs(); }) wishes.costs = tool.near_twin_costs();
+  if constexpr (requires(value_t<ir_t<Host>> v) { tool.element_type_of(v); })
+    wishes.element_type_of = [&](value_t<ir_t<Host>> v) { return tool.element_type_of(v); };
+  const auto report = regraft::deduplicate(tool.ir(), wishes);
   if (options.is_reporting()) {
     for (const auto& [function, twins] : report.survivors) {
       tool.remark(tool.ir().parent_op(function),
@@ -78,8 +82,11 @@ void add_prune_passes(pass_list<Host>& list) {
          run_prune<Host>});
   }
   if constexpr (mergeable_ir<ir_t<Host>>) {
-    list.push_back(
-        {"regraft-deduplicate", "Merge structurally equal private functions", {}, run_deduplicate<Host>});
+    list.push_back({"regraft-deduplicate",
+                    "Merge structurally equal private functions",
+                    {{"similar", option_kind::flag, "false",
+                      "Also merge those that differ only in constants, callees or the types of their calls"}},
+                    run_deduplicate<Host>});
   }
 }
 

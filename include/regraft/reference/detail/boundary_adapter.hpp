@@ -40,7 +40,9 @@ class boundary_adapter : public overwrite_adapter {
     if (!is_passable(passed->type, way)) return false;
     if (is_tensor(passed)) {
       // Bufferization may copy at a call, which would cut a tensor's tie to the memory that it writes.
-      if (has_writable_tensors_ || (has_shared_tensors_ && may_share_memory(passed))) return false;
+      if (has_writable_tensors_) return false;
+      if (has_shared_tensors_ && may_share_memory(passed))
+        return way == crossing::in ? is_handed_over(passed) : is_handed_back(passed);
     }
     if (is_tensor(passed) && (passed->producer == nullptr || !has_value_semantics(passed->producer))) {
       // It writes in place to what a call returns, and a constant lies in read-only memory.
@@ -66,6 +68,8 @@ class boundary_adapter : public overwrite_adapter {
     value operand = user->operands[index];
     if (kind.bound_in_place) return false;
     if (way == crossing::in && may_make_dimension(user, operand)) return false;
+    // The call may return a copy, so it must also hold every store, as it does with the memref's maker.
+    if (has_shared_tensors_ && user->results.size() == 1 && is_handed_back(user->results[0])) return false;
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand)) return false;
@@ -224,12 +228,6 @@ class boundary_adapter : public overwrite_adapter {
   /// other, and later stores miss the original.
   bool is_owned(value subject) {
     return subject->producer != nullptr && gives_memory(row(subject->producer)) && is_memref(subject);
-  }
-
-  /// Whether the user keeps no reference to the cell. A store's first operand is the value stored.
-  bool only_accesses(const reference::use& site) {
-    return row(site.user).memory == memory_role::access &&
-           (site.user->name != "memref.store" || site.index != 0);
   }
 
   /// Whether the user runs before the ops around it, up to the cell's region, have ended: it is not in a

@@ -232,6 +232,20 @@ class editing_adapter : public boundary_adapter {
  protected:
   bool is_symbol(op subject) const { return find_attribute(*subject, "sym_name") != nullptr; }
 
+  op create_like(op model, std::string_view name) {
+    op created = program_->create_op(name);
+    created->location = model->location;
+    created->source = model->source;
+    if (model != program_->root) scopes_.note_origin(*created, *model);
+    return created;
+  }
+
+  value copy_argument(value model, block owner) {
+    value created = program_->add_argument(owner, model->type);
+    created->location = model->producer != nullptr ? model->producer->location : model->location;
+    return created;
+  }
+
  private:
   struct copies {
     std::unordered_map<value, value> values;
@@ -332,24 +346,10 @@ class editing_adapter : public boundary_adapter {
       program_->set_attribute(function->properties, "no_inline", "");
   }
 
-  op create_like(op model, std::string_view name) {
-    op created = program_->create_op(name);
-    created->location = model->location;
-    created->source = model->source;
-    if (model != program_->root) scopes_.note_origin(*created, *model);
-    return created;
-  }
-
   op create_exit(block last, std::string_view name, std::span<const value> values) {
     op created = create_like(last->parent->parent, name);
     for (value passed : values) module::add_operand(created, passed);
     mark_terminator(created);
-    return created;
-  }
-
-  value copy_argument(value model, block owner) {
-    value created = program_->add_argument(owner, model->type);
-    created->location = model->producer != nullptr ? model->producer->location : model->location;
     return created;
   }
 

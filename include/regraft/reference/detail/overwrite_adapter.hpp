@@ -15,6 +15,7 @@
 #include <vector>
 
 #include <regraft/adapters/detail/mlir_rules/ops.hpp>
+#include <regraft/ir/detail/host_ranges.hpp>
 #include <regraft/reference/detail/storage_adapter.hpp>
 
 namespace regraft::reference::detail {
@@ -105,7 +106,10 @@ class overwrite_adapter : public storage_adapter {
 
   /// Whether the tensor may lie in memory that a memref also names. Beyond a call nothing would show that.
   bool may_share_memory(value tensor) {
-    const auto passes_memory_on = [](op subject) {
+    const auto passes_memory_on = [&](op subject) {
+      if (subject->name == "func.call")
+        return std::ranges::any_of(subject->results,
+                                   [&](value v) { return is_tensor(v) && !is_fresh_result(v); });
       return writes_destination(subject) || may_view_tensors(subject->name);
     };
     std::vector<value> aliases{tensor};
@@ -113,7 +117,8 @@ class overwrite_adapter : public storage_adapter {
       value alias = aliases[next];
       op maker = alias->producer != nullptr ? alias->producer : alias->owner->parent->parent;
       if (next == most_values || is_tensor_bridge(maker)) return true;
-      if (row(maker).shape != op_shape::function && (alias->producer == nullptr || passes_memory_on(maker)))
+      if (row(maker).shape != op_shape::function && (alias->producer == nullptr || passes_memory_on(maker)) &&
+          !is_fresh_result(alias))
         add_senders(maker, aliases);
       for (const reference::use& site : alias->uses) {
         if (++followed > most_values) return true;
@@ -122,6 +127,39 @@ class overwrite_adapter : public storage_adapter {
       }
     }
     return false;
+  }
+
+  /// Whether the tensor is a parameter that its function at once turns into a memref, and reads in no other
+  /// way. That is how a model takes a cache that it updates.
+  bool is_handed_over(value tensor) {
+    if (tensor->producer != nullptr || tensor->uses.size() != 1) return false;
+    op user = tensor->uses.front().user;
+    region body = tensor->owner->parent;
+    return row(body->parent).shape == op_shape::function && tensor->owner == body->blocks.front() &&
+           user->name == "bufferization.to_buffer" && find_attribute(*user, "read_only") == nullptr &&
+           user->parent == tensor->owner;
+  }
+
+  /// Whether the tensor is the memory of one that `is_handed_over`, and is only returned.
+  bool is_handed_back(value tensor) {
+    const auto is_made_by = [](value made, std::string_view name) {
+      return made->producer != nullptr && made->producer->name == name &&
+             made->producer->operands.size() == 1;
+    };
+    if (!is_made_by(tensor, "bufferization.to_tensor") || tensor->uses.size() != 1 ||
+        tensor->uses.front().user->name != "func.return")
+      return false;
+    value memory = tensor->producer->operands[0];
+    return is_made_by(memory, "bufferization.to_buffer") && is_handed_over(memory->producer->operands[0]) &&
+           std::ranges::all_of(memory->uses, [&](const reference::use& site) {
+             return site.user == tensor->producer || only_accesses(site);
+           });
+  }
+
+  /// Whether the user keeps no reference to the cell. A store's first operand is the value stored.
+  bool only_accesses(const reference::use& site) {
+    return row(site.user).memory == memory_role::access &&
+           (site.user->name != "memref.store" || site.index != 0);
   }
 
   // What a reading of the whole program found. A new call may change both.
@@ -135,6 +173,19 @@ class overwrite_adapter : public storage_adapter {
   static bool is_linalg(op subject) { return subject->name.starts_with("linalg."); }
   bool is_call(op subject) {
     return row(subject).shape == op_shape::call || subject->name == "func.call_indirect";
+  }
+
+  /// Whether a call gives the tensor, in memory that no operand of that call can be read from afterwards.
+  bool is_fresh_result(value tensor) {
+    op call = tensor->producer;
+    const auto body = call != nullptr && call->name == "func.call" ? callee_of(call) : std::nullopt;
+    op last = body && (*body)->blocks.size() == 1 ? (*body)->blocks.front()->last : nullptr;
+    if (last == nullptr || last->operands.size() != call->results.size()) return false;
+    value returned = last->operands[regraft::detail::index_of(call->results, tensor)];
+    op maker = returned->producer;
+    if (maker == nullptr || is_tensor_bridge(maker)) return is_handed_back(returned);
+    return !writes_destination(maker) && !may_view_tensors(maker->name) && !is_call(maker) &&
+           maker->regions.empty();
   }
 
   /// In a very deep nest it gives up, at an op that may be no loop.

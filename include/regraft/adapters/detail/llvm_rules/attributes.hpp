@@ -171,6 +171,24 @@ inline bool forbids_merging(llvm::StringRef name) {
   return role != attribute_role::code_generation && role != attribute_role::whole_function;
 }
 
+/// For an attribute of a callee: its code stays in it, or the attribute would be lost with its entry.
+inline bool forbids_inlining(llvm::StringRef name) {
+  return forbids_merging(name) || is_any(name, {"noinline", "optnone", "returns_twice", "noduplicate",
+                                                "alignstack", "sanitize_realtime"});
+}
+
+/// Whether a callee is inlined only into a caller that has the same. The rest are wishes, or are merged.
+inline bool must_agree_for_inlining(llvm::StringRef name) {
+  return is_inherited(name) && !is_any(name, {"nounwind", "uwtable", "cold", "hot", "minsize", "optsize",
+                                              "min-legal-vector-width", backend_attribute});
+}
+
+/// For an attribute of a callee: a call through a pointer might not do the same.
+inline bool needs_direct_calls(llvm::StringRef name) {
+  return forbids_merging(name) || is_any(name, {"alwaysinline", "nocf_check", "no_caller_saved_registers",
+                                                "no_callee_saved_registers", "no-prototype"});
+}
+
 /// The function that stands for several must lose it, and so must its calls: one of them may have run inside
 /// another.
 inline bool is_lost_in_merging(llvm::StringRef name) { return name == "norecurse"; }

@@ -70,6 +70,12 @@ inline target_calls calls_on(const llvm::Triple& target) {
   // clang-format on
 }
 
+/// A GPU has to assume the worst of an unknown callee, and some targets have no such calls.
+inline bool has_cheap_indirect_calls(const llvm::Triple& target) {
+  return target.getArch() == llvm::Triple::UnknownArch || target.isX86() || target.isAArch64() ||
+         target.isARM() || target.isThumb() || target.isRISCV();
+}
+
 /// With AVX-512, a wider vector takes one register if `min-legal-vector-width` is above this, and else two.
 inline constexpr std::uint64_t widest_unsplit_vector = 256;
 

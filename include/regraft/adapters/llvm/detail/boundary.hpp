@@ -104,12 +104,15 @@ inline bool can_pass(const llvm::Value& v, crossing way) {
   return !is_swift_error(&v) && can_pass_type(type, way, *function);
 }
 
+inline bool has_funclets(const llvm::Function& function) {
+  return function.hasPersonalityFn() &&
+         llvm::isScopedEHPersonality(llvm::classifyEHPersonality(function.getPersonalityFn()));
+}
+
 /// Each call in a funclet must name it, and only a colouring of the whole function tells which blocks are in
 /// one.
 inline bool may_be_in_funclet(const llvm::BasicBlock& block) {
-  const llvm::Function& function = *block.getParent();
-  return !block.isEntryBlock() && function.hasPersonalityFn() &&
-         llvm::isScopedEHPersonality(llvm::classifyEHPersonality(function.getPersonalityFn()));
+  return !block.isEntryBlock() && has_funclets(*block.getParent());
 }
 
 inline llvm_rules::target_calls calls_from(const llvm::Function& function) {

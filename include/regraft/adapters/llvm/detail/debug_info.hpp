@@ -1,6 +1,10 @@
 // Keeps debug information valid while instructions leave for new functions.
 #pragma once
 
+#include <cstddef>
+#include <span>
+#include <utility>
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/Constants.h>
@@ -8,7 +12,10 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instruction.h>
+
+#include <regraft/adapters/llvm/detail/boundary.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -43,6 +50,31 @@ inline void redirect_records(llvm::Value& old, llvm::Value& replacement) {
   for (llvm::DbgVariableRecord* record : records) record->replaceVariableLocationOp(&old, &replacement);
 }
 
+using value_map = llvm::DenseMap<const llvm::Value*, llvm::Value*>;
+
+/// Makes a record of `function` name what the map says. A value of another function reads as optimised out.
+inline void rebind_record(llvm::DbgVariableRecord& record, const llvm::Function& function,
+                          const value_map& values) {
+  for (unsigned i = 0; i < record.getNumVariableLocationOps(); ++i) {
+    llvm::Value* named = record.getVariableLocationOp(i);
+    if (named == nullptr) continue;
+    llvm::Value* now = values.lookup_or(named, named);
+    if (const llvm::Function* owner = function_of(*now); owner != nullptr && owner != &function)
+      now = llvm::PoisonValue::get(now->getType());
+    if (now != named) record.replaceVariableLocationOp(i, now);
+  }
+}
+
+/// The instruction's own location, and those of the loop that it closes.
+inline void rewrite_locations(llvm::Instruction& op,
+                              llvm::function_ref<llvm::DILocation*(llvm::DILocation&)> rewrite) {
+  if (op.getDebugLoc()) op.setDebugLoc(rewrite(*op.getDebugLoc()));
+  llvm::updateLoopMetadataDebugLocations(op, [&](llvm::Metadata* part) -> llvm::Metadata* {
+    auto* location = llvm::dyn_cast_if_present<llvm::DILocation>(part);
+    return location != nullptr ? rewrite(*location) : part;
+  });
+}
+
 /// Rebuilds the scopes of moved instructions under their new function's subprogram, each scope once.
 class scope_copies {
  public:
@@ -51,15 +83,63 @@ class scope_copies {
   void rehome(llvm::Instruction& op) {
     if (op.isUsedByMetadata()) redirect_records(op, *llvm::PoisonValue::get(op.getType()));
     if (!op.getDebugLoc()) return;
-    llvm::DISubprogram* home = op.getFunction()->getSubprogram();
-    if (home != home_) copies_.clear();
-    home_ = home;
-    op.setDebugLoc(home == nullptr ? llvm::DebugLoc{}
-                                   : llvm::DebugLoc::replaceInlinedAtSubprogram(op.getDebugLoc(), *home,
-                                                                                op.getContext(), copies_));
+    enter(*op.getFunction());
+    op.setDebugLoc(home_ == nullptr ? nullptr : rehomed(*op.getDebugLoc()));
+  }
+
+  /// What a described function that has just been made calls the values that its call passes and gives.
+  void note_boundary(llvm::Function& function, std::span<llvm::Value* const> inputs,
+                     std::span<llvm::Value* const> results, std::span<llvm::Value* const> outputs) {
+    inner_values_.clear();
+    for (llvm::Argument& parameter : function.args())
+      inner_values_[inputs[parameter.getArgNo()]] = &parameter;
+    for (std::size_t i = 0; i < results.size(); ++i) inner_values_[results[i]] = outputs[i];
+  }
+
+  /// For that function, once whole blocks have entered it. Their variables go along.
+  void rehome(llvm::Function& function) {
+    enter(function);
+    for (llvm::Instruction& op : llvm::instructions(function)) {
+      rewrite_locations(op, [&](llvm::DILocation& old) { return rehomed(old); });
+      for (llvm::DbgRecord& each : llvm::make_early_inc_range(op.getDbgRecordRange())) {
+        auto* record = llvm::dyn_cast<llvm::DbgVariableRecord>(&each);
+        record == nullptr || record->isDbgAssign() ? each.eraseFromParent() : rehome(*record, function);
+      }
+    }
+    for (llvm::Instruction& op : llvm::instructions(function)) {
+      llvm::SmallVector<llvm::DbgVariableRecord*> records;
+      llvm::findDbgUsers(&op, records);
+      for (llvm::DbgVariableRecord* record : records) {
+        if (record->getFunction() != &function)
+          record->replaceVariableLocationOp(&op, llvm::PoisonValue::get(op.getType()));
+      }
+    }
   }
 
  private:
+  void enter(const llvm::Function& function) {
+    if (std::exchange(home_, function.getSubprogram()) != function.getSubprogram()) copies_.clear();
+  }
+
+  llvm::DILocation* rehomed(llvm::DILocation& old) {
+    return llvm::DebugLoc::replaceInlinedAtSubprogram(&old, *home_, old.getContext(), copies_);
+  }
+
+  /// The variable of a function that was inlined earlier keeps its scope.
+  void rehome(llvm::DbgVariableRecord& record, const llvm::Function& function) {
+    rebind_record(record, function, inner_values_);
+    if (record.getDebugLoc().getInlinedAt() == nullptr) {
+      llvm::DILocalVariable* old = record.getVariable();
+      llvm::DILocalScope* scope =
+          llvm::DILocalScope::cloneScopeForSubprogram(*old->getScope(), *home_, old->getContext(), copies_);
+      record.setVariable(llvm::DILocalVariable::get(old->getContext(), scope, old->getName(), old->getFile(),
+                                                    old->getLine(), old->getType(), 0, old->getFlags(),
+                                                    old->getAlignInBits(), old->getAnnotations()));
+    }
+    record.setDebugLoc(rehomed(*record.getDebugLoc()));
+  }
+
+  value_map inner_values_;
   llvm::DISubprogram* home_ = nullptr;
   llvm::DenseMap<const llvm::MDNode*, llvm::MDNode*> copies_;
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SCCIterator.h>
@@ -13,6 +14,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/inlining.hpp>
 #include <regraft/adapters/llvm/detail/vector_calls.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -76,6 +78,38 @@ class function_facts {
     return *known;
   }
 
+  /// Whether the function asks which type a landing pad has caught. Each function numbers its types itself.
+  bool compares_type_ids(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].compares_type_ids;
+    if (!known) {
+      known = llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& op) {
+        const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&op);
+        return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for;
+      });
+    }
+    return *known;
+  }
+
+  bool can_be_inlined(const llvm::Function& function) {
+    if (has_hidden_flow(function) || has_funclets(function)) return false;
+    std::optional<bool>& known = facts_[&function].can_be_inlined;
+    if (!known) known = llvm_ir::can_be_inlined(function);
+    return *known;
+  }
+
+  /// The caller has got a copy of the callee's code.
+  void note_inlined(const llvm::Function& caller, const llvm::Function& callee) {
+    if (compares_type_ids(callee)) facts_[&caller].compares_type_ids = true;
+    if (has_fixed_vector_width(callee)) facts_[&caller].fixed_vector_width = true;
+  }
+
+  /// The declaration of an alias scope has left the function. An access that stays would hold its scope for
+  /// longer than was meant.
+  void give_up_alias_scopes(llvm::Function& function) {
+    if (std::exchange(facts_[&function].has_no_scopes, true)) return;
+    for (llvm::Instruction& op : llvm::instructions(function)) drop_alias_scopes(op);
+  }
+
   /// For a function that is about to be destroyed.
   void forget(const llvm::Function& function) {
     facts_.erase(&function);
@@ -92,6 +126,9 @@ class function_facts {
     std::optional<bool> renews_scopes;
     std::optional<bool> fixed_vector_width;
     std::optional<bool> always_inlined;
+    std::optional<bool> compares_type_ids;
+    std::optional<bool> can_be_inlined;
+    bool has_no_scopes = false;
   };
 
   /// `__builtin_setjmp` is an intrinsic, which lacks the attribute.

@@ -148,7 +148,7 @@ inline new_call<llvm::Instruction*, llvm::Value*> create_call(llvm::Function& fu
     // The users keep the name that they know.
     result->takeName(edge.outputs[i]);
     if (result->hasName()) edge.outputs[i]->setName(result->getName() + ".out");
-    redirect_records(*edge.outputs[i], *result);
+    if (!llvm::isa<llvm::Constant>(edge.outputs[i])) redirect_records(*edge.outputs[i], *result);
     made.results.push_back(result);
   }
   const llvm::DebugLoc location = call_location(*edge.anchor);

@@ -159,7 +159,7 @@ class mlir_affine_rules : public mlir_effects {
     return false;
   }
 
-  /// Reads the function once. Edits never bring an affine op into a function that was there before.
+  /// Reads the function once. Only inlining brings an affine op into a function that was there before.
   bool has_affine_ops(block b) {
     const op holder = around(b).holder;
     if (holder == nullptr) return true;

@@ -125,6 +125,15 @@ class mlir_edits : public mlir_vetoes {
     }
   }
 
+  /// For an op that has entered another function.
+  void drop_scopes(op o) {
+    if (o->getName().getDialectNamespace() != "llvm") return;
+    for (const mlir::StringAttr name : o->getName().getAttributeNames()) {
+      if (mlir_rules::has_word(mlir_rules::function_scoped_attributes, name.getValue()) && o->getAttr(name))
+        modify(o, [&] { o->removeAttr(name); });
+    }
+  }
+
   mlir::RewriterBase* rewriter_;
   /// The function that is being filled, if ops of the llvm dialect may move into it.
   region new_body_ = nullptr;
@@ -135,11 +144,7 @@ class mlir_edits : public mlir_vetoes {
   [[gnu::noinline]] void drop_function_scopes(op top) {
     if (top->getParentRegion() == new_body_) return;
     any_in_nest(top, [&](op o) {
-      if (o->getName().getDialectNamespace() != "llvm") return false;
-      for (const mlir::StringAttr name : o->getName().getAttributeNames()) {
-        if (mlir_rules::has_word(mlir_rules::function_scoped_attributes, name.getValue()) && o->getAttr(name))
-          modify(o, [&] { o->removeAttr(name); });
-      }
+      drop_scopes(o);
       return false;
     });
   }

@@ -178,18 +178,60 @@ class mlir_storage : public mlir_traps {
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       const value alias = aliases[next];
       if (next == use_limit || role_of_maker(alias) == mlir_role::tensor_bridge) return true;
-      add_sources(alias, aliases);
+      if (!is_fresh_result(alias)) add_sources(alias, aliases);
       for (mlir::OpOperand& operand : alias.getUses()) {
         const op user = operand.getOwner();
         const mlir_op_kind& kind = kind_of(user);
         if (++followed > use_limit) return true;
         if (kind.role == mlir_role::tensor_bridge && !user->hasAttr("read_only")) return true;
+        if (kind.name == "func.call" &&
+            llvm::all_of(user->getResults(), [&](value v) { return !is_tensor(v) || is_fresh_result(v); }))
+          continue;
         auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
         if (writer ? writer.isDpsInit(&operand) : kind.may_view_tensors)
           add_receivers(user, is_tensor, aliases);
       }
     }
     return false;
+  }
+
+  /// Whether the tensor is a parameter that its function at once turns into a memref, and reads in no other
+  /// way. That is how a model takes a cache that it updates.
+  bool is_handed_over(value tensor) {
+    if (!is_function_parameter(tensor) || !tensor.hasOneUse()) return false;
+    const op user = *tensor.user_begin();
+    return kind_of(user).name == "bufferization.to_buffer" && !user->hasAttr("read_only") &&
+           user->getBlock() == tensor.getParentBlock();
+  }
+
+  /// Whether the tensor is the memory of one that `is_handed_over`, and is only returned.
+  bool is_handed_back(value tensor) {
+    const op maker = tensor.getDefiningOp();
+    if (maker == nullptr || kind_of(maker).name != "bufferization.to_tensor" || !tensor.hasOneUse() ||
+        kind_of(*tensor.user_begin()).name != "func.return")
+      return false;
+    const op source = maker->getOperand(0).getDefiningOp();
+    return source != nullptr && kind_of(source).name == "bufferization.to_buffer" &&
+           is_handed_over(source->getOperand(0)) &&
+           llvm::all_of(source->getUses(), [&](mlir::OpOperand& each) {
+             return each.getOwner() == maker || only_accesses(each);
+           });
+  }
+
+  /// Whether a call gives the tensor, in memory that no operand of that call can be read from afterwards.
+  bool is_fresh_result(value tensor) {
+    const op call = tensor.getDefiningOp();
+    if (call == nullptr || kind_of(call).name != "func.call") return false;
+    const auto body = body_of(resolve(call, call->getAttrOfType<mlir::SymbolRefAttr>("callee")));
+    if (!body || !(*body)->hasOneBlock() || (*body)->front().empty()) return false;
+    mlir::Operation& last = (*body)->front().back();
+    const unsigned index = llvm::cast<mlir::OpResult>(tensor).getResultNumber();
+    if (index >= last.getNumOperands()) return false;
+    const value returned = last.getOperand(index);
+    if (role_of_maker(returned) == mlir_role::tensor_bridge) return is_handed_back(returned);
+    alias_set sources;
+    add_sources(returned, sources);
+    return returned.getDefiningOp() != nullptr && sources.empty();
   }
 
   /// Whether a loop or a call anywhere in the scope may give one tensor's memory twice. Bufferization takes

@@ -72,6 +72,13 @@ bool any_in_nest(mlir::Operation* top, Test test) {
 /// How a function's tensors are tied to memory once they are bufferized.
 enum class tensor_storage : std::uint8_t { values, shared, written_in_place };
 
+/// What a function's body asks of the place that it is inlined into.
+struct mlir_body_needs {
+  bool can_be_inlined = false;
+  bool has_stack_cells = false;
+  bool has_affine_ops = false;
+};
+
 /// What only a look at a whole function tells. Each is worked out when it is first needed.
 struct mlir_function_notes {
   std::optional<tensor_storage> storage;
@@ -81,6 +88,7 @@ struct mlir_function_notes {
   std::optional<bool> keeps_code;
   std::optional<bool> has_fixed_vector_width;
   std::optional<std::string> target_features;
+  std::optional<mlir_body_needs> needs;
   mlir::DictionaryAttr inherited;
 };
 

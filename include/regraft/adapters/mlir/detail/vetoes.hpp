@@ -67,7 +67,8 @@ class mlir_vetoes : public mlir_affine_rules {
     const auto operand = [&]() -> mlir::OpOperand& {
       return user->getOpOperand(static_cast<unsigned>(index));
     };
-    const bool may_return_memory = kind.is_yield && way == crossing::in && is_memref(operand().get());
+    const bool may_return_memory = (kind.is_yield || kind.role == mlir_role::tensor_bridge) &&
+                                   way == crossing::in && is_memref(operand().get());
     const bool is_plain = !may_need_maker(kind) && !may_return_memory && !may_have_affine_ops_;
     return is_plain || takes_passed_value(user, operand(), way);
   }
@@ -188,6 +189,8 @@ class mlir_vetoes : public mlir_affine_rules {
 
   [[gnu::noinline]] bool takes_passed_value(op user, mlir::OpOperand& operand, crossing way) {
     if (may_need_maker(kind_of(user)) && needs_maker(user, operand.get())) return false;
+    // The call may return a copy, so it must also hold every store, as it does with the memref's maker.
+    if (kind_of(user).name == "bufferization.to_tensor" && is_handed_back(user->getResult(0))) return false;
     if (way == crossing::in && is_memref(operand.get()) && is_owned(operand.get()) && is_yield(user)) {
       // The region may become a function, which would return its parameter.
       return operand.get().getParentRegion() == user->getParentRegion();
@@ -250,7 +253,8 @@ class mlir_vetoes : public mlir_affine_rules {
       const tensor_storage storage = storage_in(v.getParentBlock());
       // A copy at the boundary would cut the tie to the memory.
       if (storage == tensor_storage::written_in_place) return false;
-      if (storage == tensor_storage::shared && may_share_memory(v)) return false;
+      if (storage == tensor_storage::shared && may_share_memory(v))
+        return way == crossing::in ? is_handed_over(v) : is_handed_back(v);
       if (has_value_semantics(v)) return true;
       return way == crossing::in ? !may_be_overwritten_with_alias(v)
                                  : !may_be_read_only(v) && !may_alias_other_result(v);

@@ -19,6 +19,7 @@
 #include <regraft/analysis/structure.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/hashing.hpp>
+#include <regraft/transform/detail/deduplicate/call_types.hpp>
 
 namespace regraft::detail {
 
@@ -29,9 +30,10 @@ class twin_finder {
   using vertex = digraph::vertex;
 
  public:
-  twin_finder(Ir& ir, const call_graph<Ir>& graph)
+  twin_finder(Ir& ir, const call_graph<Ir>& graph, call_types types)
       : ir_(ir),
         graph_(graph),
+        types_(std::move(types)),
         reader_(ir),
         components_(graph.size()),
         classes_(graph.size()),
@@ -102,11 +104,14 @@ class twin_finder {
       const shape& left = next == 0 ? body : shape_of(a, left_);
       const shape& right = shape_of(b, right_);
       if (!same_header(graph_.function(a), graph_.function(b)) || !left.matches(ir_, right) ||
-          !assume_callees(left, right, components_[f])) {
+          !types_.agree(leader(a), leader(b)) || !assume_callees(left, right, components_[f])) {
         return false;
       }
     }
-    for (const auto& [a, b] : assumed_.keys()) classes_.merge_into(a, b);
+    for (const auto& [a, b] : assumed_.keys()) {
+      types_.join(leader(a), leader(b));
+      classes_.merge_into(a, b);
+    }
     return true;
   }
 
@@ -132,6 +137,7 @@ class twin_finder {
 
   Ir& ir_;
   const call_graph<Ir>& graph_;
+  call_types types_;
   structure_reader<Ir> reader_;
   std::vector<vertex> components_;
   leader_sets classes_;

@@ -159,7 +159,9 @@ class region_outliner {
     if (!parent_op_ || detail::count(ir_.regions(*parent_op_)) != 1 || regraft::is_pinned(ir_, *parent_op_))
       return false;
     if (facts_.runs != frequency::undescribed) {
-      const op_effects own = traits::effects(ir_, *parent_op_);
+      op_effects own = traits::effects(ir_, *parent_op_);
+      // That is said of an op whose branches may loop for ever, and then they do so in the function.
+      own.may_exit = own.may_exit && blocks_.size() == 1;
       if (facts_.runs != frequency::exactly_once || !is_effect_free(own) || own.convergent) return false;
     }
     detail::assign(leading_, ir_.operands(*parent_op_));

@@ -41,6 +41,13 @@ class function_inputs {
     finder_.scan_region(region, entering{*this}, capture_arguments);
   }
 
+  /// See `capture_finder::scan_blocks`.
+  void scan_blocks(std::span<const block_t<Ir>> blocks, const set_of<Ir, block_t<Ir>>& open_ended) {
+    frame_bound_op_.reset();
+    finder_.scan_blocks(blocks, open_ended,
+                        [&](op o) { return ir_traits<Ir>::can_move_with_block(ir_, o) || enter(o); });
+  }
+
   /// Decides for each capture. `leading` values are passed first. A constant that cannot be passed is copied
   /// whatever `clone_constants` says.
   std::optional<refusal_t<Ir>> choose(std::optional<op> unit, std::span<const value> leading) {

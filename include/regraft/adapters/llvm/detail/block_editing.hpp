@@ -1,0 +1,66 @@
+// The members of the LLVM adapter that make blocks and change branches.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <llvm/IR/Constants.h>
+
+#include <regraft/adapters/llvm/detail/aliasing.hpp>
+#include <regraft/adapters/llvm/detail/boundary.hpp>
+#include <regraft/adapters/llvm/detail/control_flow.hpp>
+#include <regraft/adapters/llvm/detail/function_facts.hpp>
+#include <regraft/adapters/llvm/detail/structure.hpp>
+
+namespace regraft::detail::llvm_ir {
+
+/// An alias analysis that the adapter was given knows nothing of new blocks, so make a new one afterwards.
+class block_editing : public structure {
+  using values = std::span<const value>;
+
+ public:
+  using structure::structure;
+
+  bool can_add_blocks(region function) {
+    return !facts_.has_hidden_flow(*function) && !has_funclets(*function);
+  }
+  static bool can_retarget(block from, block to) { return llvm_ir::can_retarget(*from, *to); }
+  static block create_block(block near, values like) { return llvm_ir::create_block(*near, like); }
+
+  block split_block(position<op, block> where, values like) {
+    note_new_edges();
+    return llvm_ir::split_block(*where.block,
+                                where.before ? (*where.before)->getIterator() : where.block->end(), like);
+  }
+
+  void add_jump(block from, block to, values passed) {
+    note_new_edges();
+    llvm_ir::add_jump(*from, *to, passed);
+  }
+
+  void retarget(block from, std::span<const block> targets, values outputs) {
+    note_new_edges();
+    llvm_ir::retarget(*from, targets, outputs);
+  }
+
+  static value add_selector(block b, std::size_t number) { return selector(b->getContext(), number); }
+
+  void add_dispatch(block from, value chosen, std::span<const block> targets) {
+    note_new_edges();
+    llvm_ir::add_dispatch(*from, *chosen, targets);
+  }
+
+  static bool can_add_placeholder(value like) { return shape_of(*like->getType()).has_value(); }
+  static value add_placeholder(block /*b*/, value like) { return llvm::PoisonValue::get(like->getType()); }
+
+ protected:
+  void note_new_edges() {
+    phis().clear();
+    overlaps_.forget();
+  }
+
+  function_facts facts_;
+  overlap_finder overlaps_;
+};
+
+}  // namespace regraft::detail::llvm_ir

@@ -1,0 +1,103 @@
+// Makes blocks and branches in LLVM IR, and keeps the phis in step.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/BasicBlock.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+namespace regraft::detail::llvm_ir {
+
+inline bool can_retarget(const llvm::BasicBlock& from, const llvm::BasicBlock& to) {
+  return !to.isEHPad() &&
+         llvm::isa_and_present<llvm::BranchInst, llvm::SwitchInst, llvm::InvokeInst>(from.getTerminator());
+}
+
+inline llvm::BasicBlock* create_block(llvm::BasicBlock& near, std::span<llvm::Value* const> like) {
+  auto* made = llvm::BasicBlock::Create(near.getContext(), "", near.getParent(), near.getNextNode());
+  for (const llvm::Value* each : like) llvm::PHINode::Create(each->getType(), 2, "", made);
+  return made;
+}
+
+/// Stack cells of fixed size stay in the entry block, since anywhere else they would be made at run time.
+inline llvm::BasicBlock* split_block(llvm::BasicBlock& head, llvm::BasicBlock::iterator first,
+                                     std::span<llvm::Value* const> like) {
+  llvm::SmallVector<llvm::AllocaInst*> cells;
+  for (auto at = first; head.isEntryBlock() && at != head.end(); ++at) {
+    if (auto* cell = llvm::dyn_cast<llvm::AllocaInst>(at); cell != nullptr && cell->isStaticAlloca())
+      cells.push_back(cell);
+  }
+  llvm::BasicBlock* tail = create_block(head, like);
+  first.setHeadBit(true);  // The debug records before it go along.
+  tail->splice(tail->end(), &head, first, head.end());
+  tail->replaceSuccessorsPhiUsesWith(&head, tail);
+  for (llvm::AllocaInst* cell : cells) cell->moveBefore(head, head.end());
+  return tail;
+}
+
+inline void add_jump(llvm::BasicBlock& from, llvm::BasicBlock& to, std::span<llvm::Value* const> values) {
+  llvm::BranchInst::Create(&to, &from);
+  auto next = values.begin();
+  for (llvm::Instruction& op : to) {
+    if (next == values.end()) break;
+    llvm::cast<llvm::PHINode>(op).addIncoming(*next++, &from);
+  }
+}
+
+inline llvm::ConstantInt* selector(llvm::LLVMContext& context, std::size_t number) {
+  return llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), number);
+}
+
+inline void add_dispatch(llvm::BasicBlock& from, llvm::Value& chosen,
+                         std::span<llvm::BasicBlock* const> targets) {
+  auto* dispatch =
+      llvm::SwitchInst::Create(&chosen, targets.back(), static_cast<unsigned>(targets.size()), &from);
+  for (std::size_t i = 0; i + 1 < targets.size(); ++i)
+    dispatch->addCase(selector(from.getContext(), i), targets[i]);
+}
+
+/// Unlike `phis`, this takes a block that has nothing else yet.
+inline llvm::SmallVector<llvm::PHINode*> phis_of(llvm::BasicBlock& block) {
+  llvm::SmallVector<llvm::PHINode*> phis;
+  for (auto at = block.begin(); at != block.end() && llvm::isa<llvm::PHINode>(at); ++at)
+    phis.push_back(llvm::cast<llvm::PHINode>(at));
+  return phis;
+}
+
+/// A phi has an entry for each edge, and the block an output for each phi.
+inline void retarget(llvm::BasicBlock& from, std::span<llvm::BasicBlock* const> targets,
+                     std::span<llvm::Value* const> outputs) {
+  llvm::Instruction& branch = *from.getTerminator();
+  llvm::SmallDenseMap<llvm::BasicBlock*, unsigned> edges;
+  for (llvm::BasicBlock* target : targets) ++edges[target];
+  llvm::SmallPtrSet<llvm::BasicBlock*, 4> left;
+  for (unsigned i = 0; i < targets.size(); ++i) {
+    llvm::BasicBlock* old = branch.getSuccessor(i);
+    branch.setSuccessor(i, targets[i]);
+    if (edges.contains(old) || old->getParent() != from.getParent() || !left.insert(old).second) continue;
+    for (llvm::PHINode* phi : phis_of(*old))
+      phi->removeIncomingValueIf([&](unsigned entry) { return phi->getIncomingBlock(entry) == &from; },
+                                 false);
+  }
+  auto next = outputs.begin();
+  for (llvm::BasicBlock* target : targets) {
+    const unsigned count = std::exchange(edges[target], 0);
+    if (count == 0) continue;
+    for (llvm::PHINode* phi : phis_of(*target)) {
+      if (phi->getBasicBlockIndex(&from) >= 0) {
+        phi->setIncomingValueForBlock(&from, *next);
+      } else {
+        for (unsigned edge = 0; edge < count; ++edge) phi->addIncoming(*next, &from);
+      }
+      ++next;
+    }
+  }
+}
+
+}  // namespace regraft::detail::llvm_ir
