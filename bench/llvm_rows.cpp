@@ -25,6 +25,7 @@
 
 #include <regraft/adapters/llvm/adapter.hpp>
 #include <regraft/transform/outline.hpp>
+#include <regraft/transform/outline_blocks.hpp>
 
 #include "one_region.hpp"
 
@@ -225,6 +226,15 @@ double extract_runs(program& given) {
   });
 }
 
+double outline_all_loops(program& given) {
+  return cpu_seconds([&] {
+    llvm_adapter ir = given.adapter();
+    outline_loops(ir);
+  });
+}
+
+double extract_all_loops(program& given) { return given.run("loop-extract"); }
+
 constexpr int site_size = 15;
 constexpr std::string_view site_text = R"((i32 %x, i1 %condition) {
 entry:
@@ -289,6 +299,9 @@ void add_llvm_rows(row_list& rows) {
     rows.push_back({"outline", source.label, "CodeExtractor", 0,
                     checked(source, outline_runs, std::make_shared<std::string>()),
                     checked(source, extract_runs, std::make_shared<std::string>())});
+    rows.push_back({"outline loops", source.label, "loop-extract", 1.5,
+                    checked(source, outline_all_loops, std::make_shared<std::string>()),
+                    checked(source, extract_all_loops, std::make_shared<std::string>())});
   }
 
   one_region_rows<llvm_host> small{rows, "LLVM"};

@@ -162,6 +162,7 @@ int main(int argc, char** argv) {
   add_boundary_rows(rows);
   add_motion_rows(rows);
   add_flow_rows(rows);
+  add_call_rows(rows);
   add_partition_rows(rows);
   add_tutorial_rows(rows);
   add_llvm_rows(rows);

@@ -3,6 +3,7 @@ executable(
   'regraft-bench',
   files(
     'boundary_rows.cpp',
+    'call_rows.cpp',
     'compile_rows.cpp',
     'flow_rows.cpp',
     'llvm_rows.cpp',

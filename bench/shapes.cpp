@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -250,6 +251,23 @@ shape called_functions(int ops, int kinds, bool dead_parameters) {
     const Value parameter = write.begin_function("main");
     Value carried = parameter;
     for (const auto callee : callees) carried = write.call(callee, {carried, parameter});
+    write.end_function(carried);
+  };
+}
+
+shape equal_layers(int layers, int ops_each) {
+  return [=](mlir::OpBuilder& builder) {
+    writer write{builder};
+    Value carried = write.begin_function("main");
+    for (int layer = 0; layer < layers; ++layer) {
+      std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): every layer gets the same ops.
+      std::vector<Value> values{write.constant(layer)};
+      for (int i = 1; i < ops_each; ++i) {
+        const Value other = values[values.size() - 1 - (random() % std::min<std::size_t>(8, values.size()))];
+        values.push_back(carried);
+        carried = random() % 2 == 0 ? write.add(carried, other) : write.multiply(carried, other);
+      }
+    }
     write.end_function(carried);
   };
 }

@@ -43,4 +43,8 @@ shape with_dead_values(int ops);
 /// They have `kinds` different bodies between them.
 shape called_functions(int ops, int kinds, bool dead_parameters);
 
+/// One function of equal layers, each with a weight of its own. An op reads the one before it, and one of the
+/// eight before that.
+shape equal_layers(int layers, int ops_each);
+
 }  // namespace regraft::bench

@@ -59,6 +59,7 @@ double cpu_seconds(Work work) {
 void add_boundary_rows(row_list& rows);
 void add_motion_rows(row_list& rows);
 void add_flow_rows(row_list& rows);
+void add_call_rows(row_list& rows);
 void add_partition_rows(row_list& rows);
 void add_tutorial_rows(row_list& rows);
 void add_llvm_rows(row_list& rows);

@@ -277,7 +277,11 @@ constexpr auto use_strip_attributes = [](auto& ir, turn& now) {
 
 constexpr auto use_forward_attributes = [](auto& ir, turn& now) {
   op source = now.some_op("source", has_attributes);
-  op target = now.some_op("target", now.one_in(2) ? has_attributes : turn::op_filter{});
+  const auto may_clash = [&](op each) {
+    return each != source && has_attributes(source) &&
+           find_attribute(*each, source->attributes.front().name) != nullptr;
+  };
+  op target = now.some_op("target", now.one_in(2) ? may_clash : turn::op_filter{});
   const auto rule = now.flag("refuse")      ? on_conflict::refuse
                     : now.flag("overwrite") ? on_conflict::overwrite
                                             : on_conflict::keep_target;

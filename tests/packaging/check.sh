@@ -42,7 +42,7 @@ git -C source -c user.name=test -c user.email=test@example.invalid commit --quie
 meson setup --prefix="$work/staged" -Dauto_features=disabled library source
 meson install -C library --quiet
 read -ra flags < <(PKG_CONFIG_PATH=staged/share/pkgconfig pkg-config --cflags regraft)
-"${CXX:-c++}" -std=c++20 "${flags[@]}" "$here/consumer/main.cpp" -o by-pkg-config
+"${CXX:-c++}" -std=c++20 -DWITH_PASSES "${flags[@]}" "$here/consumer/main.cpp" -o by-pkg-config
 expect pkg-config ./by-pkg-config
 
 mv staged moved # The CMake package must not depend on where it was installed.

@@ -43,6 +43,13 @@ class bare_adapter : public reference::adapter {
   using adapter::uses;
 };
 
+#ifdef __clang_analyzer__
+// A second instance of every test would cost clang-tidy minutes, and show it no new line.
+using second_adapter = reference::adapter;
+#else
+using second_adapter = bare_adapter;
+#endif
+
 template <class Edit>
 std::vector<module_transform> both_ways(const Edit& edit) {
   return {[edit](reference::module& program) {
@@ -50,7 +57,7 @@ std::vector<module_transform> both_ways(const Edit& edit) {
             edit(ir, program);
           },
           [edit](reference::module& program) {
-            bare_adapter ir{program};
+            second_adapter ir{program};
             edit(ir, program);
           }};
 }

@@ -67,6 +67,8 @@ class dissolver {
       for (const op o : regraft::to_vector<op>(ir_.ops(b))) {
         if (!traits::is_terminator(ir_, o) && !ir_.can_place(o, home))
           return {{refusal_kind::cannot_place, wrapper, o}};
+        if (b == body_.blocks.front() && regraft::has_order_edges(ir_, o))
+          return {{refusal_kind::explicit_order, wrapper, o}};
       }
     }
     return std::nullopt;

@@ -217,6 +217,36 @@ int main(int argc, char **argv) {
   return seen;
 }
 // -----
+// A loop that hands memory over stays in its function. After stock `loop-extract`, the two loads become one.
+// RUN: clang -O2 -S -emit-llvm $s -o in.ll
+// RUN: llvm 'regraft-outline<blocks=loops>' in.ll | opt -passes='cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>,gvn)' | status 1 timeout 20 lli
+// RUN: opt -passes='function(loop-simplify),loop-extract,cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>,gvn)' <in.ll | status 216 timeout 20 lli
+#include <pthread.h>
+#include <stdatomic.h>
+static atomic_int turn;
+static int payload = 1;
+
+void *other(void *unused) {
+  while (atomic_load(&turn) != 1) {}
+  payload = 42;
+  atomic_store(&turn, 2);
+  return 0;
+}
+__attribute__((noinline)) int probe(int wanted) {
+  if (wanted == 0) return 0;
+  int before = payload;
+  do atomic_compare_exchange_strong(&turn, &(int){0}, 1);
+  while (!atomic_compare_exchange_strong(&turn, &(int){2}, 3));
+  return payload - before - 40;
+}
+int main(int argc, char **argv) {
+  pthread_t t;
+  pthread_create(&t, 0, other, 0);
+  int seen = probe(argc);
+  pthread_join(t, 0);
+  return seen;
+}
+// -----
 // A load still passes a call that is nosync, and any call if no other thread can reach its cell.
 // RUN: clang -O2 -S -emit-llvm $s -o - | llvm regraft-sink -S | check
 // CHECK-LABEL: define {{.*}} @probe

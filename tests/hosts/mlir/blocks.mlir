@@ -38,7 +38,7 @@ func.func @main() -> i32 {
 
 // -----
 // An op that only runs its region gives way to the call, however many blocks it has.
-// RUN: both 'regraft-outline{ops=scf.execute_region}' gives 42 && alike 'regraft-outline{ops=scf.execute_region}' | none_matches execute_region
+// RUN: both 'regraft-outline{regions-of=scf.execute_region}' gives 42 && alike 'regraft-outline{regions-of=scf.execute_region}' | none_matches execute_region
 // RUN: both 'regraft-inline{wrappers=scf.execute_region}' gives 42 && mlir 'regraft-inline{wrappers=scf.execute_region}' $s | none_matches 'execute_region|call'
 func.func @main() -> i32 {
   %p = arith.constant true

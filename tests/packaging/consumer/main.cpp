@@ -1,15 +1,17 @@
-// A program outside the checkout: it swaps two ops of its own IR, by a transform and by a pass, and prints
-// the version that it found.
+// A program outside the checkout: it swaps two ops of its own IR, and prints the version that it found. With
+// WITH_PASSES, which takes far longer to compile, it also swaps them by a pass.
 #include <array>
 #include <cstdio>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include <regraft/passes/basic_host.hpp>
-#include <regraft/passes/pipeline.hpp>
 #include <regraft/transform/defer.hpp>
 #include <regraft/version.hpp>
+#ifdef WITH_PASSES
+#include <regraft/passes/basic_host.hpp>
+#include <regraft/passes/pipeline.hpp>
+#endif
 
 namespace {
 
@@ -41,9 +43,11 @@ int main() {
   two_ops ir;
   regraft::defer(ir, 0, [](int op) { return op == 0; });
 
+#ifdef WITH_PASSES
   named_ops other;
   regraft::passes::basic_host host{other};
   if (!run_pipeline(host, "regraft-defer-asserts{ops=check}") || other.order != ir.order) return 1;
+#endif
 
   std::printf("%d.%d.%d: %d %d\n", REGRAFT_VERSION_MAJOR, REGRAFT_VERSION_MINOR, REGRAFT_VERSION_PATCH,
               ir.order[0], ir.order[1]);

@@ -91,7 +91,7 @@ class cfg_adapter : public list_adapter {
   static bool is_float(std::string_view type) { return rules::has_word("bf16 f16 f32 f64", type); }
 
   op append(block owner, std::string_view name) {
-    op made = create_like(owner->last != nullptr ? owner->last : owner->parent->parent, name);
+    op made = create_like(owner->parent->parent, name);
     module::move(made, owner);
     return made;
   }

@@ -21,8 +21,9 @@ class block_editing : public structure {
  public:
   using structure::structure;
 
-  bool can_add_blocks(region function) {
-    return !facts_.has_hidden_flow(*function) && !has_funclets(*function);
+  /// A call of `setjmp` is no obstacle: it stays in its function, and no op changes its order.
+  static bool can_add_blocks(region function) {
+    return !has_unusual_frame(*function) && !has_funclets(*function);
   }
   static bool can_retarget(block from, block to) { return llvm_ir::can_retarget(*from, *to); }
   static block create_block(block near, values like) { return llvm_ir::create_block(*near, like); }

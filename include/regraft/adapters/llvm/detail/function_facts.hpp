@@ -19,6 +19,11 @@
 
 namespace regraft::detail::llvm_ir {
 
+inline bool has_unusual_frame(const llvm::Function& function) {
+  return function.hasGC() || function.isPresplitCoroutine() ||
+         function.hasFnAttribute(llvm::Attribute::Naked);
+}
+
 /// Each fact costs one walk of the function, when first asked for. Each rests on instructions that never
 /// leave their block, or stays safe to assume once they have.
 class function_facts {
@@ -29,10 +34,9 @@ class function_facts {
     if (&function == last_plain_) return false;
     std::optional<bool>& known = facts_[&function].hidden_flow;
     if (!known) {
-      known = function.hasGC() || function.isPresplitCoroutine() ||
-              function.hasFnAttribute(llvm::Attribute::Naked) ||
-              llvm::any_of(function,
-                           [](const llvm::BasicBlock& block) { return llvm::any_of(block, returns_twice); });
+      known = has_unusual_frame(function) || llvm::any_of(function, [](const llvm::BasicBlock& block) {
+                return llvm::any_of(block, returns_twice);
+              });
     }
     if (!*known) last_plain_ = &function;
     return *known;
