@@ -48,7 +48,9 @@ def test_a_misspelt_function_is_named() -> None:
 
 
 def test_inlining_undoes_outlining() -> None:
-    before = model("{ a = Neg(x) b = Tanh(a) c = Relu(b) d = Exp(c) e = Neg(d) f = Tanh(e) g = Relu(f) y = Exp(g) }")
+    before = model(
+        "{ a = Neg(x) b = Tanh(a) c = Relu(b) d = Exp(c) e = Neg(d) f = Tanh(e) g = Relu(f) y = Exp(g) }"
+    )
     after = transformed(before, "partition --max-ops 3", "inline")
     assert (ops(after.graph), list(after.functions)) == (ops(before.graph), [])
 
