@@ -104,3 +104,24 @@ int main(int argc, char **) { return step(argc) + other(0) - 3; }
 #else
 int other(int k) { return step(k); }
 #endif
+// -----
+// The address of a block may stand in a phi or a debug record, and means nothing in another function.
+// RUN: clang -O2 -g -S -emit-llvm $s -o in.ll
+// RUN: for sets in loops 'random;seed=1' 'random;seed=2'; do llvm "regraft-outline<blocks=$sets>" -S in.ll | opt -o /dev/null || exit; done
+int total;
+int jump(int n) {
+  void *target = &&first;
+  for (int i = 0; i < n; i++) {
+    if (i == 1) {
+      target = &&second;
+    } else if (i == 5) {
+      total += 2;
+      target = &&first;
+    }
+  }
+  goto *target;
+first:
+  return 1;
+second:
+  return 2;
+}

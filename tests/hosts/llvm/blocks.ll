@@ -137,3 +137,87 @@ define i32 @main() {
   %r = call i32 @sum(i32 3, i1 true)
   ret i32 %r
 }
+
+; -----
+; The back end erases a `resume` that no cleanup pad of its own function leads to.
+; RUN: llvm 'regraft-outline<blocks=loops>' $s | llc -O2 -relocation-model=pic -filetype=obj -o out.o
+; RUN: clang++ out.o -o out && status 42 ./out
+@_ZTIi = external constant ptr
+@cleaned = global i32 0
+declare i32 @__gxx_personality_v0(...)
+declare ptr @__cxa_allocate_exception(i64)
+declare void @__cxa_throw(ptr, ptr, ptr)
+declare ptr @__cxa_begin_catch(ptr)
+declare void @__cxa_end_catch()
+define void @thrower() noinline {
+  %e = call ptr @__cxa_allocate_exception(i64 4)
+  call void @__cxa_throw(ptr %e, ptr @_ZTIi, ptr null)
+  unreachable
+}
+define void @f() noinline personality ptr @__gxx_personality_v0 {
+entry:
+  br label %try
+try:
+  %i = phi i32 [ 0, %entry ], [ %n, %pad ]
+  invoke void @thrower() to label %ok unwind label %pad
+pad:
+  %lp = landingpad { ptr, i32 } cleanup
+  store volatile i32 42, ptr @cleaned
+  %n = add i32 %i, 1
+  %again = icmp slt i32 %n, 0
+  br i1 %again, label %try, label %up
+up:
+  resume { ptr, i32 } %lp
+ok:
+  ret void
+}
+define i32 @main() personality ptr @__gxx_personality_v0 {
+  invoke void @f() to label %ok unwind label %pad
+ok:
+  ret i32 1
+pad:
+  %lp = landingpad { ptr, i32 } catch ptr null
+  %r = load i32, ptr @cleaned
+  ret i32 %r
+}
+
+; -----
+; Nothing outside a comdat may name its local symbols, not even as the input of a phi.
+; RUN: llvm 'regraft-outline<blocks=loops>' -S $s | check
+; CHECK: @tab, %head
+; CHECK-NOT: define
+$f = comdat any
+@tab = internal global i32 42, comdat($f)
+@other = global i32 0
+define linkonce_odr i32 @f(i32 %n) noinline comdat {
+entry:
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %next, %head ]
+  %p = phi ptr [ @other, %entry ], [ @tab, %head ]
+  %v = load volatile i32, ptr %p
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %head, label %done
+done:
+  ret i32 %v
+}
+
+; -----
+; No call may come between a tail call and its return.
+define tailcc i32 @spin(i32 %n) {
+entry:
+  %z = icmp eq i32 %n, 0
+  br i1 %z, label %out, label %more
+more:
+  %m = sub i32 %n, 1
+  %r = tail call tailcc i32 @spin(i32 %m)
+  br label %out
+out:
+  %v = phi i32 [ 42, %entry ], [ %r, %more ]
+  ret i32 %v
+}
+define i32 @main() {
+  %r = call tailcc i32 @spin(i32 50000000)
+  ret i32 %r
+}

@@ -128,3 +128,26 @@ define i32 @main() {
   %r = add i32 %ab, %c
   ret i32 %r
 }
+
+; -----
+; Two intrinsics are legal only in the entry block, which a callee of several blocks splits.
+; RUN: llvm regraft-inline,verify -S $s | check
+; CHECK-NOT: @two
+define internal void @two() {
+  br label %b
+b:
+  ret void
+}
+define i32 @main() {
+  %c = alloca i32
+  call void @two()
+  call void (...) @llvm.localescape(ptr %c)
+  ret i32 42
+}
+declare void @barrier() convergent
+define void @kernel() convergent {
+  call void @two()
+  %token = call token @llvm.experimental.convergence.entry()
+  call void @barrier() [ "convergencectrl"(token %token) ]
+  ret void
+}

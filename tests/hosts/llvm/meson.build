@@ -11,6 +11,7 @@ foreach file : [
   'merged-functions.ll',
   'merging.ll',
   'metadata.ll',
+  'near-twin-hazards.c',
   'near-twins.ll',
   'pure-calls.ll',
   'repeats.ll',

@@ -115,3 +115,131 @@ func.func @main() -> i32 {
   %r = call @answer() : () -> i32 loc("outer":2:2)
   return %r : i32
 }
+
+// -----
+// With the zero in sight, the caller would return one buffer twice.
+// RUN: both regraft-inline gives 2
+!t = tensor<2xi32>
+func.func private @add(%p: !t, %q: !t) -> !t {
+  %r = arith.addi %p, %q : !t
+  return %r : !t
+}
+func.func @two(%x: i32) -> (!t, !t) attributes {no_inline} {
+  %zero = arith.constant dense<0> : !t
+  %s = tensor.from_elements %x, %x : !t
+  %r = call @add(%s, %zero) : (!t, !t) -> !t
+  return %s, %r : !t, !t
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1 : i32
+  %v = arith.constant 41 : i32
+  %t:2 = call @two(%one) : (i32) -> (!t, !t)
+  %i = arith.index_cast %one : i32 to index
+  %u = tensor.insert %v into %t#0[%i] : !t
+  %w = arith.muli %u, %u : !t
+  %a = tensor.extract %w[%c0] : !t
+  %b = tensor.extract %t#1[%c1] : !t
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+
+// -----
+// With the constant in sight, the caller would return read-only memory.
+// RUN: both regraft-inline gives 76
+!t = tensor<2xi32>
+func.func private @twice(%p: !t) -> !t {
+  %r = arith.addi %p, %p : !t
+  return %r : !t
+}
+func.func @make() -> !t attributes {no_inline} {
+  %k = arith.constant dense<[1, 2]> : !t
+  %r = call @twice(%k) : (!t) -> !t
+  return %r : !t
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v = arith.constant 38 : i32
+  %t = call @make() : () -> !t
+  %u = tensor.insert %v into %t[%c0] : !t
+  %w = arith.addi %u, %u : !t
+  %a = tensor.extract %w[%c0] : !t
+  return %a : i32
+}
+
+// -----
+// Lowering gives a transfer a stack cell.
+// CHECK: scf.for
+// CHECK-NEXT: call @get(
+func.func private @get(%m: memref<8x64xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %z = arith.constant 0 : i32
+  %v = vector.transfer_read %m[%c0, %c0], %z {in_bounds = [true, true]} : memref<8x64xi32>, vector<8x64xi32>
+  %r = vector.extract %v[0, 0] : i32 from vector<8x64xi32>
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 100000 : index
+  %k = arith.constant 42 : i32
+  %m = memref.alloc() : memref<8x64xi32>
+  memref.store %k, %m[%c0, %c0] : memref<8x64xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %k) -> i32 {
+    %x = func.call @get(%m) : (memref<8x64xi32>) -> i32
+    scf.yield %x : i32
+  }
+  return %r : i32
+}
+
+// -----
+// It gives one to an unranked tensor too.
+// CHECK: scf.for
+// CHECK-NEXT: call @get(
+func.func private @rank(%t: tensor<*xi32>) -> i32 attributes {no_inline} {
+  %r = arith.constant 42 : i32
+  return %r : i32
+}
+func.func private @get(%t: tensor<2xi32>) -> i32 {
+  %u = tensor.cast %t : tensor<2xi32> to tensor<*xi32>
+  %r = call @rank(%u) : (tensor<*xi32>) -> i32
+  return %r : i32
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1000000 : index
+  %k = arith.constant 0 : i32
+  %t = tensor.splat %k : tensor<2xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %k) -> i32 {
+    %x = func.call @get(%t) : (tensor<2xi32>) -> i32
+    scf.yield %x : i32
+  }
+  return %r : i32
+}
+
+// -----
+// So a scope around one stays.
+// RUN: unchanged 'regraft-inline{wrappers=memref.alloca_scope}'
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1000000 : index
+  %k = arith.constant 42 : i32
+  %t = tensor.splat %k : tensor<2xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %k) -> i32 {
+    %x = memref.alloca_scope -> i32 {
+      %u = tensor.cast %t : tensor<2xi32> to tensor<*xi32>
+      %y = func.call @rank(%u) : (tensor<*xi32>) -> i32
+      memref.alloca_scope.return %y : i32
+    }
+    scf.yield %x : i32
+  }
+  return %r : i32
+}
+func.func private @rank(%t: tensor<*xi32>) -> i32 attributes {no_inline} {
+  %r = arith.constant 42 : i32
+  return %r : i32
+}

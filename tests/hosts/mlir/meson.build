@@ -13,6 +13,7 @@ foreach name : [
   'inlining',
   'landing-pads',
   'merging',
+  'near-twins',
   'overwrites',
   'ownership',
   'parallel-results',

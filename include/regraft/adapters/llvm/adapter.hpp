@@ -218,10 +218,16 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   // Sets of blocks
 
-  static bool can_move_block(block b) { return !b->hasAddressTaken(); }
+  /// What a block feeds to phis goes along with it.
+  bool can_move_block(block b) {
+    return !b->hasAddressTaken() && llvm::all_of(outputs(b), detail::llvm_ir::is_portable_operand);
+  }
+
+  /// The back end erases a `resume` that no cleanup pad of its own function leads to.
   bool can_move_with_block(op o) {
+    const auto* pad = llvm::dyn_cast<llvm::LandingPadInst>(o);
     return detail::llvm_ir::can_move_with_block(*o) &&
-           !(o->isEHPad() && facts_.compares_type_ids(*o->getFunction()));
+           (pad == nullptr || (!pad->isCleanup() && !facts_.compares_type_ids(*o->getFunction())));
   }
   static void markers_to_drop(op o, std::vector<op>& markers) {
     detail::llvm_ir::list_markers_to_drop(*o, markers);
@@ -341,11 +347,15 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool can_merge(op_merge<op> ops) { return detail::llvm_ir::can_leave_block(*ops.duplicate); }
   static void merge(op_merge<op> ops) { detail::llvm_ir::merge(*ops.kept, *ops.duplicate); }
 
+  /// If a function synchronises through a parameter, the optimiser takes it to touch only that cell.
   bool can_vary(const use<op, block>& site) {
-    if (site.op) return detail::llvm_ir::can_vary(detail::llvm_ir::value_operand(**site.op, site.index));
-    const llvm::PHINode& phi = *phis().fed_by(*site.block)[site.index];
-    return detail::llvm_ir::can_be_argument(*phi.getIncomingValue(phis().entry(phi, *site.block)),
-                                            *phi.getFunction());
+    const llvm::PHINode* phi = site.op ? nullptr : phis().fed_by(*site.block)[site.index];
+    const llvm::Use& operand = site.op ? detail::llvm_ir::value_operand(**site.op, site.index)
+                                       : phi->getOperandUse(phis().entry(*phi, *site.block));
+    const llvm::Function& function = *llvm::cast<llvm::Instruction>(operand.getUser())->getFunction();
+    if (operand->getType()->isPtrOrPtrVectorTy() && facts_.synchronises(function)) return false;
+    return site.op ? detail::llvm_ir::can_vary(operand)
+                   : detail::llvm_ir::can_be_argument(*operand, function);
   }
   static bool can_vary_callee(op o) { return detail::llvm_ir::can_vary_callee(*o); }
   static new_value<op, value> create_callee_address(op call) {

@@ -48,7 +48,8 @@ class boundary_adapter : public overwrite_adapter {
       // It writes in place to what a call returns, and a constant lies in read-only memory.
       if (way == crossing::out && (may_be_read_only(passed) || may_fold(passed))) return false;
       if (way == crossing::out && may_alias_other_result(passed)) return false;
-      if (way == crossing::in && may_be_overwritten_with_alias(passed)) return false;
+      if (way == crossing::in && (may_be_overwritten_with_alias(passed) || needs_copy_in_each_trip(passed)))
+        return false;
     }
     return way == crossing::in || ((!is_memref(passed) || is_owned(passed)) && can_leave_region(passed));
   }
@@ -158,6 +159,20 @@ class boundary_adapter : public overwrite_adapter {
     for (std::size_t at = text.find('!'); at != std::string::npos; at = text.find('!', at + 1)) {
       if (!rules::is_passable_type(std::string_view(text).substr(at + 1, word_end(text, at + 1) - at - 1)))
         return false;
+    }
+    return true;
+  }
+
+  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
+  bool may_fold(value tensor) {
+    std::vector<value> sources{tensor};
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      op producer = sources[next]->producer;
+      if (producer == nullptr || next == most_sources || rules::find_known_op(producer->name) == nullptr ||
+          row(producer).shape == op_shape::call || (producer->operands.empty() && !is_constant(producer))) {
+        return false;
+      }
+      sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());
     }
     return true;
   }
@@ -311,20 +326,6 @@ class boundary_adapter : public overwrite_adapter {
              (tensor->uses.size() > 1 && rules::may_give_undefined_tensor(source->producer->name));
     };
     return std::ranges::any_of(tensor->uses, repeats) || any_source(tensor, is_shared);
-  }
-
-  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
-  bool may_fold(value tensor) {
-    std::vector<value> sources{tensor};
-    for (std::size_t next = 0; next < sources.size(); ++next) {
-      op producer = sources[next]->producer;
-      if (producer == nullptr || next == most_sources || rules::find_known_op(producer->name) == nullptr ||
-          row(producer).shape == op_shape::call || (producer->operands.empty() && !is_constant(producer))) {
-        return false;
-      }
-      sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());
-    }
-    return true;
   }
 
   rules::fold<value> fold_of(op subject) const {

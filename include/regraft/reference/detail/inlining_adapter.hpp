@@ -30,6 +30,10 @@ class inlining_adapter : public cfg_adapter {
     if (has_shared_tensors_ &&
         (std::ranges::any_of(call->operands, tensor) || std::ranges::any_of(call->results, tensor)))
       return false;
+    // With a constant in sight, the caller might come to return a constant, or one tensor twice.
+    if (std::ranges::any_of(call->results, tensor) && returns_tensor(caller) &&
+        std::ranges::any_of(call->operands, [&](value each) { return is_tensor(each) && may_fold(each); }))
+      return false;
     // A cell would pile up in a loop, and only at the top is every value a valid affine symbol.
     return needs.can_be_inlined &&
            (!needs.has_stack_cells || call->parent == caller->regions.front()->blocks.front()) &&
@@ -53,6 +57,7 @@ class inlining_adapter : public cfg_adapter {
       known->second.has_affine_ops = known->second.has_affine_ops || added.has_affine_ops;
     }
     has_unseen_writes_.reset();
+    has_write_in_unseen_loop_.reset();
     has_unseen_aliases_.reset();
   }
 
@@ -85,6 +90,13 @@ class inlining_adapter : public cfg_adapter {
     return nullptr;
   }
 
+  bool returns_tensor(op function) const {
+    return std::ranges::any_of(function->regions.front()->blocks, [&](block each) {
+      return each->last != nullptr && each->last->name == "func.return" &&
+             std::ranges::any_of(each->last->operands, [&](value returned) { return is_tensor(returned); });
+    });
+  }
+
   bool has_settings_of(op function, op other) const {
     return std::ranges::all_of(other->attributes, [&](const attribute& entry) {
       const attribute* const own = find_attribute(*function, entry.name);
@@ -93,13 +105,14 @@ class inlining_adapter : public cfg_adapter {
     });
   }
 
-  /// Lowering gives the last two a cell.
+  /// Lowering gives a cell to the description of an unranked buffer.
   bool may_use_stack(op subject) {
     const auto is_unranked = [&](value result) {
-      return program_->resolve(result->type).starts_with("memref<*");
+      const std::string_view type = program_->resolve(result->type);
+      return type.starts_with("memref<*") || type.starts_with("tensor<*");
     };
     return row(subject).memory == memory_role::stack_cell ||
-           std::ranges::any_of(subject->results, is_unranked) || subject->name == "memref.copy";
+           std::ranges::any_of(subject->results, is_unranked) || rules::is_lowered_with_cell(subject->name);
   }
 
   bool may_be_lost(const attribute& entry) const {

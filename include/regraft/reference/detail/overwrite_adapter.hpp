@@ -87,6 +87,31 @@ class overwrite_adapter : public storage_adapter {
     return true;
   }
 
+  /// Whether a loop that bufferization does not see may write the tensor. It copies a constant, or a tensor
+  /// that is read later, before each write, but a parameter only before the call.
+  bool needs_copy_in_each_trip(value tensor) {
+    const auto may_write_in_other_than = [&](op user, op loop) {
+      return !only_reads(user) && unseen_loop_around(user->parent) != loop;
+    };
+    if (!has_write_in_unseen_loop_) {
+      has_write_in_unseen_loop_ = std::ranges::any_of(ops_under(*program_->root), [&](op each) {
+        return std::ranges::any_of(each->operands, [&](value v) { return is_tensor(v); }) &&
+               may_write_in_other_than(each, nullptr);
+      });
+    }
+    if (!*has_write_in_unseen_loop_) return false;
+    const bool is_fixed = tensor->producer != nullptr && is_constant(tensor->producer);
+    op outer = is_fixed ? nullptr : unseen_loop_around(defining_block(tensor));
+    std::vector<value> aliases{tensor};
+    for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
+      for (const reference::use& site : aliases[next]->uses) {
+        if (++followed > most_values || may_write_in_other_than(site.user, outer)) return true;
+        follow(site, path::through_writes, aliases);
+      }
+    }
+    return false;
+  }
+
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
   /// that took the two would take them for distinct.
   bool may_be_overwritten_with_alias(value tensor) {
@@ -165,6 +190,7 @@ class overwrite_adapter : public storage_adapter {
   // What a reading of the whole program found. A new call may change both.
   std::optional<bool> has_unseen_writes_;
   std::optional<bool> has_unseen_aliases_;
+  std::optional<bool> has_write_in_unseen_loop_;
 
  private:
   enum class path : std::uint8_t { through_views, through_writes };

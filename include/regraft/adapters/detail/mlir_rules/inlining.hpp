@@ -17,6 +17,10 @@ inline constexpr std::string_view ops_that_hold_any_code =
 /// How many of those may stand around a call.
 inline constexpr std::size_t deepest_inlining = 64;
 
+constexpr bool is_lowered_with_cell(std::string_view name) {
+  return has_word("memref.copy vector.transfer_read vector.transfer_write", name);
+}
+
 /// For an attribute of a callee: its body means the same without it, if the caller has the same settings.
 constexpr bool may_be_lost_with_function(std::string_view name) {
   return has_word("function_type llvm.emit_c_interface sym_name sym_visibility", name) ||

@@ -11,12 +11,25 @@
 #include <llvm/IR/BasicBlock.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <regraft/adapters/llvm/detail/tail_calls.hpp>
 
 namespace regraft::detail::llvm_ir {
 
+/// A tail call may rely on a branch that leads straight to a return.
 inline bool can_retarget(const llvm::BasicBlock& from, const llvm::BasicBlock& to) {
-  return !to.isEHPad() &&
-         llvm::isa_and_present<llvm::BranchInst, llvm::SwitchInst, llvm::InvokeInst>(from.getTerminator());
+  const llvm::Instruction* last = from.getTerminator();
+  return !to.isEHPad() && llvm::isa_and_present<llvm::BranchInst, llvm::SwitchInst, llvm::InvokeInst>(last) &&
+         (last->getPrevNode() == nullptr || !is_in_tail(*last->getPrevNode()));
+}
+
+/// Anywhere else, a stack cell of fixed size would be made at run time.
+inline bool must_stay_in_entry(const llvm::Instruction& op) {
+  if (const auto* cell = llvm::dyn_cast<llvm::AllocaInst>(&op)) return cell->isStaticAlloca();
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&op);
+  return call != nullptr && (call->getIntrinsicID() == llvm::Intrinsic::localescape ||
+                             call->getIntrinsicID() == llvm::Intrinsic::experimental_convergence_entry);
 }
 
 inline llvm::BasicBlock* create_block(llvm::BasicBlock& near, std::span<llvm::Value* const> like) {
@@ -25,19 +38,17 @@ inline llvm::BasicBlock* create_block(llvm::BasicBlock& near, std::span<llvm::Va
   return made;
 }
 
-/// Stack cells of fixed size stay in the entry block, since anywhere else they would be made at run time.
 inline llvm::BasicBlock* split_block(llvm::BasicBlock& head, llvm::BasicBlock::iterator first,
                                      std::span<llvm::Value* const> like) {
-  llvm::SmallVector<llvm::AllocaInst*> cells;
+  llvm::SmallVector<llvm::Instruction*> staying;
   for (auto at = first; head.isEntryBlock() && at != head.end(); ++at) {
-    if (auto* cell = llvm::dyn_cast<llvm::AllocaInst>(at); cell != nullptr && cell->isStaticAlloca())
-      cells.push_back(cell);
+    if (must_stay_in_entry(*at)) staying.push_back(&*at);
   }
   llvm::BasicBlock* tail = create_block(head, like);
   first.setHeadBit(true);  // The debug records before it go along.
   tail->splice(tail->end(), &head, first, head.end());
   tail->replaceSuccessorsPhiUsesWith(&head, tail);
-  for (llvm::AllocaInst* cell : cells) cell->moveBefore(head, head.end());
+  for (llvm::Instruction* op : staying) op->moveBefore(head, head.end());
   return tail;
 }
 

@@ -52,14 +52,15 @@ inline void redirect_records(llvm::Value& old, llvm::Value& replacement) {
 
 using value_map = llvm::DenseMap<const llvm::Value*, llvm::Value*>;
 
-/// Makes a record of `function` name what the map says. A value of another function reads as optimised out.
+/// Makes a record of `function` name what the map says. What it cannot name reads as optimised out.
 inline void rebind_record(llvm::DbgVariableRecord& record, const llvm::Function& function,
                           const value_map& values) {
   for (unsigned i = 0; i < record.getNumVariableLocationOps(); ++i) {
     llvm::Value* named = record.getVariableLocationOp(i);
     if (named == nullptr) continue;
     llvm::Value* now = values.lookup_or(named, named);
-    if (const llvm::Function* owner = function_of(*now); owner != nullptr && owner != &function)
+    if (const llvm::Function* owner = function_of(*now);
+        owner != nullptr ? owner != &function : !is_portable_operand(now))
       now = llvm::PoisonValue::get(now->getType());
     if (now != named) record.replaceVariableLocationOp(i, now);
   }

@@ -8,12 +8,15 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/inlining.hpp>
 #include <regraft/adapters/llvm/detail/vector_calls.hpp>
 
@@ -54,19 +57,42 @@ class function_facts {
     return *known;
   }
 
-  /// Whether the function compiles only once a value that it computes has been folded to a constant.
+  /// Whether the function, with those that are always inlined into it, compiles only once a value that it
+  /// computes has been folded to a constant.
   bool needs_folding(const llvm::Function& function) {
     if (const auto known = folding_.find(&function); known != folding_.end()) return known->second;
+    llvm::SmallSetVector<const llvm::Function*, 4> parts;
+    parts.insert(&function);
     std::size_t length = 0;
-    for (const llvm::BasicBlock& block : function) {
-      for (const llvm::Instruction& op : block) {
-        const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
-        if (call != nullptr && relies_on_folding(*call)) return folding_[&function] = true;
+    for (std::size_t next = 0; next < parts.size(); ++next) {
+      if (const auto known = next == 0 ? folding_.end() : folding_.find(parts[next]);
+          known != folding_.end()) {
+        if (known->second) return folding_[&function] = true;
+        continue;
+      }
+      for (const llvm::Instruction& op : llvm::instructions(*parts[next])) {
         ++length;
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
+        if (call == nullptr) continue;
+        if (relies_on_folding(*call)) return folding_[&function] = true;
+        const llvm::Function* callee = call->getCalledFunction();
+        if (callee != nullptr && !callee->empty() && call->hasFnAttr(llvm::Attribute::AlwaysInline))
+          parts.insert(callee);
       }
     }
-    if (length > quicker_to_walk) folding_[&function] = false;
+    for (std::size_t i = 0; length > quicker_to_walk && i < parts.size(); ++i) folding_[parts[i]] = false;
     return false;
+  }
+
+  /// Whether the function may hand memory to another thread, or take it over.
+  bool synchronises(const llvm::Function& function) {
+    std::optional<bool>& known = facts_[&function].synchronises;
+    if (!known) {
+      known = llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& op) {
+        return is_synchronising_access(op) || may_synchronise(op);
+      });
+    }
+    return *known;
   }
 
   /// Whether the function's `min-legal-vector-width` must stay as it is.
@@ -104,6 +130,7 @@ class function_facts {
   /// The caller has got a copy of the callee's code.
   void note_inlined(const llvm::Function& caller, const llvm::Function& callee) {
     if (compares_type_ids(callee)) facts_[&caller].compares_type_ids = true;
+    if (synchronises(callee)) facts_[&caller].synchronises = true;
     if (has_fixed_vector_width(callee)) facts_[&caller].fixed_vector_width = true;
   }
 
@@ -132,6 +159,7 @@ class function_facts {
     std::optional<bool> always_inlined;
     std::optional<bool> compares_type_ids;
     std::optional<bool> can_be_inlined;
+    std::optional<bool> synchronises;
     bool has_no_scopes = false;
   };
 

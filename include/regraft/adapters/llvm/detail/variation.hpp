@@ -56,6 +56,14 @@ inline bool spells_out_passing(const llvm::CallBase& call, const llvm::Function&
   return true;
 }
 
+/// Under control-flow integrity or pointer authentication, the front end guards each indirect call.
+inline bool guards_indirect_calls(const llvm::Function& function) {
+  const llvm::Module& module = *function.getParent();
+  return function.hasFnAttribute("ptrauth-calls") || module.getModuleFlag("kcfi") != nullptr ||
+         module.getFunction("llvm.type.test") != nullptr ||
+         module.getFunction("llvm.type.checked.load") != nullptr;
+}
+
 inline bool can_vary_callee(const llvm::Instruction& op) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
@@ -63,7 +71,7 @@ inline bool can_vary_callee(const llvm::Instruction& op) {
          llvm_rules::has_cheap_indirect_calls(op.getModule()->getTargetTriple()) && is_portable_call(*call) &&
          !is_unique_call(op) && !call->isMustTailCall() && is_portable_constant(*callee) &&
          !has_function_attribute(callee->getAttributes(), llvm_rules::needs_direct_calls) &&
-         spells_out_passing(*call, *callee);
+         spells_out_passing(*call, *callee) && !guards_indirect_calls(*op.getFunction());
 }
 
 }  // namespace regraft::detail::llvm_ir

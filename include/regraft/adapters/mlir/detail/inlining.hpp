@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <mlir/IR/Location.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
 
 #include <regraft/adapters/detail/mlir_rules/inlining.hpp>
 #include <regraft/adapters/mlir/detail/control_flow.hpp>
@@ -32,6 +33,7 @@ class mlir_inlining : public mlir_control_flow {
     if (needs.has_stack_cells && place != &caller->getRegion(0).front()) return false;
     // Only there is every value a valid symbol, as the callee's parameters were.
     if (needs.has_affine_ops && !is_top_level(place)) return false;
+    if (may_fold_into_result(call, caller)) return false;
     if (storage_in(place) != tensor_storage::values && (takes_tensor(call) || gives_tensor(call)))
       return false;
     return (has_no_settings(caller) && has_no_settings(callee)) || are_compiled_alike(call, caller, callee);
@@ -43,7 +45,7 @@ class mlir_inlining : public mlir_control_flow {
     std::pair<mlir::LocationAttr, mlir::LocationAttr> latest;
     const auto inlined = [&](mlir::Location old) -> mlir::Location {
       if (llvm::isa<mlir::UnknownLoc>(site)) return old;
-      if (latest.first != old) latest = {old, mlir::CallSiteLoc::get(old, site)};
+      if (latest.first != mlir::LocationAttr{old}) latest = {old, mlir::CallSiteLoc::get(old, site)};
       return latest.second;
     };
     const auto adapt = [&](op o) {
@@ -137,12 +139,20 @@ class mlir_inlining : public mlir_control_flow {
            (callee->getRegion(0).hasOneBlock() || !must_progress(caller) || must_progress(callee));
   }
 
-  /// Lowering gives the last two a cell.
+  /// With a constant in sight, the caller might come to return a constant, or one tensor twice.
+  bool may_fold_into_result(op call, op caller) {
+    auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(caller);
+    return gives_tensor(call) && function &&
+           llvm::any_of(function.getResultTypes(), llvm::IsaPred<mlir::TensorType>) &&
+           llvm::any_of(call->getOperands(), [&](value v) { return is_tensor(v) && may_fold(v); });
+  }
+
+  /// Lowering gives a cell to the description of an unranked buffer.
   bool may_use_stack(op o) {
-    const auto is_unranked = [](mlir::Type type) { return llvm::isa<mlir::UnrankedMemRefType>(type); };
     const mlir_op_kind& kind = kind_of(o);
-    return kind.role == mlir_role::stack_cell || llvm::any_of(o->getResultTypes(), is_unranked) ||
-           kind.name == "memref.copy";
+    return kind.role == mlir_role::stack_cell || mlir_rules::is_lowered_with_cell(kind.name) ||
+           llvm::any_of(o->getResultTypes(),
+                        llvm::IsaPred<mlir::UnrankedMemRefType, mlir::UnrankedTensorType>);
   }
 
   /// Reads the function once.
@@ -199,6 +209,7 @@ class mlir_inlining : public mlir_control_flow {
 
   void note_inlined(op caller, const mlir_body_needs& added) {
     has_unseen_aliases_.reset();
+    has_write_in_unseen_loop_.reset();
     mlir_function_notes& notes = notes_[caller];
     notes.has_fixed_vector_width.reset();
     if (notes.needs) {

@@ -43,6 +43,24 @@ class mlir_overwrites : public mlir_storage {
     });
   }
 
+  /// Whether a loop that bufferization does not see may write the tensor. It copies a constant, or a tensor
+  /// that is read later, before each write, but a parameter only before the call.
+  bool needs_copy_in_each_trip(value tensor) {
+    const op maker = tensor.getDefiningOp();
+    const op holder = around(tensor.getParentBlock()).holder;
+    const bool is_fixed = maker != nullptr && kind_of(maker).is_constant && holder != nullptr;
+    if (!may_be_written_in_unseen_loop(tensor, is_fixed ? holder->getBlock() : tensor.getParentBlock()))
+      return false;
+    // The search also says so when it gives up.
+    if (!has_write_in_unseen_loop_) {
+      has_write_in_unseen_loop_ = any_in_nest(scope_, [&](op o) {
+        const auto writes = [&](mlir::OpOperand& each) { return is_tensor(each.get()) && may_write(each); };
+        return llvm::any_of(o->getOpOperands(), writes) && around(o->getBlock()).unseen_loop != nullptr;
+      });
+    }
+    return *has_write_in_unseen_loop_;
+  }
+
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
   /// that took the two would take them for distinct.
   bool may_be_overwritten_with_alias(value tensor) {
@@ -64,6 +82,8 @@ class mlir_overwrites : public mlir_storage {
     return sources.size() > use_limit ||
            any_use(sources.getArrayRef().drop_front(), path::through_writes, overwrites, makers);
   }
+
+  std::optional<bool> has_write_in_unseen_loop_;
 
  private:
   using op_set = llvm::SmallPtrSet<op, 8>;

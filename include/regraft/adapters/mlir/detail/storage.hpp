@@ -126,6 +126,23 @@ class mlir_storage : public mlir_traps {
     return false;
   }
 
+  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
+  bool may_fold(value tensor) {
+    alias_set sources;
+    sources.insert(tensor);
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+      const op maker = sources[next].getDefiningOp();
+      if (maker == nullptr || next == 2 * search_limit) return false;
+      const mlir_op_kind& kind = kind_of(maker);
+      if (!kind.is_upstream || kind.role == mlir_role::function_call ||
+          (maker->getNumOperands() == 0 && !kind.is_constant)) {
+        return false;
+      }
+      sources.insert_range(maker->getOperands());
+    }
+    return true;
+  }
+
   /// Whether the tensor may be bufferized to a constant's memory. Bufferization takes any result of a call
   /// for writable, so returning such a tensor makes a program that faults.
   bool may_be_read_only(value tensor) {
@@ -324,23 +341,6 @@ class mlir_storage : public mlir_traps {
   }
 
   mlir_rules::fold<value> fold_of(op o) { return mlir_rules::fold_reader{*this, &splat_of}.read(o); }
-
-  /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
-  bool may_fold(value tensor) {
-    alias_set sources;
-    sources.insert(tensor);
-    for (std::size_t next = 0; next < sources.size(); ++next) {
-      const op maker = sources[next].getDefiningOp();
-      if (maker == nullptr || next == 2 * search_limit) return false;
-      const mlir_op_kind& kind = kind_of(maker);
-      if (!kind.is_upstream || kind.role == mlir_role::function_call ||
-          (maker->getNumOperands() == 0 && !kind.is_constant)) {
-        return false;
-      }
-      sources.insert_range(maker->getOperands());
-    }
-    return true;
-  }
 
   /// Whether two of the op's operands may be views of one tensor.
   bool may_take_tensor_twice(op o) {

@@ -256,7 +256,7 @@ class mlir_vetoes : public mlir_affine_rules {
       if (storage == tensor_storage::shared && may_share_memory(v))
         return way == crossing::in ? is_handed_over(v) : is_handed_back(v);
       if (has_value_semantics(v)) return true;
-      return way == crossing::in ? !may_be_overwritten_with_alias(v)
+      return way == crossing::in ? !may_be_overwritten_with_alias(v) && !needs_copy_in_each_trip(v)
                                  : !may_be_read_only(v) && !may_alias_other_result(v);
     }
     if (way == crossing::in) return true;

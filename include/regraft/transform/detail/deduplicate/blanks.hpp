@@ -40,9 +40,15 @@ class blank_reader {
 
   blanked_body<Ir> read(region_t<Ir> function) {
     blanked_body<Ir> body;
+    const auto entry = regraft::entry_block(ir_, function);
+    bool sees_parameters = entry.has_value();
+    regraft::walk_regions(ir_, function, [&](region_t<Ir> inner) {
+      if (!(inner == function) && traits::region_info(ir_, inner).isolated) sees_parameters = false;
+    });
     const auto take_op = [&](op o) {
       ++body.ops;
-      if (is_variable_constant(o)) {
+      if (!sees_parameters) return false;
+      if (is_variable_constant(o) && ir_.can_place(o, *entry)) {
         body.blanks.push_back({.whole = o, .constant = *detail::first_of<value>(ir_.results(o))});
         return true;
       }
@@ -54,7 +60,7 @@ class blank_reader {
       return false;
     };
     const auto take_use = [&](const use_t<Ir>& site, value constant) {
-      if (!traits::can_vary(ir_, site, constant)) return false;
+      if (!sees_parameters || !traits::can_vary(ir_, site, constant)) return false;
       body.blanks.push_back({.site = site, .constant = constant});
       return true;
     };

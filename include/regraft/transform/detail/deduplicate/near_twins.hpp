@@ -52,9 +52,11 @@ class near_twin_merger {
   template <std::predicate<region> CanErase>
   std::vector<merged> run(CanErase can_erase) {
     for (const std::vector<vertex>& bucket : buckets(can_erase)) {
+      set_of_vertices family;
+      for (const vertex f : bucket) family.insert(f);
       std::vector<member> rest;
       for (const vertex f : bucket) {
-        if (!is_fixed_[f]) rest.push_back({f, reader_.read(graph_.function(f))});
+        if (!is_fixed_[f] && !calls_any(f, family)) rest.push_back({f, reader_.read(graph_.function(f))});
       }
       for (std::size_t tries = 0; rest.size() > 1 && tries < most_groups; ++tries) merge_some(rest);
     }
@@ -113,10 +115,8 @@ class near_twin_merger {
     std::vector<std::size_t> group{0};
     wiring wires{.parameter_of = std::vector<std::uint32_t>(rest[0].code.blanks.size(), no_index)};
     std::size_t calls = graph_.calls_to(rest[0].f).size();
-    set_of_vertices family;
-    for (const member& each : rest) family.insert(each.f);
-    for (std::size_t next = 1; next < rest.size() && !calls_any(rest[0], family); ++next) {
-      if (calls_any(rest[next], family) || !is_alike(rest[0], rest[next])) continue;
+    for (std::size_t next = 1; next < rest.size(); ++next) {
+      if (!is_alike(rest[0], rest[next])) continue;
       const auto wider = widen(wires, rest[0].code, rest[next].code);
       const std::size_t more_calls = calls + graph_.calls_to(rest[next].f).size();
       // The first to join need not pay by itself, since later ones may need no further parameters.
@@ -136,8 +136,8 @@ class near_twin_merger {
   using set_of_vertices = handle_set<vertex, std::hash<vertex>>;
 
   /// A merge would replace such a call, and so change the body that has been read.
-  bool calls_any(const member& caller, const set_of_vertices& family) const {
-    return std::ranges::any_of(graph_.successors(caller.f),
+  bool calls_any(vertex caller, const set_of_vertices& family) const {
+    return std::ranges::any_of(graph_.successors(caller),
                                [&](vertex callee) { return family.contains(callee); });
   }
 
