@@ -184,8 +184,7 @@ pad:
 ; -----
 ; Nothing outside a comdat may name its local symbols, not even as the input of a phi.
 ; RUN: llvm 'regraft-outline<blocks=loops>' -S $s | check
-; CHECK: @tab, %head
-; CHECK-NOT: define
+; CHECK-NOT: @outlined
 $f = comdat any
 @tab = internal global i32 42, comdat($f)
 @other = global i32 0

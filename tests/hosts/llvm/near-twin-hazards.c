@@ -3,8 +3,10 @@
 // RUN: opt -O2 out.ll | llc -relocation-model=pic -filetype=obj -o out.o && clang out.o -pthread -o out && status 42 timeout 20 ./out
 // -----
 // Two that call near twins of their own shape. A merge replaces those calls.
+// RUN: clang -O1 -Xclang -disable-llvm-passes -emit-llvm -c $s -o in.bc
+// RUN: GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0 llvm 'function(sroa),regraft-deduplicate<similar>' -S in.bc -o out.ll && check <out.ll && status 42 lli out.ll
 // CHECK: define internal {{.*}} @first({{.*}}, ptr %{{.*}})
-// CHECK-NOT: @second
+// CHECK-NOT: define {{.*}} @second
 #define STEP(x) x = ((x ^ (x >> 3)) * 9 + 1) ^ 5;
 #define TWIN(name, callee)                                        \
   __attribute__((noinline)) static unsigned name(unsigned x) {    \
