@@ -67,7 +67,7 @@ expect 2 "unknown flag '--fast'" --fast in.mlir
 expect 2 'no input file' --pass-pipeline=regraft-outline
 expect 2 "'-o' needs a value" in.mlir -o
 expect 2 "'b.mlir' follows 'in.mlir'" in.mlir b.mlir
-expect 2 "unknown pass 'regraft-inline'" --pass-pipeline=regraft-inline in.mlir
+expect 2 "unknown pass 'regraft-unroll'" --pass-pipeline=regraft-unroll in.mlir
 expect 2 "regraft-outline: unknown option 'nmae'" '--pass-pipeline=regraft-outline{nmae=f}' in.mlir
 expect 2 "expected '}' after the options" '--pass-pipeline=regraft-outline{name=f' in.mlir
 expect 2 "cannot be nested in 'func.func'" '--pass-pipeline=func.func(regraft-outline)' in.mlir

@@ -82,6 +82,8 @@ class indexed : public detail::forwarding_index<Ir> {
   op clone(op o)
     requires rewritable_ir<Ir>
   {
+    // A navigable IR keeps an erased op in its block until it is told, and would copy it.
+    if (navigable_ir<Ir> && !erased_.empty() && !detail::is_empty(base().regions(o))) write_ops();
     this->write_back_inside(o, writer());
     return added(base().clone(o));
   }

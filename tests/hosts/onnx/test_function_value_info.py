@@ -124,7 +124,8 @@ def test_new_twins_merge_and_declare_what_they_share(
     change: str, other: str, shared: list[str], depth: int
 ) -> None:
     before = two_layers(change, other)
-    after = transformed(before, *["partition --ops Neg,Abs"] * depth, "deduplicate")
+    merge = "deduplicate" if other.startswith("float") else "deduplicate --similar"
+    after = transformed(before, *["partition --ops Neg,Abs"] * depth, merge)
     assert len(after.functions) == depth
     assert list(types(after.functions[0]).values()) == shared
     assert_true_once_inlined(before, after)

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <regraft/passes/detail/partition/op_facts.hpp>
 #include <regraft/passes/detail/reporting.hpp>
 #include <regraft/passes/detail/undescribed.hpp>
 #include <regraft/transform/deduplicate.hpp>
@@ -60,7 +61,7 @@ template <host Host>
 void run_deduplicate(Host& tool, const settings& options) {
   deduplicate_options_t<ir_t<Host>> wishes{.similar = options.flag("similar")};
   if constexpr (requires { tool.near_twin_costs(); }) wishes.costs = tool.near_twin_costs();
-  if constexpr (requires(value_t<ir_t<Host>> v) { tool.element_type_of(v); })
+  if constexpr (host_knows_types<Host>)
     wishes.element_type_of = [&](value_t<ir_t<Host>> v) { return tool.element_type_of(v); };
   const auto report = regraft::deduplicate(tool.ir(), wishes);
   if (options.is_reporting()) {

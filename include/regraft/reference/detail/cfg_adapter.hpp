@@ -98,6 +98,7 @@ class cfg_adapter : public list_adapter {
 
   value add_constant(block owner, const std::string& number, std::string_view type) {
     op constant = append(owner, "arith.constant");
+    constant->source = {};
     program_->set_attribute(constant->properties, "value", number + " : " + std::string{type});
     return program_->add_result(constant, type);
   }

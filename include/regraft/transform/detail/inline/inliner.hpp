@@ -1,4 +1,4 @@
-// Inlines the calls of a whole program: decides callees first, and then copies callers first.
+// Inlines the calls of a whole program: decides on them all, callees first, and then copies.
 //
 // A function that is to be erased is never filled with its callees. Its chosen calls are inlined in each copy
 // of it instead. So a chain of functions costs its length, and not the square of that.
