@@ -71,6 +71,9 @@ TEST_CASE_FIXTURE(doubling, "0.2: a block and an edge are split") {
   CHECK(edge.blocks.at(0)->arguments.size() == 1);
   CHECK(regraft::split_edges(ir, {&done, 1}, loop).refusals.at(0).kind == refusal_kind::cannot_branch);
   check_meaning();
+  reference::module::set_successor(split.blocks[0]->last, 0, loop);
+  CHECK(edge.blocks[0]->predecessors.empty());
+  check_meaning();
 }
 
 TEST_CASE_FIXTURE(doubling, "0.2: a loop gets one preheader") {
