@@ -35,6 +35,9 @@ returns() {
 # gives N [RUNNER_OPTION...]: the same for a module on tensors and memrefs.
 gives() { bufferize | lower | returns "$@"; }
 
+# folded_gives N: the same, once constants have been folded.
+folded_gives() { mlir-opt --canonicalize | gives "$@"; }
+
 # both PIPELINE COMMAND...: gives the command the case as it is, and then as each MLIR route transforms it.
 both() {
   local file=${program:-$s}

@@ -243,3 +243,65 @@ func.func private @rank(%t: tensor<*xi32>) -> i32 attributes {no_inline} {
   %r = arith.constant 42 : i32
   return %r : i32
 }
+
+// -----
+// A constant number may fold into a constant tensor.
+// RUN: both 'regraft-inline{callees=spread,seven}' folded_gives 45
+!t = tensor<2xi32>
+func.func private @seven() -> i32 {
+  %r = arith.constant 7 : i32
+  return %r : i32
+}
+func.func private @spread(%n: i32) -> !t {
+  %r = tensor.from_elements %n, %n : !t
+  return %r : !t
+}
+func.func @make() -> !t {
+  %n = arith.constant 7 : i32
+  %r = call @spread(%n) : (i32) -> !t
+  return %r : !t
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v = arith.constant 38 : i32
+  %t = call @make() : () -> !t
+  %t2 = call @make() : () -> !t
+  %u = tensor.insert %v into %t[%c0] : !t
+  %w = arith.maxsi %u, %t2 : !t
+  %a = tensor.extract %w[%c0] : !t
+  %b = tensor.extract %w[%c1] : !t
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}
+
+// -----
+// So may one that another inlined call gives.
+// RUN: both 'regraft-inline{callees=spread,seven}' folded_gives 45
+!t = tensor<2xi32>
+func.func private @seven() -> i32 {
+  %r = arith.constant 7 : i32
+  return %r : i32
+}
+func.func private @spread(%n: i32) -> !t {
+  %r = tensor.from_elements %n, %n : !t
+  return %r : !t
+}
+func.func @make() -> !t {
+  %n = call @seven() : () -> i32
+  %r = call @spread(%n) : (i32) -> !t
+  return %r : !t
+}
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v = arith.constant 38 : i32
+  %t = call @make() : () -> !t
+  %t2 = call @make() : () -> !t
+  %u = tensor.insert %v into %t[%c0] : !t
+  %w = arith.maxsi %u, %t2 : !t
+  %a = tensor.extract %w[%c0] : !t
+  %b = tensor.extract %w[%c1] : !t
+  %r = arith.addi %a, %b : i32
+  return %r : i32
+}

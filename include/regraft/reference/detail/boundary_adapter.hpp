@@ -164,12 +164,15 @@ class boundary_adapter : public overwrite_adapter {
   }
 
   /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
-  bool may_fold(value tensor) {
+  bool may_fold(value tensor, bool once_inlined = false) {
     std::vector<value> sources{tensor};
     for (std::size_t next = 0; next < sources.size(); ++next) {
       op producer = sources[next]->producer;
-      if (producer == nullptr || next == most_sources || rules::find_known_op(producer->name) == nullptr ||
-          row(producer).shape == op_shape::call || (producer->operands.empty() && !is_constant(producer))) {
+      if (producer == nullptr || next == most_sources) return false;
+      if (row(producer).shape == op_shape::call
+              ? !once_inlined
+              : rules::find_known_op(producer->name) == nullptr ||
+                    (producer->operands.empty() && !is_constant(producer))) {
         return false;
       }
       sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());

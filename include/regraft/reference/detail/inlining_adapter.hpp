@@ -32,7 +32,7 @@ class inlining_adapter : public cfg_adapter {
       return false;
     // With a constant in sight, the caller might come to return a constant, or one tensor twice.
     if (std::ranges::any_of(call->results, tensor) && returns_tensor(caller) &&
-        std::ranges::any_of(call->operands, [&](value each) { return is_tensor(each) && may_fold(each); }))
+        std::ranges::any_of(call->operands, [&](value each) { return may_fold(each, true); }))
       return false;
     // A cell would pile up in a loop, and only at the top is every value a valid affine symbol.
     return needs.can_be_inlined &&

@@ -187,7 +187,7 @@ class overwrite_adapter : public storage_adapter {
            (site.user->name != "memref.store" || site.index != 0);
   }
 
-  // What a reading of the whole program found. A new call may change both.
+  // What a reading of the whole program found. A new call may change the first two.
   std::optional<bool> has_unseen_writes_;
   std::optional<bool> has_unseen_aliases_;
   std::optional<bool> has_write_in_unseen_loop_;

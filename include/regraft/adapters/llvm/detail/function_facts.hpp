@@ -130,6 +130,7 @@ class function_facts {
   /// The caller has got a copy of the callee's code.
   void note_inlined(const llvm::Function& caller, const llvm::Function& callee) {
     if (compares_type_ids(callee)) facts_[&caller].compares_type_ids = true;
+    if (needs_folding(callee)) folding_[&caller] = true;
     if (synchronises(callee)) facts_[&caller].synchronises = true;
     if (has_fixed_vector_width(callee)) facts_[&caller].fixed_vector_width = true;
   }

@@ -144,7 +144,7 @@ class mlir_inlining : public mlir_control_flow {
     auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(caller);
     return gives_tensor(call) && function &&
            llvm::any_of(function.getResultTypes(), llvm::IsaPred<mlir::TensorType>) &&
-           llvm::any_of(call->getOperands(), [&](value v) { return is_tensor(v) && may_fold(v); });
+           llvm::any_of(call->getOperands(), [&](value v) { return may_fold(v, true); });
   }
 
   /// Lowering gives a cell to the description of an unranked buffer.

@@ -127,15 +127,16 @@ class mlir_storage : public mlir_traps {
   }
 
   /// Whether the tensor is computed from constants alone, so that folding may leave a constant.
-  bool may_fold(value tensor) {
+  bool may_fold(value tensor, bool once_inlined = false) {
     alias_set sources;
     sources.insert(tensor);
     for (std::size_t next = 0; next < sources.size(); ++next) {
       const op maker = sources[next].getDefiningOp();
       if (maker == nullptr || next == 2 * search_limit) return false;
       const mlir_op_kind& kind = kind_of(maker);
-      if (!kind.is_upstream || kind.role == mlir_role::function_call ||
-          (maker->getNumOperands() == 0 && !kind.is_constant)) {
+      if (kind.role == mlir_role::function_call
+              ? !once_inlined
+              : !kind.is_upstream || (maker->getNumOperands() == 0 && !kind.is_constant)) {
         return false;
       }
       sources.insert_range(maker->getOperands());
