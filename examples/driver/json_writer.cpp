@@ -34,4 +34,8 @@ std::string json_writer::json_text(const passes::json_value& document) {
   return converted(document).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
+std::string json_writer::as_utf8(const std::string& bytes) {
+  return nlohmann::json::parse(json_text({bytes})).get<std::string>();
+}
+
 }  // namespace regraft::driver

@@ -11,6 +11,8 @@ namespace regraft::driver {
 struct json_writer {
   /// Bytes of a name that are not UTF-8 become U+FFFD.
   static std::string json_text(const passes::json_value& document);
+  /// The same for a name in a picture.
+  static std::string as_utf8(const std::string& bytes);
 };
 
 }  // namespace regraft::driver

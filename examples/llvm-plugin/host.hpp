@@ -28,6 +28,9 @@ class llvm_host : public driver::json_writer {
  public:
   using ir_type = llvm_adapter;
   static constexpr bool offers_dry_run = true;
+  /// Values live in registers, and the code generator decides what to recompute and which stack slots to
+  /// share.
+  static constexpr bool offers_memory_passes = false;
 
   /// `forget_analyses` drops those that the adapter asks.
   llvm_host(llvm_adapter ir, std::string_view pass_name, std::function<void()> forget_analyses)

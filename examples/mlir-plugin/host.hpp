@@ -13,11 +13,12 @@
 #include "driver/backends_file.hpp"
 #include "driver/json_writer.hpp"
 #include "driver/plugin_files.hpp"
+#include "driver/progress_line.hpp"
 #include "mlir-plugin/tensorflow_ops.hpp"
 
 namespace regraft::mlir_plugin {
 
-class host : public driver::json_writer {
+class host : public driver::json_writer, public driver::progress_line {
  public:
   using ir_type = mlir_adapter;
   static constexpr bool offers_dry_run = true;

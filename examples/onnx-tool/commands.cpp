@@ -18,9 +18,9 @@ namespace {
 constexpr std::string_view pass_prefix = "regraft-";
 
 /// The passes that have work to do on ONNX, and those of their options that have none.
-constexpr auto offered =
-    std::to_array<std::string_view>({"partition", "sink-constants", "sink", "hoist", "schedule", "prune",
-                                     "deduplicate", "cse", "outline-repeats", "inline"});
+constexpr auto offered = std::to_array<std::string_view>(
+    {"partition", "sink-constants", "sink", "hoist", "schedule", "prune", "deduplicate", "cse",
+     "outline-repeats", "inline", "rematerialize", "plan-buffers"});
 constexpr auto foreign_options =
     std::to_array<std::string_view>({"wrap-in", "into", "call-op", "callee-attr", "preheaders", "wrappers"});
 
@@ -40,6 +40,7 @@ std::vector<command> commands() {
   }
   // The shared texts promise region ops and calls that take attributes, and ONNX has neither.
   for (command& each : list) {
+    each.edits_model = each.name != "plan-buffers";
     if (each.name != "partition") continue;
     each.summary = "Group ops, and turn each group into a local function";
     for (passes::option& option : each.options) {

@@ -20,6 +20,8 @@ struct command {
   std::vector<passes::option> options;
   /// Otherwise it takes no `-o`, and its answer is the `output` of its outcome.
   bool writes_model = true;
+  /// Otherwise `-o` is optional, and gets the model as it was.
+  bool edits_model = true;
 };
 
 struct outcome {

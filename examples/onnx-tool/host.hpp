@@ -20,13 +20,14 @@
 #include "driver/backends_file.hpp"
 #include "driver/files.hpp"
 #include "driver/json_writer.hpp"
+#include "driver/progress_line.hpp"
 #include "onnx-tool/attribute_defaults.hpp"
 #include "onnx-tool/commands.hpp"
 #include "onnx-tool/value_sizes.hpp"
 
 namespace regraft::onnx_tool {
 
-class onnx_host : public driver::json_writer {
+class onnx_host : public driver::json_writer, public driver::progress_line {
  public:
   using ir_type = indexed<onnx_adapter>;
   static constexpr bool offers_dry_run = true;

@@ -57,15 +57,18 @@ std::string_view placeholder(const passes::option& option) {
   if (option.kind == list) return " A,B";
   if (option.kind == number) return " N";
   if (option.name == "export") return " FOLDER";
-  return option.name == "dot" || option.name == "json" || option.name == "backends" ? " FILE" : " TEXT";
+  return option.name == "dot" || option.name == "json" || option.name == "svg" || option.name == "backends"
+             ? " FILE"
+             : " TEXT";
 }
 
 void print_help(const command& which) {
   std::cout << "Usage: regraft-onnx " << which.name << " [OPTIONS] IN.onnx"
-            << (which.writes_model ? " -o OUT.onnx" : "") << "\n\n"
+            << (which.writes_model && which.edits_model ? " -o OUT.onnx" : "") << "\n\n"
             << which.summary << ".\n\nOptions:\n";
   if (which.writes_model) {
-    print_row("-o FILE", "Where the result goes, or - for standard output; not needed with --dry-run");
+    print_row("-o FILE", "Where the result goes, or - for standard output; not needed");
+    std::cout << (which.edits_model ? " with --dry-run" : ", since nothing is edited");
     std::cout << (can_export(which) ? " or --export\n" : "\n");
   }
   print_row("--no-check", "Take a model that ONNX's checker refuses, and do not run it on the result\n");
@@ -127,7 +130,7 @@ failure parse_arguments(const command& which, std::span<const std::string> rest,
     return std::nullopt;
   }
   wish.export_folder = wish.options.text("export");
-  if (which.writes_model && wish.output.empty() && wish.export_folder.empty())
+  if (which.writes_model && which.edits_model && wish.output.empty() && wish.export_folder.empty())
     return std::string{"no output file; name one with -o"} + (can_export(which) ? ", or use --export" : "");
   return std::nullopt;
 }

@@ -14,11 +14,12 @@
 #include "driver/backends_file.hpp"
 #include "driver/files.hpp"
 #include "driver/json_writer.hpp"
+#include "driver/progress_line.hpp"
 
 namespace regraft::opt {
 
 /// Serves one run of one pass, so that its options do not reach the next.
-class host : public driver::json_writer {
+class host : public driver::json_writer, public driver::progress_line {
  public:
   using ir_type = reference::adapter;
   static constexpr bool offers_dry_run = true;

@@ -16,6 +16,7 @@
 #include <regraft/analysis/partition.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/placement.hpp>
+#include <regraft/analysis/plan_buffers.hpp>
 #include <regraft/analysis/plan_overview.hpp>
 #include <regraft/analysis/plan_printing.hpp>
 #include <regraft/analysis/plan_steps.hpp>
@@ -49,6 +50,7 @@
 #include <regraft/transform/outline_repeats.hpp>
 #include <regraft/transform/partition.hpp>
 #include <regraft/transform/prune.hpp>
+#include <regraft/transform/rematerialize.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
 #include <regraft/transform/sink_constants.hpp>

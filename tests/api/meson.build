@@ -25,3 +25,4 @@ unit_tests += {'api_plan_overview': files('0.2/plan_overview.cpp')}
 unit_tests += {'api_repeats': files('0.2/repeats.cpp')}
 unit_tests += {'api_blocks': files('0.2/blocks.cpp')}
 unit_tests += {'api_inlining': files('0.2/inlining.cpp')}
+unit_tests += {'api_memory': files('0.2/memory.cpp')}

@@ -142,6 +142,9 @@ void instantiate(op o, value v, block b, region r) {
   regraft::sink_constants(any<rewritable<Base>>(), r);
   regraft::prune(any<rewritable<Base>>());
   regraft::cse(any<rewritable<Base>>(), r);
+  regraft::plan_buffers(any<Base>(), r, size_of);
+  regraft::mark_copies(any<rewritable<Base>>(),
+                       regraft::rematerialize(any<rewritable<Base>>(), r, size_of, picks, {}));
   regraft::cse(any<with_merging<rewritable<Base>>>());
   archetype::outline(any<outlinable<Base>>(), o, r);
   regraft::wrap_group(any<wrappable<Base>>(), {o}, "kind");

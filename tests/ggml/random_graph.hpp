@@ -42,6 +42,10 @@ class random_graph {
   std::vector<std::byte> run() {
     const ggml_gallocr_ptr allocator{ggml_gallocr_new(ggml_backend_cpu_buffer_type())};
     GGML_ASSERT(ggml_gallocr_alloc_graph(allocator.get(), graph_));
+    return run_allocated();
+  }
+
+  std::vector<std::byte> run_allocated() {
     GGML_ASSERT(ggml_graph_compute_with_ctx(c_, graph_, 1) == GGML_STATUS_SUCCESS);
     std::vector<std::byte> bytes;
     for (const ggml_tensor* tensor : observed_) {

@@ -6,6 +6,7 @@
 #include <regraft/transform/defer_asserts.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/move_before.hpp>
+#include <regraft/transform/rematerialize.hpp>
 #include <regraft/transform/schedule.hpp>
 #include <regraft/transform/sink.hpp>
 #include <regraft/transform/sink_constants.hpp>
@@ -86,6 +87,28 @@ constexpr auto use_schedule_block = [](auto& ir, turn& now) {
       now, [&](const auto& order, const auto& policy) { return schedule_block(ir, target, order, policy); });
 };
 
+// A copy and what is inside it have no rank, so sizes go by names.
+constexpr auto use_rematerialize = [](auto& ir, turn& now) {
+  const auto body = now.function();
+  const std::function<std::size_t(turn::value)> size_of = [salt = now.next()](turn::value subject) {
+    return subject->producer != nullptr ? scramble(digest_of(subject->producer->name, salt)) % 64 : 0;
+  };
+  const std::function<std::uint64_t(op)> cost_of = [rank = now.ranks()](op each) { return rank(each) % 8; };
+  scoped_view view{ir};
+  const std::size_t before = lifetimes(*view, body, std::ref(size_of)).peak;
+  const rematerialize_options options{.budget = before * (50 + now.number("share", 50)) / 100,
+                                      .accepts_best = !now.flag("refuses", 4),
+                                      .effort = 30'000};
+  const auto report = rematerialize(*view, body, size_of, cost_of, options);
+  if (now.flag("marks")) mark_copies(*view, report);
+  for (const auto& each : report.copies) now.note(each.original);
+  now.note(report.reordered);
+  now.expect(report.fits || options.accepts_best || report.reordered.empty(), "it edited and refused");
+  now.expect(!report.fits || lifetimes(*view, body, std::ref(size_of)).peak <= options.budget,
+             "it is over the budget");
+  now.conclude(report.reordered.size(), report.refusals);
+};
+
 constexpr auto use_move_before = [](auto& ir, turn& now) {
   const bool nests = now.one_in(3);
   op subject = now.some_op("op", [&](op each) {
@@ -136,6 +159,7 @@ std::vector<step> steps() {
           step_of("sink_constants", 2, use_sink_constants),
           step_of("schedule", 3, use_schedule),
           step_of("schedule_block", 1, use_schedule_block),
+          step_of("rematerialize", 4, use_rematerialize),
           step_of("move_before", 3, use_move_before),
           step_of("defer", 2, use_defer),
           step_of("defer_asserts", 2, use_defer_asserts)};

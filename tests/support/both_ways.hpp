@@ -43,8 +43,9 @@ class bare_adapter : public reference::adapter {
   using adapter::uses;
 };
 
-#ifdef __clang_analyzer__
-// A second instance of every test would cost clang-tidy minutes, and show it no new line.
+#if defined(__clang_analyzer__) || defined(REGRAFT_ONE_WAY)
+// A second instance of every test would cost clang-tidy and the sanitizers minutes. The first sees no new
+// line in it, and the second still see the view in the random pipelines.
 using second_adapter = reference::adapter;
 #else
 using second_adapter = bare_adapter;

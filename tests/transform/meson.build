@@ -17,3 +17,4 @@ unit_tests += {'units': files('units.cpp', 'units_generated.cpp')}
 unit_tests += {'plan_steps': files('plan_steps.cpp')}
 unit_tests += {'outline_repeats': files('outline_repeats.cpp', 'planted_repeats.cpp')}
 unit_tests += {'inline': files('inline.cpp')}
+unit_tests += {'rematerialize': files('rematerialize.cpp')}

@@ -11,6 +11,7 @@
 
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/ir/walk.hpp>
 
 namespace regraft {
 
@@ -79,6 +80,28 @@ template <readable_ir Ir>
 std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
   if (regraft::has_regions(ir, op) || !ir_traits<Ir>::can_clone(ir, op)) return refusal_kind::cannot_clone;
   return regraft::why_not_move(ir, op, regraft::own_effects(ir, op));
+}
+
+/// Why the op may not run a second time in its block, for some of its users. `effects` include those of its
+/// regions, which it may have. The caller sees to it that both runs read the same state.
+template <readable_ir Ir>
+std::optional<refusal_kind> why_not_recompute(Ir& ir, op_t<Ir> op, const op_effects& effects) {
+  using traits = ir_traits<Ir>;
+  if (const auto stays = regraft::why_not_move(ir, op, effects)) return stays;
+  bool can_repeat = traits::can_clone(ir, op) && traits::can_recompute(ir, op);
+  for (const region_t<Ir> region : ir.regions(op)) {
+    regraft::walk(ir, region, [&](op_t<Ir> inner) {
+      can_repeat = can_repeat && !regraft::has_order_edges(ir, inner) &&
+                   (regraft::is_pinned(ir, inner) || traits::can_clone(ir, inner)) &&
+                   traits::can_recompute(ir, inner);
+    });
+  }
+  for (const value_t<Ir> result : ir.results(op)) {
+    if (traits::is_ambient(ir, result)) continue;
+    if (traits::storage_of(ir, result).kind == storage_kind::allocation) return refusal_kind::tied_by_effects;
+    can_repeat = can_repeat && traits::can_replace(ir, result, result);
+  }
+  return can_repeat ? std::nullopt : std::optional{refusal_kind::cannot_clone};
 }
 
 namespace detail {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,4 +19,14 @@ struct attribute_contents {
   bool is_list = false;
 };
 
+namespace detail {
+
+/// Empty unless the attribute is there, and is one whole number.
+inline std::optional<std::int64_t> integer_in(const std::optional<attribute_contents>& contents) {
+  if (!contents || contents->is_list || contents->items.empty()) return std::nullopt;
+  const auto* const number = std::get_if<std::int64_t>(&contents->items.front());
+  return number != nullptr ? std::optional{*number} : std::nullopt;
+}
+
+}  // namespace detail
 }  // namespace regraft

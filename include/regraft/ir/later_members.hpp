@@ -57,7 +57,54 @@ struct later_traits {
     if constexpr (supplies::order_edges<Ir>) ir.order_edges(o, edges);
   }
 
+  // Lifetimes and recomputation
+
+  /// Asked of an op's operand, and not of a block's output. An allocation that has an `unknown` use lives
+  /// until its own block releases it, or else to the end.
+  static storage_use storage_use_of(Ir& ir, const use_t<Ir>& site) {
+    if constexpr (supplies::storage_use_of<Ir>) {
+      return ir.storage_use_of(site);
+    } else {
+      return storage_use::unknown;
+    }
+  }
+
+  /// Asked of a value whose `storage_of` is an allocation.
+  static allocation_facts allocation_info(Ir& ir, value v) {
+    if constexpr (supplies::allocation_info<Ir>) {
+      return ir.allocation_info(v);
+    } else {
+      return {};
+    }
+  }
+
+  /// True if each trip of the loop ends before the next starts, so that all can use one buffer.
+  static bool is_sequential_loop(Ir& ir, op loop) {
+    if constexpr (supplies::is_sequential_loop<Ir>) {
+      return ir.is_sequential_loop(loop);
+    } else {
+      return false;
+    }
+  }
+
+  /// False if the op's users must all see one run of it, though its effects and `can_clone` allow a second:
+  /// it may read a clock, or its result has an identity that no effect shows.
+  static bool can_recompute(Ir& ir, op o) {
+    if constexpr (supplies::can_recompute<Ir>) {
+      return ir.can_recompute(o);
+    } else {
+      return true;
+    }
+  }
+
   // Attributes and value flow
+
+  /// Notes a number on the op, in place of any of that name. The op's definition gives the name no meaning.
+  /// `attribute_value` reads it back. False if the adapter cannot.
+  static bool set_integer_attribute(Ir& ir, op o, std::string_view name, std::int64_t number) {
+    if constexpr (supplies::set_integer_attribute<Ir>) ir.set_integer_attribute(o, name, number);
+    return supplies::set_integer_attribute<Ir>;
+  }
 
   /// The value of an attribute of any kind, as text that no other value has. Empty if the op has no such
   /// attribute, or no text tells its value from others.

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include <regraft/ir/handles.hpp>
 
 namespace regraft {
+
+/// The integer attribute by which `mark_copies` keeps an op apart from its equals.
+inline constexpr std::string_view copy_attribute_name = "regraft.copy";
 
 /// The indices of two operands of one op.
 struct operand_pair {

@@ -80,6 +80,8 @@ enum class refusal_kind : std::uint8_t {
   cannot_inline,
   recursive,
   too_much_growth,
+  over_budget,
+  several_alive,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -199,6 +201,10 @@ constexpr std::string_view reason(refusal_kind kind) {
       return "its callee is recursive";
     case too_much_growth:
       return "the program would grow by more than the budget allows";
+    case over_budget:
+      return "no order or copies were found that fit the budget";
+    case several_alive:
+      return "several of its buffers may be alive at once, so no one offset serves";
     case listed_twice:
       return "it is listed twice";
     case stale_plan:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <regraft/ir/handles.hpp>
@@ -38,6 +39,29 @@ struct storage_access {
   bool writes = false;
 
   friend bool operator==(const storage_access&, const storage_access&) = default;
+};
+
+/// What an op does with the memory behind one of its operands, as far as its lifetime goes.
+enum class storage_use : std::uint8_t {
+  /// It may keep a reference, or hand one on.
+  unknown,
+  /// It is done with the memory when it ends. No result refers to that, unless `storage_of` says so.
+  access,
+  /// An access, and the op works just as well if its first result lies at the start of that same memory.
+  reusable,
+  /// It frees the memory.
+  release,
+};
+
+/// What an allocation asks of its place.
+struct allocation_facts {
+  std::uint64_t alignment = 1;
+  /// As the IR spells it. Empty for the default one.
+  std::string memory_space = {};
+  /// False if it may need more than `size_in_bytes` says, as when the target pads its elements.
+  bool has_exact_size = true;
+
+  friend bool operator==(const allocation_facts&, const allocation_facts&) = default;
 };
 
 /// `then` must follow `first`, though no value or effect links them. The two are in one block.

@@ -139,6 +139,29 @@ template <class Ir>
 concept materialize =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::materialize), op_t<Ir>(value_t<Ir>)>;
 
+// Lifetimes and recomputation: see ir/storage.hpp.
+
+template <class Ir>
+concept storage_use_of =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_use_of), storage_use(use_t<Ir>)>;
+
+template <class Ir>
+concept allocation_info = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::allocation_info),
+                                                allocation_facts(value_t<Ir>)>;
+
+template <class Ir>
+concept is_sequential_loop =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::is_sequential_loop), bool(op_t<Ir>)>;
+
+template <class Ir>
+concept can_recompute =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::can_recompute), bool(op_t<Ir>)>;
+
+template <class Ir>
+concept set_integer_attribute =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::set_integer_attribute),
+                          void(op_t<Ir>, std::string_view, std::int64_t)>;
+
 // Control flow: see ir/cfg.hpp.
 
 template <class Ir>

@@ -205,6 +205,18 @@ void walk_regions(Ir& ir, scope_t<Ir> scope, Visit visit) {
 
 namespace detail {
 
+/// The regions that the scope stands for, and the body of each function under them.
+template <readable_ir Ir>
+std::vector<region_t<Ir>> bodies_under(Ir& ir, scope_t<Ir> scope) {
+  std::vector<region_t<Ir>> bodies;
+  for (const region_t<Ir> top : regraft::regions_of(ir, scope)) {
+    regraft::walk_regions(ir, top, [&](region_t<Ir> each) {
+      if (each == top || ir_traits<Ir>::region_info(ir, each).is_function) bodies.push_back(each);
+    });
+  }
+  return bodies;
+}
+
 /// The ops under `scope` that `pick` accepts, inner ones first. Edits cannot disturb such a list.
 template <readable_ir Ir, op_predicate<Ir> Pick>
 std::vector<op_t<Ir>> picked_inner_first(Ir& ir, scope_t<Ir> scope, Pick& pick) {

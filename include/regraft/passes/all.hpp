@@ -5,6 +5,8 @@
 #include <regraft/passes/detail/cse.hpp>
 #include <regraft/passes/detail/defer_asserts.hpp>
 #include <regraft/passes/detail/inline.hpp>
+#include <regraft/passes/detail/memory/plan_buffers.hpp>
+#include <regraft/passes/detail/memory/rematerialize.hpp>
 #include <regraft/passes/detail/motion.hpp>
 #include <regraft/passes/detail/outline.hpp>
 #include <regraft/passes/detail/partition.hpp>
@@ -27,6 +29,8 @@ pass_list<Host> all_passes() {
   detail::add_cse_pass(list);
   detail::add_repeats_pass(list);
   detail::add_inline_pass(list);
+  detail::add_rematerialize_pass(list);
+  detail::add_plan_buffers_pass(list);
   return list;
 }
 

@@ -44,8 +44,11 @@ namespace regraft::passes {
 ///   `saved_ops repeat_costs()`  what calls cost, for a host in which that is more than an op each.
 ///   `twin_costs near_twin_costs()`  the same for the parameters that near twins need.
 ///   `void control_flow_changed()`  blocks have been added, and the pass goes on. For a host whose adapter
-///   asks
-///       analyses of its own.
+///       asks analyses of its own.
+///   `void show_progress(text)`  one line about a long search, in place of the last. Empty text removes it.
+///   `std::string as_utf8(bytes)`  mends a name for the option `svg`. Without it, names must be UTF-8.
+///   `static constexpr bool offers_memory_passes`  if false, `all_passes` leaves out those that rematerialise
+///       and plan buffers.
 ///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
 ///       a copy and throws that away, so the report is exactly what a real run would do.
 template <class Host>

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/arena.hpp>
 #include <regraft/analysis/peak_memory.hpp>
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
@@ -32,13 +33,27 @@ struct priority_order {
 template <std::move_constructible Priority>
 priority_order(Priority) -> priority_order<Priority>;
 
-/// Lowers `peak_memory`. A block that it cannot improve stays as it is.
+struct memory_goal {
+  /// A block stays as it is unless it needs at least so many bytes less in the new order.
+  std::size_t least_gain = 0;
+  /// Judges an order by the arena that `plan_buffers` gives it with these options, and not by its peak. Each
+  /// of the few orders that are tried gets the whole effort, which here is 0 unless it is given.
+  std::optional<arena_options> arena = std::nullopt;
+  /// The arguments of a block are buffers too, from its start to their last use.
+  bool counts_arguments = false;
+};
+
+/// Lowers the peak of the lifetimes of storage, as lifetimes.hpp describes them. A block that it cannot
+/// improve stays as it is.
 template <std::move_constructible SizeOf>
 struct low_memory_order {
   SizeOf size_of;
+  memory_goal goal = {};
 };
 template <std::move_constructible SizeOf>
 low_memory_order(SizeOf) -> low_memory_order<SizeOf>;
+template <std::move_constructible SizeOf>
+low_memory_order(SizeOf, memory_goal) -> low_memory_order<SizeOf>;
 
 /// Any legal order may come out. One seed and input give one order, with every standard library.
 struct random_order {
@@ -77,6 +92,25 @@ struct schedule_report {
 
 namespace detail {
 
+/// Where no arena can be planned, as with sizes beyond all memory, an order is as bad as can be.
+inline std::size_t bytes_needed(const block_memory& memory, const vertex_list& order,
+                                const memory_goal& goal) {
+  if (!goal.arena) return memory.peak(order);
+  const arena_options options{.alignment = goal.arena->alignment, .effort = goal.arena->effort.value_or(0)};
+  const arena_plan plan = regraft::plan_buffers(memory.intervals(order), options);
+  if (plan.error) return unlimited;
+  return plan.arenas.empty() ? 0 : static_cast<std::size_t>(plan.arenas.front().size);
+}
+
+template <handle Op>
+vertex_list order_for_goal(const dependence_graph<Op>& graph, const block_memory& memory,
+                           const vertex_list& given, const memory_goal& goal) {
+  const auto bytes_of = [&](const vertex_list& order) { return detail::bytes_needed(memory, order, goal); };
+  const vertex_list best =
+      detail::order_for_memory(graph, graph.first_movable(), graph.end_movable(), memory, given, bytes_of);
+  return goal.least_gain <= 1 || bytes_of(given) - bytes_of(best) >= goal.least_gain ? best : given;
+}
+
 template <movable_ir Ir, block_order<Ir> Order, schedule_policy<Ir> Policy>
 class scheduler {
   using view = view_t<Ir>;
@@ -87,7 +121,7 @@ class scheduler {
 
  public:
   scheduler(program_model<Ir>& model, Order& order, Policy& policy)
-      : model_(model), ir_(model.ir()), order_(order), policy_(policy), locator_(ir_) {}
+      : model_(model), ir_(model.ir()), order_(order), policy_(policy), buffers_(ir_, &model.storage()) {}
 
   schedule_report<Ir> run_nest(scope_t<Ir> scope) {
     for (const region_t<Ir> region : regraft::regions_of(ir_, scope)) reorder_nest(region);
@@ -96,7 +130,10 @@ class scheduler {
   }
 
   schedule_report<Ir> run_block(block b) {
-    if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_block(b, locator_);
+    if constexpr (orders_by_memory<Order, view>) {
+      walker<view>{ir_}.walk_block(b, buffers_);
+      buffers_.measure_blocks_under(b, order_.size_of);
+    }
     reorder(b, model_.dependences().graph(b));
     model_.ops_changed();
     return std::move(report_);
@@ -107,9 +144,12 @@ class scheduler {
 
   void reorder_nest(region_t<view> scope) {
     if (only_sorts && order_check<view>{ir_}.is_sorted(scope)) return;
-    if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_region(scope, locator_);
+    if constexpr (orders_by_memory<Order, view>) walker<view>{ir_}.walk_region(scope, buffers_);
     const auto visit = [&](block b, const graph& dependences) {
       if (is_free_to_reorder(b, dependences, scope)) reorder(b, dependences);
+      if constexpr (orders_by_memory<Order, view>) {
+        if (!buffers_.is_measured(b)) buffers_.measure(b, order_.size_of);
+      }
     };
     model_.dependences().for_each_graph(scope, visit);
   }
@@ -133,7 +173,7 @@ class scheduler {
     if (!stable.cycle.empty()) return report_cycle(b, dependences, stable.cycle);
     if (!keeps_pinned_ops(dependences, stable.order)) return;
     const vertex_list order = choose(b, dependences, stable.order);
-    if (std::ranges::is_sorted(order)) return;
+    if (std::ranges::is_sorted(order)) return note_peak(b, order);
     ops_.clear();
     for (const vertex v : order) ops_.push_back(dependences.op(v));
     if (!policy_(b, std::span<const op>{ops_})) {
@@ -142,6 +182,22 @@ class scheduler {
     }
     detail::line_up<view>(ir_, ops_, {b, std::nullopt});
     report_.reordered.push_back(b);
+    note_peak(b, order);
+  }
+
+  /// A caller's own type of order may have only `size_of`.
+  [[nodiscard]] memory_goal goal() const {
+    if constexpr (requires { memory_goal(order_.goal); }) {
+      return order_.goal;
+    } else {
+      return {};
+    }
+  }
+
+  /// The op around the block needs that much while it runs.
+  void note_peak([[maybe_unused]] block b, [[maybe_unused]] const vertex_list& order) {
+    if constexpr (orders_by_memory<Order, view>)
+      buffers_.note_peak(b, chosen_for_, chosen_for_.memory.peak(order));
   }
 
   void report_cycle(block b, const graph& dependences, const vertex_list& cycle) {
@@ -168,8 +224,8 @@ class scheduler {
     } else if constexpr (std::same_as<Order, random_order>) {
       return list_order(dependences, first, end, at_random{order_.seed});
     } else if constexpr (orders_by_memory<Order, view>) {
-      const lifetimes values = locator_.values_of(b, dependences.ops(), order_.size_of);
-      return order_for_memory(dependences, first, end, values, stable);
+      chosen_for_ = buffers_.read(b, dependences.ops(), order_.size_of, goal().counts_arguments);
+      return detail::order_for_goal(dependences, chosen_for_.memory, stable, goal());
     } else {
       std::vector<std::remove_cvref_t<decltype(order_.priority(op{}))>> priorities;
       priorities.reserve(dependences.size());
@@ -182,7 +238,8 @@ class scheduler {
   view& ir_;
   Order& order_;
   Policy& policy_;
-  use_locator<view> locator_;
+  buffer_reader<view> buffers_;
+  block_buffers<view> chosen_for_;
   roomy_vector<op> ops_;
   schedule_report<Ir> report_;
 };

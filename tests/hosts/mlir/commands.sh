@@ -104,3 +104,25 @@ valid_tosa() {
   mlir-opt '--tosa-attach-target=profiles=pro_int,pro_fp extensions=controlflow,variable' \
     --tosa-validate=strict-op-spec-alignment
 }
+
+# in_arena: turns each allocation with an offset into a view of one global, and drops its release.
+in_arena() {
+  awk 'NR == 1 { print; print "memref.global \"private\" @arena : memref<4096xi8> = uninitialized {alignment = 64}"; next }
+    $3 == "memref.alloc()" && match($0, /regraft.offset = [0-9]+/) {
+      planned[$1]
+      printf "%%base%d = memref.get_global @arena : memref<4096xi8>\n", NR
+      printf "%%at%d = arith.constant %d : index\n", NR, substr($0, RSTART + 17, RLENGTH - 17)
+      printf "%s = memref.view %%base%d[%%at%d][] : memref<4096xi8> to %s\n", $1, NR, NR, $NF
+      next
+    }
+    !($1 == "memref.dealloc" && $2 in planned)'
+}
+
+# planned_gives N: both routes plan the case alike, and it returns N, both as it is and in its arena.
+planned_gives() {
+  lower <"$s" | returns "$1" && alike 'regraft-plan-buffers{alignment=16}' >planned.mlir &&
+    in_arena <planned.mlir | lower | returns "$1"
+}
+
+# offsets: those of planned.mlir, in order, with `-` for an allocation that has none.
+offsets() { grep -F 'memref.alloc' planned.mlir | sed -E 's/.*regraft.offset = ([0-9]+).*/\1/; t; s/.*/-/' | paste -sd' '; }

@@ -1,5 +1,6 @@
 foreach name : [
   'affine-symbols',
+  'arenas',
   'assumptions',
   'blocks',
   'caches',
@@ -17,6 +18,7 @@ foreach name : [
   'overwrites',
   'ownership',
   'parallel-results',
+  'recomputation',
   'repeats',
   'settings',
   'shared-tensors',

@@ -7,6 +7,7 @@ if mlir_dep.found()
       files(
         'backends.mlir',
         'keys.mlir',
+        'memory.mlir',
         'op_lists.mlir',
         'out_of_memory.mlir',
         'outputs.mlir',

@@ -105,6 +105,7 @@ class onnx_adapter {
   static std::span<const block> regions(op o) { return o->regions; }
   static std::string_view op_name(op o) { return o->name; }
   static region_facts region_info(block b) { return detail::onnx_ir::facts_of(*b); }
+  static bool is_sequential_loop(op o) { return o->name == "Loop" || o->name == "Scan"; }
   static bool is_ambient(value v) { return v == nullptr; }
   static bool is_constant(op o) {
     return o->name == "Constant" && !detail::onnx_ir::refers_to_caller(*o) && !is_frozen(*o);
@@ -157,10 +158,14 @@ class onnx_adapter {
     return name ? std::optional{std::string{*name}} : std::nullopt;
   }
 
-  /// The defaults of operators are not known here.
+  /// The defaults of operators are not known here. A whole number in the node's `metadata_props` counts too.
   static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
     const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
-    return attribute != nullptr ? detail::onnx_ir::contents_of(*attribute) : std::nullopt;
+    return attribute != nullptr ? detail::onnx_ir::contents_of(*attribute)
+                                : detail::onnx_ir::noted_number(*o, name);
+  }
+  static void set_integer_attribute(op o, std::string_view name, std::int64_t number) {
+    detail::onnx_ir::set_note(*o->proto, detail::onnx_ir::node_metadata, name, std::to_string(number));
   }
 
   /// True for an initializer that no caller can override, and for an absent operand.

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -123,6 +124,11 @@ void run_schedule(Host& tool, const settings& options) {
     return tool.error(std::nullopt,
                       "the memory order needs the sizes of values, which this tool does not know");
 
+  const std::optional<std::uint64_t> alignment = detail::checked_alignment(tool, options);
+  if (!alignment) return;
+  memory_goal goal{.least_gain = detail::bytes_of(options, "min-gain")};
+  if (options.flag("arena")) goal.arena = arena_options{.alignment = *alignment};
+
   const bool reports_peaks = has_sizes<Host> && options.is_reporting();
   std::optional<value_sizes<Host>> sizes;
   std::optional<peak_report<Host>> peaks;
@@ -139,7 +145,7 @@ void run_schedule(Host& tool, const settings& options) {
     if (!sizes->guessed().empty())
       detail::warn(tool, std::nullopt,
                    "the memory order rests on guesses: " + sizes->doubt(sizes->guessed()));
-    reordered = detail::schedule_by(tool, options, low_memory_order{std::cref(*sizes)});
+    reordered = detail::schedule_by(tool, options, low_memory_order{std::cref(*sizes), goal});
   }
   if (peaks) peaks->finish(reordered);
 }
@@ -158,12 +164,16 @@ void add_motion_passes(pass_list<Host>& list) {
          "Move invariant ops out of loops",
          {{"preheaders", option_kind::flag, "false", "First give each loop of blocks a preheader"}},
          run_hoist<Host>});
-    list.push_back({"regraft-schedule",
-                    "Reorder the ops of each block",
-                    {{"order", option_kind::text, "topological", "topological, memory or random"},
-                     {"seed", option_kind::number, "0", "For the random order"},
-                     dim_option},
-                    run_schedule<Host>});
+    list.push_back(
+        {"regraft-schedule",
+         "Reorder the ops of each block",
+         {{"order", option_kind::text, "topological", "topological, memory or random"},
+          {"seed", option_kind::number, "0", "For the random order"},
+          {"min-gain", option_kind::number, "0", "The memory order changes no block for fewer bytes"},
+          {"arena", option_kind::flag, "false", "Judge the memory order by its packed arena, not its peak"},
+          alignment_option,
+          dim_option},
+         run_schedule<Host>});
   }
 }
 

@@ -5,11 +5,12 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <regraft/analysis/peak_memory.hpp>
+#include <regraft/analysis/detail/memory/buffer_reader.hpp>
 #include <regraft/passes/detail/value_sizes.hpp>
 
 namespace regraft::passes::detail {
@@ -25,14 +26,11 @@ class peak_report {
  public:
   /// Measures the program as it is now.
   peak_report(Host& tool, const value_sizes<Host>& sizes)
-      : tool_(tool),
-        ir_(tool.ir()),
-        sizes_(sizes),
-        before_(regraft::detail::peak_of_each_block(ir_, sizes)) {}
+      : tool_(tool), ir_(tool.ir()), sizes_(sizes), before_(peak_of_each_block()) {}
 
   /// Measures it again. A block that is no function's own gets a remark only if it was reordered.
   void finish([[maybe_unused]] std::span<const block> reordered) {
-    after_ = regraft::detail::peak_of_each_block(ir_, sizes_);
+    after_ = peak_of_each_block();
     if constexpr (requires {
                     { tool_.main_graph() } -> std::same_as<block>;
                   }) {
@@ -48,6 +46,15 @@ class peak_report {
   }
 
  private:
+  peaks peak_of_each_block() {
+    storage_analysis<ir_type> storage{ir_};
+    regraft::detail::buffer_reader<ir_type> reader{ir_, &storage};
+    walker<ir_type>{ir_}.walk_scope(whole_program, reader);
+    peaks found;
+    for (const block each : reader.blocks() | std::views::reverse) found[each] = reader.measure(each, sizes_);
+    return found;
+  }
+
   bool is_function(region r) { return traits::region_info(ir_, r).is_function; }
 
   void remark_on_function(region function) {

@@ -1,7 +1,8 @@
-// The sizes of values as a pass sees them, and the option `dim`.
+// The sizes of values as a pass sees them, and the options that give bytes or dimensions.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,22 @@ inline constexpr option dim_option{.name = "dim",
                                    .fallback = "",
                                    .help = "Extents of dynamic dimensions: NAME=N for one, N for all others",
                                    .binds_dimensions = true};
+
+inline constexpr option alignment_option{"alignment", option_kind::number, "64",
+                                         "Of every buffer in an arena, in bytes: a power of two"};
+
+/// Empty, after an error, if it is no power of two.
+template <host Host>
+std::optional<std::uint64_t> checked_alignment(Host& tool, const settings& options) {
+  const std::optional<std::uint64_t> alignment = options.number(alignment_option.name);
+  if (!alignment || std::has_single_bit(*alignment)) return alignment.value_or(1);
+  tool.error(std::nullopt, "option 'alignment' takes a power of two, not " + std::to_string(*alignment));
+  return std::nullopt;
+}
+
+inline std::size_t bytes_of(const settings& options, std::string_view name) {
+  return static_cast<std::size_t>(std::min<std::uint64_t>(options.number(name).value_or(0), unlimited));
+}
 
 template <class Host>
 concept host_knows_sizes = requires(Host& tool, value_t<ir_t<Host>> value, const dimension_values& bound) {

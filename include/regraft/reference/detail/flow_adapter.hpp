@@ -140,6 +140,16 @@ class flow_adapter : public editing_adapter {
     });
   }
 
+  /// A copy takes a later read away from a tensor, and bufferization may have needed that to see a conflict.
+  bool can_recompute(op subject) {
+    if (is_constant(subject) || (has_value_semantics(subject) && gives_plain_values(subject))) return true;
+    return std::ranges::all_of(subject->results, [&](value result) {
+      if (!is_tensor(result)) return is_passable(result->type, crossing::in);
+      return !has_shared_tensors_ && !may_have_unseen_aliases() && !may_have_unseen_writes() &&
+             canonical(*program_, result->type).find("#sparse_tensor") == std::string::npos;
+    });
+  }
+
   /// Visibility does not count: a call of a private function may as well name its public twin.
   bool same_header(region a, region b) const {
     return a->parent->parent == b->parent->parent && (a == b || !has_llvm_demands(a->parent)) &&

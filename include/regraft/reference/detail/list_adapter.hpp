@@ -174,6 +174,11 @@ class list_adapter : public flow_adapter {
     scopes_.add_symbol(*program_, target);
   }
 
+  void set_integer_attribute(op subject, std::string_view name, std::int64_t number) {
+    const std::string text = std::to_string(number) + " : i64";
+    if (!rewrite(subject, name, text)) program_->set_attribute(subject->attributes, name, text);
+  }
+
   static void remove_attribute(op subject, std::string_view name) {
     for (auto* list : {&subject->properties, &subject->attributes}) {
       std::erase_if(*list, [&](const attribute& entry) { return entry.name == name; });

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/adapters/detail/mlir_rules/forms.hpp>
 #include <regraft/adapters/detail/mlir_rules/sizes.hpp>
 #include <regraft/adapters/detail/storage_overlap.hpp>
 #include <regraft/ir/sizes.hpp>
@@ -78,6 +79,24 @@ class storage_adapter : public effect_adapter {
         accesses.push_back({buffer, kind.effects.writes != 0 && (is_access || buffer == buffers[0])});
     }
   }
+
+  storage_use storage_use_of(const regraft::use<op, block>& site) {
+    op user = *site.op;
+    const op_row& kind = row(user);
+    if (user->name == "memref.dealloc") return storage_use::release;
+    const bool is_stored = user->name == "memref.store" && site.index == 0;
+    const bool only_accesses = kind.memory == memory_role::access || kind.memory == memory_role::in_place ||
+                               (kind.description != nullptr && user->results.empty() &&
+                                rules::dialect_of(user->name) == "linalg" && user->name != "linalg.yield");
+    return only_accesses && !is_stored ? storage_use::access : storage_use::unknown;
+  }
+
+  allocation_facts allocation_info(value subject) {
+    return rules::facts_of_allocation(canonical(*program_, subject->type),
+                                      attribute_value(subject->producer, "alignment"));
+  }
+
+  static bool is_sequential_loop(op loop) { return rules::has_word(rules::sequential_loops, loop->name); }
 
   bool conflicts(op a, op b) {
     return !a->regions.empty() || !b->regions.empty() ||

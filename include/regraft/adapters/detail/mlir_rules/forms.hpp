@@ -38,6 +38,10 @@ constexpr region_facts region_facts_of(op_form form) {
   }
 }
 
+/// The loops whose trips run one after another.
+inline constexpr std::string_view sequential_loops =
+    "affine.for mhlo.while scf.for scf.while stablehlo.while tosa.while_loop";
+
 /// Whether values pass unchanged between the op and its regions.
 constexpr bool passes_values(op_form form) { return form == op_form::conditional || form == op_form::loop; }
 

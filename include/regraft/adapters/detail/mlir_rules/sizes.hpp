@@ -2,16 +2,20 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <regraft/adapters/detail/mlir_rules/dialects.hpp>
+#include <regraft/ir/attribute_contents.hpp>
 #include <regraft/ir/sizes.hpp>
+#include <regraft/ir/storage.hpp>
 
 namespace regraft::detail::mlir_rules {
 
@@ -33,6 +37,16 @@ class size_reader {
       sum += *part;
     } while (!rest_.empty());
     return sum;
+  }
+
+  /// Only an element of a power of two bytes is known to get no padding. It is aligned to its size.
+  allocation_facts read_allocation() {
+    std::vector<std::uint64_t> extents;
+    const size element = take("memref<") && read_extents(extents) ? read_element() : std::nullopt;
+    if (!element || !std::has_single_bit(*element) || has_packed_rows_) return {.has_exact_size = false};
+    const bool has_space = take(",") && !take("0>");
+    skip_spaces();
+    return {*element, std::string{has_space ? rest_.substr(0, rest_.rfind('>')) : ""}};
   }
 
  private:
@@ -62,6 +76,7 @@ class size_reader {
     const bool is_complex = take("complex<");
     size bits = read_scalar_bits();
     if (!bits || (is_complex && !close()) || (is_vector && !close())) return std::nullopt;
+    has_packed_rows_ = lanes.size() > 1 && *bits % 8 != 0;
     if (is_complex) bits = 2 * ((*bits + 7) / 8) * 8;
     return dense_size_in_bytes(*bits, lanes);
   }
@@ -138,11 +153,23 @@ class size_reader {
 
   std::string_view rest_;
   const dimension_values* dimensions_;
+  bool has_packed_rows_ = false;  // Of a vector, which a target would pad one by one.
 };
 
 /// Empty if it is not known.
 inline std::optional<std::uint64_t> size_of_type(std::string_view type, const dimension_values& dimensions) {
   return size_reader{type, dimensions}.read();
+}
+
+/// For an allocation of this type, whose op has this attribute `alignment`.
+inline allocation_facts facts_of_allocation(std::string_view type,
+                                            const std::optional<attribute_contents>& alignment) {
+  dimension_values any;
+  any.bind({}, 1);
+  allocation_facts facts = size_reader{type, any}.read_allocation();
+  if (const auto asked = integer_in(alignment); asked > 0)
+    facts.alignment = std::max(facts.alignment, static_cast<std::uint64_t>(*asked));
+  return facts;
 }
 
 }  // namespace regraft::detail::mlir_rules

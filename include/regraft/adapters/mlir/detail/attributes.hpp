@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -83,6 +84,12 @@ class mlir_attributes : public mlir_outlining {
 
   void copy_attribute(op source, op target, std::string_view name) {
     modify(target, [&] { target->setAttr(name, source->getAttr(name)); });
+  }
+
+  void set_integer_attribute(op o, std::string_view name, std::int64_t number) {
+    modify(o, [&] {
+      o->setAttr(name, mlir::IntegerAttr::get(mlir::IntegerType::get(o->getContext(), 64), number));
+    });
   }
 
   void remove_attribute(op o, std::string_view name) {

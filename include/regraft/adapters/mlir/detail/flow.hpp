@@ -9,16 +9,16 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/adapters/mlir/detail/merging.hpp>
+#include <regraft/adapters/mlir/detail/lifetimes.hpp>
 #include <regraft/ir/flow.hpp>
 
 namespace regraft::detail {
 
-class mlir_flow : public mlir_merging {
+class mlir_flow : public mlir_lifetimes {
   using link_list = std::vector<value_link<op, block, value>>;
 
  public:
-  using mlir_merging::mlir_merging;
+  using mlir_lifetimes::mlir_lifetimes;
 
   void region_links(op o, link_list& links) {
     const mlir_op_kind& kind = kind_of(o);

@@ -37,10 +37,7 @@ class mlir_merging : public mlir_attributes {
       modify(ops.kept, [&] { ops.kept->setLoc(ops.duplicate->getLoc()); });
   }
 
- private:
-  /// The most uses of a tensor and its views that are followed. Every answer is safe for more.
-  static constexpr std::size_t most_uses = 256;
-
+ protected:
   /// Whether the op, which is the duplicate or inside it, is known to give there what it gave before. An
   /// unlisted one may read a clock, and a declarative one means something by being there.
   bool is_repeatable(op o, const op_merge<op>& ops) {
@@ -61,6 +58,17 @@ class mlir_merging : public mlir_attributes {
 
   /// Whether the op has a say in where bufferization copies. A constant is copied for every write.
   bool touches_tensors(op o) { return takes_tensor(o) || (gives_tensor(o) && !is_constant(o)); }
+
+  /// Sparse tensors are built and freed in place.
+  static bool is_sparse(value tensor) {
+    const auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(tensor.getType());
+    return ranked && ranked.getEncoding() &&
+           ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor";
+  }
+
+ private:
+  /// The most uses of a tensor and its views that are followed. Every answer is safe for more.
+  static constexpr std::size_t most_uses = 256;
 
   /// No parallel loop lies between the two, and no coroutine may resume elsewhere.
   bool is_on_one_thread(const op_merge<op>& ops) {
@@ -87,11 +95,8 @@ class mlir_merging : public mlir_attributes {
   bool can_share_tensor(value old, value now) {
     const op maker = old.getDefiningOp();
     if (is_constant(maker)) return true;
-    // Sparse tensors are built and freed in place.
-    const auto ranked = llvm::dyn_cast<mlir::RankedTensorType>(old.getType());
-    if (ranked && ranked.getEncoding() && ranked.getEncoding().getDialect().getNamespace() == "sparse_tensor")
-      return false;
-    if (storage_in(maker->getBlock()) != tensor_storage::values || may_be_written_together(old, now))
+    if (is_sparse(old) || storage_in(maker->getBlock()) != tensor_storage::values ||
+        may_be_written_together(old, now))
       return false;
     const block home = defining_block(now);
     if (may_be_written_in_unseen_loop(old, home) || may_be_written_in_unseen_loop(now, home)) return false;

@@ -38,7 +38,7 @@ class mlir_sizes : public mlir_overwrites {
   /// Whether `element_type_of` could give this text.
   static bool is_element_type(std::string_view name) { return mlir_rules::is_element_type(name); }
 
- private:
+ protected:
   struct sized_type {
     std::string text;
     std::optional<std::uint64_t> fixed_size;

@@ -270,6 +270,23 @@ class mlir_storage : public mlir_traps {
     return has_unseen_aliases_.emplace(yields_twice || (returns_twice && calls_for_several));
   }
 
+  /// Whether the op is done with the memory when it ends, and keeps no reference to it.
+  bool only_accesses(mlir::OpOperand& operand) {
+    const op user = operand.getOwner();
+    if (llvm::isa<mlir::ShapedDimOpInterface>(user)) return true;
+    const mlir_op_kind& kind = kind_of(user);
+    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(user);
+    if (!listed || kind.role == mlir_role::tensor_bridge) return false;
+    if (kind.is_unlisted && !kind.is_any({"memref.atomic_rmw", "memref.generic_atomic_rmw"})) return false;
+    // A load may give a pointer, but not this one unless a store let it escape.
+    if (llvm::any_of(user->getResults(), is_reference) && kind.name != "llvm.load") return false;
+    effect_list list;
+    listed.getEffects(list);
+    return llvm::any_of(list, [&](const auto& effect) {
+      return effect.template getEffectValue<mlir::OpOperand*>() == &operand;
+    });
+  }
+
   /// Null unless the user is a direct call of a function with a body.
   value parameter_for(mlir::OpOperand& operand) {
     const op call = operand.getOwner();
@@ -391,23 +408,6 @@ class mlir_storage : public mlir_traps {
       if (!is_known || ++depth > search_limit) return false;
     }
     return true;
-  }
-
-  /// Whether the op is done with the memory when it ends, and keeps no reference to it.
-  bool only_accesses(mlir::OpOperand& operand) {
-    const op user = operand.getOwner();
-    if (llvm::isa<mlir::ShapedDimOpInterface>(user)) return true;
-    const mlir_op_kind& kind = kind_of(user);
-    auto listed = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(user);
-    if (!listed || kind.role == mlir_role::tensor_bridge) return false;
-    if (kind.is_unlisted && !kind.is_any({"memref.atomic_rmw", "memref.generic_atomic_rmw"})) return false;
-    // A load may give a pointer, but not this one unless a store let it escape.
-    if (llvm::any_of(user->getResults(), is_reference) && kind.name != "llvm.load") return false;
-    effect_list list;
-    listed.getEffects(list);
-    return llvm::any_of(list, [&](const auto& effect) {
-      return effect.template getEffectValue<mlir::OpOperand*>() == &operand;
-    });
   }
 
   /// Whether all that the op does with a memref is to read its type, or to give it or a view of it to others.

@@ -1,7 +1,9 @@
-// The values of attributes, weights, and the note that gives a function to a back end.
+// The values of attributes, weights, and the notes that regraft keeps in metadata.
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,27 +43,46 @@ inline bool is_sparse_weight(const value& v) {
   return std::ranges::count(std::span{v.home->arguments}.first(v.home->input_count), &v) == 0;
 }
 
-// An ONNX that is older than a function's `metadata_props` keeps them as raw bytes.
+// An ONNX that is older than these `metadata_props` keeps them as raw bytes.
 inline constexpr field function_metadata = metadata(14);
+inline constexpr field node_metadata = metadata(9);
 inline constexpr std::string_view backend_key = "regraft.backend";
 
-inline std::optional<std::string> backend_of(const pb::FunctionProto& function) {
-  for (const auto& entry : messages_of<pb::StringStringEntryProto>(function, function_metadata)) {
-    if (entry.key() == backend_key) return entry.value();
+inline std::optional<std::string> note_of(const any_message& holder, const field& notes,
+                                          std::string_view key) {
+  for (const auto& entry : messages_of<pb::StringStringEntryProto>(holder, notes)) {
+    if (entry.key() == key) return entry.value();
   }
   return std::nullopt;
 }
 
-inline void set_backend(pb::FunctionProto& function, std::string_view name) {
+inline void set_note(any_message& holder, const field& notes, std::string_view key, std::string_view text) {
   std::vector<std::string> entries;
-  for (const auto& entry : messages_of<pb::StringStringEntryProto>(function, function_metadata)) {
-    if (entry.key() != backend_key) entries.push_back(entry.SerializeAsString());
+  for (const auto& entry : messages_of<pb::StringStringEntryProto>(holder, notes)) {
+    if (entry.key() != key) entries.push_back(entry.SerializeAsString());
   }
-  pb::StringStringEntryProto mark;
-  mark.set_key(std::string{backend_key});
-  mark.set_value(std::string{name});
-  entries.push_back(mark.SerializeAsString());
-  set_entries(function, function_metadata, entries);
+  pb::StringStringEntryProto note;
+  note.set_key(std::string{key});
+  note.set_value(std::string{text});
+  entries.push_back(note.SerializeAsString());
+  set_entries(holder, notes, entries);
+}
+
+inline std::optional<std::string> backend_of(const pb::FunctionProto& function) {
+  return note_of(function, function_metadata, backend_key);
+}
+
+inline void set_backend(pb::FunctionProto& function, std::string_view name) {
+  set_note(function, function_metadata, backend_key, name);
+}
+
+/// A node may have no attribute that its operator lacks, so a user's number is an entry of its metadata.
+inline std::optional<attribute_contents> noted_number(const node& op, std::string_view key) {
+  const std::string text = note_of(*op.proto, node_metadata, key).value_or("");
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return attribute_contents{{number}};
 }
 
 }  // namespace regraft::detail::onnx_ir

@@ -8,9 +8,11 @@
 
 #include <range/v3/view/zip.hpp>
 
+#include <regraft/adapters/onnx/detail/contents.hpp>
 #include <regraft/adapters/onnx/detail/fields.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
+#include <regraft/ir/merging.hpp>
 
 namespace regraft::detail::onnx_ir {
 
@@ -32,6 +34,7 @@ inline bool is_trained(const tables& in) {
 
 inline bool can_merge(const tables& in, const node& kept, const node& duplicate) {
   if (is_trained(in) || has_annotated_result(kept) || has_annotated_result(duplicate)) return false;
+  if (noted_number(kept, copy_attribute_name) || noted_number(duplicate, copy_attribute_name)) return false;
   // Runtimes fuse a quantized operator only with a DequantizeLinear that has no other user.
   if (duplicate.proto->op_type() == "DequantizeLinear") return false;
   // A graph that yields one value twice needs just such a node.

@@ -1,47 +1,17 @@
-// Builds JSON values of numbers, names, lists and the summary of a plan.
+// The summary of a plan, and the names of refusals, as JSON values.
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstdint>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <regraft/passes/detail/json_builder.hpp>
 #include <regraft/passes/detail/partition/plan_summary.hpp>
-#include <regraft/passes/json_value.hpp>
 
 namespace regraft::passes::detail::json {
-
-inline json_value number(std::optional<std::uint64_t> count) {
-  return count ? json_value{*count} : json_value{};
-}
-
-inline json_value text(std::string_view bytes) { return {std::string{bytes}}; }
-
-inline json_value text_or_null(std::string_view bytes) { return bytes.empty() ? json_value{} : text(bytes); }
-
-template <std::ranges::input_range Items, std::invocable<std::ranges::range_reference_t<Items>> Entry>
-json_value list(Items&& items, Entry entry) {
-  json_value::list all;
-  for (auto&& item : items) all.push_back(entry(item));
-  return {std::move(all)};
-}
-
-/// A braced list of fields would copy each of them, and some hold the whole program.
-class object {
- public:
-  object&& with(std::string_view key, json_value field) && {
-    fields_.push_back({key, std::move(field)});
-    return std::move(*this);
-  }
-  explicit(false) operator json_value() && { return {std::move(fields_)}; }
-
- private:
-  json_value::object fields_;
-};
 
 /// Unlike the words of `reason`, these are kept.
 inline std::string_view name_of(refusal_kind kind) {

@@ -18,11 +18,6 @@
 
 namespace regraft::passes::detail {
 
-template <class Host>
-concept writes_json = requires(Host& tool, const json_value& document) {
-  { tool.json_text(document) } -> std::convertible_to<std::string>;
-};
-
 template <host Host>
 class plan_json_builder {
   using ir_type = ir_t<Host>;

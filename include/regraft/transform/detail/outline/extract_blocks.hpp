@@ -146,10 +146,12 @@ class block_outliner {
 
   /// The terminators of a block that leaves the region do not count, since they can stay behind.
   std::optional<op> first_fixed_op(block b) {
-    const auto end = leaves_region(b) ? regraft::block_end(ir_, b).before : std::nullopt;
-    auto o = ir_.first_op(b);
-    while (o != end && can_go(*o)) o = ir_.next_op(*o);
-    return o != end ? o : std::nullopt;
+    const bool keeps_terminators = leaves_region(b);
+    for (const op o : ir_.ops(b)) {
+      if (keeps_terminators && ir_traits<Ir>::is_terminator(ir_, o)) break;
+      if (!can_go(o)) return o;
+    }
+    return std::nullopt;
   }
 
   /// The blocks that now lead to this one. Those of an earlier set have given way to the blocks after its
@@ -274,9 +276,10 @@ class block_outliner {
       for (const value argument : ir_.arguments(member)) {
         if (auto refused = note_if_used_outside({argument, v})) return refused;
       }
-      const auto end = leaving_.contains(member) ? regraft::block_end(ir_, member).before : std::nullopt;
-      for (auto o = ir_.first_op(member); o != end; o = ir_.next_op(*o)) {
-        for (const value result : ir_.results(*o)) {
+      const bool keeps_terminators = leaving_.contains(member);
+      for (const op o : ir_.ops(member)) {
+        if (keeps_terminators && ir_traits<Ir>::is_terminator(ir_, o)) break;
+        for (const value result : ir_.results(o)) {
           if (auto refused = note_if_used_outside({result, v})) return refused;
         }
       }

@@ -11,9 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/detail/memory/block_memory.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/digraph.hpp>
-#include <regraft/analysis/peak_memory.hpp>
+#include <regraft/analysis/effort.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
@@ -73,17 +74,13 @@ class by_priority {
   std::priority_queue<vertex, vertex_list, later> heap_;
 };
 
-/// Draws with SplitMix64, since the standard's distributions differ between libraries.
 class at_random {
  public:
   explicit at_random(std::uint64_t& state) : state_(&state) {}
 
   void push(digraph::vertex v) { ready_.push_back(v); }
   digraph::vertex take() {
-    std::uint64_t bits = *state_ += 0x9E3779B97F4A7C15;
-    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
-    std::swap(ready_[(bits ^ (bits >> 31U)) % ready_.size()], ready_.back());
+    std::swap(ready_[next_random(*state_) % ready_.size()], ready_.back());
     const auto next = ready_.back();
     ready_.pop_back();
     return next;
@@ -100,15 +97,15 @@ class freeing_first {
   using vertex = digraph::vertex;
 
  public:
-  freeing_first(const lifetimes& values, std::span<const vertex> guide, bool eager)
+  freeing_first(const block_memory& values, std::span<const vertex> guide, bool eager)
       : values_(&values),
         guide_(guide),
         eager_(eager),
         ops_(values.op_count()),
-        left_(values.vertex_count()) {
+        left_(values.buffer_count()) {
     for (vertex rank = 0; rank < guide.size(); ++rank) ops_[guide[rank]].rank = rank;
-    for (vertex value = values.op_count(); value < values.vertex_count(); ++value) {
-      left_[value] = static_cast<std::uint32_t>(values.users(value).size());
+    for (vertex value = 0; value < values.buffer_count(); ++value) {
+      left_[value] = static_cast<std::uint32_t>(values.users(value).size()) + (values[value].stays ? 2 : 0);
       if (left_[value] == 1) credit_last_user(value);
     }
   }
@@ -143,16 +140,16 @@ class freeing_first {
   void credit_last_user(vertex value) {
     for (const vertex user : values_->users(value)) {
       if (ops_[user].taken) continue;
-      ops_[user].freed = saturating_add(ops_[user].freed, values_->size(value));
+      ops_[user].freed = saturating_add(ops_[user].freed, (*values_)[value].size);
       if (ops_[user].ready) push(user);
     }
   }
 
-  const lifetimes* values_;
+  const block_memory* values_;
   std::span<const vertex> guide_;
   bool eager_;
   std::vector<op_state> ops_;
-  std::vector<std::uint32_t> left_;  // Users yet to run.
+  std::vector<std::uint32_t> left_;  // Users yet to run. Never below two for a buffer that stays.
   std::priority_queue<key, std::vector<key>, std::greater<>> heap_;
 };
 
@@ -160,7 +157,7 @@ class freeing_first {
 /// beyond what it leaves behind. That is the rule of Sethi and Ullman, with sizes. `legal` is any legal
 /// order.
 template <std::derived_from<digraph> Graph>
-vertex_list demand_order(const Graph& graph, const lifetimes& values, const vertex_list& legal) {
+vertex_list demand_order(const Graph& graph, const block_memory& values, const vertex_list& legal) {
   using vertex = digraph::vertex;
   std::vector<std::size_t> need(graph.size());
   std::vector<vertex> rank(graph.size());
@@ -189,19 +186,19 @@ vertex_list demand_order(const Graph& graph, const lifetimes& values, const vert
 }
 
 /// The best order is NP-hard to find. This tries three rules, again from each gain, and keeps `best` unless
-/// one is strictly better. So its own result stays as it is.
-template <std::derived_from<digraph> Graph>
+/// `bytes_of` says that one is strictly better. So its own result stays as it is.
+template <std::derived_from<digraph> Graph, std::invocable<const vertex_list&> Measure>
 vertex_list order_for_memory(const Graph& graph, digraph::vertex first, digraph::vertex end,
-                             const lifetimes& values, vertex_list best) {
+                             const block_memory& values, vertex_list best, Measure bytes_of) {
   constexpr int most_rounds = 32;
-  std::size_t lowest = values.peak(best);
+  std::size_t lowest = bytes_of(best);
   for (int round = 0; round < most_rounds; ++round) {
     const std::size_t before = lowest;
     const vertex_list given = best;
     const vertex_list demanded = demand_order(graph, values, given);
     for (const auto& [guide, eager] : {std::pair{&given, true}, {&demanded, true}, {&demanded, false}}) {
       vertex_list order = list_order(graph, first, end, freeing_first{values, *guide, eager});
-      if (const std::size_t peak = values.peak(order); peak < lowest) {
+      if (const std::size_t peak = bytes_of(order); peak < lowest) {
         lowest = peak;
         best = std::move(order);
       }

@@ -1,0 +1,155 @@
+// Rematerialisation, also known as gradient checkpointing: computes values again instead of keeping them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <regraft/analysis/program_model.hpp>
+#include <regraft/ir/merging.hpp>
+#include <regraft/transform/detail/rematerialize/block_rewriter.hpp>
+#include <regraft/transform/detail/rematerialize/function_planner.hpp>
+#include <regraft/transform/rematerialize_report.hpp>
+
+namespace regraft {
+
+namespace detail {
+
+template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>
+class rematerializer {
+  using view = view_t<Ir>;
+  using function_result = typename rematerialize_report<Ir>::function_result;
+
+ public:
+  rematerializer(program_model<Ir>& model, SizeOf& size_of, CostOf& cost_of,
+                 const rematerialize_options& options)
+      : model_(model), ir_(model.ir()), size_of_(size_of), cost_of_(cost_of), options_(options) {}
+
+  /// Every function is planned before the first is edited.
+  rematerialize_report<Ir> run(scope_t<Ir> scope) {
+    for (const region_t<Ir> body : detail::bodies_under(ir_, scope)) plan(body);
+    if (report_.fits || options_.accepts_best) {
+      for (const block_task<view>& task : edits_) apply(task);
+    }
+    model_.ops_changed();
+    return std::move(report_);
+  }
+
+ private:
+  void plan(region_t<Ir> body) {
+    const storage_lifetimes<view> present = regraft::lifetimes(ir_, body, std::ref(size_of_));
+    if (present.peak == 0) return;
+    function_result& result = report_.functions.emplace_back();
+    result.body = body;
+    result.peak = result.peak_before = present.peak;
+    if (present.peak <= options_.budget) return;
+
+    buffer_reader<view> buffers{ir_, &model_.storage()};
+    buffers.keep_to(body);
+    walker<view>{ir_}.walk_region(body, buffers);
+    function_planner<view> planner{ir_, body, options_};
+    planner.read(model_.dependences(), buffers, size_of_, cost_of_);
+    planner.add_carried_bytes(present);
+    planner.search();
+    result.peak = planner.peak();
+    if (result.peak > options_.budget) explain_peak(planner, result);
+    for (block_task<view>& task : planner.release_tasks()) {
+      if (task.plan.runs == given_order(task.ops.size())) continue;
+      std::vector<bool> has_run(task.ops.size());
+      for (const digraph::vertex v : task.plan.runs) {
+        const std::uint64_t cost = has_run[v] ? task.problem.costs[v] : 0;
+        result.extra_cost += std::min(cost, std::numeric_limits<std::uint64_t>::max() - result.extra_cost);
+        has_run[v] = true;
+      }
+      edits_.push_back(std::move(task));
+    }
+  }
+
+  void explain_peak(const function_planner<view>& planner, function_result& result) {
+    report_.fits = false;
+    const std::size_t first = report_.refusals.size();
+    report_.refusals.push_back({refusal_kind::over_budget});
+    for (const std::size_t number : planner.path_to_peak()) {
+      const block_task<view>& task = planner.tasks()[number];
+      const op_t<Ir> running = task.ops[task.plan.runs[task.plan.peak_run()]];
+      report_.refusals[first].op = running;
+      if (task.frozen) report_.refusals.push_back({*task.frozen, running});
+      const std::vector<bool> is_alive = task.plan.alive_at_peak(task.problem.memory);
+      for (digraph::vertex buffer = 0; buffer < is_alive.size(); ++buffer) {
+        if (!is_alive[buffer] || !task.origins[buffer].owner) continue;
+        result.at_peak.push_back(*task.origins[buffer].owner);
+        const digraph::vertex maker = task.problem.memory[buffer].producer;
+        if (!task.frozen && task.obstacles[maker] &&
+            report_.refusals.back() != refusal_t<Ir>{*task.obstacles[maker], task.ops[maker]})
+          report_.refusals.push_back({*task.obstacles[maker], task.ops[maker]});
+      }
+    }
+    std::ranges::stable_sort(result.at_peak, std::greater{},
+                             [&](value_t<Ir> v) -> std::size_t { return size_of_(v); });
+  }
+
+  void apply(const block_task<view>& task) {
+    for (const auto& [original, copy] : block_rewriter<view>{ir_, task}.run())
+      report_.copies.push_back({original, copy});
+    report_.reordered.push_back(task.self);
+  }
+
+  program_model<Ir>& model_;
+  view& ir_;
+  SizeOf& size_of_;
+  CostOf& cost_of_;
+  const rematerialize_options& options_;
+  std::vector<block_task<view>>
+      edits_;  // Inner blocks first, so that the copy of an op has its regions' edits.
+  rematerialize_report<Ir> report_;
+};
+
+}  // namespace detail
+
+/// Reorders and copies ops until the peak of each function under `scope` is within the budget, for as little
+/// extra cost as it can find. The peak is that of the lifetimes of storage; `scope` itself counts as a
+/// function.
+///
+/// A function that fits stays as it is. If one cannot be made to, nothing is edited, unless the options
+/// accept the best. A copy stays in its block, is allowed by `why_not_recompute`, and reads the state that
+/// its original read. The same input gives the same result. Near-linear, plus the effort. It preserves each
+/// region's flow.
+template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>
+rematerialize_report<Ir> rematerialize(program_model<Ir>& model, scope_t<Ir> scope, SizeOf size_of,
+                                       CostOf cost_of, const rematerialize_options& options) {
+  return detail::rematerializer<Ir, SizeOf, CostOf>{model, size_of, cost_of, options}.run(scope);
+}
+
+template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>
+rematerialize_report<Ir> rematerialize(Ir& ir, scope_t<Ir> scope, SizeOf size_of, CostOf cost_of,
+                                       const rematerialize_options& options) {
+  program_model<Ir> model{ir};
+  return regraft::rematerialize(model, scope, std::move(size_of), std::move(cost_of), options);
+}
+
+/// Gives each copy an attribute `regraft.copy`, with a number that no other op has. It then equals no other
+/// op, so `cse` leaves it alone. False if the adapter does not supply `set_integer_attribute`.
+template <readable_ir Ir>
+bool mark_copies(Ir& ir, const rematerialize_report<Ir>& report) {
+  if (!supplies::set_integer_attribute<Ir>) return false;
+  handle_set<std::int64_t, std::hash<std::int64_t>> taken;
+  regraft::walk(ir, whole_program, [&](op_t<Ir> op) {
+    if (const auto mark = detail::integer_in(ir_traits<Ir>::attribute_value(ir, op, copy_attribute_name)))
+      taken.insert(*mark);
+  });
+  std::int64_t next = 0;
+  for (const auto& each : report.copies) {
+    do {
+      ++next;
+    } while (taken.contains(next));
+    ir_traits<Ir>::set_integer_attribute(ir, each.copy, copy_attribute_name, next);
+  }
+  return true;
+}
+
+}  // namespace regraft
