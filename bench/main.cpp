@@ -164,6 +164,7 @@ int main(int argc, char** argv) {
   add_flow_rows(rows);
   add_call_rows(rows);
   add_partition_rows(rows);
+  add_memory_rows(rows);
   add_tutorial_rows(rows);
   add_llvm_rows(rows);
   add_one_region_rows(rows);

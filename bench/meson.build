@@ -8,6 +8,7 @@ executable(
     'flow_rows.cpp',
     'llvm_rows.cpp',
     'main.cpp',
+    'memory_rows.cpp',
     'mlir_sides.cpp',
     'motion_rows.cpp',
     'one_region_rows.cpp',

@@ -61,6 +61,7 @@ void add_motion_rows(row_list& rows);
 void add_flow_rows(row_list& rows);
 void add_call_rows(row_list& rows);
 void add_partition_rows(row_list& rows);
+void add_memory_rows(row_list& rows);
 void add_tutorial_rows(row_list& rows);
 void add_llvm_rows(row_list& rows);
 void add_one_region_rows(row_list& rows);

@@ -19,10 +19,11 @@ class progress_line {
     using namespace std::chrono_literals;
     const auto now = std::chrono::steady_clock::now();
     if (!due_) due_ = now + 300ms;
+    if (text.empty()) due_.reset();
     if (text.empty() ? !is_shown_ : now < *due_ || isatty(STDERR_FILENO) == 0) return;
     std::fputs(("\r" + text + "\033[K").c_str(), stderr);
     is_shown_ = !text.empty();
-    due_ = now + 100ms;
+    if (is_shown_) due_ = now + 100ms;
   }
 
  private:

@@ -14,9 +14,9 @@ struct graph_arena {
   std::size_t lower_bound = 0;  ///< For the new order.
 };
 
-/// Reorders the nodes if that makes the arena smaller, and gives memory to every tensor that has none. As
-/// with `ggml_gallocr`, a run may overwrite its inputs, and leaves only outputs and the nodes that nothing
-/// uses.
+/// Reorders the nodes if that makes the arena smaller, and gives memory to each node and source that has
+/// none. As with `ggml_gallocr`, a run may overwrite its inputs. Afterwards the outputs can be read, and so
+/// can the node that was last when this was called.
 ///
 /// Empty, with no tensor allocated, if `is_described_by` is false, the list is in no order that runs, a node
 /// is an input or a parameter without memory, or the arena cannot be had.

@@ -90,7 +90,10 @@ TEST_CASE("buffers that are not alive together share memory, and each space has 
   const arena_plan plan = plan_buffers(buffers);
   CHECK(plan.offsets == std::vector<std::uint64_t>{0, 0, 10, 0});
   CHECK(plan.arenas == std::vector<arena>{{0, 16, 16}, {7, 3, 3}});
-  CHECK(plan_buffers(buffers, {.alignment = 8}).arenas == std::vector<arena>{{0, 24, 24}, {7, 8, 8}});
+  CHECK(plan_buffers(buffers, {.alignment = 8}).arenas ==
+        std::vector<arena>{{0, 24, 24, true, 8}, {7, 8, 8, true, 8}});
+  // All but the highest of these leave a gap, and the bound knows it.
+  CHECK(plan_buffers(interval_list(3, {0, 1, 16, 64})).arenas == std::vector<arena>{{0, 144, 144, true, 64}});
   CHECK(plan_buffers(interval_list{}).arenas.empty());
 }
 

@@ -37,11 +37,10 @@ class view_graph {
 
   /// The bytes of the outputs. The graph has been allocated.
   std::vector<std::byte> run() {
-    std::mt19937 numbers;
     inputs_.push_back(weight_);
     for (const ggml_tensor* input : inputs_) {
       for (int i = 0; input->data != nullptr && i < ggml_nelements(input); ++i)
-        ggml_set_f32_1d(input, i, static_cast<float>(numbers() % 64) / 128);
+        ggml_set_f32_1d(input, i, static_cast<float>(below(64)) / 128);
     }
     GGML_ASSERT(ggml_graph_compute_with_ctx(c_, graph_, 1) == GGML_STATUS_SUCCESS);
     std::vector<std::byte> bytes;

@@ -81,7 +81,7 @@ program_shape some_shape(dice& random, std::string_view step_names) {
   };
   return {.statements = 3 + static_cast<int>(random.below(random.one_in(12) ? 40 : 10)),
           .depth = 2 + static_cast<int>(random.below(3)),
-          .regions = mostly(),
+          .regions = has_step("dissolve") || mostly(),
           .loops = mostly(),
           .whiles = mostly(),
           .cfgs = has_step("argument", "operands", "blocks") || random.one_in(2),

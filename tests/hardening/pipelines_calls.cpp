@@ -95,7 +95,9 @@ constexpr auto use_inline_calls = [](auto& ir, turn& now) {
 
 constexpr auto use_dissolve_if = [](auto& ir, turn& now) {
   const auto scope = now.scope();
-  conclude_inlining(now, dissolve_if(ir, scope, now.pick("pick")));
+  // Few programs have a wrapper, so most calls are offered every op.
+  const turn::op_filter pick = now.flag("all") ? [](op /*subject*/) { return true; } : now.pick("pick");
+  conclude_inlining(now, dissolve_if(ir, scope, pick));
 };
 
 std::string_view name_after(op subject) { return subject->name; }

@@ -89,7 +89,8 @@ constexpr auto use_schedule_block = [](auto& ir, turn& now) {
 
 // A copy and what is inside it have no rank, so sizes go by names.
 constexpr auto use_rematerialize = [](auto& ir, turn& now) {
-  const auto body = now.function();
+  const auto body =
+      now.function([](turn::region each) { return reference::ops_under(*each->parent).size() > 20; });
   const std::function<std::size_t(turn::value)> size_of = [salt = now.next()](turn::value subject) {
     return subject->producer != nullptr ? scramble(digest_of(subject->producer->name, salt)) % 64 : 0;
   };
@@ -158,7 +159,7 @@ std::vector<step> steps() {
           step_of("hoist", 4, use_hoist),
           step_of("sink_constants", 2, use_sink_constants),
           step_of("schedule", 3, use_schedule),
-          step_of("schedule_block", 1, use_schedule_block),
+          step_of("schedule_block", 2, use_schedule_block),
           step_of("rematerialize", 4, use_rematerialize),
           step_of("move_before", 3, use_move_before),
           step_of("defer", 2, use_defer),

@@ -122,6 +122,26 @@ size_t schedule_for_memory(bench& b) {
   return schedule_by(b, low_memory_order{[&](value* each) { return b.ir.size_of(each); }});
 }
 
+// The two searches get next to no effort, so that what is measured is the work around them.
+
+size_t plan_all_buffers(bench& b) {
+  const auto plan_of = [&](region* body) {
+    return plan_buffers(b.ir, body, [&](value* each) { return b.ir.size_of(each); },
+                        {.arena = {.effort = 0}});
+  };
+  return sum(b.run_on_each(detail::bodies_under(b.ir, b.top), plan_of),
+             [](const auto& plan) { return plan.offsets.size(); });
+}
+
+size_t recompute_for_least_peak(bench& b) {
+  const auto report = b.run([&] {
+    return rematerialize(
+        b.ir, b.top, [&](value* each) { return b.ir.size_of(each); }, [](op*) { return 1; },
+        {.budget = 0, .accepts_best = true, .effort = 100'000});
+  });
+  return sum(report.reordered, [](block* each) { return detail::count(adapter::ops(each)); });
+}
+
 size_t schedule_at_random(bench& b) { return schedule_by(b, random_order{1}); }
 
 size_t schedule_one_block(bench& b) {
@@ -433,6 +453,8 @@ constexpr auto all_trials = std::to_array<trial>({
     {"schedule, memory", buffers, 500, with_bench<schedule_for_memory>},
     {"schedule, random", buffers, 250, with_bench<schedule_at_random>},
     {"schedule_block", buffers, 250, with_bench<schedule_one_block>},
+    {"plan_buffers", buffers, 750, with_bench<plan_all_buffers>},
+    {"rematerialize", buffers, 1000, with_bench<recompute_for_least_peak>},
     {"defer", asserts, 250, with_bench<defer_in_one_block>},
     {"defer_asserts", asserts, 250, with_bench<defer_all_asserts>},
     {"move_before", plain, 250, with_bench<move_last_op_up>},

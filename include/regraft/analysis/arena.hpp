@@ -41,7 +41,7 @@ inline std::optional<arena_error> check_buffers(std::span<const buffer_interval>
 
 inline std::optional<arena_error> check_fixed_buffers(const packing_problem& problem, step_counter& counter) {
   if (problem.fixed.empty()) return std::nullopt;
-  occupancy taken{problem.loads.size(), counter};
+  occupancy taken{problem.sections, counter};
   for (const packing_problem::item& each : problem.fixed) {
     if (taken.first_fit(each, each.offset) != each.offset)
       return arena_error{arena_fault::overlap, each.source};
@@ -83,7 +83,8 @@ inline arena_plan plan_buffers(std::span<const buffer_interval> buffers, const a
     const detail::offset_list offsets = detail::packer{problem, capacity, counter}.run();
     for (std::size_t i = 0; i < offsets.size(); ++i) plan.offsets[problem.free[i].source] = offsets[i];
     const std::uint64_t size = problem.height(offsets);
-    plan.arenas.push_back({space, size, problem.lower_bound, size <= capacity.value_or(size)});
+    plan.arenas.push_back(
+        {space, size, problem.lower_bound, size <= capacity.value_or(size), problem.alignment});
     plan.steps += counter.steps();
   }
   return plan;

@@ -29,8 +29,8 @@ struct arena_options {
   std::uint64_t alignment = 1;
   /// By memory space. The search for such a space stops as soon as its arena fits.
   std::map<std::uint32_t, std::uint64_t> capacities = {};
-  /// The steps that may follow the first greedy packing. A step takes a few nanoseconds. If it is empty, it
-  /// grows with the number of buffers, up to some seconds' worth.
+  /// In steps, of a few nanoseconds each. The first greedy packing is finished whatever it takes. If it is
+  /// empty, it grows with the number of buffers, up to a few seconds' worth.
   std::optional<std::uint64_t> effort = std::nullopt;
   progress_observer progress = {};
 };
@@ -38,9 +38,11 @@ struct arena_options {
 struct arena {
   std::uint32_t space = 0;
   std::uint64_t size = 0;
-  /// The most bytes that are alive at once, or the end of the highest fixed buffer. No plan needs less.
+  /// The most bytes that are alive at once, with the padding that all have, or the end of the highest fixed
+  /// buffer. No plan needs less.
   std::uint64_t lower_bound = 0;
-  bool fits = true;  ///< False if `size` is above the space's capacity.
+  bool fits = true;             ///< False if `size` is above the space's capacity.
+  std::uint64_t alignment = 1;  ///< What its start needs: the largest of its buffers'.
 
   friend bool operator==(const arena&, const arena&) = default;
 };

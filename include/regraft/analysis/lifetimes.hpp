@@ -25,7 +25,7 @@ struct buffer_lifetime {
   std::uint32_t last = 0;
   /// An earlier buffer of the list whose memory it takes over, as its op's use of that was `reusable`.
   std::optional<std::size_t> inherits = std::nullopt;
-  /// An allocation that code out of sight may still use, so that it lives to the end.
+  /// Code out of sight may still use it, so it lives to the end.
   bool escapes = false;
   /// Several may be alive at once: it is made in a parallel loop or a task, or escapes from a loop.
   bool is_multiple = false;
@@ -45,7 +45,8 @@ struct storage_lifetimes {
 };
 
 struct lifetime_options {
-  /// The arguments of the entry block are buffers too, from the first step to their last use.
+  /// Arguments that have a size are buffers too. The entry block's live from the first step to their last
+  /// use. Any other, such as a loop's state, may be written at any time while its region's op runs.
   bool counts_arguments = false;
 };
 
@@ -71,7 +72,7 @@ class lifetime_builder {
     const std::optional<block> entry = regraft::entry_block(ir_, body);
     for (std::size_t next = 0; next < placed_.size(); ++next) {
       const placed_block each = placed_[next];
-      read_block(each, options.counts_arguments && each.self == entry);
+      read_block(each, options.counts_arguments, each.self == entry);
     }
     for (const far_use& each : far_uses_) extend_to(each);
     add_up();
@@ -87,6 +88,7 @@ class lifetime_builder {
   struct surroundings {
     std::optional<std::uint32_t> loop_begin = std::nullopt;  // The first step of the outermost loop.
     bool is_concurrent = false;
+    std::optional<stretch> holder = std::nullopt;  // The steps of the region's op.
   };
 
   struct placed_block {
@@ -131,7 +133,7 @@ class lifetime_builder {
     return begin;
   }
 
-  void read_block(const placed_block& placed, bool counts_arguments) {
+  void read_block(const placed_block& placed, bool counts_arguments, bool is_entry) {
     const auto ops = regraft::to_vector<op>(ir_.ops(placed.self));
     const block_buffers<Ir> found = reader_.read(placed.self, ops, size_of_, counts_arguments);
     const auto step_of = [&](std::size_t index) {
@@ -140,7 +142,7 @@ class lifetime_builder {
     for (std::size_t i = 0; i < ops.size(); ++i) {
       result_.steps[step_of(i)] = ops[i];
       units_[placed.region_number].push_back(placed.cycle.value_or(stretch{step_of(i), step_of(i + 1)}));
-      lay_out_regions(ops[i], step_of(i), placed.around);
+      lay_out_regions(ops[i], {step_of(i), step_of(i + 1)}, placed.around);
     }
 
     const std::size_t known = result_.buffers.size();
@@ -151,8 +153,17 @@ class lifetime_builder {
       buffer.size = found.memory[number].size;
       buffer.first = step_of(spans[number].first);
       buffer.last = std::max(step_of(spans[number].last + 1), buffer.first + 1) - 1;
-      if (spans[number].inherits != block_memory::none && placed.is_ordered)
-        buffer.inherits = known + spans[number].inherits;
+      const auto is_state = [&](digraph::vertex each) {
+        return !is_entry && found.memory[each].producer == block_memory::none;
+      };
+      if (is_state(number)) {
+        const stretch whole = placed.around.holder.value_or(stretch{0, step_count()});
+        buffer.first = whole.begin;
+        buffer.last = whole.end - 1;
+      }
+      if (const auto donor = spans[number].inherits;
+          donor != block_memory::none && placed.is_ordered && !is_state(donor))
+        buffer.inherits = known + donor;
       buffer.escapes = found.origins[number].escapes;
       buffer.is_multiple = placed.around.is_concurrent || (buffer.escapes && placed.around.loop_begin);
       if (buffer.escapes) cover(buffer, {placed.around.loop_begin.value_or(buffer.first), step_count()});
@@ -162,14 +173,15 @@ class lifetime_builder {
       far_uses_.push_back({known + number, there, offset, placed.region_number});
   }
 
-  void lay_out_regions(op o, std::uint32_t step, const surroundings& around) {
-    std::uint32_t begin = step + 1;
+  void lay_out_regions(op o, stretch steps, const surroundings& around) {
+    std::uint32_t begin = steps.begin + 1;
     for (const region r : ir_.regions(o)) {
       const region_facts facts = traits::region_info(ir_, r);
       if (facts.is_function) continue;
       surroundings inside = around;
+      inside.holder = steps;
       if (!runs_at_most_once(facts.runs)) {
-        inside.loop_begin = around.loop_begin.value_or(step);
+        inside.loop_begin = around.loop_begin.value_or(steps.begin);
         inside.is_concurrent =
             around.is_concurrent || !is_loop(facts.runs) || !traits::is_sequential_loop(ir_, o);
       }

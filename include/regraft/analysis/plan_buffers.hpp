@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/arena.hpp>
@@ -57,7 +58,7 @@ template <readable_ir Ir, value_measure<Ir> SizeOf, buffer_policy<Ir> Constraint
 buffer_plan<Ir> plan_buffers(Ir& ir, region_t<Ir> body, SizeOf size_of,
                              const buffer_plan_options& options = {}, ConstraintsOf constraints_of = {}) {
   scoped_view<Ir> view{ir};
-  auto [steps, buffers, loads, peak] = regraft::lifetimes(*view, body, size_of, options.lifetimes);
+  auto [steps, buffers, loads, peak] = regraft::lifetimes(*view, body, std::move(size_of), options.lifetimes);
   buffer_plan<Ir> plan;
   std::vector<buffer_interval> intervals;
   std::vector<std::size_t> first_buffers;  // By interval.

@@ -59,8 +59,9 @@ struct later_traits {
 
   // Lifetimes and recomputation
 
-  /// Asked of an op's operand, and not of a block's output. An allocation that has an `unknown` use lives
-  /// until its own block releases it, or else to the end.
+  /// Asked of an op's operand, and not of a block's output. A buffer that has an `unknown` use lives until
+  /// its own block releases it, or else to the end. So say `access` of a plain value. Without this member,
+  /// only allocations are taken to be kept.
   static storage_use storage_use_of(Ir& ir, const use_t<Ir>& site) {
     if constexpr (supplies::storage_use_of<Ir>) {
       return ir.storage_use_of(site);
@@ -69,12 +70,12 @@ struct later_traits {
     }
   }
 
-  /// Asked of a value whose `storage_of` is an allocation.
-  static allocation_facts allocation_info(Ir& ir, value v) {
-    if constexpr (supplies::allocation_info<Ir>) {
-      return ir.allocation_info(v);
+  /// Empty for a value that needs no memory of its own: a number in a register, a pointer into other memory.
+  static std::optional<buffer_facts> buffer_info(Ir& ir, value v) {
+    if constexpr (supplies::buffer_info<Ir>) {
+      return ir.buffer_info(v);
     } else {
-      return {};
+      return buffer_facts{};
     }
   }
 

@@ -82,6 +82,7 @@ enum class refusal_kind : std::uint8_t {
   too_much_growth,
   over_budget,
   several_alive,
+  leaves_block,
 };
 
 constexpr std::string_view reason(refusal_kind kind) {
@@ -204,7 +205,9 @@ constexpr std::string_view reason(refusal_kind kind) {
     case over_budget:
       return "no order or copies were found that fit the budget";
     case several_alive:
-      return "several of its buffers may be alive at once, so no one offset serves";
+      return "it may run again while its last buffer is alive";
+    case leaves_block:
+      return "its result is needed beyond its block";
     case listed_twice:
       return "it is listed twice";
     case stale_plan:

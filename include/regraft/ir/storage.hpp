@@ -53,15 +53,16 @@ enum class storage_use : std::uint8_t {
   release,
 };
 
-/// What an allocation asks of its place.
-struct allocation_facts {
+/// What a value asks of its place in an arena.
+struct buffer_facts {
   std::uint64_t alignment = 1;
   /// As the IR spells it. Empty for the default one.
   std::string memory_space = {};
-  /// False if it may need more than `size_in_bytes` says, as when the target pads its elements.
-  bool has_exact_size = true;
+  /// False if it may need more than `size_in_bytes` says, as when the target pads its elements, or if it is
+  /// memory that something else has allocated, such as a callee.
+  bool is_placeable = true;
 
-  friend bool operator==(const allocation_facts&, const allocation_facts&) = default;
+  friend bool operator==(const buffer_facts&, const buffer_facts&) = default;
 };
 
 /// `then` must follow `first`, though no value or effect links them. The two are in one block.

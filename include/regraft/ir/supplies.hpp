@@ -146,8 +146,8 @@ concept storage_use_of =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::storage_use_of), storage_use(use_t<Ir>)>;
 
 template <class Ir>
-concept allocation_info = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::allocation_info),
-                                                allocation_facts(value_t<Ir>)>;
+concept buffer_info = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::buffer_info),
+                                            std::optional<buffer_facts>(value_t<Ir>)>;
 
 template <class Ir>
 concept is_sequential_loop =

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/ir/merging.hpp>
 #include <regraft/transform/detail/rematerialize/block_rewriter.hpp>
@@ -35,6 +37,7 @@ class rematerializer {
     for (const region_t<Ir> body : detail::bodies_under(ir_, scope)) plan(body);
     if (report_.fits || options_.accepts_best) {
       for (const block_task<view>& task : edits_) apply(task);
+      measure_again();
     }
     model_.ops_changed();
     return std::move(report_);
@@ -42,23 +45,43 @@ class rematerializer {
 
  private:
   void plan(region_t<Ir> body) {
-    const storage_lifetimes<view> present = regraft::lifetimes(ir_, body, std::ref(size_of_));
+    const storage_lifetimes<view> present = regraft::lifetimes(ir_, body, measure());
     if (present.peak == 0) return;
     function_result& result = report_.functions.emplace_back();
     result.body = body;
     result.peak = result.peak_before = present.peak;
     if (present.peak <= options_.budget) return;
 
+    // What escapes from a loop is alive before its own op too, so it counts with the loop instead.
     buffer_reader<view> buffers{ir_, &model_.storage()};
+    for (const auto& each : present.buffers) {
+      if (!each.escapes || !each.is_multiple) continue;
+      buffers.add_lasting(present.steps[each.first], each.size);
+      lasting_.insert(each.owner);
+    }
     buffers.keep_to(body);
     walker<view>{ir_}.walk_region(body, buffers);
     function_planner<view> planner{ir_, body, options_};
-    planner.read(model_.dependences(), buffers, size_of_, cost_of_);
+    auto size_of = measure();
+    planner.read(model_.dependences(), buffers, size_of, cost_of_);
     planner.add_carried_bytes(present);
     planner.search();
-    result.peak = planner.peak();
+    result.peak = std::min(planner.peak(), present.peak);
     if (result.peak > options_.budget) explain_peak(planner, result);
-    for (block_task<view>& task : planner.release_tasks()) {
+    lasting_.clear();
+    if (result.peak < present.peak) keep_edits(planner.release_tasks(), result);
+  }
+
+  /// A copy has the size of its original.
+  std::function<std::size_t(value_t<Ir>)> measure() {
+    return [this](value_t<Ir> v) -> std::size_t {
+      if (const std::size_t* const copied = copied_sizes_.find(v)) return *copied;
+      return lasting_.contains(v) ? 0 : size_of_(v);
+    };
+  }
+
+  void keep_edits(std::vector<block_task<view>> tasks, function_result& result) {
+    for (block_task<view>& task : tasks) {
       if (task.plan.runs == given_order(task.ops.size())) continue;
       std::vector<bool> has_run(task.ops.size());
       for (const digraph::vertex v : task.plan.runs) {
@@ -94,9 +117,44 @@ class rematerializer {
   }
 
   void apply(const block_task<view>& task) {
-    for (const auto& [original, copy] : block_rewriter<view>{ir_, task}.run())
-      report_.copies.push_back({original, copy});
+    for (const auto& [original, copy] : block_rewriter<view>{ir_, task}.run()) note_copy(original, copy);
     report_.reordered.push_back(task.self);
+  }
+
+  /// An op's regions may hold copies, and so then do those of its own copy.
+  void note_copy(op_t<Ir> original, op_t<Ir> copy) {
+    const auto sources = ops_of_nest(original);
+    const auto made = ops_of_nest(copy);
+    for (const auto [source, each] : ranges::views::zip(sources, made)) {
+      if (const op_t<Ir>* const first = originals_.find(source); first != nullptr || source == original) {
+        report_.copies.push_back({first != nullptr ? *first : original, each});
+        originals_[each] = report_.copies.back().original;
+      }
+      const auto results = regraft::to_vector<value_t<Ir>>(ir_.results(source));
+      std::size_t index = 0;
+      for (const value_t<Ir> result : ir_.results(each)) {
+        const std::size_t size = measure()(results[index++]);
+        copied_sizes_[result] = size;
+      }
+    }
+  }
+
+  std::vector<op_t<Ir>> ops_of_nest(op_t<Ir> top) {
+    std::vector<op_t<Ir>> all{top};
+    for (const region_t<Ir> region : ir_.regions(top))
+      regraft::walk(ir_, region, [&](op_t<Ir> inner) { all.push_back(inner); });
+    return all;
+  }
+
+  /// With several blocks the planner's peak can be too high, so a best effort may turn out to fit.
+  void measure_again() {
+    const auto fits = [&](const function_result& each) { return each.peak <= options_.budget; };
+    for (function_result& each : report_.functions) {
+      if (each.peak < each.peak_before) each.peak = regraft::lifetimes(ir_, each.body, measure()).peak;
+      if (fits(each)) each.at_peak.clear();
+    }
+    report_.fits = std::ranges::all_of(report_.functions, fits);
+    if (report_.fits) report_.refusals.clear();
   }
 
   program_model<Ir>& model_;
@@ -106,6 +164,9 @@ class rematerializer {
   const rematerialize_options& options_;
   std::vector<block_task<view>>
       edits_;  // Inner blocks first, so that the copy of an op has its regions' edits.
+  set_of<view, value_t<Ir>> lasting_;  // Of the function that is being planned.
+  map_of<view, value_t<Ir>, std::size_t> copied_sizes_;
+  map_of<view, op_t<Ir>, op_t<Ir>> originals_;
   rematerialize_report<Ir> report_;
 };
 

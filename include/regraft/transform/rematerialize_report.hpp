@@ -22,7 +22,7 @@ struct rematerialize_options {
   /// Where the budget is out of reach, edit all the same, for the lowest peak that was found.
   bool accepts_best = false;
   /// The steps of the search for each function. A step takes about ten nanoseconds. If it is empty, it grows
-  /// with the function, to some seconds' worth at 300 ops. Where a nest needs it, blocks are searched twice.
+  /// with the function, to a few seconds' worth at 300 ops. Where a nest needs it, blocks are searched twice.
   std::optional<std::uint64_t> effort = std::nullopt;
   progress_observer progress = {};
 };
@@ -33,12 +33,12 @@ struct rematerialize_report {
   struct function_result {
     region_t<Ir> body{};
     std::size_t peak_before = 0;
-    /// Of the best plan, also if that was not applied.
+    /// Of the best plan. If that was not applied, it is an upper bound.
     std::size_t peak = 0;
     /// Of that plan's copies.
     std::uint64_t extra_cost = 0;
-    /// If the peak is over the budget, the values that make it, largest first. A copy is named by its
-    /// original.
+    /// If the peak is over the budget, the values that make it, largest first, but for those that other
+    /// blocks keep alive. A copy is named by its original.
     std::vector<value_t<Ir>> at_peak;
   };
 

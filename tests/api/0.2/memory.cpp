@@ -20,12 +20,13 @@ namespace supplies = regraft::supplies;
 using ir_type = reference::adapter;
 using regraft::storage_use;
 
-static_assert(supplies::storage_use_of<ir_type> && supplies::allocation_info<ir_type> &&
+static_assert(supplies::storage_use_of<ir_type> && supplies::buffer_info<ir_type> &&
               supplies::is_sequential_loop<ir_type> && supplies::can_recompute<ir_type> &&
               supplies::set_integer_attribute<ir_type>);
 static_assert(storage_use::unknown != storage_use::access && storage_use::reusable != storage_use::release);
 static_assert(regraft::buffer_policy<regraft::no_buffer_constraints, ir_type>);
 static_assert(regraft::refusal_kind::over_budget != regraft::refusal_kind::several_alive);
+static_assert(!regraft::reason(regraft::refusal_kind::leaves_block).empty());
 
 struct two_tensors {
   reference::module program = *reference::parse(R"(
@@ -37,7 +38,8 @@ struct two_tensors {
       "some.show"(%b) : (tensor<8xf32>) -> ()
       "some.show"(%a) : (tensor<8xf32>) -> ()
       "func.return"() : () -> ()
-    }) : () -> ())");
+    }) : () -> ())")
+                                   .program;
   ir_type ir{program};
   reference::region* body = ir.roots()[0]->blocks.front()->first->regions.front();
 };
@@ -48,8 +50,8 @@ TEST_CASE("api: a list of intervals gets offsets") {
                                                       {.begin = 2, .end = 4, .size = 100}};
   const regraft::arena_plan plan = regraft::plan_buffers(buffers, {.alignment = 16});
   CHECK(plan.offsets == std::vector<std::uint64_t>{0, 112, 0});
-  CHECK(plan.arenas ==
-        std::vector{regraft::arena{.space = 0, .size = 176, .lower_bound = 176, .fits = true}});
+  CHECK(plan.arenas == std::vector{regraft::arena{
+                           .space = 0, .size = 176, .lower_bound = 176, .fits = true, .alignment = 16}});
   CHECK(plan.steps > 0);
 
   const regraft::progress_observer observer = [](const regraft::search_progress& now) {
@@ -93,8 +95,8 @@ TEST_CASE("api: a function's buffers get lifetimes and offsets") {
       .least_gain = 8, .arena = regraft::arena_options{}, .counts_arguments = false};
   CHECK(regraft::schedule(ir, body, regraft::low_memory_order{.size_of = size_of, .goal = goal})
             .reordered.empty());
-  CHECK(regraft::allocation_facts{.alignment = 1, .memory_space = "", .has_exact_size = true} ==
-        regraft::allocation_facts{});
+  CHECK(regraft::buffer_facts{.alignment = 1, .memory_space = "", .is_placeable = true} ==
+        regraft::buffer_facts{});
 }
 
 TEST_CASE("api: a function is made to fit a budget") {

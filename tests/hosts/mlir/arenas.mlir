@@ -58,7 +58,7 @@ func.func @main() -> i32 {
 }
 // -----
 // Each trip reads the last one's buffer after it has written its own, so they cannot share an offset.
-// RUN: planned_gives 8 2>said && test "$(offsets)" = '0 -' && grep -q 'several of its buffers may be alive' said
+// RUN: planned_gives 8 2>said && test "$(offsets)" = '0 -' && grep -q 'it may run again while its last buffer is alive' said
 func.func @main() -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -102,7 +102,7 @@ func.func @main() -> i32 {
 // -----
 // Trips of a parallel loop, padded elements and open sizes get no offset. Spaces, alignments and fixed offsets hold.
 // RUN: alike 'regraft-plan-buffers{alignment=1}' >planned.mlir 2>said && test "$(offsets)" = '- - - 0 256 0 8 0'
-// RUN: grep -q 'depend on the target' said && grep -q 'bind dimensions with dim=N' said
+// RUN: grep -q 'depends on the target' said && grep -q 'bind dimensions with dim=N' said
 // RUN: alike 'regraft-plan-buffers{alignment=1 dim=3}' >planned.mlir 2>said && [[ $(offsets) == '- - '[0-9]* ]]
 func.func @f(%n: index) {
   scf.forall (%i) in (4) {

@@ -55,3 +55,70 @@ func.func @f(%x: i64) -> i64 {
   %d = arith.subi %c, %t : i64
   return %d : i64
 }
+// -----
+// A call gives one tensor twice, so a write to one result changes the other. Its reads must not be made again.
+// RUN: both 'regraft-rematerialize{budget=35 if-over=best effort=600000}' gives 99
+!t = tensor<2xi8>
+func.func @twice(%n: i8) -> (!t, !t) {
+  %t = tensor.from_elements %n, %n : !t
+  return %t, %t : !t, !t
+}
+func.func @f(%one: i8, %i: index, %j: index, %k: index) -> i32 {
+  %p, %q = call @twice(%one) : (i8) -> (!t, !t)
+  %a = tensor.extract %p[%i] : !t
+  %b = tensor.extract %p[%j] : !t
+  %c = tensor.extract %p[%k] : !t
+  %ab = arith.addi %a, %b : i8
+  %s = arith.addi %ab, %c : i8
+  %w = tensor.insert %s into %q[%i] : !t
+  %e = tensor.extract %w[%j] : !t
+  %big = vector.broadcast %e : i8 to vector<32xi8>
+  %r = vector.reduction <add>, %big : vector<32xi8> into i8
+  %x = arith.addi %r, %a : i8
+  %y = arith.addi %x, %b : i8
+  %z = arith.addi %y, %c : i8
+  %o = arith.extui %z : i8 to i32
+  return %o : i32
+}
+func.func @main() -> i32 {
+  %one = arith.constant 1 : i8
+  %c0 = arith.constant 0 : index
+  %r = call @f(%one, %c0, %c0, %c0) : (i8, index, index, index) -> i32
+  return %r : i32
+}
+// -----
+// Nor may a read be made again after a write that must be in place.
+// RUN: both 'regraft-rematerialize{budget=1 if-over=best effort=100000}' gives 260
+!t = tensor<4xi32>
+func.func @f(%p: !t {bufferization.writable = true}) -> i32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %v = vector.transfer_read %p[%c0], %one {in_bounds=[true]} : !t, vector<4xi32>
+  %s = vector.reduction <add>, %v : vector<4xi32> into i32
+  %n = tensor.splat %s : !t
+  %w = bufferization.materialize_in_destination %n in %p : (!t, !t) -> !t
+  %e = tensor.extract %w[%c0] : !t
+  %big = vector.broadcast %e : i32 to vector<64xi32>
+  %r = vector.reduction <add>, %big : vector<64xi32> into i32
+  %z = vector.reduction <add>, %v, %r : vector<4xi32> into i32
+  return %z : i32
+}
+func.func @main() -> i32 {
+  %one = arith.constant 1 : i32
+  %t = tensor.splat %one : !t
+  %r = call @f(%t) : (!t) -> i32
+  return %r : i32
+}
+// -----
+// A memref is not made again, even by an op that is claimed to be pure.
+// RUN: test "$(alike 'regraft-rematerialize{budget=1 if-over=best effort=100000 pure=t.*}' | grep -c t.make)" = 1
+func.func @f(%x: i8, %i: index) -> i8 {
+  %m = "t.make"() : () -> memref<100xi8>
+  memref.store %x, %m[%i] : memref<100xi8>
+  %e = memref.load %m[%i] : memref<100xi8>
+  %big = vector.broadcast %e : i8 to vector<256xi8>
+  %r = vector.reduction <add>, %big : vector<256xi8> into i8
+  %j = arith.index_cast %r : i8 to index
+  %z = memref.load %m[%j] : memref<100xi8>
+  return %z : i8
+}

@@ -23,7 +23,8 @@ def skip_network() -> onnx.ModelProto:
     """Convolutions in a row, whose second half adds the results of the first in reverse."""
     down = [f"c{i} = Conv<pads = [1, 1, 1, 1]>(d{i}, w) d{i + 1} = Tanh(c{i})" for i in range(LEVELS)]
     up = [
-        f"t{i} = Conv<pads = [1, 1, 1, 1]>(u{i + 1}, w) u{i} = Add(t{i}, d{i})" for i in reversed(range(LEVELS))
+        f"t{i} = Conv<pads = [1, 1, 1, 1]>(u{i + 1}, w) u{i} = Add(t{i}, d{i})"
+        for i in reversed(range(LEVELS))
     ]
     network = model(
         f"""(float[1, 4, 16, 16] image) => (float[1, 4, 16, 16] u0)
@@ -50,13 +51,16 @@ def tensors(network: onnx.ModelProto) -> dict[str, np.ndarray]:
 def spans(network: onnx.ModelProto) -> dict[str, range]:
     first = {name: i for i, node in enumerate(network.graph.node) for name in node.output}
     last = {name: i for i, node in enumerate(network.graph.node) for name in node.input}
-    return {name: range(start, last.get(name, len(network.graph.node) - 1) + 1) for name, start in first.items()}
+    return {
+        name: range(start, last.get(name, len(network.graph.node) - 1) + 1) for name, start in first.items()
+    }
 
 
 def peak(network: onnx.ModelProto) -> int:
     values, alive = tensors(network), spans(network)
     return max(
-        sum(values[name].nbytes for name in values if step in alive[name]) for step in range(len(network.graph.node))
+        sum(values[name].nbytes for name in values if step in alive[name])
+        for step in range(len(network.graph.node))
     )
 
 
@@ -88,7 +92,9 @@ def test_costs_come_from_the_metadata_of_nodes() -> None:
 
 
 def test_subgraphs_take_copies_and_random_numbers_and_outputs_are_made_once() -> None:
-    spike = "c = Concat<axis = 0>(a, a, a, a, a, a, a, a) s = ReduceSum(c) k = Expand(s, big) m = ReduceSum(k)"
+    spike = (
+        "c = Concat<axis = 0>(a, a, a, a, a, a, a, a) s = ReduceSum(c) k = Expand(s, big) m = ReduceSum(k)"
+    )
     big = "big = Constant<value_ints = [16]>()"
     best = f"rematerialize --budget 1 --if-over best {QUICK}"
     for user in (choice("t = Add(a, m)", "e = Mul(a, m)"), loop("b = Add(a, v) next = Mul(b, m)")):
@@ -115,6 +121,15 @@ def test_the_plan_keeps_tensors_apart_that_are_alive_together() -> None:
     assert {each["name"]: each["size"] for each in buffers} == dict.fromkeys(alive, TENSOR)
     for a, b in itertools.combinations(buffers, 2):
         assert abs(a["offset"] - b["offset"]) >= TENSOR or not set(alive[a["name"]]) & set(alive[b["name"]])
+
+
+def test_the_state_of_a_loop_has_a_place_of_its_own() -> None:
+    looping = model(f"{{ y = {loop('t = Neg(v) u = Add(t, v) next = Add(u, v)')} }}")
+    tool(f"plan-buffers --json plan.json {save(looping)}")
+    buffers = json.loads(Path("plan.json").read_text())["functions"][0]["buffers"]
+    offsets = {each["name"]: each["offset"] for each in buffers}
+    assert list(offsets.values()).count(offsets["v"]) == 1
+    assert None not in offsets.values()
 
 
 def test_names_stay_text_in_the_picture() -> None:

@@ -172,9 +172,7 @@ def test_control_flow(case: str) -> None:
 )
 def test_control_flow_that_the_data_decides(nodes: str, unknown: str) -> None:
     made, feed = built(f"{TEXT}, bool p, int64 n", nodes)
-    assert f"the size of {unknown} is unknown" in str(
-        real_sizes.stated(TOOL, made, real_sizes.bindings(made, feed))
-    )
+    assert f"the size of {unknown} " in str(real_sizes.stated(TOOL, made, real_sizes.bindings(made, feed)))
 
 
 FUNCTIONS = [

@@ -38,6 +38,7 @@ class mlir_adapter : public detail::mlir_inlining {
     notes_.clear();
     inlined_callees_.reset();
     has_unseen_aliases_.reset();
+    tensor_users_.reset();
     has_write_in_unseen_loop_.reset();
     new_body_ = nullptr;
     plain_type_ = nullptr;

@@ -158,7 +158,7 @@ class onnx_adapter {
     return name ? std::optional{std::string{*name}} : std::nullopt;
   }
 
-  /// The defaults of operators are not known here. A whole number in the node's `metadata_props` counts too.
+  /// The defaults of operators are not known here. An entry of the node's `metadata_props` counts too.
   static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
     const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
     return attribute != nullptr ? detail::onnx_ir::contents_of(*attribute)
@@ -223,6 +223,8 @@ class onnx_adapter {
 
   /// The copy would have no annotation.
   static bool can_clone(op o) { return !has_annotated_result(*o); }
+  /// A runtime keeps every Constant throughout, so the copy of a weight would only add to the file.
+  static bool can_recompute(op o) { return o->name != "Constant" || o->proto->ByteSizeLong() <= 1024; }
   op clone(op o) { return detail::onnx_ir::node_copier{tables_}.copy(*o); }
   void erase(op o) { tables_.erase(*o); }
 

@@ -109,7 +109,7 @@ class forwarding_index : public ir_index<Ir> {
   // Lifetimes and recomputation
 
   storage_use storage_use_of(const use_t<Ir>& site) { return traits::storage_use_of(base(), site); }
-  allocation_facts allocation_info(value v) { return traits::allocation_info(base(), v); }
+  std::optional<buffer_facts> buffer_info(value v) { return traits::buffer_info(base(), v); }
   bool is_sequential_loop(op loop) { return traits::is_sequential_loop(base(), loop); }
   bool can_recompute(op o) { return traits::can_recompute(base(), o); }
   void set_integer_attribute(op o, std::string_view name, std::int64_t number) {

@@ -124,6 +124,8 @@ void run_schedule(Host& tool, const settings& options) {
     return tool.error(std::nullopt,
                       "the memory order needs the sizes of values, which this tool does not know");
 
+  if (order != "memory" && (options.flag("arena") || options.given("min-gain")))
+    return tool.error(std::nullopt, "the options 'arena' and 'min-gain' are for order=memory");
   const std::optional<std::uint64_t> alignment = detail::checked_alignment(tool, options);
   if (!alignment) return;
   memory_goal goal{.least_gain = detail::bytes_of(options, "min-gain")};

@@ -65,6 +65,24 @@ class peak_report {
            blocks.size() == 1 ? "this function" : "any one block of this function", blocks);
   }
 
+  /// Only a function's own blocks list what is in their regions too, so that a nest is read once.
+  void list_guesses(block b, std::vector<value_t<ir_type>>& guessed) {
+    struct {
+      peak_report& self;
+      std::vector<value_t<ir_type>>& guessed;
+      bool descends;
+
+      bool enter_region(region inner) { return !self.is_function(inner); }
+      bool enter_op(op_t<ir_type> op) {
+        for (const value_t<ir_type> result : self.ir_.results(op)) {
+          if (self.sizes_.is_guessed(result)) guessed.push_back(result);
+        }
+        return descends;
+      }
+    } lister{*this, guessed, is_function(ir_.parent_region(b))};
+    walker<ir_type>{ir_}.walk_block(b, lister);
+  }
+
   void remark(std::optional<op_t<ir_type>> at, const std::string& subject, const std::vector<block>& blocks) {
     std::size_t before = 0;
     std::size_t after = 0;
@@ -72,11 +90,7 @@ class peak_report {
     for (const block each : blocks) {
       before = std::max(before, before_[each]);
       after = std::max(after, after_[each]);
-      for (const op_t<ir_type> op : ir_.ops(each)) {
-        for (const value_t<ir_type> result : ir_.results(op)) {
-          if (sizes_.is_guessed(result)) guessed.push_back(result);
-        }
-      }
+      list_guesses(each, guessed);
     }
     tool_.remark(at, "peak memory of " + subject + ": " + std::to_string(before) + " bytes before, " +
                          std::to_string(after) + " after" +

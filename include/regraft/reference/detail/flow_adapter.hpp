@@ -142,11 +142,14 @@ class flow_adapter : public editing_adapter {
 
   /// A copy takes a later read away from a tensor, and bufferization may have needed that to see a conflict.
   bool can_recompute(op subject) {
-    if (is_constant(subject) || (has_value_semantics(subject) && gives_plain_values(subject))) return true;
+    if (is_constant(subject)) return true;
+    if (may_touch_tensors(subject) && has_fragile_writes()) return false;
+    const bool gives_values = has_value_semantics(subject) && gives_plain_values(subject);
     return std::ranges::all_of(subject->results, [&](value result) {
-      if (!is_tensor(result)) return is_passable(result->type, crossing::in);
-      return !has_shared_tensors_ && !may_have_unseen_aliases() && !may_have_unseen_writes() &&
-             canonical(*program_, result->type).find("#sparse_tensor") == std::string::npos;
+      // A memref may be new memory, even if its op is claimed to be pure.
+      if (!is_tensor(result)) return !is_memref(result) && is_passable(result->type, crossing::in);
+      return gives_values || (!has_shared_tensors_ && !may_have_unseen_writes() &&
+                              canonical(*program_, result->type).find("#sparse_tensor") == std::string::npos);
     });
   }
 
@@ -231,6 +234,21 @@ class flow_adapter : public editing_adapter {
     return *has_unseen_aliases_;
   }
 
+  /// Whether a tensor may be written in place whatever reads it later: through an alias that bufferization
+  /// does not see, or by an op that demands it. A copy of a reader could come after that.
+  bool has_fragile_writes() {
+    if (!may_write_tensors_) {
+      const std::vector<op> all = ops_under(*program_->root);
+      must_write_tensors_ =
+          std::ranges::count(all, "bufferization.materialize_in_destination", &reference::op::name) != 0;
+      may_write_tensors_ = std::ranges::any_of(all, [&](op each) {
+        return rules::is_upstream(rules::dialect_of(each->name)) && !each->name.starts_with("func.") &&
+               std::ranges::any_of(each->operands, [&](value operand) { return is_tensor(operand); });
+      });
+    }
+    return must_write_tensors_ || (*may_write_tensors_ && may_have_unseen_aliases());
+  }
+
   static void link(const operand_run& sender, std::span<const value> receivers,
                    std::vector<value_link<op, block, value>>& links) {
     for (std::size_t i = 0; i < std::min(sender.count, receivers.size()); ++i) {
@@ -247,6 +265,9 @@ class flow_adapter : public editing_adapter {
         functions.push_back(table->regions.front());
     }
   }
+
+  std::optional<bool> may_write_tensors_;
+  bool must_write_tensors_ = false;
 };
 
 }  // namespace regraft::reference::detail

@@ -83,15 +83,31 @@ class storage_adapter : public effect_adapter {
   storage_use storage_use_of(const regraft::use<op, block>& site) {
     op user = *site.op;
     const op_row& kind = row(user);
+    if (value operand = user->operands[site.index]; !is_memref(operand)) {
+      const bool exposes_memory = is_tensor(operand) && std::ranges::any_of(user->results, [&](value each) {
+                                    return is_memref(each);
+                                  });
+      return exposes_memory ? storage_use::unknown : storage_use::access;
+    }
     if (user->name == "memref.dealloc") return storage_use::release;
-    const bool is_stored = user->name == "memref.store" && site.index == 0;
+    const bool is_stored = user->name.ends_with(".store") && site.index == 0;
+    constexpr std::string_view unlisted_accesses =
+        "affine.load affine.store vector.load vector.store vector.transfer_read vector.transfer_write";
     const bool only_accesses = kind.memory == memory_role::access || kind.memory == memory_role::in_place ||
+                               rules::has_word(unlisted_accesses, user->name) ||
                                (kind.description != nullptr && user->results.empty() &&
                                 rules::dialect_of(user->name) == "linalg" && user->name != "linalg.yield");
     return only_accesses && !is_stored ? storage_use::access : storage_use::unknown;
   }
 
-  allocation_facts allocation_info(value subject) {
+  std::optional<buffer_facts> buffer_info(value subject) {
+    if (is_tensor(subject)) return buffer_facts{};
+    if (!is_memref(subject) || subject->producer == nullptr) return std::nullopt;
+    const auto reallocates = [](const reference::use& site) { return site.user->name == "memref.realloc"; };
+    if (row(subject->producer).shape == op_shape::call || subject->producer->name == "memref.realloc")
+      return buffer_facts{.is_placeable = false};
+    if (storage_of(subject).kind != storage_kind::allocation) return std::nullopt;
+    if (std::ranges::any_of(subject->uses, reallocates)) return buffer_facts{.is_placeable = false};
     return rules::facts_of_allocation(canonical(*program_, subject->type),
                                       attribute_value(subject->producer, "alignment"));
   }

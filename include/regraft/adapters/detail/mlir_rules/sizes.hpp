@@ -39,19 +39,34 @@ class size_reader {
     return sum;
   }
 
-  /// Only an element of a power of two bytes is known to get no padding. It is aligned to its size.
-  allocation_facts read_allocation() {
+  /// Only an element of a power of two bytes is known to get no padding. It is aligned to its size. An
+  /// attribute that is no known memory space may be a layout that leaves gaps.
+  buffer_facts read_allocation() {
     std::vector<std::uint64_t> extents;
     const size element = take("memref<") && read_extents(extents) ? read_element() : std::nullopt;
-    if (!element || !std::has_single_bit(*element) || has_packed_rows_) return {.has_exact_size = false};
-    const bool has_space = take(",") && !take("0>");
+    if (!element) return {.is_placeable = false};
+    buffer_facts facts{std::bit_floor(std::max<std::uint64_t>(*element, 1)),
+                       {},
+                       std::has_single_bit(*element) && !has_packed_rows_};
+    if (!take(",")) return facts;
     skip_spaces();
-    return {*element, std::string{has_space ? rest_.substr(0, rest_.rfind('>')) : ""}};
+    const std::string_view space = rest_.substr(0, rest_.rfind('>'));
+    if (const size number = read_number()) {
+      facts.memory_space = *number != 0 ? std::to_string(*number) : "";
+    } else if (space.starts_with('"') || has_word(memory_spaces, read_name())) {
+      facts.memory_space = space;
+    } else {
+      facts.is_placeable = false;
+    }
+    return facts;
   }
 
  private:
   /// As in MLIR's default data layout.
   static constexpr std::uint64_t address_bits = 64;
+  static constexpr std::string_view memory_spaces =
+      "#amdgpu.address_space #gpu.address_space #llvm.address_space #nvvm.memory_space #ptr.generic_space "
+      "#spirv.storage_class";
 
   /// Any type but a tuple.
   size read_member() {
@@ -162,11 +177,11 @@ inline std::optional<std::uint64_t> size_of_type(std::string_view type, const di
 }
 
 /// For an allocation of this type, whose op has this attribute `alignment`.
-inline allocation_facts facts_of_allocation(std::string_view type,
-                                            const std::optional<attribute_contents>& alignment) {
+inline buffer_facts facts_of_allocation(std::string_view type,
+                                        const std::optional<attribute_contents>& alignment) {
   dimension_values any;
   any.bind({}, 1);
-  allocation_facts facts = size_reader{type, any}.read_allocation();
+  buffer_facts facts = size_reader{type, any}.read_allocation();
   if (const auto asked = integer_in(alignment); asked > 0)
     facts.alignment = std::max(facts.alignment, static_cast<std::uint64_t>(*asked));
   return facts;

@@ -76,12 +76,15 @@ inline void set_backend(pb::FunctionProto& function, std::string_view name) {
   set_note(function, function_metadata, backend_key, name);
 }
 
-/// A node may have no attribute that its operator lacks, so a user's number is an entry of its metadata.
+/// A node may have no attribute that its operator lacks, so a user's number is an entry of its metadata. One
+/// that is no decimal number is given as text.
 inline std::optional<attribute_contents> noted_number(const node& op, std::string_view key) {
-  const std::string text = note_of(*op.proto, node_metadata, key).value_or("");
+  const std::optional<std::string> note = note_of(*op.proto, node_metadata, key);
+  if (!note) return std::nullopt;
+  const std::string& text = *note;
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc{} || end != text.data() + text.size()) return attribute_contents{{text}};
   return attribute_contents{{number}};
 }
 

@@ -62,14 +62,14 @@ class packer {
   }
 
   occupancy with_fixed_buffers() {
-    occupancy taken{problem_.loads.size(), counter_};
+    occupancy taken{problem_.sections, counter_};
     for (const item& each : problem_.fixed) taken.take(each, each.offset);
     return taken;
   }
 
   /// Looking for gaps can be quadratic. So once it has had its share, buffers go on top.
   offset_list first_fit(const item_order& order) {
-    constexpr std::uint64_t steps_for_a_buffer = 1 << 16;
+    const std::uint64_t steps_for_a_buffer = 4'000 + (600'000'000 / (order.size() + 1));
     occupancy taken = with_fixed_buffers();
     offset_list offsets(order.size());
     std::uint64_t allowed = counter_.steps();

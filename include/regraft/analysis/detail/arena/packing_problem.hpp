@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <regraft/analysis/arena_plan.hpp>
@@ -33,22 +35,24 @@ struct packing_problem {
     [[nodiscard]] bool meets(const item& other) const { return begin < other.end && other.begin < end; }
   };
 
-  std::vector<item> free;  // By `begin`, as are the fixed ones.
-  std::vector<item> fixed;
-  std::vector<std::uint64_t> loads;  // By section.
+  std::vector<item> free;   // By `begin`.
+  std::vector<item> fixed;  // By `offset`, in which order a set of byte ranges grows at its end.
+  std::uint32_t sections = 0;
   std::uint64_t lower_bound = 0;
+  std::uint64_t alignment;  // The largest.
 
   /// The `members` of the list take some time and some bytes.
   packing_problem(std::span<const buffer_interval> buffers, std::span<const std::size_t> members,
-                  std::uint64_t alignment) {
+                  std::uint64_t common_alignment)
+      : alignment(common_alignment) {
     std::vector<item> items;
     std::vector<std::tuple<std::uint64_t, bool, std::size_t>> events;  // At one time, ends come first.
     for (const std::size_t source : members) {
       const buffer_interval& given = buffers[source];
       events.emplace_back(given.begin, true, items.size());
       events.emplace_back(given.end, false, items.size());
-      items.push_back({.size = align_up(given.size, alignment),
-                       .alignment = std::max(given.alignment, alignment),
+      items.push_back({.size = align_up(given.size, common_alignment),
+                       .alignment = std::max(given.alignment, common_alignment),
                        .offset = given.offset.value_or(0),
                        .source = source});
     }
@@ -56,16 +60,34 @@ struct packing_problem {
     std::uint64_t load = 0;
     bool is_rising = false;
     for (const auto& [time, begins, index] : events) {
-      if (is_rising && !begins) loads.push_back(load);
+      if (is_rising && !begins) ++sections;
       is_rising = begins;
       load = begins ? load + items[index].size : load - items[index].size;
-      (begins ? items[index].begin : items[index].end) = static_cast<std::uint32_t>(loads.size());
+      (begins ? items[index].begin : items[index].end) = sections;
       lower_bound = std::max(lower_bound, load);
     }
     for (const auto& [time, begins, index] : events) {
       if (begins) (buffers[items[index].source].offset ? fixed : free).push_back(items[index]);
     }
     for (const item& each : fixed) lower_bound = std::max(lower_bound, each.offset + each.size);
+    std::ranges::sort(fixed, {}, [](const item& each) { return std::pair{each.offset, each.source}; });
+    for (const item& each : items) alignment = std::max(alignment, each.alignment);
+    if (!items.empty()) count_padding(items);
+  }
+
+  /// Where every buffer is aligned, all but the highest leave a gap up to the next aligned offset.
+  void count_padding(std::span<const item> items) {
+    const std::uint64_t least = std::ranges::min(items, {}, &item::alignment).alignment;
+    std::vector<std::uint64_t> changes(sections + std::size_t{1});
+    std::uint64_t widest_gap = 0;
+    for (const item& each : items) {
+      const std::uint64_t padded = align_up(each.size, least);
+      changes[each.begin] += padded;
+      changes[each.end] -= padded;
+      widest_gap = std::max(widest_gap, padded - each.size);
+    }
+    std::partial_sum(changes.begin(), changes.end(), changes.begin());
+    lower_bound = std::max(lower_bound, std::ranges::max(changes) - widest_gap);
   }
 
   /// The size of the arena, given an offset for each free buffer.

@@ -35,8 +35,8 @@ class skyline_search {
         items_(problem.free),
         obstacles_(obstacles),
         counter_(counter),
-        weights_(problem.loads.size()),
-        stacked_(problem.loads.size()) {}
+        weights_(problem.sections),
+        stacked_(problem.sections) {}
 
   verdict attempt(std::uint64_t height, retreat way, std::uint64_t most_dead_ends) {
     start(height);

@@ -55,7 +55,7 @@ struct block_buffers {
   block_memory memory;
   std::vector<origin> origins;  // By buffer.
   std::vector<far_use> far_uses;
-  std::vector<std::uint32_t> offsets;  // The same count for each op, and for the block's end.
+  std::vector<std::uint32_t> offsets;  // By op, and for the block's end: the ops before it, at any depth.
   std::size_t escaping = 0;            // Bytes.
 };
 
@@ -78,6 +78,9 @@ class buffer_reader {
 
   /// Functions other than `body` are left out of the walk.
   void keep_to(region body) { body_ = body; }
+
+  /// So many more bytes are alive from the start of the op to the end of the function.
+  void add_lasting(op o, std::size_t bytes) { lasting_[o] = saturating_add(lasting_[o], bytes); }
 
   bool enter_region(region r) {
     const region_facts facts = traits::region_info(ir_, r);
@@ -122,7 +125,8 @@ class buffer_reader {
       bool is_first = true;
       for (const value result : ir_.results(ops[producer]))
         add(result, producer, size_of(result), std::exchange(is_first, false));
-      if (regraft::has_regions(ir_, ops[producer])) add_regions(ops[producer], producer);
+      if (regraft::has_regions(ir_, ops[producer]) || lasting_.contains(ops[producer]))
+        add_regions(ops[producer], producer);
     }
     found_.memory.finish();
     return std::move(found_);
@@ -214,7 +218,7 @@ class buffer_reader {
     const std::uint32_t number = user ? order_.find(*user, found.near) : no_index;
     const storage_use how =
         site.op && storage_ != nullptr ? traits::storage_use_of(ir_, site) : storage_use::unknown;
-    if (found.is_allocation && !is_done_with(site, how, owner)) found.may_be_kept = true;
+    if (storage_ != nullptr && !is_done_with(site, how, owner, found.is_allocation)) found.may_be_kept = true;
     if (number < home_.begin || number >= home_.end) return follow_far(site, number, found);
     const std::uint32_t offset = number - home_.begin;
     const auto at =
@@ -233,19 +237,20 @@ class buffer_reader {
     found_.far_uses.push_back({found_.memory.buffer_count(), there, offset});
   }
 
-  bool is_done_with(const use_t<Ir>& site, storage_use how, value owner) {
-    if (!site.op) return false;
+  /// Where the adapter is silent, only an allocation is more than a value.
+  bool is_done_with(const use_t<Ir>& site, storage_use how, value owner, bool is_allocation) {
+    if (!site.op) return !is_allocation;
     // A block outside the walk is another of the same region, or lies under one.
     const block_entry* const there = blocks_.find(ir_.parent_block(*site.op));
     if (there != nullptr ? there->task != home_.task : body_.has_value()) return false;
-    if (how != storage_use::unknown) return true;
+    if (how != storage_use::unknown || (!is_allocation && !supplies::storage_use_of<Ir>)) return true;
     const std::optional<value> result = detail::first_of<value>(ir_.results(*site.op));
     return result && storage_->origin_of(*result).base == owner;
   }
 
   void add_regions(op o, vertex producer) {
     std::size_t scratch = 0;
-    std::size_t escaping = 0;
+    std::size_t escaping = lasting_.contains(o) ? lasting_[o] : 0;
     for (const region r : ir_.regions(o)) {
       if (traits::region_info(ir_, r).is_function) continue;
       for (const block inner : traits::blocks(ir_, r)) {
@@ -268,6 +273,7 @@ class buffer_reader {
   op_order<Ir> order_;
   map_of<Ir, block, block_entry> blocks_;
   map_of<Ir, value, std::vector<value>> aliases_;
+  map_of<Ir, op, std::size_t> lasting_;
   std::vector<std::uint32_t> tasks_{0};
   std::uint32_t task_count_ = 0;
 

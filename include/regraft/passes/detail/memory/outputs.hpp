@@ -23,7 +23,7 @@ concept takes_memory_passes = has_sizes<Host> && !requires { requires !Host::off
 
 inline constexpr option effort_option{
     "effort", option_kind::number, "",
-    "The steps of the search for each function; else up to some seconds' worth"};
+    "The steps of the search for each function (default: up to a few seconds' worth)"};
 
 template <host Host>
 class memory_outputs {
@@ -62,7 +62,9 @@ class memory_outputs {
   }
   std::string title_of(region_t<ir_type> body) {
     const std::string name = name_of(body);
-    return name.empty() ? "the top level" : detail::in_quotes(name);
+    if (!name.empty()) return detail::in_quotes(name);
+    if constexpr (requires { tool_.main_graph(); }) return "the main graph";
+    return traits::region_info(ir_, body).is_function ? "this function" : "the top level";
   }
 
   /// Empty if the tool names no values.
@@ -76,18 +78,39 @@ class memory_outputs {
     }
   }
   std::string label_of(value v) {
-    const std::string name = name_of_value(v);
-    return name.empty() ? std::string{traits::op_name(ir_, *ir_.defining_op(v))} : name;
+    std::string name = name_of_value(v);
+    const std::optional<op> maker = ir_.defining_op(v);
+    if (!name.empty()) return name;
+    return maker ? std::string{traits::op_name(ir_, *maker)} : "an argument";
   }
 
-  /// A result, by its op's place among `steps`: see `storage_lifetimes`.
+  /// The value's op, or the one whose region it is an argument in.
+  std::optional<op> op_of(value v) {
+    const std::optional<op> maker = ir_.defining_op(v);
+    return maker ? maker : ir_.parent_op(ir_.parent_region(ir_.defining_block(v)));
+  }
+
+  /// A value, by its op's place among `steps`: see `storage_lifetimes`.
   json::object value_entry(value v, const op_order<ir_type>& steps) {
-    const op maker = *ir_.defining_op(v);
-    return json::object{}
-        .with("name", json::text_or_null(name_of_value(v)))
-        .with("op", json::text(traits::op_name(ir_, maker)))
-        .with("step", json::number(steps.find(maker)))
-        .with("result", json::number(regraft::detail::index_of(ir_.results(maker), v)));
+    const std::optional<op> at = op_of(v);
+    json::object entry =
+        json::object{}
+            .with("name", json::text_or_null(name_of_value(v)))
+            .with("op", at ? json::text(traits::op_name(ir_, *at)) : json_value{})
+            .with("step", at && steps.contains(*at) ? json::number(steps.find(*at)) : json_value{});
+    using regraft::detail::index_of;
+    if (ir_.defining_op(v))
+      return std::move(entry).with("result", json::number(index_of(ir_.results(*at), v)));
+    const block_t<ir_type> home = ir_.defining_block(v);
+    const region_t<ir_type> region = ir_.parent_region(home);
+    if (!block_numbers_.contains(home)) {
+      std::size_t number = 0;
+      for (const block_t<ir_type> each : traits::blocks(ir_, region)) block_numbers_[each] = number++;
+    }
+    return std::move(entry)
+        .with("region", json::number(at ? index_of(ir_.regions(*at), region) : 0))
+        .with("block", json::number(block_numbers_[home]))
+        .with("argument", json::number(index_of(ir_.arguments(home), v)));
   }
 
   /// False, after an error, if a file cannot be written.
@@ -110,6 +133,7 @@ class memory_outputs {
   Host& tool_;
   ir_type& ir_;
   const settings& options_;
+  map_of<ir_type, block_t<ir_type>, std::size_t> block_numbers_;
 };
 
 }  // namespace regraft::passes::detail

@@ -46,7 +46,7 @@ class rematerialize_pass {
     warn_of_guesses();
     const bool describes = outputs_.wants("json") || outputs_.wants("svg") || options_.is_reporting();
     if (describes) measure_before();
-    report_ = regraft::rematerialize(ir_, whole_program, size_of(), [this](op o) { return cost_of(o); },
+    report_ = regraft::rematerialize(ir_, whole_program, size_of(), [this](op o) { return costs_[o]; },
                                      {.budget = budget_,
                                       .accepts_best = options_.text("if-over") == "best",
                                       .effort = options_.number("effort"),
@@ -83,38 +83,56 @@ class rematerialize_pass {
     return outputs_.check();
   }
 
+  /// Inner ops first, since an estimate includes them.
   bool read_costs() {
     const std::string& name = options_.text("cost");
-    if (name.empty()) return true;
     std::optional<op> at_fault;
-    regraft::walk(ir_, whole_program, [&](op o) {
-      const auto given = traits::attribute_value(ir_, o, name);
-      if (const auto cost = regraft::detail::integer_in(given); cost >= 0) {
-        costs_[o] = static_cast<std::uint64_t>(*cost);
-      } else if (given && !at_fault) {
-        at_fault = o;
-      }
+    std::optional<op> estimated;
+    regraft::walk_post_order(ir_, whole_program, [&](op o) {
+      const auto given = name.empty() ? std::nullopt : traits::attribute_value(ir_, o, name);
+      const std::int64_t number = regraft::detail::integer_in(given).value_or(-1);
+      if (given && number < 0 && !at_fault) at_fault = o;
+      if (!given && !name.empty() && !estimated && needs_cost(o, name)) estimated = o;
+      const std::uint64_t cost = given ? static_cast<std::uint64_t>(number) : estimate(o);
+      costs_[o] = cost;
     });
     if (at_fault)
       return fail(at_fault,
                   "option 'cost': its " + detail::in_quotes(name) + " is not a whole number from 0 up");
-    if (costs_.empty()) {
-      detail::warn(tool_, std::nullopt,
-                   "option 'cost': no op of the input has an attribute " + detail::in_quotes(name) +
-                       ", so all costs are estimates");
+    if (estimated) {
+      detail::warn(tool_, estimated,
+                   "option 'cost': this op has no attribute " + detail::in_quotes(name) +
+                       ", and each such op costs the bytes that it touches");
     }
     return true;
   }
 
-  /// The estimate is the bytes that the op reads and writes.
-  std::uint64_t cost_of(op o) {
-    if (const std::uint64_t* const given = costs_.find(o)) return *given;
-    std::size_t bytes = 0;
-    for (const value operand : ir_.operands(o))
-      bytes = regraft::detail::saturating_add(bytes, (*sizes_)(operand));
-    for (const value result : ir_.results(o))
-      bytes = regraft::detail::saturating_add(bytes, (*sizes_)(result));
-    return bytes;
+  bool needs_cost(op o, const std::string& name) {
+    const std::optional<op> parent = ir_.parent_op(regraft::region_of_op(ir_, o));
+    return !regraft::detail::is_empty(ir_.results(o)) && !traits::is_constant(ir_, o) &&
+           !(parent && traits::attribute_value(ir_, *parent, name));
+  }
+
+  /// The bytes that the op reads and writes, and the costs of the ops inside it.
+  std::uint64_t estimate(op o) {
+    constexpr std::uint64_t assumed_trips = 64;
+    std::uint64_t sum = 0;
+    const auto add = [&](std::uint64_t more) { sum += std::min(more, ~sum); };
+    for (const value operand : ir_.operands(o)) add((*sizes_)(operand));
+    for (const value result : ir_.results(o)) add((*sizes_)(result));
+    for (const region r : ir_.regions(o)) {
+      const std::uint64_t trips = is_loop(traits::region_info(ir_, r).runs) ? assumed_trips : 1;
+      add(std::min(cost_of(r), ~std::uint64_t{0} / trips) * trips);
+    }
+    return sum;
+  }
+
+  std::uint64_t cost_of(region r) {
+    std::uint64_t sum = 0;
+    for (const block_t<ir_type> b : traits::blocks(ir_, r)) {
+      for (const op o : ir_.ops(b)) sum += std::min(costs_[o], ~sum);
+    }
+    return sum;
   }
 
   void warn_of_guesses() {
@@ -133,8 +151,7 @@ class rematerialize_pass {
 
   void measure_before() {
     for (const region body : regraft::detail::bodies_under(ir_, whole_program)) {
-      function_before& before = before_[body] = {regraft::lifetimes(ir_, body, size_of())};
-      for (const op o : before.lifetimes.steps) before.cost += std::min(cost_of(o), ~before.cost);
+      before_[body] = {regraft::lifetimes(ir_, body, size_of()), cost_of(body)};
     }
   }
 
@@ -165,7 +182,8 @@ class rematerialize_pass {
       const storage_lifetimes<ir_type> now = regraft::lifetimes(ir_, each.body, size_of());
       if (options_.is_reporting()) remark_on(each);
       functions.push_back(function_entry(each, now));
-      add_charts(each, now, charts);
+      if (each.peak_before > budget_ || (report_.fits && report_.reordered.empty()))
+        add_charts(each, now, charts);
     }
     outputs_.write(json::object{}
                        .with("version", json::number(version))
@@ -202,7 +220,7 @@ class rematerialize_pass {
                            .with("op", json::text(traits::op_name(ir_, o)))
                            .with("step", json::number(steps.find(o)))
                            .with("original_step", json::number(steps.find(*original)))
-                           .with("cost", json::number(cost_of(*original))));
+                           .with("cost", json::number(costs_[*original])));
     }
     const auto sized_entry = [&](value v) -> json_value {
       return outputs_.value_entry(v, steps).with("size", json::number((*sizes_)(v)));
@@ -239,14 +257,16 @@ class rematerialize_pass {
   void refuse(const function_result& result) {
     std::vector<std::string> values;
     std::vector<std::string> undescribed;
+    std::size_t rest = result.peak;
     for (const value v : result.at_peak) {
-      values.push_back(detail::in_quotes(outputs_.label_of(v)) + " (" + std::to_string((*sizes_)(v)) +
-                       " bytes)");
+      rest -= std::min(rest, (*sizes_)(v));
+      values.push_back(detail::in_quotes(outputs_.label_of(v)) + " (" + std::to_string((*sizes_)(v)) + " B)");
       const op maker = *ir_.defining_op(v);
       std::string name = detail::in_quotes(traits::purity_name(ir_, maker));
       if (!traits::is_described(ir_, maker) && std::ranges::count(undescribed, name) == 0)
         undescribed.push_back(std::move(name));
     }
+    if (rest != 0) values.push_back("values that other blocks keep alive (" + std::to_string(rest) + " B)");
     const std::string& choice = options_.text("if-over");
     std::string text = outputs_.title_of(result.body) + " does not fit in " + std::to_string(budget_) +
                        " bytes: the best peak found is " + std::to_string(result.peak) + ", made by " +
@@ -254,7 +274,10 @@ class rematerialize_pass {
     if (!undescribed.empty())
       text += "; nothing describes " + detail::in_words(undescribed) +
               ", so add the option pure=NAME for each that has no effects";
-    if (choice == "keep") text += "; nothing is changed, unless the option if-over is best";
+    if (options_.given("effort")) text += "; a higher effort may do better";
+    if (choice == "keep") text += "; nothing was changed";
+    if (choice != "fail" && result.peak < result.peak_before)
+      text += choice == "best" ? "; this plan was applied" : ", and if-over=best would apply this plan";
     if (choice == "fail") return tool_.error(outputs_.place_of(result.body), text);
     detail::warn(tool_, outputs_.place_of(result.body), text);
   }

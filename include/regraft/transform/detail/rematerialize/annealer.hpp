@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,18 +35,19 @@ class annealer {
   }
 
   /// `order` is legal, and has each op once. If the budget is out of reach, this gives the lowest peak found.
-  recompute_plan run(std::vector<vertex> order) {
-    restore(order);
-    best_order_ = std::move(order);
-    best_ = standing();
-    const std::uint64_t start = counter_.steps();
-    const std::uint64_t steps_for_a_round = counter_.left() / (rounds + polishing_rounds);
-    for (std::uint32_t round = 0; round < rounds && !is_perfect(); ++round) {
-      anneal(target_in(round), start + (steps_for_a_round * (round + 1)));
-      temperature_ *= cooling;
+  ///
+  /// A small block is soon stuck in a valley, so its effort goes into several starts.
+  recompute_plan run(const std::vector<vertex>& order) {
+    const std::uint64_t ops = order.size();
+    const std::uint64_t starts = std::clamp<std::uint64_t>(counter_.left() / ops / ops / 2'500, 1, 8);
+    const std::uint64_t steps_for_a_round = counter_.left() / ((starts * rounds) + polishing_rounds);
+    std::optional<std::pair<score, std::vector<vertex>>> winner;
+    for (std::uint64_t start = 0; start < starts && !(winner && is_perfect()); ++start) {
+      cool_down(order, steps_for_a_round);
+      if (!winner || best_ < winner->first) winner.emplace(best_, std::move(best_order_));
     }
-    restore(best_order_);
-    polish(steps_for_a_round * polishing_rounds);
+    restore(winner->second);
+    polish(winner->first.peak, steps_for_a_round * polishing_rounds);
     return {problem_.memory, table_.order()};
   }
 
@@ -94,7 +96,20 @@ class annealer {
     std::size_t bytes = 1;
     for (vertex number = 0; number < problem_.memory.buffer_count(); ++number)
       bytes = saturating_add(bytes, problem_.memory[number].size / table_.unit());
-    price_ = 0.3 * static_cast<double>(mean_cost_) / static_cast<double>(bytes);
+    first_price_ = 0.3 * static_cast<double>(mean_cost_) / static_cast<double>(bytes);
+  }
+
+  void cool_down(const std::vector<vertex>& order, std::uint64_t steps_for_a_round) {
+    restore(order);
+    best_order_ = order;
+    best_ = standing();
+    temperature_ = 0.15;
+    price_ = first_price_;
+    const std::uint64_t start = counter_.steps();
+    for (std::uint32_t round = 0; round < rounds && !is_perfect(); ++round) {
+      anneal(target_in(round), start + (steps_for_a_round * (round + 1)));
+      temperature_ *= cooling;
+    }
   }
 
   void restore(const std::vector<vertex>& order) {
@@ -178,8 +193,7 @@ class annealer {
 
   /// Drops each copy that is not needed. Then it shortens lifetimes where that is free, since annealing lets
   /// the load drift up to the budget everywhere, and such a profile packs badly into an arena.
-  void polish(std::uint64_t steps) {
-    const std::int64_t most = best_.peak;
+  void polish(std::int64_t most, std::uint64_t steps) {
     const auto drop_needless_copies = [&] {
       for (timetable::slot place = table_.end(); place-- > table_.begin();) {
         if (table_[place] == timetable::none) continue;
@@ -208,7 +222,8 @@ class annealer {
   std::int64_t goal_;
   std::vector<std::int64_t> costs_;
   std::int64_t mean_cost_ = 0;
-  double temperature_ = 0.15;  // As a share of a typical cost.
+  double first_price_ = 0;
+  double temperature_ = 0;  // As a share of a typical cost.
   double price_ = 0;
   std::int64_t cost_ = 0;  // Of the copies in the timetable.
   score best_;

@@ -97,7 +97,7 @@ class task_reader {
     const block_memory& memory = task_.problem.memory;
     if (const auto stays = regraft::why_not_recompute(ir_, task_.ops[v], effects_[v])) return stays;
     for (vertex made = memory.first_buffer(v); made < memory.end_buffer(v); ++made) {
-      if (memory[made].stays) return refusal_kind::still_in_use;
+      if (memory[made].stays) return refusal_kind::leaves_block;
       if (task_.origins[made].release != block_memory::none) return refusal_kind::tied_by_effects;
       for (const value_t<Ir> alias : buffers_.aliases_of(*task_.origins[made].owner)) {
         if (ir_traits<Ir>::storage_of(ir_, alias).kind == storage_kind::in_place)

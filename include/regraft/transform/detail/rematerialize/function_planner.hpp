@@ -43,19 +43,23 @@ class function_planner {
     for (std::size_t i = 0; i < tasks_.size(); ++i) find_inner_blocks(i);
   }
 
-  /// After `read`. What other blocks keep alive is the load at a block's first op, less that op's results and
-  /// what is alive around the region.
+  /// After `read`. What other blocks keep alive is taken to be the load at a block's first op, less that op's
+  /// results and what is alive around the region.
   void add_carried_bytes(const storage_lifetimes<Ir>& all) {
     const op_order<Ir> steps{all.steps};
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
       const region_t<Ir> region = ir_.parent_region(tasks_[i].self);
-      if (!regraft::has_several_blocks(ir_, region)) continue;
       const block_memory& memory = tasks_[i].problem.memory;
+      std::size_t& carried = places_[i].carried;
+      // In an unordered region all buffers are alive together.
+      for (vertex made = 0; made < memory.buffer_count() && !traits::region_info(ir_, region).ordered; ++made)
+        carried = saturating_add(carried, memory[made].size);
+      if (!regraft::has_several_blocks(ir_, region)) continue;
       std::size_t counted = region == body_ ? 0 : all.loads[steps.find(*ir_.parent_op(region))];
       for (vertex made = memory.first_buffer(0); made < memory.end_buffer(0); ++made)
         counted = saturating_add(counted, tasks_[i].origins[made].owner ? memory[made].size : 0);
       const std::size_t load = all.loads[steps.find(tasks_[i].ops.front())];
-      places_[i].carried = load - std::min(load, counted);
+      carried = saturating_add(carried, load - std::min(load, counted));
     }
     for (std::size_t i = 0; i < tasks_.size(); ++i) refresh(i);
   }
@@ -196,7 +200,8 @@ class function_planner {
 
   /// A block gets its share by its number of ops.
   [[nodiscard]] std::uint64_t effort_for(std::uint64_t ops) const {
-    const std::uint64_t usual = std::clamp<std::uint64_t>(400'000'000 / op_count_, 2'000, 1'200'000);
+    const std::uint64_t usual =
+        std::clamp<std::uint64_t>(std::min(20'000 * op_count_, 400'000'000 / op_count_), 2'000, 1'200'000);
     return ops * (options_.effort ? *options_.effort / op_count_ : usual);
   }
 

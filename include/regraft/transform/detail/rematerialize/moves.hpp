@@ -99,8 +99,8 @@ class move_maker {
     copy_before(wanted, below(8) == 0 ? user - below(user - idle_from) : user);
     const std::uint32_t reach = some_reach();
     const bool takes_all = below(2) == 0;
-    for (std::size_t next = 0; next < open_.size(); ++next) {
-      const slot copy = open_[next];
+    for (std::size_t next = 0; next < open_.size();) {
+      const slot copy = open_[next++];
       for (const vertex input : memory_.inputs(table_[copy])) {
         if (open_.size() <= reach && !table_.is_held_across(input, copy) && (takes_all || below(4) != 0))
           copy_before(input, copy);

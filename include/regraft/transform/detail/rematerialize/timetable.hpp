@@ -204,8 +204,8 @@ class timetable {
     steps_.emplace_back(end, -bytes);
   }
 
-  /// A run holds each operand from where that was last touched, unless a later use does so anyway. It ends
-  /// the holding of its results' earlier copies in the same way. Neither depends on whether it is listed.
+  /// A new run keeps each operand alive up to itself, unless a later use does so anyway. If its results have
+  /// readers, their earlier copies are dropped sooner. Removing the run does the reverse.
   void edit(vertex op, slot place, int sign) {
     for (const vertex input : memory_.inputs(op)) {
       if (!is_held_across(input, place))

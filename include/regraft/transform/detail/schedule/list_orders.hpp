@@ -198,6 +198,7 @@ vertex_list order_for_memory(const Graph& graph, digraph::vertex first, digraph:
     const vertex_list demanded = demand_order(graph, values, given);
     for (const auto& [guide, eager] : {std::pair{&given, true}, {&demanded, true}, {&demanded, false}}) {
       vertex_list order = list_order(graph, first, end, freeing_first{values, *guide, eager});
+      if (values.peak(order) >= lowest) continue;  // No arena is smaller than the peak.
       if (const std::size_t peak = bytes_of(order); peak < lowest) {
         lowest = peak;
         best = std::move(order);
