@@ -110,7 +110,6 @@ def check(tool: str, whole: onnx.ModelProto, feed: Feed) -> int:
             name: sizes[name] for name in sizes.keys() - constants
         }
         assert all(isinstance(ours, str) or ours >= least for ours, least in zip(said, real, strict=True))
-        )
     else:
         assert said == real, f"stated {said}, real {real}"
     return real[0]
