@@ -1,3 +1,4 @@
+#include <regraft/analysis/lifetimes.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/schedule.hpp>
@@ -189,18 +190,18 @@ TEST_CASE("the memory order makes the weights of a chain of layers only when the
 
 TEST_CASE("the memory order never makes the peak worse") {
   int improved = 0;
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    reference::module program = parsed(generate_program(seed));
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    reference::module program = parsed(generate_program(seed, {.cfgs = false}));
     reference::adapter ir{program};
     const auto size = [](reference::value* v) { return std::size_t{1} << (v->producer->id % 7); };
-    reference::block* const body = body_of(program, "main")->blocks.front();
-    const std::size_t before = peak_memory(ir, body, size);
-    const bool changed = !schedule_block(ir, body, low_memory_order{size}).reordered.empty();
-    const std::size_t after = peak_memory(ir, body, size);
+    reference::region* const body = body_of(program, "main");
+    const std::size_t before = lifetimes(ir, body, size).peak;
+    const bool changed = !schedule_block(ir, body->blocks.front(), low_memory_order{size}).reordered.empty();
+    const std::size_t after = lifetimes(ir, body, size).peak;
     CHECK((changed ? after < before : after == before));
     improved += changed ? 1 : 0;
   }
-  CHECK(improved > 10);
+  CHECK(improved > 25);
 }
 
 TEST_CASE("the random order reaches every legal order, and a seed always gives the same one") {

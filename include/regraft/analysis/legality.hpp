@@ -83,19 +83,26 @@ std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
 }
 
 /// Why the op may not run a second time in its block, for some of its users. `effects` include those of its
-/// regions, which it may have. The caller sees to it that both runs read the same state.
+/// regions, which it may have. The caller sees to it that both runs read the same state. A nest of more than
+/// 256 ops is refused, so that asking about each level of one stays linear.
 template <readable_ir Ir>
 std::optional<refusal_kind> why_not_recompute(Ir& ir, op_t<Ir> op, const op_effects& effects) {
   using traits = ir_traits<Ir>;
   if (const auto stays = regraft::why_not_move(ir, op, effects)) return stays;
-  bool can_repeat = traits::can_clone(ir, op) && traits::can_recompute(ir, op);
-  for (const region_t<Ir> region : ir.regions(op)) {
-    regraft::walk(ir, region, [&](op_t<Ir> inner) {
-      can_repeat = can_repeat && !regraft::has_order_edges(ir, inner) &&
-                   (regraft::is_pinned(ir, inner) || traits::can_clone(ir, inner)) &&
-                   traits::can_recompute(ir, inner);
-    });
-  }
+  struct {
+    Ir& ir;
+    int ops_left = 256;
+    bool can_repeat = true;
+
+    bool enter_op(op_t<Ir> each) {
+      can_repeat = can_repeat && ops_left-- > 0 && !regraft::has_order_edges(ir, each) &&
+                   (regraft::is_pinned(ir, each) || traits::can_clone(ir, each)) &&
+                   traits::can_recompute(ir, each);
+      return can_repeat;
+    }
+  } nest{ir};
+  walker<Ir>{ir}.walk_op(op, nest);
+  bool can_repeat = nest.can_repeat;
   for (const value_t<Ir> result : ir.results(op)) {
     if (traits::is_ambient(ir, result)) continue;
     if (traits::storage_of(ir, result).kind == storage_kind::allocation) return refusal_kind::tied_by_effects;

@@ -162,8 +162,8 @@ class rematerializer {
   SizeOf& size_of_;
   CostOf& cost_of_;
   const rematerialize_options& options_;
-  std::vector<block_task<view>>
-      edits_;  // Inner blocks first, so that the copy of an op has its regions' edits.
+  // Inner blocks first, so that the copy of an op has its regions' edits.
+  std::vector<block_task<view>> edits_;
   set_of<view, value_t<Ir>> lasting_;  // Of the function that is being planned.
   map_of<view, value_t<Ir>, std::size_t> copied_sizes_;
   map_of<view, op_t<Ir>, op_t<Ir>> originals_;

@@ -154,9 +154,9 @@ TEST_CASE("0.2: pure= is an error where nothing can honour it") {
 TEST_CASE_FIXTURE(vague_sample, "0.2: a peak says how many sizes are unknown, until dim= binds them") {
   CHECK(
       run("regraft-schedule{explain}").back() ==
-      "peak memory of this function: 528 bytes before, 528 after; these are guesses: the size of 1 value is "
+      "peak memory of this function: 544 bytes before, 544 after; these are guesses: the size of 2 values is "
       "unknown; bind dimensions with dim=rows=N");
-  const texts exact{"peak memory of this function: 816 bytes before, 816 after"};
+  const texts exact{"peak memory of this function: 832 bytes before, 832 after"};
   CHECK(run("regraft-schedule{explain dim=rows=100}") == exact);
   CHECK(run("regraft-schedule{explain dim=100}") == exact);
   CHECK(run("regraft-schedule{explain dim=*=5 dim=rows=100}") == exact);

@@ -165,14 +165,15 @@ def test_control_flow(case: str) -> None:
     [
         (choice("p", "Concat<axis = 0>(x, x)"), "'y'"),
         (loop("n", "Neg(v)"), "'all'"),
-        (loop("n", GROW), "'y' and of 1 more"),
-        (loop("i3", GROW, "Identity(p)"), "'y' and of 1 more"),
-        (loop('""', GROW), "'y' and of 1 more"),
+        (loop("n", GROW), "'y' and of 2 more"),
+        (loop("i3", GROW, "Identity(p)"), "'y' and of 2 more"),
+        (loop('""', GROW), "'y' and of 2 more"),
     ],
 )
 def test_control_flow_that_the_data_decides(nodes: str, unknown: str) -> None:
     made, feed = built(f"{TEXT}, bool p, int64 n", nodes)
-    assert f"the size of {unknown} " in str(real_sizes.stated(TOOL, made, real_sizes.bindings(made, feed)))
+    said = str(real_sizes.stated(TOOL, made, real_sizes.bindings(made, feed)))
+    assert f"the size of {unknown} is unknown" in said
 
 
 FUNCTIONS = [

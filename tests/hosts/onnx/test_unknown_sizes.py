@@ -153,7 +153,7 @@ def test_a_loop_body_is_not_believed_where_it_declares_the_shapes_of_its_first_t
     body = """body (int64 i, bool go, float[2] v) => (bool again, float[2] next) {
         again = Identity(go) next = Concat<axis = 0>(v, x) }"""
     made = model(f'(float[2] x, int64 n) => (float y) {{ b = Loop(n, "", x) <body = {body}> {SUM} }}')
-    assert "the size of 'b' is unknown" in tool(f"schedule --dry-run {save(made)}")
+    assert "the size of 'b' and of 1 more is unknown" in tool(f"schedule --dry-run {save(made)}")
 
 
 @pytest.mark.parametrize(

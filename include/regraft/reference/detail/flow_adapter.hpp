@@ -143,7 +143,10 @@ class flow_adapter : public editing_adapter {
   /// A copy takes a later read away from a tensor, and bufferization may have needed that to see a conflict.
   bool can_recompute(op subject) {
     if (is_constant(subject)) return true;
-    if (may_touch_tensors(subject) && has_fragile_writes()) return false;
+    const auto tensor = [&](value each) { return is_tensor(each); };
+    if ((std::ranges::any_of(subject->operands, tensor) || std::ranges::any_of(subject->results, tensor)) &&
+        has_fragile_writes())
+      return false;
     const bool gives_values = has_value_semantics(subject) && gives_plain_values(subject);
     return std::ranges::all_of(subject->results, [&](value result) {
       // A memref may be new memory, even if its op is claimed to be pure.
