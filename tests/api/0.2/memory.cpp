@@ -60,6 +60,9 @@ TEST_CASE("api: a list of intervals gets offsets") {
   const regraft::arena_options tight{.capacities = {{0, 100}}, .effort = 1000, .progress = observer};
   CHECK(!regraft::plan_buffers(buffers, tight).arenas.front().fits);
 
+  const std::vector<regraft::buffer_interval> fixed{{.begin = 0, .end = 1, .size = 8, .offset = 32}};
+  CHECK(regraft::plan_buffers(fixed).offsets.front() == 32);
+
   using enum regraft::arena_fault;
   CHECK(regraft::plan_buffers(buffers, {.alignment = 3}).error ==
         regraft::arena_error{.fault = bad_alignment, .buffer = {}});

@@ -23,7 +23,8 @@
 // JSON: "fits": true,
 // JSON: "peak_before": 381,
 // JSON-NEXT: "peak": 281,
-// JSON: "extra_cost": 2,
+// JSON-NEXT: "cost_before": 252,
+// JSON-NEXT: "extra_cost": 2,
 // JSON: "op": "t.cheap",
 // RUN: reference 'regraft-plan-buffers{alignment=1 json=c svg=c.svg}' $s 2>said >out && grep -q "the arena of 'f' takes 381 bytes" said
 // RUN: mlir 'regraft-plan-buffers{alignment=1 json=d svg=d.svg}' --allow-unregistered-dialect $s >out && cmp c d && cmp c.svg d.svg && count 1 't.big: 200 bytes at' c.svg

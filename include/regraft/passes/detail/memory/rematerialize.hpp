@@ -92,8 +92,9 @@ class rematerialize_pass {
       const auto given = name.empty() ? std::nullopt : traits::attribute_value(ir_, o, name);
       const std::int64_t number = regraft::detail::integer_in(given).value_or(-1);
       if (given && number < 0 && !at_fault) at_fault = o;
-      if (!given && !name.empty() && !estimated && needs_cost(o, name)) estimated = o;
-      const std::uint64_t cost = given ? static_cast<std::uint64_t>(number) : estimate(o);
+      const bool counts_bytes = name.empty() || computes(o);
+      if (!given && !name.empty() && !estimated && counts_bytes && !is_in_priced_op(o, name)) estimated = o;
+      const std::uint64_t cost = given ? static_cast<std::uint64_t>(number) : estimate(o, counts_bytes);
       costs_[o] = cost;
     });
     if (at_fault)
@@ -107,19 +108,23 @@ class rematerialize_pass {
     return true;
   }
 
-  bool needs_cost(op o, const std::string& name) {
+  /// Nobody prices a constant or a return, and their bytes would swamp costs that are given in another unit.
+  bool computes(op o) { return !regraft::detail::is_empty(ir_.results(o)) && !traits::is_constant(ir_, o); }
+
+  bool is_in_priced_op(op o, const std::string& name) {
     const std::optional<op> parent = ir_.parent_op(regraft::region_of_op(ir_, o));
-    return !regraft::detail::is_empty(ir_.results(o)) && !traits::is_constant(ir_, o) &&
-           !(parent && traits::attribute_value(ir_, *parent, name));
+    return parent && traits::attribute_value(ir_, *parent, name);
   }
 
   /// The bytes that the op reads and writes, and the costs of the ops inside it.
-  std::uint64_t estimate(op o) {
+  std::uint64_t estimate(op o, bool counts_bytes) {
     constexpr std::uint64_t assumed_trips = 64;
     std::uint64_t sum = 0;
     const auto add = [&](std::uint64_t more) { sum += std::min(more, ~sum); };
-    for (const value operand : ir_.operands(o)) add((*sizes_)(operand));
-    for (const value result : ir_.results(o)) add((*sizes_)(result));
+    if (counts_bytes) {
+      for (const value operand : ir_.operands(o)) add((*sizes_)(operand));
+      for (const value result : ir_.results(o)) add((*sizes_)(result));
+    }
     for (const region r : ir_.regions(o)) {
       const std::uint64_t trips = is_loop(traits::region_info(ir_, r).runs) ? assumed_trips : 1;
       add(std::min(cost_of(r), ~std::uint64_t{0} / trips) * trips);
