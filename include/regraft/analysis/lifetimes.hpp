@@ -118,7 +118,7 @@ class lifetime_builder {
       stretch whole{begin, begin};
       for (; last != order.end() && components[*last] == components[*first]; ++last)
         whole.end += reader_.op_count(flow.block(*last));
-      const bool is_cycle = last - first > 1 || std::ranges::count(flow.successors(*first), *first) != 0;
+      const bool is_cycle = lies_on_cycle(flow, components, *first);
       surroundings here = around;
       if (is_cycle && !here.loop_begin) here.loop_begin = whole.begin;
       for (const digraph::vertex v : std::span{first, last}) {

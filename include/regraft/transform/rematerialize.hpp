@@ -56,7 +56,7 @@ class rematerializer {
     buffer_reader<view> buffers{ir_, &model_.storage()};
     for (const auto& each : present.buffers) {
       if (!each.escapes || !each.is_multiple) continue;
-      buffers.add_lasting(present.steps[each.first], each.size);
+      buffers.add_lasting(each.owner, present.steps[each.first], each.size);
       lasting_.insert(each.owner);
     }
     buffers.keep_to(body);

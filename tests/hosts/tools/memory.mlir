@@ -161,3 +161,31 @@ func.func @g(%n: index, %x: tensor<1xi8>) {
   }
   return
 }
+// -----
+// Each copy of an op would add one more result that escapes from the loop.
+// RUN: both 'regraft-rematerialize{budget=3100 pure=t.p effort=60000}' $s && count 1 t.p out && grep -q 'found is 3328.*nothing was changed' said
+func.func @f(%x: tensor<64xf32>, %i: index) {
+  scf.for %k = %i to %i step %i {
+    %a:2 = "t.p"(%x) : (tensor<64xf32>) -> (tensor<512xf32>, tensor<64xf32>)
+    %t = async.execute { "u.use"(%a#0) : (tensor<512xf32>) -> ()
+      async.yield }
+    "u.use"(%a#1) : (tensor<64xf32>) -> ()
+    %big = "u.big"() : () -> tensor<256xf32>
+    "u.use"(%big) : (tensor<256xf32>) -> ()
+    "u.use"(%a#0, %a#1) : (tensor<512xf32>, tensor<64xf32>) -> ()
+  }
+  return
+}
+// -----
+// A result that leaves a cycle is alive all through it, so making it later gains nothing.
+// RUN: both 'regraft-rematerialize{budget=1300 effort=60000}' $s && diff out <(mlir-opt $s) && grep -q 'found is 1536.*nothing was changed' said
+func.func @f(%x: tensor<256xf32>, %y: tensor<64xf32>, %c: i1) -> tensor<256xf32> {
+  cf.br ^loop
+^loop:
+  %kept = math.exp %x : tensor<256xf32>
+  %a = math.exp %y : tensor<64xf32>
+  %b = math.exp %a : tensor<64xf32>
+  cf.cond_br %c, ^loop, ^end
+^end:
+  return %kept : tensor<256xf32>
+}

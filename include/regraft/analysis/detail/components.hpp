@@ -3,6 +3,7 @@
 
 #include <regraft/analysis/detail/graph_search.hpp>
 
+#include <algorithm>
 #include <boost/graph/strong_components.hpp>
 #include <vector>
 
@@ -30,6 +31,12 @@ inline std::vector<digraph::vertex> components_of(const digraph& graph) {
                                    .color_map(detail::as_map(colours)));
   for (digraph::vertex& component : components) component = count - 1 - component;
   return components;
+}
+
+inline bool lies_on_cycle(const digraph& graph, const std::vector<digraph::vertex>& components,
+                          digraph::vertex v) {
+  return std::ranges::any_of(graph.successors(v),
+                             [&](digraph::vertex next) { return components[next] == components[v]; });
 }
 
 }  // namespace regraft::detail

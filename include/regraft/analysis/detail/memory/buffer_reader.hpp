@@ -79,8 +79,17 @@ class buffer_reader {
   /// Functions other than `body` are left out of the walk.
   void keep_to(region body) { body_ = body; }
 
-  /// So many more bytes are alive from the start of the op to the end of the function.
-  void add_lasting(op o, std::size_t bytes) { lasting_[o] = saturating_add(lasting_[o], bytes); }
+  /// The result's bytes are alive from the start of the op `from` to the end of the function. They count with
+  /// that op, so the caller gives the result itself no size.
+  void add_lasting(value result, op from, std::size_t bytes) {
+    lasting_[from] = saturating_add(lasting_[from], bytes);
+    for (std::optional<op> maker = ir_.defining_op(result); maker && !makes_lasting(*maker);) {
+      lasting_makers_.insert(*maker);
+      maker = ir_.parent_op(regraft::region_of_op(ir_, *maker));
+    }
+  }
+  /// Whether the op, or one in its regions, has such a result.
+  [[nodiscard]] bool makes_lasting(op o) const { return lasting_makers_.contains(o); }
 
   bool enter_region(region r) {
     const region_facts facts = traits::region_info(ir_, r);
@@ -274,6 +283,7 @@ class buffer_reader {
   map_of<Ir, block, block_entry> blocks_;
   map_of<Ir, value, std::vector<value>> aliases_;
   map_of<Ir, op, std::size_t> lasting_;
+  set_of<Ir, op> lasting_makers_;
   std::vector<std::uint32_t> tasks_{0};
   std::uint32_t task_count_ = 0;
 

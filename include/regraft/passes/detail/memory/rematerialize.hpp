@@ -280,7 +280,7 @@ class rematerialize_pass {
       text += "; nothing describes " + detail::in_words(undescribed) +
               ", so add the option pure=NAME for each that has no effects";
     if (options_.given("effort")) text += "; a higher effort may do better";
-    if (choice == "keep") text += "; nothing was changed";
+    if (choice == "keep" && report_.reordered.empty()) text += "; nothing was changed";
     if (choice != "fail" && result.peak < result.peak_before)
       text += choice == "best" ? "; this plan was applied" : ", and if-over=best would apply this plan";
     if (choice == "fail") return tool_.error(outputs_.place_of(result.body), text);

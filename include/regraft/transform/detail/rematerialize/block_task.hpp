@@ -96,6 +96,7 @@ class task_reader {
   std::optional<refusal_kind> why_not_copy(vertex v, const op_order<Ir>& numbers) {
     const block_memory& memory = task_.problem.memory;
     if (const auto stays = regraft::why_not_recompute(ir_, task_.ops[v], effects_[v])) return stays;
+    if (buffers_.makes_lasting(task_.ops[v])) return refusal_kind::leaves_block;
     for (vertex made = memory.first_buffer(v); made < memory.end_buffer(v); ++made) {
       if (memory[made].stays) return refusal_kind::leaves_block;
       if (task_.origins[made].release != block_memory::none) return refusal_kind::tied_by_effects;

@@ -44,7 +44,8 @@ class function_planner {
   }
 
   /// After `read`. What other blocks keep alive is taken to be the load at a block's first op, less that op's
-  /// results and what is alive around the region.
+  /// results and what is alive around the region. But a result that leaves a block on a cycle is alive all
+  /// through that, wherever its op goes.
   void add_carried_bytes(const storage_lifetimes<Ir>& all) {
     const op_order<Ir> steps{all.steps};
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
@@ -56,8 +57,10 @@ class function_planner {
         carried = saturating_add(carried, memory[made].size);
       if (!regraft::has_several_blocks(ir_, region)) continue;
       std::size_t counted = region == body_ ? 0 : all.loads[steps.find(*ir_.parent_op(region))];
-      for (vertex made = memory.first_buffer(0); made < memory.end_buffer(0); ++made)
-        counted = saturating_add(counted, tasks_[i].origins[made].owner ? memory[made].size : 0);
+      for (vertex made = memory.first_buffer(0); made < memory.end_buffer(0); ++made) {
+        if (!tasks_[i].origins[made].owner || (memory[made].stays && is_on_cycle(tasks_[i].self))) continue;
+        counted = saturating_add(counted, memory[made].size);
+      }
       const std::size_t load = all.loads[steps.find(tasks_[i].ops.front())];
       carried = saturating_add(carried, load - std::min(load, counted));
     }
@@ -121,6 +124,16 @@ class function_planner {
         }
       }
     }
+  }
+
+  bool is_on_cycle(block_t<Ir> b) {
+    if (!on_cycle_.contains(b)) {
+      const auto flow = regraft::control_flow(ir_, ir_.parent_region(b));
+      const std::vector<vertex> components = components_of(flow);
+      for (vertex v = 0; v < flow.size(); ++v)
+        on_cycle_[flow.block(v)] = lies_on_cycle(flow, components, v) ? 1 : 0;
+    }
+    return on_cycle_[b] != 0;
   }
 
   [[nodiscard]] std::size_t needs(std::size_t i) const {
@@ -211,6 +224,7 @@ class function_planner {
   std::vector<block_task<Ir>> tasks_;
   std::vector<place> places_;  // By task.
   map_of<Ir, block_t<Ir>, std::size_t> numbers_;
+  map_of<Ir, block_t<Ir>, std::uint8_t> on_cycle_;
   std::uint64_t op_count_ = 0;
 };
 
