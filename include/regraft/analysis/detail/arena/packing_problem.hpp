@@ -31,8 +31,6 @@ struct packing_problem {
     std::uint64_t alignment = 1;
     std::uint64_t offset = 0;  // Of a fixed one.
     std::size_t source = 0;    // In the caller's list.
-
-    [[nodiscard]] bool meets(const item& other) const { return begin < other.end && other.begin < end; }
   };
 
   std::vector<item> free;   // By `begin`.

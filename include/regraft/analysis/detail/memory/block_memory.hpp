@@ -44,17 +44,16 @@ class block_memory {
   explicit block_memory(std::size_t op_count) : ops_(op_count) {}
 
   /// Arguments come first, and then results in the order of their ops. `users` is distinct.
-  vertex add(const buffer& made, std::span<const vertex> users) {
+  void add(const buffer& made, std::span<const vertex> users) {
     const vertex number = buffer_count();
     buffers_.push_back(made);
     for (const vertex user : users) edges_.push_back({number, user});
-    if (made.producer == none) return number;
+    if (made.producer == none) return;
     op_entry& producer = ops_[made.producer];
     if (producer.first_buffer == producer.end_buffer) producer.first_buffer = number;
     producer.end_buffer = number + 1;
     producer.made = saturating_add(producer.made, made.size);
     if (made.stays || !users.empty()) producer.kept = saturating_add(producer.kept, made.size);
-    return number;
   }
 
   /// The first result of `user` may take over the memory of `donor`, if that is then used no more.
