@@ -22,6 +22,15 @@ namespace regraft {
 
 namespace detail {
 
+/// The op and all inside it, in an order that its copy shares.
+template <readable_ir Ir>
+std::vector<op_t<Ir>> ops_of_nest(Ir& ir, op_t<Ir> top) {
+  std::vector<op_t<Ir>> all{top};
+  for (const region_t<Ir> region : ir.regions(top))
+    regraft::walk(ir, region, [&](op_t<Ir> inner) { all.push_back(inner); });
+  return all;
+}
+
 template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>
 class rematerializer {
   using view = view_t<Ir>;
@@ -123,8 +132,8 @@ class rematerializer {
 
   /// An op's regions may hold copies, and so then do those of its own copy.
   void note_copy(op_t<Ir> original, op_t<Ir> copy) {
-    const auto sources = ops_of_nest(original);
-    const auto made = ops_of_nest(copy);
+    const auto sources = detail::ops_of_nest(ir_, original);
+    const auto made = detail::ops_of_nest(ir_, copy);
     for (const auto [source, each] : ranges::views::zip(sources, made)) {
       if (const op_t<Ir>* const first = originals_.find(source); first != nullptr || source == original) {
         report_.copies.push_back({first != nullptr ? *first : original, each});
@@ -137,13 +146,6 @@ class rematerializer {
         copied_sizes_[result] = size;
       }
     }
-  }
-
-  std::vector<op_t<Ir>> ops_of_nest(op_t<Ir> top) {
-    std::vector<op_t<Ir>> all{top};
-    for (const region_t<Ir> region : ir_.regions(top))
-      regraft::walk(ir_, region, [&](op_t<Ir> inner) { all.push_back(inner); });
-    return all;
   }
 
   /// With several blocks the planner's peak can be too high, so a best effort may turn out to fit.

@@ -161,11 +161,9 @@ class rematerialize_pass {
   }
 
   std::vector<value> results_under(op top) {
-    auto all = regraft::to_vector<value>(ir_.results(top));
-    for (const region r : ir_.regions(top)) {
-      regraft::walk(ir_, r, [&](op inner) {
-        for (const value result : ir_.results(inner)) all.push_back(result);
-      });
+    std::vector<value> all;
+    for (const op each : regraft::detail::ops_of_nest(ir_, top)) {
+      for (const value result : ir_.results(each)) all.push_back(result);
     }
     return all;
   }
