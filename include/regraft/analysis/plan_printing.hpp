@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <regraft/analysis/blocking_path.hpp>
 #include <regraft/analysis/detail/printing/plan_dot.hpp>
 #include <regraft/analysis/detail/printing/plan_text.hpp>
 

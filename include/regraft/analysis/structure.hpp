@@ -159,6 +159,7 @@ class structure_reader {
       for (const value argument : ir.arguments(b)) {
         define(argument);
         out->arguments_.push_back(argument);
+        if constexpr (supplies::argument_hash<Ir>) mix(ir.argument_hash(argument));
       }
     }
 
@@ -175,10 +176,8 @@ class structure_reader {
       if (edges.size() != known_edges) edge_ends[o] = static_cast<std::uint32_t>(out->wiring_.size());
       if (blanks != nullptr && blanks->op && blanks->op(o)) [[unlikely]] {
         put(blank);
-      } else if (!add_call(o)) {
-        put(op_start);
-        out->ops_.push_back(o);
-        out->hash_ = mix_hash(out->hash_, traits::operation_hash(ir, o));
+      } else {
+        add_op(o);
       }
       put_uses(ir.operands(o), use_t<Ir>::operand(o, 0));
       put(results_start);
@@ -190,6 +189,14 @@ class structure_reader {
         }
       }
       return !supplies::regions_to_compare<Ir>;
+    }
+
+    void add_op(op o) {
+      if constexpr (supplies::exact_hash<Ir>) mix(ir.exact_hash(o));
+      if (add_call(o)) return;
+      put(op_start);
+      out->ops_.push_back(o);
+      mix(traits::operation_hash(ir, o));
     }
 
     bool add_call([[maybe_unused]] op o) {
@@ -217,6 +224,8 @@ class structure_reader {
     }
 
     void put(std::uint32_t word) { out->wiring_.push_back(word); }
+
+    void mix(std::uint64_t word) { out->hash_ = mix_hash(out->hash_, word); }
 
     void define(value v) {
       const std::uint32_t number = defined.intern(v);

@@ -1,6 +1,7 @@
 // The optional members that release 0.1 did not have, and the answer without each.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,6 +24,23 @@ struct later_traits {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
   using block = block_t<Ir>;
+
+  // For speed alone
+
+  /// A hint that the block's ops are about to be read in turn, forwards or backwards.
+  static void prefetch_ops(Ir& ir, block b) {
+    if constexpr (supplies::prefetch_ops<Ir>) ir.prefetch_ops(b);
+  }
+
+  /// The op's `effects`, except that `may_trap` may be true where it need not be. It is asked of every op by
+  /// those who never look at that field, so supply it if proving that an op cannot trap is slow.
+  static op_effects effects_but_traps(Ir& ir, op o) {
+    if constexpr (supplies::effects_but_traps<Ir>) {
+      return ir.effects_but_traps(o);
+    } else {
+      return ir_traits<Ir>::effects(ir, o);
+    }
+  }
 
   // Storage and explicit order
 
@@ -120,6 +138,38 @@ struct later_traits {
   /// Appends a `result_part` for each result that has one. Asked of an op with regions.
   static void result_parts(Ir& ir, op o, std::vector<result_part_t<Ir>>& parts) {
     if constexpr (supplies::result_parts<Ir>) ir.result_parts(o, parts);
+  }
+
+  // Hashes. Each should cover all that its comparison does: code that differs only in what is left out is
+  // compared pair by pair. What equals nothing but itself may hash its own handle.
+
+  /// Equal for functions that have the `same_header`.
+  static std::size_t header_hash(Ir& ir, region_t<Ir> function) {
+    if constexpr (supplies::header_hash<Ir>) {
+      return ir.header_hash(function);
+    } else {
+      return 0;
+    }
+  }
+
+  /// Equal for block arguments that are the `same_argument`.
+  static std::size_t argument_hash(Ir& ir, value argument) {
+    if constexpr (supplies::argument_hash<Ir>) {
+      return ir.argument_hash(argument);
+    } else {
+      return 0;
+    }
+  }
+
+  /// Equal for two calls that are the `same_call`, and for two other ops that are the `same_operation`. It
+  /// adds to `operation_hash`, which is not asked of calls, and must leave out what `same_when_merged`
+  /// ignores.
+  static std::size_t exact_hash(Ir& ir, op o) {
+    if constexpr (supplies::exact_hash<Ir>) {
+      return ir.exact_hash(o);
+    } else {
+      return 0;
+    }
   }
 
   // Merging equal ops

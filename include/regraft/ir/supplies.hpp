@@ -41,6 +41,14 @@ concept may_read_from =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::may_read_from), bool(op_t<Ir>, op_t<Ir>)>;
 
 template <class Ir>
+concept effects_but_traps =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::effects_but_traps), op_effects(op_t<Ir>)>;
+
+template <class Ir>
+concept prefetch_ops =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::prefetch_ops), void(block_t<Ir>)>;
+
+template <class Ir>
 concept order_edges = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::order_edges),
                                             void(op_t<Ir>, std::vector<order_edge_t<Ir>>&)>;
 
@@ -87,6 +95,18 @@ concept can_pass_twice =
 template <class Ir>
 concept settings_hash =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::settings_hash), std::uint64_t(block_t<Ir>)>;
+
+template <class Ir>
+concept header_hash =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::header_hash), std::size_t(region_t<Ir>)>;
+
+template <class Ir>
+concept argument_hash =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::argument_hash), std::size_t(value_t<Ir>)>;
+
+template <class Ir>
+concept exact_hash =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::exact_hash), std::size_t(op_t<Ir>)>;
 
 template <class Ir>
 concept size_in_bytes = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::size_in_bytes),

@@ -114,6 +114,7 @@ class walker {
   void enter_block(block b, Visitor& visitor) {
     if constexpr (requires { visitor.enter_block(b); }) visitor.enter_block(b);
     if constexpr (requires { visitor.leave_block(b); }) push({.action = step::leave_block, .b = b});
+    ir_traits<Ir>::prefetch_ops(*ir_, b);
     if constexpr (navigable_ir<Ir>) {
       if (const auto first = ir_->first_op(b)) enter_ops(*first, visitor);
     } else {

@@ -276,7 +276,8 @@ class duplicate_merger {
 
   /// `nest` is the task that leaves the op, if it has regions.
   void visit(op o, const task* nest) {
-    op_effects effects = regraft::own_effects(ir_, o);
+    // The op that stays has run already, so a trap makes no difference.
+    op_effects effects = traits::is_constant(ir_, o) ? op_effects{} : traits::effects_but_traps(ir_, o);
     if (effects.may_exit) here_.first_convergent = table_.size();
     auto&& results = ir_.results(o);
     if (!can_run_once(effects) || !(std::begin(results) != std::end(results))) return;

@@ -139,8 +139,8 @@ void merge_near_twins(view_t<Ir>& view, const twin_costs& costs, deduplicate_rep
 ///
 /// The first twin in program order stays, unless a later one must anyway. Declarations and public functions
 /// are never twins, and nor are functions without types that are called with different ones. Linear in the
-/// program, as long as `operation_hash` tells different ops apart. Invalidates every handle inside an erased
-/// function.
+/// program, as long as the adapter's hashes cover all that it compares. Invalidates every handle inside an
+/// erased function.
 template <mergeable_ir Ir>
 deduplicate_report<Ir> deduplicate(Ir& ir) {
   scoped_view<Ir> view{ir};

@@ -53,11 +53,23 @@ struct apply_function {
   }
 };
 
+/// For neighbours in a sorted block, which need no order of their own. Empty if anything is refused.
+template <extractable_ir Ir>
+std::optional<partition_report<Ir>> extract_run(view_t<Ir>& ir, const op_group_t<Ir>& run,
+                                                const group_target& target) {
+  boundary_maker<view_t<Ir>> maker{ir, target};
+  if (maker.check(run.ops, [](op_t<Ir> /*op*/) { return false; })) return std::nullopt;
+  const auto made = maker.make({ir.parent_block(run.ops.back()), ir.next_op(run.ops.back())}, run.name);
+  partition_report<Ir> report;
+  report.groups.push_back({0, made.body, made.call});
+  maker.finish(report.refusals);
+  return report;
+}
+
 template <extractable_ir Ir>
 partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const group_target& target) {
   if (group.ops.empty()) return {};
   scoped_view<Ir> view{ir};
-  group_extractor<Ir> extractor{*view, {&group, 1}, target};
   const block_t<Ir> home = (*view).parent_block(group.ops.front());
   for (const op_t<Ir> op : group.ops) {
     if ((*view).parent_block(op) != home)
@@ -67,7 +79,12 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
   const auto apart = [&](op_t<Ir> a, op_t<Ir> b) { return (*view).next_op(a) != b; };
   const bool is_run = std::ranges::adjacent_find(group.ops, apart) == group.ops.end();
   auto graph = is_run ? dependence_builder<view_t<Ir>>{*view}.build(home) : dependence_graph_t<Ir>{};
-  if (!is_run || !graph.is_sorted()) graph = regraft::dependences(*view, home);
+  if (!is_run || !graph.is_sorted()) {
+    graph = regraft::dependences(*view, home);
+  } else if (auto report = detail::extract_run<Ir>(*view, group, target)) {
+    return std::move(*report);
+  }
+  group_extractor<Ir> extractor{*view, {&group, 1}, target};
   extractor.check_block(home, graph);
   if (extractor.finish_check()) extractor.extract();
   return extractor.take_report();

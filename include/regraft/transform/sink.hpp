@@ -93,6 +93,7 @@ class sinker {
     const place entry = model_.positions().add_region(region, facts, parent, home);
     if (entry == none) return;
     for (place v = entry; v <= places_.last(); ++v) {
+      ir_traits<view>::prefetch_ops(ir_, places_.block(v));
       if (const auto last = ir_.last_op(places_.block(v))) pending_.push_back({v, *last});
     }
     const bool is_prologue = parent && ir_traits<view>::is_prologue(ir_, *parent);

@@ -64,11 +64,8 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   // Effects
 
-  op_effects effects(op o) {
-    if (is_rigid(o)) return unknown_effects;
-    if (const auto claimed = claims_.effects(*o)) return *claimed;
-    return detail::llvm_ir::effects_of(*o);
-  }
+  op_effects effects(op o) { return effects_of(o, detail::llvm_ir::traps::ruled_out); }
+  op_effects effects_but_traps(op o) { return effects_of(o, detail::llvm_ir::traps::assumed); }
 
   /// A claim names a callee, and takes no instruction but a direct call of it.
   void assume_pure(purity_claim claim) { claims_.set(std::move(claim)); }
@@ -336,6 +333,11 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool same_argument(value a, value b) { return same_type(a, b) && a->hasSameSubclassOptionalData(b); }
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
+  static std::size_t exact_hash(op o) { return detail::llvm_ir::exact_hash(*o); }
+  static std::size_t argument_hash(value v) {
+    return llvm::hash_combine(v->getType(), v->getRawSubclassOptionalData());
+  }
+  static std::size_t header_hash(region r) { return detail::llvm_ir::header_hash(*r); }
 
   static std::optional<operand_pair> commutative_operands(op o) {
     return detail::llvm_ir::is_commutative(*o) ? std::optional{operand_pair{}} : std::nullopt;
@@ -395,6 +397,12 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   }
 
  private:
+  op_effects effects_of(op o, detail::llvm_ir::traps how) {
+    if (is_rigid(o)) return unknown_effects;
+    if (const auto claimed = claims_.effects(*o)) return *claimed;
+    return detail::llvm_ir::effects_of(*o, how);
+  }
+
   /// Whether the op is in a function where even pure ops must keep their places.
   bool is_rigid(op o) {
     return o->getParent() != nullptr && facts_.has_hidden_flow(*o->getParent()->getParent());

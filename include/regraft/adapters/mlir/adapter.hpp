@@ -40,6 +40,7 @@ class mlir_adapter : public detail::mlir_inlining {
     has_unseen_aliases_.reset();
     tensor_users_.reset();
     has_write_in_unseen_loop_.reset();
+    has_destinations_.reset();
     new_body_ = nullptr;
     plain_type_ = nullptr;
     may_bridge_tensors_ = has_dialect_of_bridges();

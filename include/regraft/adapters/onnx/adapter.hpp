@@ -388,6 +388,9 @@ class onnx_adapter {
   static std::size_t operation_hash(op o) {
     return std::hash<std::string>{}(std::string{o->name} + computation_of(*o).bytes());
   }
+  static std::size_t exact_hash(op o) { return detail::onnx_ir::exact_hash(*o); }
+  static std::size_t argument_hash(value v) { return fingerprint_of(*v).hash(); }
+  static std::size_t header_hash(block body) { return detail::onnx_ir::header_hash(*body); }
 
   [[nodiscard]] std::optional<operand_pair> commutative_operands(op o) const {
     return detail::onnx_ir::is_commutative(tables_, *o) ? std::optional{operand_pair{}} : std::nullopt;

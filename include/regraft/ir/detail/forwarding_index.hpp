@@ -70,6 +70,7 @@ class forwarding_index : public ir_index<Ir> {
     return traits::function_named(base(), o, attribute);
   }
   region_facts region_info(region r) { return traits::region_info(base(), r); }
+  void prefetch_ops(block b) { traits::prefetch_ops(base(), b); }
   void speculate(op o) { traits::speculate(base(), o); }
   bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }
   std::optional<operand_pair> commutative_operands(op o) { return traits::commutative_operands(base(), o); }
@@ -96,6 +97,9 @@ class forwarding_index : public ir_index<Ir> {
     if (is_claimed(o)) [[unlikely]]
       return {.includes_regions = traits::effects(base(), o).includes_regions};
     return traits::effects(base(), o);
+  }
+  op_effects effects_but_traps(op o) {
+    return is_claimed(o) ? effects(o) : traits::effects_but_traps(base(), o);
   }
   void storage_accesses(op o, std::vector<storage_access_t<Ir>>& accesses) {
     if (!is_claimed(o)) traits::storage_accesses(base(), o, accesses);
@@ -207,6 +211,9 @@ class forwarding_index : public ir_index<Ir> {
     return base().regions_to_compare(o);
   }
   std::size_t operation_hash(op o) { return traits::operation_hash(base(), o); }
+  std::size_t exact_hash(op o) { return traits::exact_hash(base(), o); }
+  std::size_t argument_hash(value v) { return traits::argument_hash(base(), v); }
+  std::size_t header_hash(region function) { return traits::header_hash(base(), function); }
   std::optional<call_site_t<Ir>> call_of(op o)
     requires call_ir<Ir>
   {

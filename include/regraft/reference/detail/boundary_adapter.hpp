@@ -168,7 +168,7 @@ class boundary_adapter : public overwrite_adapter {
     std::vector<value> sources{tensor};
     for (std::size_t next = 0; next < sources.size(); ++next) {
       op producer = sources[next]->producer;
-      if (producer == nullptr || next == most_sources) return false;
+      if (producer == nullptr || sources.size() + producer->operands.size() > most_sources) return false;
       if (row(producer).shape == op_shape::call
               ? !once_inlined
               : rules::find_known_op(producer->name) == nullptr ||
@@ -345,13 +345,13 @@ class boundary_adapter : public overwrite_adapter {
     std::vector<value> sources;
     const auto reach = [&](std::span<const value> values) {
       for (value next : values) {
-        if (sources.size() <= most_sources && is_tensor(next) &&
-            std::ranges::find(sources, next) == sources.end())
-          sources.push_back(next);
+        if (sources.size() > most_sources) return;
+        if (is_tensor(next) && std::ranges::find(sources, next) == sources.end()) sources.push_back(next);
       }
     };
     reach({&start, 1});
     for (std::size_t next = 0; next < sources.size();) {  // The list grows as it is read.
+      if (sources.size() > most_sources) return true;
       value source = sources[next++];
       op producer = source->producer;
       // What a branch hands over is not followed, so it may be anything.
@@ -365,11 +365,12 @@ class boundary_adapter : public overwrite_adapter {
       reach(producer->operands);
       for (region body : producer->regions) {
         for (block each : body->blocks) {
+          if (sources.size() > most_sources) return true;
           if (each->last != nullptr) reach(each->last->operands);
         }
       }
     }
-    return sources.size() > most_sources;
+    return false;
   }
 };
 

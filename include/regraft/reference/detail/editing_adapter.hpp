@@ -198,6 +198,7 @@ class editing_adapter : public boundary_adapter {
 
   op create_wrapper(const boundary<op, value>& edge) {
     op wrapper = create_like(edge.anchor, edge.name);
+    has_unseen_loops_ = has_unseen_loops_ || rules::may_repeat_unseen(edge.name);
     program_->add_block(program_->add_region(wrapper));
     for (value output : edge.outputs) program_->add_result(wrapper, output->type);
     return wrapper;

@@ -56,12 +56,6 @@ class effect_adapter : public reading_adapter {
            (is_claimed(subject) && !rules::is_upstream(rules::dialect_of(subject->name)));
   }
 
-  /// Whether each tensor that the op gives is an operand, overwritten once it is bufferized.
-  static bool writes_destination(op subject) {
-    return subject->name.starts_with("linalg.") || subject->name.starts_with("tensor.insert") ||
-           subject->name == "vector.transfer_write";
-  }
-
   /// The body that a call runs. Empty for a declaration, and for another kind of op.
   std::optional<region> callee_of(op subject) {
     const op_row& kind = row(subject);

@@ -102,16 +102,19 @@ class flow_adapter : public editing_adapter {
 
   bool same_call(op a, op b) { return same_but_for(a, b, {row(a).symbols[0]}); }
 
-  std::size_t operation_hash(op subject) const {
-    const auto hash = [&](std::string_view text) {
-      return std::hash<std::string>{}(canonical(*program_, text));
-    };
-    std::size_t sum = hash(subject->name);
-    for (value result : subject->results) sum = (sum * 31) + hash(result->type);
-    for (const auto* list : {&subject->properties, &subject->attributes}) {
-      for (const attribute& entry : *list) sum += (hash(entry.name) | 1U) * hash(entry.value);
-    }
-    return sum;
+  std::size_t operation_hash(op subject) const { return hash_but_for(subject, {}); }
+
+  /// Of any op but a call, `operation_hash` covers all.
+  std::size_t exact_hash(op subject) {
+    return row(subject).shape == op_shape::call ? hash_but_for(subject, {row(subject).symbols[0]}) : 0;
+  }
+
+  std::size_t argument_hash(value argument) const { return hash_of(argument->type); }
+
+  std::size_t header_hash(region function) const {
+    if (has_llvm_demands(function->parent)) return std::hash<region>{}(function);
+    return hash_but_for(function->parent, {"sym_name", "sym_visibility"}) +
+           std::hash<block>{}(function->parent->parent);
   }
 
   static std::optional<operand_pair> commutative_operands(op subject) {

@@ -51,15 +51,8 @@ class overwrite_adapter : public storage_adapter {
   /// Whether the program has a call that takes several tensors, or may write one in a loop that bufferization
   /// does not see. Reads the program once.
   bool may_have_unseen_writes() {
-    if (has_unseen_writes_) return *has_unseen_writes_;
-    std::unordered_set<op> repeating;
-    return has_unseen_writes_.emplace(std::ranges::any_of(ops_under(*program_->root), [&](op each) {
-      const bool is_repeated = repeating.contains(reference::parent_op(*each));
-      if (!each->regions.empty() && (is_repeated || rules::may_repeat_unseen(each->name)))
-        repeating.insert(each);
-      const auto tensors = std::ranges::count_if(each->operands, [&](value v) { return is_tensor(v); });
-      return (tensors > 1 && is_call(each)) || (tensors > 0 && is_repeated && !only_reads(each));
-    }));
+    if (!has_unseen_writes_) find_unseen_writes();
+    return *has_unseen_writes_;
   }
 
   /// Whether the op may give each trip of a loop a tensor to write, and in `target` would give all trips the
@@ -93,20 +86,17 @@ class overwrite_adapter : public storage_adapter {
     const auto may_write_in_other_than = [&](op user, op loop) {
       return !only_reads(user) && unseen_loop_around(user->parent) != loop;
     };
-    if (!has_write_in_unseen_loop_) {
-      has_write_in_unseen_loop_ = std::ranges::any_of(ops_under(*program_->root), [&](op each) {
-        return std::ranges::any_of(each->operands, [&](value v) { return is_tensor(v); }) &&
-               may_write_in_other_than(each, nullptr);
-      });
-    }
+    if (!has_write_in_unseen_loop_) find_unseen_writes();
     if (!*has_write_in_unseen_loop_) return false;
     const bool is_fixed = tensor->producer != nullptr && is_constant(tensor->producer);
     op outer = is_fixed ? nullptr : unseen_loop_around(defining_block(tensor));
     std::vector<value> aliases{tensor};
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
+      if (next == most_values) return true;
       for (const reference::use& site : aliases[next]->uses) {
-        if (++followed > most_values || may_write_in_other_than(site.user, outer)) return true;
-        follow(site, path::through_writes, aliases);
+        if (++followed > most_values || may_write_in_other_than(site.user, outer) ||
+            !follow(site, path::through_writes, aliases))
+          return true;
       }
     }
     return false;
@@ -115,7 +105,7 @@ class overwrite_adapter : public storage_adapter {
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
   /// that took the two would take them for distinct.
   bool may_be_overwritten_with_alias(value tensor) {
-    if (tensor->producer == nullptr || sources_in(tensor->producer).empty() ||
+    if (!has_destinations_ || tensor->producer == nullptr || sources_in(tensor->producer).empty() ||
         !reaches_overwrite({tensor}, path::through_views, {}))
       return false;
     std::vector<value> sources{tensor};
@@ -148,7 +138,7 @@ class overwrite_adapter : public storage_adapter {
       for (const reference::use& site : alias->uses) {
         if (++followed > most_values) return true;
         if (is_tensor_bridge(site.user) && find_attribute(*site.user, "read_only") == nullptr) return true;
-        if (passes_memory_on(site.user) && is_source(site)) add_receivers(site.user, aliases);
+        if (passes_memory_on(site.user) && is_source(site) && !add_receivers(site.user, aliases)) return true;
       }
     }
     return false;
@@ -201,6 +191,23 @@ class overwrite_adapter : public storage_adapter {
     return row(subject).shape == op_shape::call || subject->name == "func.call_indirect";
   }
 
+  void find_unseen_writes() {
+    std::unordered_set<op> repeating;
+    bool by_call = false;
+    bool in_loop = false;
+    for (op each : ops_under(*program_->root)) {
+      const bool is_repeated = repeating.contains(reference::parent_op(*each));
+      if (!each->regions.empty() && (is_repeated || rules::may_repeat_unseen(each->name)))
+        repeating.insert(each);
+      const auto tensors = std::ranges::count_if(each->operands, [&](value v) { return is_tensor(v); });
+      by_call = by_call || (tensors > 1 && is_call(each));
+      in_loop = in_loop || (tensors > 0 && is_repeated && !only_reads(each));
+    }
+    // An answer stands until an edit withdraws it, since a view may not have written its lists back.
+    if (!has_unseen_writes_) has_unseen_writes_ = by_call || in_loop;
+    if (!has_write_in_unseen_loop_) has_write_in_unseen_loop_ = in_loop;
+  }
+
   /// Whether a call gives the tensor, in memory that no operand of that call can be read from afterwards.
   bool is_fresh_result(value tensor) {
     op call = tensor->producer;
@@ -215,7 +222,8 @@ class overwrite_adapter : public storage_adapter {
   }
 
   /// In a very deep nest it gives up, at an op that may be no loop.
-  static op unseen_loop_around(block place) {
+  op unseen_loop_around(block place) const {
+    if (!has_unseen_loops_) return nullptr;
     for (std::size_t depth = 0; place != nullptr && place->parent != nullptr; ++depth) {
       op owner = place->parent->parent;
       if (depth == most_values || rules::may_repeat_unseen(owner->name)) return owner;
@@ -255,11 +263,13 @@ class overwrite_adapter : public storage_adapter {
     return is_source(site) && (payload.size() != user->operands.size() || payload[site.index]->uses.empty());
   }
 
-  void add_tensors(std::span<const value> values, std::vector<value>& found) const {
+  /// False once the list is longer than a search follows.
+  bool add_tensors(std::span<const value> values, std::vector<value>& found) const {
     for (value each : values) {
-      if (found.size() <= most_values && is_tensor(each) && std::ranges::find(found, each) == found.end())
-        found.push_back(each);
+      if (found.size() > most_values) break;
+      if (is_tensor(each) && std::ranges::find(found, each) == found.end()) found.push_back(each);
     }
+    return found.size() <= most_values;
   }
 
   /// Adds the tensors in whose memory the op's results may lie: its own, and those that its regions yield.
@@ -267,20 +277,23 @@ class overwrite_adapter : public storage_adapter {
     add_tensors(sources_in(maker), found);
     for (region body : maker->regions) {
       for (block each : body->blocks) {
-        if (each->last != nullptr) add_tensors(each->last->operands, found);
+        if (each->last != nullptr && !add_tensors(each->last->operands, found)) return;
       }
     }
   }
 
-  /// Adds the tensors that the op's operands may become.
-  void add_receivers(op user, std::vector<value>& found) {
+  /// Adds the tensors that the op's operands may become. False if there are too many places to look.
+  bool add_receivers(op user, std::vector<value>& found) {
+    if (user->successors.size() > most_values) return false;
     for (block target : user->successors) add_tensors(target->arguments, found);
     op receiver = user->successors.empty() && is_terminator(user) ? reference::parent_op(*user) : user;
-    if (receiver == nullptr || row(receiver).shape == op_shape::function) return;
+    if (receiver == nullptr || row(receiver).shape == op_shape::function) return true;
+    if (receiver->regions.size() > most_values) return false;
     add_tensors(receiver->results, found);
     for (region body : receiver->regions) {
       if (!body->blocks.empty()) add_tensors(body->blocks.front()->arguments, found);
     }
+    return true;
   }
 
   /// Whether what may lie in the memory of the tensors is overwritten unread, or has too many uses to tell.
@@ -290,19 +303,20 @@ class overwrite_adapter : public storage_adapter {
       for (const reference::use& site : aliases[next]->uses) {
         if (++followed > most_values) return true;
         if (ignored.contains(site.user)) continue;
-        if (overwrites_unread(site)) return true;
-        follow(site, way, aliases);
+        if (overwrites_unread(site) || !follow(site, way, aliases)) return true;
       }
     }
     return false;
   }
 
-  void follow(const reference::use& site, path way, std::vector<value>& aliases) {
+  /// False if the search must give up.
+  bool follow(const reference::use& site, path way, std::vector<value>& aliases) {
     op user = site.user;
     add_tensors(parameter_for(site), aliases);
     const bool is_view = !is_call(user) && may_view_tensors(user->name);
-    if (is_terminator(user) || (is_source(site) && (way == path::through_writes || is_view)))
-      add_receivers(user, aliases);
+    const bool hands_on =
+        is_terminator(user) || (is_source(site) && (way == path::through_writes || is_view));
+    return !hands_on || add_receivers(user, aliases);
   }
 };
 

@@ -63,6 +63,10 @@ class reading_adapter {
       has_affine_ops_ = has_affine_ops_ || is_affine(each);
       has_chained_applies_ = has_chained_applies_ || is_chained_apply(each);
       has_sealed_regions_ = has_sealed_regions_ || (!each->regions.empty() && is_sealed(each));
+      has_unseen_loops_ =
+          has_unseen_loops_ || (!each->regions.empty() && rules::may_repeat_unseen(each->name));
+      has_destinations_ = has_destinations_ || writes_destination(each) ||
+                          each->name == "bufferization.materialize_in_destination";
       if (!is_tensor_bridge(each)) continue;
       has_shared_tensors_ = true;
       has_writable_tensors_ = has_writable_tensors_ || find_attribute(*each, "writable") != nullptr;
@@ -272,6 +276,29 @@ class reading_adapter {
            std::ranges::equal(entries(a), entries(b), same_entry);
   }
 
+  /// Whether each tensor that the op gives is an operand, overwritten once it is bufferized.
+  static bool writes_destination(op subject) {
+    return subject->name.starts_with("linalg.") || subject->name.starts_with("tensor.insert") ||
+           subject->name == "vector.transfer_write";
+  }
+
+  std::size_t hash_of(std::string_view text) const {
+    return std::hash<std::string>{}(canonical(*program_, text));
+  }
+
+  /// Equal for ops that are `same_but_for` those attributes.
+  std::size_t hash_but_for(op subject, std::initializer_list<std::string_view> ignored) const {
+    std::size_t sum = hash_of(subject->name);
+    for (value result : subject->results) sum = (sum * 31) + hash_of(result->type);
+    for (const auto* list : {&subject->properties, &subject->attributes}) {
+      for (const attribute& entry : *list) {
+        if (std::ranges::count(ignored, entry.name) == 0)
+          sum += (hash_of(entry.name) | 1U) * hash_of(entry.value);
+      }
+    }
+    return sum;
+  }
+
   module* program_;
   row_cache rows_;
   scope_cache scopes_;
@@ -280,6 +307,8 @@ class reading_adapter {
   bool has_affine_ops_ = false;
   bool has_chained_applies_ = false;
   bool has_sealed_regions_ = false;
+  bool has_unseen_loops_ = false;  // Ops that may repeat their regions without bufferization's knowledge.
+  bool has_destinations_ = false;  // Ops that write to the memory of a tensor operand.
   bool has_shared_tensors_ = false;
   bool has_writable_tensors_ = false;
 

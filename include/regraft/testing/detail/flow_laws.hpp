@@ -158,6 +158,8 @@ void check_sameness(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all) {
       judge.expect(same_name, law::sameness_holds, "same_operation", o, "it equals an op of another name");
       judge.expect(traits::operation_hash(ir, o) == traits::operation_hash(ir, other), law::sameness_holds,
                    "operation_hash", o, "equal ops have different hashes");
+      judge.expect(traits::exact_hash(ir, o) == traits::exact_hash(ir, other), law::sameness_holds,
+                   "exact_hash", o, "equal ops have different hashes");
     }
     if (is_first) firsts.push_back(o);
   }

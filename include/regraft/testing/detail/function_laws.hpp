@@ -29,6 +29,8 @@ bool try_sameness(checked_editor<Ir>& edit, op_t<Ir> o) {
                            o, "a copy differs, so no function has a twin") &&
          edit.judge.expect(traits::operation_hash(edit.ir, o) == traits::operation_hash(edit.ir, *copy),
                            law::sameness_holds, "operation_hash", o, "a copy has another hash") &&
+         edit.judge.expect(traits::exact_hash(edit.ir, o) == traits::exact_hash(edit.ir, *copy),
+                           law::sameness_holds, "exact_hash", o, "a copy has another hash") &&
          edit.erase(*copy);
 }
 
@@ -41,7 +43,10 @@ bool try_merging(checked_editor<Ir>& edit, const op_boundary<Ir>& shape, called_
   };
   const auto twin = detail::try_function(edit, shape);
   if (!twin ||
-      !expect(edit.ir.same_header(made.function, *twin), "same_header", "two functions made alike differ")) {
+      !expect(edit.ir.same_header(made.function, *twin), "same_header", "two functions made alike differ") ||
+      !expect(
+          ir_traits<Ir>::header_hash(edit.ir, made.function) == ir_traits<Ir>::header_hash(edit.ir, *twin),
+          "header_hash", "two functions made alike have different hashes")) {
     return false;
   }
   edit.ir.set_callee(made.call, *twin);

@@ -19,7 +19,13 @@ inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruc
     return !is_ordered(op) &&
            (call != nullptr ? !call->hasByValArgument() : llvm::isa<llvm::LoadInst, llvm::StoreInst>(op));
   };
-  return is_plain(a) && is_plain(b) && footprint{effects_of(a)}.clash(footprint{effects_of(b)}) == memory;
+  if (!is_plain(a) || !is_plain(b)) return false;
+  const auto clash = [&](traps how) {
+    return footprint{effects_of(a, how)}.clash(footprint{effects_of(b, how)});
+  };
+  // A trap counts only beside an exit.
+  const std::uint64_t at_most = clash(traps::assumed);
+  return ((at_most & footprint::running) == 0 ? at_most : clash(traps::ruled_out)) == memory;
 }
 
 /// Keeps from one question to the next which local objects escape, which is the dearest part of most answers.

@@ -105,16 +105,21 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
   effects.convergent = call.isConvergent();
 }
 
-inline op_effects effects_of(const llvm::Instruction& op) {
+/// To prove that a load cannot trap takes longer than all the rest.
+enum class traps : bool { ruled_out, assumed };
+
+inline op_effects effects_of(const llvm::Instruction& op, traps how = traps::ruled_out) {
+  const bool is_assumed = how == traps::assumed;
   const opcode_role role = role_of_opcode(op.getOpcode());
-  if (role == opcode_role::arithmetic) return {.may_trap = has_promising_metadata(op)};
+  if (role == opcode_role::arithmetic) return {.may_trap = is_assumed || has_promising_metadata(op)};
   if (role == opcode_role::unknown) return unknown_effects;
   if (llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst>(op)) return {};
-  if (llvm::isa<llvm::LoadInst>(op) && !is_ordered(op)) return {.reads = memory, .may_trap = may_trap(op)};
+  if (llvm::isa<llvm::LoadInst>(op) && !is_ordered(op))
+    return {.reads = memory, .may_trap = is_assumed || may_trap(op)};
   if (llvm::isa<llvm::StoreInst>(op) && !is_ordered(op)) return {.writes = memory, .may_trap = true};
   if (reshapes_stack(op)) return unknown_effects;
   if (llvm::isa<llvm::AllocaInst>(op)) return {.reads = stack, .allocates = true};
-  op_effects effects{.may_trap = may_trap(op), .may_exit = op.mayThrow() || !op.willReturn()};
+  op_effects effects{.may_trap = is_assumed || may_trap(op), .may_exit = op.mayThrow() || !op.willReturn()};
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&op)) {
     add_call_effects(effects, *call);
   } else {

@@ -24,22 +24,37 @@ inline auto loop_properties(const llvm::MDNode& loop) {
   });
 }
 
-/// Metadata counts, since much of it is a promise that the other side may not keep.
+/// All but debug information. Much metadata is a promise, which the other side may not keep.
+template <std::derived_from<llvm::Value> Holder>
+llvm::SmallVector<attachment> attachments_that_count(const Holder& holder) {
+  llvm::SmallVector<attachment> all;
+  holder.getAllMetadata(all);
+  llvm::erase_if(all, [](const attachment& each) {
+    return each.first == llvm::LLVMContext::MD_dbg || each.first == llvm::LLVMContext::MD_DIAssignID;
+  });
+  return all;
+}
+
 template <std::derived_from<llvm::Value> Holder>
 bool same_attachments(const Holder& first, const Holder& second) {
-  llvm::SmallVector<attachment> a;
-  llvm::SmallVector<attachment> b;
-  first.getAllMetadata(a);
-  second.getAllMetadata(b);
-  const auto is_debug_info = [](const attachment& each) {
-    return each.first == llvm::LLVMContext::MD_dbg || each.first == llvm::LLVMContext::MD_DIAssignID;
-  };
-  llvm::erase_if(a, is_debug_info);
-  llvm::erase_if(b, is_debug_info);
-  return llvm::equal(a, b, [](const attachment& x, const attachment& y) {
-    return x == y || (x.first == y.first && x.first == llvm::LLVMContext::MD_loop &&
-                      llvm::equal(loop_properties(*x.second), loop_properties(*y.second)));
-  });
+  return llvm::equal(attachments_that_count(first), attachments_that_count(second),
+                     [](const attachment& x, const attachment& y) {
+                       return x == y || (x.first == y.first && x.first == llvm::LLVMContext::MD_loop &&
+                                         llvm::equal(loop_properties(*x.second), loop_properties(*y.second)));
+                     });
+}
+
+template <std::derived_from<llvm::Value> Holder>
+llvm::hash_code hash_of_attachments(const Holder& holder) {
+  llvm::hash_code hash{0};
+  for (const auto& [kind, node] : attachments_that_count(holder)) {
+    if (kind != llvm::LLVMContext::MD_loop) {
+      hash = llvm::hash_combine(hash, kind, node);
+      continue;
+    }
+    for (const llvm::MDOperand& each : loop_properties(*node)) hash = llvm::hash_combine(hash, each.get());
+  }
+  return hash;
 }
 
 /// What `isSameOperationAs` leaves out, for two instructions that it accepts.
@@ -113,19 +128,42 @@ inline std::size_t operation_hash(const llvm::Instruction& op) {
   return llvm::hash_combine(op.getOpcode(), op.getType(), hash_of_immediates(op));
 }
 
+/// What `same_but_for_callee` compares, where that has more than a few values. Alignments and orderings do
+/// not.
+inline std::size_t exact_hash(const llvm::Instruction& op) {
+  if (role_of_opcode(op.getOpcode()) == opcode_role::unknown) return llvm::hash_value(&op);
+  llvm::hash_code hash = llvm::hash_combine(op.getRawSubclassOptionalData(), hash_of_attachments(op));
+  for (const llvm::Value* operand : op.operands()) hash = llvm::hash_combine(hash, operand->getType());
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&op)) {
+    if (call->cannotMerge()) return llvm::hash_value(&op);
+    hash = llvm::hash_combine(hash, call->getFunctionType(), call->getAttributes().getRawPointer());
+  } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&op)) {
+    for (const auto& each : choice->cases()) hash = llvm::hash_combine(hash, each.getCaseValue());
+  }
+  return hash;
+}
+
+inline auto header_of(const llvm::Function& f) {
+  return std::tuple{f.getType(), f.getFunctionType(), f.getAttributes().getRawPointer(), f.getCallingConv(),
+                    f.getLinkage(), f.getComdat(), f.getSection(), f.getPartition(),
+                    llvm::encode(f.getAlign()), f.hasGC() ? llvm::StringRef{f.getGC()} : llvm::StringRef{},
+                    f.hasPersonalityFn() ? f.getPersonalityFn() : nullptr,
+                    f.hasPrefixData() ? f.getPrefixData() : nullptr,
+                    f.hasPrologueData() ? f.getPrologueData() : nullptr,
+                    // A call of a described function needs a location, which a call of another may lack.
+                    f.getSubprogram() != nullptr};
+}
+
+inline bool is_distinct(const llvm::Function& f) {
+  return has_function_attribute(f.getAttributes(), llvm_rules::forbids_merging);
+}
+
 inline bool same_header(const llvm::Function& a, const llvm::Function& b) {
-  const auto header = [](const llvm::Function& f) {
-    return std::tuple{f.getType(), f.getFunctionType(), f.getAttributes(), f.getCallingConv(), f.getLinkage(),
-                      f.getComdat(), f.getSection(), f.getPartition(), f.getAlign(),
-                      f.hasGC() ? llvm::StringRef{f.getGC()} : llvm::StringRef{},
-                      f.hasPersonalityFn() ? f.getPersonalityFn() : nullptr,
-                      f.hasPrefixData() ? f.getPrefixData() : nullptr,
-                      f.hasPrologueData() ? f.getPrologueData() : nullptr,
-                      // A call of a described function needs a location, which a call of another may lack.
-                      f.getSubprogram() != nullptr};
-  };
-  return header(a) == header(b) && same_attachments(a, b) &&
-         (&a == &b || !has_function_attribute(a.getAttributes(), llvm_rules::forbids_merging));
+  return header_of(a) == header_of(b) && same_attachments(a, b) && (&a == &b || !is_distinct(a));
+}
+
+inline std::size_t header_hash(const llvm::Function& f) {
+  return is_distinct(f) ? llvm::hash_value(&f) : llvm::hash_combine(header_of(f), hash_of_attachments(f));
 }
 
 }  // namespace regraft::detail::llvm_ir

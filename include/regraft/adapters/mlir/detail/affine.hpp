@@ -86,10 +86,10 @@ class mlir_affine_rules : public mlir_effects {
 
   /// Whether an op inside needs symbols, which the arguments of an ordinary region are not.
   bool holds_affine_ops(op o) {
-    return may_have_affine_ops_ && any_in_nest(o, [&](op inner) {
-             return llvm::any_of(inner->getOpOperands(),
-                                 [&](mlir::OpOperand& each) { return is_map_operand(each); });
-           });
+    if (!may_have_affine_ops_) return false;
+    const std::optional<bool> found =
+        any_in_shallow_nest(o, [&](op inner) { return has_map_operand(inner); });
+    return found ? *found : has_affine_ops(o->getBlock());
   }
 
   bool may_have_affine_ops_ = has_dialect("affine");
@@ -121,6 +121,10 @@ class mlir_affine_rules : public mlir_effects {
     }
     return kind.role == mlir_role::affine_access &&
            (kind.name != "affine.store" || use_of(operand).index > 0);
+  }
+
+  bool has_map_operand(op o) {
+    return llvm::any_of(o->getOpOperands(), [&](mlir::OpOperand& each) { return is_map_operand(each); });
   }
 
   bool is_loose_symbol(mlir::OpOperand& operand) {
@@ -164,7 +168,7 @@ class mlir_affine_rules : public mlir_effects {
     const op holder = around(b).holder;
     if (holder == nullptr) return true;
     std::optional<bool>& known = notes_[holder].has_affine_ops;
-    if (!known) known = holds_affine_ops(holder);
+    if (!known) known = any_in_nest(holder, [&](op inner) { return has_map_operand(inner); });
     return *known;
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 
 #include <regraft/adapters/detail/mlir_rules/contents.hpp>
 #include <regraft/adapters/mlir/detail/outlining.hpp>
+#include <regraft/ir/hashing.hpp>
 
 namespace regraft::detail {
 
@@ -114,10 +116,26 @@ class mlir_attributes : public mlir_outlining {
   }
 
   static std::size_t operation_hash(op o) {
-    const mlir::Type first = o->getNumResults() != 0 ? o->getResult(0).getType() : nullptr;
-    const llvm::hash_code properties =
-        o->getPropertiesStorageSize() != 0 ? o->hashProperties() : llvm::hash_code{0};
-    return llvm::hash_combine(o->getName(), o->getRawDictionaryAttrs(), properties, first);
+    std::uint64_t hash = mix_address(hash_of_results(o), o->getName().getAsOpaquePointer());
+    hash = mix_address(hash, o->getRawDictionaryAttrs().getAsOpaquePointer());
+    return o->getPropertiesStorageSize() != 0 ? mix_hash(hash, o->hashProperties()) : hash;
+  }
+
+  /// Of any op but a call, `operation_hash` covers all.
+  std::size_t exact_hash(op o) {
+    const llvm::StringRef callee = kind_of(o).callee_attribute;
+    return callee.empty() ? 0 : mix_hash(hash_but_for(o, callee), hash_of_results(o));
+  }
+
+  static std::size_t argument_hash(value v) { return mix_address(0, v.getType().getAsOpaquePointer()); }
+
+  std::size_t header_hash(region body) {
+    const op function = body->getParentOp();
+    if (function->getNumRegions() != 1 || is_distinct(function)) return mix_address(0, function);
+    std::uint64_t hash = hash_but_for(function, mlir::SymbolTable::getSymbolAttrName());
+    for (const value operand : function->getOperands())
+      hash = mix_address(hash, operand.getAsOpaquePointer());
+    return mix_address(hash, function->getBlock());
   }
 
   bool same_call(op a, op b) {
@@ -130,7 +148,7 @@ class mlir_attributes : public mlir_outlining {
     return first->getBlock() == second->getBlock() && first->getNumRegions() == 1 &&
            first->getOperands() == second->getOperands() &&
            same_but_for(first, second, mlir::SymbolTable::getSymbolAttrName()) &&
-           (a == b || has_no_settings(first) || !must_stay_distinct(first));
+           (a == b || !is_distinct(first));
   }
 
  protected:
@@ -147,6 +165,28 @@ class mlir_attributes : public mlir_outlining {
   static std::optional<std::string> text_of(mlir::Attribute attribute) {
     const auto text = llvm::dyn_cast_if_present<mlir::StringAttr>(attribute);
     return text ? std::optional{text.str()} : std::nullopt;
+  }
+
+  bool is_distinct(op function) { return !has_no_settings(function) && must_stay_distinct(function); }
+
+  /// Types and attributes are interned, so an address stands for the whole of one.
+  static std::uint64_t mix_address(std::uint64_t hash, const void* address) {
+    return mix_hash(hash, std::hash<const void*>{}(address));
+  }
+
+  static std::uint64_t hash_of_results(op o) {
+    std::uint64_t hash = 0;
+    for (const value result : results(o)) hash = mix_address(hash, result.getType().getAsOpaquePointer());
+    return hash;
+  }
+
+  std::uint64_t hash_but_for(op o, llvm::StringRef name) {
+    std::uint64_t hash = mix_address(0, o->getName().getAsOpaquePointer());
+    for (const mlir::NamedAttribute each : all_attributes(o)) {
+      hash = mix_address(hash, each.getName().getAsOpaquePointer());
+      if (each.getName() != name) hash = mix_address(hash, each.getValue().getAsOpaquePointer());
+    }
+    return hash;
   }
 
   bool same_but_for(op a, op b, llvm::StringRef name) {

@@ -75,7 +75,7 @@ class mlir_control_flow : public mlir_signatures {
     mlir::OperationState dispatch{place_of(from), is_in_llvm_function(from) ? "llvm.switch" : "cf.switch"};
     dispatch.addOperands(selector);
     dispatch.addAttribute(operand_segments, builder.getDenseI32ArrayAttr({1, 0, 0}));
-    dispatch.addAttribute("case_operand_segments", builder.getDenseI32ArrayAttr(cases));
+    dispatch.addAttribute(case_segments, builder.getDenseI32ArrayAttr(cases));
     std::iota(cases.begin(), cases.end(), 0);
     dispatch.addAttribute("case_values", builder.getI32VectorAttr(cases));
     dispatch.addSuccessors(targets.back());

@@ -39,11 +39,10 @@ class mlir_flow : public mlir_lifetimes {
     auto branch = b->empty() ? nullptr : llvm::dyn_cast<mlir::BranchOpInterface>(b->back());
     if (!branch) return;
     const std::size_t before = links.size();
-    for (unsigned index = 0; index < branch->getNumSuccessors(); ++index) {
-      const mlir::SuccessorOperands passed = branch.getSuccessorOperands(index);
-      const auto receivers =
-          branch->getSuccessor(index)->getArguments().drop_front(passed.getProducedOperandCount());
-      if (!link_all(passed.getForwardedOperands(), receivers, links)) return links.resize(before);
+    for (const auto [target, run] : llvm::zip(branch->getSuccessors(), passed_runs(branch))) {
+      const auto receivers = target->getArguments().drop_front(run.produced);
+      if (!link_all(branch->getOperands().slice(run.first, run.count), receivers, links))
+        return links.resize(before);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <iterator>
 
 #include <llvm/ADT/iterator.h>
@@ -29,16 +30,38 @@ inline mlir::Operation* op_at(mlir::Block::iterator at) {
   return &static_cast<mlir::Operation&>(*at.getNodePtr());
 }
 
+inline void prefetch_op_at(std::intptr_t address) {
+  // NOLINTBEGIN(performance-no-int-to-ptr): the address may be in no object.
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
+  __builtin_prefetch(reinterpret_cast<const void*>(address + 128));
+  // NOLINTEND(performance-no-int-to-ptr)
+}
+
 /// A walk along a list waits for memory at each step. But ops that were made in order mostly lie in order, so
 /// this asks for an op's worth of what lies some twenty ops further on. A wrong guess reads nothing.
 inline void prefetch_beyond(mlir::Operation* op, std::intptr_t direction) {
   constexpr std::intptr_t distance = 3072;
-  const std::intptr_t ahead = reinterpret_cast<std::intptr_t>(op) + (direction * distance);
-  // NOLINTBEGIN(performance-no-int-to-ptr): the address may be in no object.
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64));
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 128));
-  // NOLINTEND(performance-no-int-to-ptr)
+  prefetch_op_at(reinterpret_cast<std::intptr_t>(op) + (direction * distance));
+}
+
+/// Where the ops lie scattered, that guess fails. A small block is then read from both ends at once, so that
+/// two waits overlap, and each op's results and operands are asked for along with it.
+inline void prefetch_scattered(mlir::Block& block) {
+  constexpr std::intptr_t nearby = 16384;
+  constexpr int most_steps = 8;
+  if (block.empty()) return;
+  auto first = block.begin();
+  auto last = std::prev(block.end());
+  const auto address = [](mlir::Block::iterator at) {
+    return reinterpret_cast<std::intptr_t>(at.getNodePtr());
+  };
+  if (std::abs(address(last) - address(first)) < nearby) return;
+  for (int step = 0; step < most_steps; ++step, --last) {
+    prefetch_op_at(address(first) - 16);
+    prefetch_op_at(address(last) - 16);
+    if (first == last || ++first == last) return;
+  }
 }
 
 struct mlir_op_iterator

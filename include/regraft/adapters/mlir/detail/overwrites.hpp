@@ -46,12 +46,12 @@ class mlir_overwrites : public mlir_storage {
   /// Whether a loop that bufferization does not see may write the tensor. It copies a constant, or a tensor
   /// that is read later, before each write, but a parameter only before the call.
   bool needs_copy_in_each_trip(value tensor) {
+    if (has_write_in_unseen_loop_ == false) return false;
     const op maker = tensor.getDefiningOp();
     const op holder = around(tensor.getParentBlock()).holder;
     const bool is_fixed = maker != nullptr && kind_of(maker).is_constant && holder != nullptr;
     if (!may_be_written_in_unseen_loop(tensor, is_fixed ? holder->getBlock() : tensor.getParentBlock()))
       return false;
-    // The search also says so when it gives up.
     if (!has_write_in_unseen_loop_) {
       has_write_in_unseen_loop_ = any_in_nest(scope_, [&](op o) {
         const auto writes = [&](mlir::OpOperand& each) { return is_tensor(each.get()) && may_write(each); };
@@ -64,6 +64,7 @@ class mlir_overwrites : public mlir_storage {
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
   /// that took the two would take them for distinct.
   bool may_be_overwritten_with_alias(value tensor) {
+    if (has_destinations_ == false) return false;
     alias_set sources;
     op_set makers;
     sources.insert(tensor);
@@ -71,9 +72,10 @@ class mlir_overwrites : public mlir_storage {
       const value source = sources[next];
       const op maker = source.getDefiningOp();
       if (maker == nullptr || !makers.insert(maker).second) continue;
-      add_sources(source, sources);
-      if (is_elementwise(maker)) add_senders(maker, sources);
-      if (next == 0 && (sources.size() == 1 || !is_overwritten_unread(tensor))) return false;
+      const bool has_all =
+          add_sources(source, sources) && (!is_elementwise(maker) || add_senders(maker, sources));
+      if (next == 0 && ((has_all && sources.size() == 1) || !is_overwritten_unread(tensor))) return false;
+      if (!has_all) return true;
     }
     const auto overwrites = [&](mlir::OpOperand& operand) {
       const value parameter = parameter_for(operand);
@@ -83,7 +85,9 @@ class mlir_overwrites : public mlir_storage {
            any_use(sources.getArrayRef().drop_front(), path::through_writes, overwrites, makers);
   }
 
+  // Of the whole scope. Each is worked out once a search has said yes, which it also does when it gives up.
   std::optional<bool> has_write_in_unseen_loop_;
+  std::optional<bool> has_destinations_;
 
  private:
   using op_set = llvm::SmallPtrSet<op, 8>;
@@ -99,29 +103,35 @@ class mlir_overwrites : public mlir_storage {
       for (mlir::OpOperand& operand : aliases[next].getUses()) {
         if (++followed > use_limit) return true;
         if (ignored.contains(operand.getOwner())) continue;
-        if (test(operand)) return true;
-        follow(operand, way, aliases);
+        if (test(operand) || !follow(operand, way, aliases)) return true;
       }
     }
     return false;
   }
 
-  void follow(mlir::OpOperand& operand, path way, alias_set& aliases) {
+  /// False if there are too many.
+  bool follow(mlir::OpOperand& operand, path way, alias_set& aliases) {
     const op user = operand.getOwner();
     if (way == path::through_views && is_call(user)) {
       if (const value parameter = parameter_for(operand)) aliases.insert(parameter);
-      return;
+      return true;
     }
     const bool is_view =
         !llvm::isa<mlir::DestinationStyleOpInterface>(user) &&
         (kind_of(user).may_view_tensors || user->getNumRegions() != 0 || is_terminator(user));
-    if (is_view || (way == path::through_writes && may_write(operand)))
-      add_receivers(user, is_tensor, aliases);
+    const bool hands_on = is_view || (way == path::through_writes && may_write(operand));
+    return !hands_on || add_receivers(user, is_tensor, aliases);
   }
 
   bool is_overwritten_unread(value tensor) {
-    return any_use({&tensor, 1}, path::through_views,
-                   [&](mlir::OpOperand& operand) { return overwrites_unread(operand); });
+    if (!any_use({&tensor, 1}, path::through_views,
+                 [&](mlir::OpOperand& operand) { return overwrites_unread(operand); }))
+      return false;
+    if (!has_destinations_) {
+      has_destinations_ =
+          any_in_nest(scope_, [](op o) { return llvm::isa<mlir::DestinationStyleOpInterface>(o); });
+    }
+    return *has_destinations_;
   }
 
   /// Whether the operand is a destination whose old contents may not count as read.
@@ -153,7 +163,8 @@ class mlir_overwrites : public mlir_storage {
     const op user = operand.getOwner();
     if (!may_write(operand) || is_elementwise(user)) return false;
     auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
-    return (writer ? writer.getNumDpsInits() : llvm::count_if(user->getOperands(), is_tensor)) > 1;
+    return writer ? writer.getNumDpsInits() > 1
+                  : llvm::hasNItemsOrMore(llvm::make_filter_range(user->getOperands(), is_tensor), 2);
   }
 
   bool is_call(op o) { return llvm::isa<mlir::CallOpInterface>(o) || !kind_of(o).callee_attribute.empty(); }

@@ -28,11 +28,7 @@ class mlir_signatures : public mlir_reductions {
       return can_drop_passed(o, slots) && keeps_front(slots, kind.form == mlir_rules::op_form::loop ? 0 : 1);
     if (auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(o)) {
       llvm::BitVector others = dropped(slots, o->getNumOperands());
-      for (unsigned index = 0; index < o->getNumSuccessors(); ++index) {
-        const mlir::OperandRange passed = branch.getSuccessorOperands(index).getForwardedOperands();
-        if (!passed.empty())
-          others.reset(passed.getBeginOperandIndex(), passed.getBeginOperandIndex() + passed.size());
-      }
+      for (const passed_run& run : passed_runs(branch)) others.reset(run.first, run.first + run.count);
       return only_drops(slots) && others.none();
     }
     // With fewer operands, all may be symbols, and then so are its results.
@@ -48,7 +44,7 @@ class mlir_signatures : public mlir_reductions {
   op edit_operands(op o, slot_list slots) {
     modify(o, [&] {
       if (auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(o))
-        return drop_successor_operands(branch, slots);
+        return drop_passed_operands(branch, dropped(slots, o->getNumOperands()));
       resize_segments(o, slots);
       if (!kind_of(o).callee_attribute.empty()) rearrange_attributes(o, "arg_attrs", slots);
       llvm::SmallVector<value> values;
@@ -98,7 +94,8 @@ class mlir_signatures : public mlir_reductions {
     }
     return llvm::all_of(b->getUses(), [](mlir::BlockOperand& edge) {
       auto branch = llvm::dyn_cast<mlir::BranchOpInterface>(edge.getOwner());
-      return branch && branch.getSuccessorOperands(edge.getOperandNumber()).getProducedOperandCount() == 0;
+      return branch && (is_known_switch(branch) ||
+                        branch.getSuccessorOperands(edge.getOperandNumber()).getProducedOperandCount() == 0);
     });
   }
 
@@ -200,20 +197,6 @@ class mlir_signatures : public mlir_reductions {
     if (has_trait<trait::AtLeastNOperands<3>::Impl>(o->getName())) return 3;
     if (has_trait<trait::AtLeastNOperands<4>::Impl>(o->getName())) return 4;
     return o->getNumOperands();
-  }
-
-  /// The interface also keeps the sizes that a switch has for its cases. Erasing shifts later operands, so
-  /// all positions are found first.
-  static void drop_successor_operands(mlir::BranchOpInterface branch, slot_list slots) {
-    const llvm::BitVector gone = dropped(slots, branch->getNumOperands());
-    llvm::SmallVector<std::pair<unsigned, unsigned>> places;
-    for (unsigned index = 0; index < branch->getNumSuccessors(); ++index) {
-      const mlir::SuccessorOperands passed = branch.getSuccessorOperands(index);
-      for (unsigned at = passed.getProducedOperandCount(); at < passed.size(); ++at) {
-        if (gone[passed.getOperandIndex(at)]) places.emplace_back(index, at);
-      }
-    }
-    for (const auto& [index, at] : llvm::reverse(places)) branch.getSuccessorOperands(index).erase(at);
   }
 
   /// New operands join the last segment, which is where a loop has its inits.

@@ -118,8 +118,7 @@ class mlir_storage : public mlir_traps {
         const op user = operand.getOwner();
         if (!runs_in_place(user, defining_block(alias)->getParent())) return true;
         if (only_accesses(operand)) continue;
-        if (!hands_memrefs_on(user)) return true;
-        add_receivers(user, is_memref, aliases);
+        if (!hands_memrefs_on(user) || !add_receivers(user, is_memref, aliases)) return true;
         if (const value parameter = parameter_for(operand)) aliases.insert(parameter);
       }
     }
@@ -132,14 +131,16 @@ class mlir_storage : public mlir_traps {
     sources.insert(tensor);
     for (std::size_t next = 0; next < sources.size(); ++next) {
       const op maker = sources[next].getDefiningOp();
-      if (maker == nullptr || next == 2 * search_limit) return false;
+      if (maker == nullptr) return false;
       const mlir_op_kind& kind = kind_of(maker);
       if (kind.role == mlir_role::function_call
               ? !once_inlined
               : !kind.is_upstream || (maker->getNumOperands() == 0 && !kind.is_constant)) {
         return false;
       }
-      sources.insert_range(maker->getOperands());
+      for (const value operand : maker->getOperands()) {
+        if (sources.insert(operand) && sources.size() > 2 * search_limit) return false;
+      }
     }
     return true;
   }
@@ -159,7 +160,7 @@ class mlir_storage : public mlir_traps {
       if ((kind.is_constant && kind.is_registered) || kind.role == mlir_role::tensor_bridge) return true;
       // It may have loaded the tensor from a global.
       if (kind.is_unlisted && maker->getNumOperands() == 0) return true;
-      if (kind.may_view_tensors) add_senders(maker, sources);
+      if (kind.may_view_tensors && !add_senders(maker, sources)) return true;
       const auto folded = fold_of(maker);
       if (folded.gives_constant || (folded.source && may_fold(*folded.source))) return true;
       if (folded.source) sources.insert(*folded.source);
@@ -181,8 +182,7 @@ class mlir_storage : public mlir_traps {
       if (kind_of(maker).has_value_semantics) continue;
       if (next == search_limit || (next > 0 && !source.hasOneUse())) return true;
       if (mlir_rules::may_give_undefined_tensor(kind_of(maker).name) && tensor.hasNUsesOrMore(2)) return true;
-      if (kind_of(maker).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(maker))
-        add_senders(maker, sources);
+      if (is_tensor_view(maker) && !add_senders(maker, sources)) return true;
       if (const auto earlier = fold_of(maker).source) sources.insert(*earlier);
     }
     return is_yielded_twice(tensor);
@@ -196,7 +196,7 @@ class mlir_storage : public mlir_traps {
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       const value alias = aliases[next];
       if (next == use_limit || role_of_maker(alias) == mlir_role::tensor_bridge) return true;
-      if (!is_fresh_result(alias)) add_sources(alias, aliases);
+      if (!is_fresh_result(alias) && !add_sources(alias, aliases)) return true;
       for (mlir::OpOperand& operand : alias.getUses()) {
         const op user = operand.getOwner();
         const mlir_op_kind& kind = kind_of(user);
@@ -206,8 +206,8 @@ class mlir_storage : public mlir_traps {
             llvm::all_of(user->getResults(), [&](value v) { return !is_tensor(v) || is_fresh_result(v); }))
           continue;
         auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
-        if (writer ? writer.isDpsInit(&operand) : kind.may_view_tensors)
-          add_receivers(user, is_tensor, aliases);
+        const bool hands_on = writer ? writer.isDpsInit(&operand) : kind.may_view_tensors;
+        if (hands_on && !add_receivers(user, is_tensor, aliases)) return true;
       }
     }
     return false;
@@ -248,8 +248,7 @@ class mlir_storage : public mlir_traps {
     const value returned = last.getOperand(index);
     if (role_of_maker(returned) == mlir_role::tensor_bridge) return is_handed_back(returned);
     alias_set sources;
-    add_sources(returned, sources);
-    return returned.getDefiningOp() != nullptr && sources.empty();
+    return returned.getDefiningOp() != nullptr && add_sources(returned, sources) && sources.empty();
   }
 
   /// Whether a loop or a call anywhere in the scope may give one tensor's memory twice. Bufferization takes
@@ -298,39 +297,37 @@ class mlir_storage : public mlir_traps {
     return body && index < (*body)->getNumArguments() ? (*body)->getArgument(index) : nullptr;
   }
 
+  // These three are false if the op's lists are too long to read for each of its values. The set then lacks
+  // some, so the search must give up.
+
   /// Adds the wanted values that the op's operands may become.
-  void add_receivers(op o, bool (*wanted)(value), alias_set& found) {
-    const auto add = [&](mlir::ValueRange values) {
-      found.insert_range(llvm::make_filter_range(values, wanted));
-    };
-    for (const block next : o->getSuccessors()) add(next->getArguments());
+  [[nodiscard]] bool add_receivers(op o, bool (*wanted)(value), alias_set& found) {
+    list_reader lists{wanted, found};
+    for (const block next : o->getSuccessors()) {
+      if (!lists.add(next->getArguments())) return false;
+    }
     if (o->getNumSuccessors() == 0 && is_terminator(o)) o = o->getParentOp();
-    if (kind_of(o).regions.is_function) return;
-    add(o->getResults());
-    for (mlir::Region& r : o->getRegions()) add(r.getArguments());
+    return kind_of(o).regions.is_function ||
+           (lists.add(o->getResults()) &&
+            llvm::all_of(o->getRegions(), [&](mlir::Region& r) { return lists.add(r.getArguments()); }));
   }
 
   /// Adds the tensors that the op takes, and that its regions yield.
-  static void add_senders(op o, alias_set& found) {
-    found.insert_range(llvm::make_filter_range(o->getOperands(), is_tensor));
-    for (mlir::Region& r : o->getRegions()) {
-      for (mlir::Block& b : r) {
-        if (!b.empty()) found.insert_range(llvm::make_filter_range(b.back().getOperands(), is_tensor));
-      }
-    }
+  [[nodiscard]] static bool add_senders(op o, alias_set& found) {
+    list_reader lists{is_tensor, found};
+    const auto add_yielded = [&](mlir::Block& b) { return b.empty() || lists.add(b.back().getOperands()); };
+    return lists.add(o->getOperands()) &&
+           llvm::all_of(o->getRegions(), [&](mlir::Region& r) { return llvm::all_of(r, add_yielded); });
   }
 
   /// Adds the tensors in whose memory this one may lie.
-  void add_sources(value tensor, alias_set& found) {
-    if (const op maker = tensor.getDefiningOp()) {
-      if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker)) {
-        found.insert_range(llvm::make_filter_range(writer.getDpsInits(), is_tensor));
-      } else if (kind_of(maker).may_view_tensors) {
-        add_senders(maker, found);
-      }
-    } else if (!is_function_parameter(tensor)) {
-      add_senders(tensor.getParentBlock()->getParentOp(), found);
-    }
+  [[nodiscard]] bool add_sources(value tensor, alias_set& found) {
+    const op maker = tensor.getDefiningOp();
+    if (maker == nullptr)
+      return is_function_parameter(tensor) || add_senders(tensor.getParentBlock()->getParentOp(), found);
+    if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker))
+      return list_reader{is_tensor, found}.add(writer.getDpsInits());
+    return !kind_of(maker).may_view_tensors || add_senders(maker, found);
   }
 
   bool has_dialect_of_bridges() {
@@ -341,6 +338,24 @@ class mlir_storage : public mlir_traps {
   std::optional<bool> has_unseen_aliases_;
 
  private:
+  /// Adds the wanted values of one op's lists, as long as there is room.
+  struct list_reader {
+    bool (*wanted)(value);
+    alias_set& found;
+    std::size_t room = 4 * use_limit;
+
+    bool add(mlir::ValueRange values) {
+      if (values.size() >= room) return false;
+      room -= values.size() + 1;
+      found.insert_range(llvm::make_filter_range(values, wanted));
+      return true;
+    }
+  };
+
+  bool is_tensor_view(op o) {
+    return kind_of(o).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(o);
+  }
+
   static mlir_rules::splat splat_of(op constant) {
     using enum mlir_rules::splat;
     const auto elements =
@@ -370,9 +385,7 @@ class mlir_storage : public mlir_traps {
       for (std::size_t next = 0; next < sources.size(); ++next) {
         if (next == use_limit || !seen.insert(sources[next]).second) return true;
         const op maker = sources[next].getDefiningOp();
-        if (maker != nullptr && kind_of(maker).may_view_tensors &&
-            !llvm::isa<mlir::DestinationStyleOpInterface>(maker))
-          add_senders(maker, sources);
+        if (maker != nullptr && is_tensor_view(maker) && !add_senders(maker, sources)) return true;
       }
       return false;
     });

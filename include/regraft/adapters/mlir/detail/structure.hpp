@@ -69,6 +69,26 @@ bool any_in_nest(mlir::Operation* top, Test test) {
   return false;
 }
 
+/// The same for a veto, which may be asked of every level of a nest. No answer if it would have to look more
+/// than 32 levels down, so no op is read more often than that.
+template <std::predicate<mlir::Operation*> Test>
+std::optional<bool> any_in_shallow_nest(mlir::Operation* top, Test test) {
+  constexpr unsigned deepest = 32;
+  if (test(top)) return true;
+  llvm::SmallVector<std::pair<mlir::Operation*, unsigned>> open{{top, 1}};
+  while (!open.empty()) {
+    const auto [owner, depth] = open.pop_back_val();
+    if (depth > deepest) return std::nullopt;
+    for (mlir::Region& region : owner->getRegions()) {
+      for (mlir::Operation& op : region.getOps()) {
+        if (test(&op)) return true;
+        if (op.getNumRegions() != 0) open.emplace_back(&op, depth + 1);
+      }
+    }
+  }
+  return false;
+}
+
 /// How a function's tensors are tied to memory once they are bufferized.
 enum class tensor_storage : std::uint8_t { values, shared, written_in_place };
 
@@ -133,6 +153,7 @@ class mlir_structure {
   std::optional<op> parent_op(region r) {
     return r->getParentOp() == scope_ ? std::nullopt : std::optional{r->getParentOp()};
   }
+  static void prefetch_ops(block b) { prefetch_scattered(*b); }
   static std::optional<op> first_op(block b) {
     return b->empty() ? std::nullopt : std::optional{op_at(b->begin())};
   }

@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include <regraft/adapters/mlir/detail/affine.hpp>
+#include <regraft/adapters/mlir/detail/branches.hpp>
 
 namespace regraft::detail {
-
-inline constexpr llvm::StringLiteral operand_segments{"operandSegmentSizes"};
 
 class mlir_vetoes : public mlir_affine_rules {
  public:
@@ -117,7 +116,7 @@ class mlir_vetoes : public mlir_affine_rules {
     if (kind_of(home->getParentOp()).role == mlir_role::stack_scope) return false;
     if (kinds_[name].role == mlir_role::stack_scope && !lowers_to_one_block(o)) return false;
     if (has_trait<mlir::OpTrait::AutomaticAllocationScope>(name) &&
-        any_in_nest(o, [&](op inner) { return is_frame_bound(inner); })) {
+        any_in_shallow_nest(o, [&](op inner) { return is_frame_bound(inner); }).value_or(true)) {
       return false;
     }
     return name.getDialect() != nullptr || !uses_symbols(o);
@@ -311,7 +310,7 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   bool uses_symbols(op o) {
-    return any_in_nest(o, [&](op inner) { return kind_of(inner).uses_symbols; });
+    return any_in_shallow_nest(o, [&](op inner) { return kind_of(inner).uses_symbols; }).value_or(true);
   }
 
   bool can_create(mlir::OperationName name) {

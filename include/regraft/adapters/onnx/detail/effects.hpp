@@ -3,17 +3,20 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include <regraft/adapters/onnx/detail/operator_names.hpp>
 #include <regraft/adapters/onnx/detail/operators.hpp>
 #include <regraft/adapters/onnx/detail/runtime_operator_names.hpp>
 #include <regraft/adapters/onnx/detail/tables.hpp>
+#include <regraft/analysis/detail/components.hpp>
 #include <regraft/ir/effects.hpp>
+#include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail::onnx_ir {
 
@@ -108,33 +111,46 @@ inline op_effects operator_effects(const tables& in, const node& op) {
   return is_claimed(in, op) ? op_effects{} : listed_effects(in, op).value_or(unknown_effects);
 }
 
-/// Of every node that a call of the function can reach.
-inline op_effects function_effects(const tables& in, graph& function) {
+/// Of the function's own nodes. Each call that has the effects of its callee goes to `note_callee` instead.
+template <std::invocable<graph*> NoteCallee>
+op_effects own_function_effects(const tables& in, graph& function, NoteCallee note_callee) {
   if (function.summary) return *function.summary;
-  op_effects sum;
-  std::vector<graph*> open{&function};
-  std::unordered_set<const graph*> seen{&function};
-  while (!open.empty()) {
-    graph& next = *open.back();
-    open.pop_back();
-    if (next.awaits_nodes || next.frozen) return unknown_effects;
-    if (next.summary) {
-      sum |= *next.summary;
-      continue;
-    }
-    // Its shapes may hold only for the calls that the model makes. An outlined function can give them up.
-    sum.may_trap = sum.may_trap || (!next.is_outlined && declares_shapes(next));
-    for_each_graph(next, [&](const graph& body) {
-      for (const node* op : body.nodes) {
-        if (!has_effects_of_callee(in, *op)) {
-          sum |= operator_effects(in, *op);
-        } else if (seen.insert(op->callee).second) {
-          open.push_back(op->callee);
-        }
+  if (function.frozen) return unknown_effects;
+  // Its shapes may hold only for the calls that the model makes. An outlined function can give them up.
+  op_effects sum{.may_trap = !function.is_outlined && declares_shapes(function)};
+  for_each_graph(function, [&](const graph& body) {
+    for (const node* op : body.nodes) {
+      if (has_effects_of_callee(in, *op)) {
+        note_callee(op->callee);
+      } else {
+        sum |= operator_effects(in, *op);
       }
-    });
+    }
+  });
+  return sum;
+}
+
+/// Of every node that a call of the function can reach. Each function on the way keeps its own sum too, so
+/// none is read twice.
+inline op_effects function_effects(const tables& in, graph& function) {
+  using vertex = digraph::vertex;
+  if (function.summary) return *function.summary;
+  handle_map<graph*, std::hash<graph*>, op_effects> reached;
+  std::vector<digraph::edge> calls;
+  for (vertex f = reached.intern(&function); f < reached.size(); ++f) {
+    graph& next = *reached.keys()[f];
+    if (next.awaits_nodes) return unknown_effects;  // Nothing is kept, since that will change.
+    const op_effects own =
+        own_function_effects(in, next, [&](graph* callee) { calls.push_back({f, reached.intern(callee)}); });
+    reached.at_index(f) = own;
   }
-  return function.summary.emplace(sum);
+  const std::vector<vertex> components = detail::components_of(digraph{reached.size(), calls});
+  std::vector<op_effects> sums(reached.size());  // Of each component.
+  for (vertex f = 0; f < reached.size(); ++f) sums[components[f]] |= reached.at_index(f);
+  std::ranges::sort(calls, {}, [&](digraph::edge call) { return components[call.from]; });
+  for (const auto [from, to] : calls) sums[components[from]] |= sums[components[to]];
+  for (vertex f = 0; f < reached.size(); ++f) reached.keys()[f]->summary = sums[components[f]];
+  return sums[components.front()];
 }
 
 inline op_effects effects_of(const tables& in, const node& op) {

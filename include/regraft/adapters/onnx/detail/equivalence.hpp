@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -76,6 +77,7 @@ class fingerprint {
   }
 
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
+  [[nodiscard]] std::size_t hash() const { return std::hash<std::string>{}(bytes_); }
   friend bool operator==(const fingerprint&, const fingerprint&) = default;
 
  private:
@@ -120,13 +122,20 @@ inline fingerprint computation_of(const node& op) {
   return print;
 }
 
-/// All but the operator's name. Declared types count, because runtimes hold a subgraph to them. Those of an
-/// outlined function do not: it widens them when it takes over the calls of a twin.
-inline fingerprint fingerprint_of(const node& op) {
-  fingerprint print = computation_of(op);
+/// Declared types count, because runtimes hold a subgraph to them. Those of an outlined function do not: it
+/// widens them when it takes over the calls of a twin.
+inline fingerprint with_declared_results(const node& op, fingerprint print) {
   if (op.origin->is_outlined && (op.parent == nullptr || op.parent == op.origin)) return print;
   for (const value* result : op.results) print.add(result->info);
   return print;
+}
+
+/// All but the operator's name.
+inline fingerprint fingerprint_of(const node& op) { return with_declared_results(op, computation_of(op)); }
+
+/// `operation_hash` has the computation of any node but a call, and that may hold a large tensor.
+inline std::size_t exact_hash(const node& op) {
+  return (op.callee != nullptr ? fingerprint_of(op) : with_declared_results(op, {})).hash();
 }
 
 /// The name alone does not tell overloads apart.
@@ -160,13 +169,18 @@ inline fingerprint header_of(const graph& body) {
   return print;
 }
 
+inline bool can_have_twin(const graph& body) {
+  return body.function != nullptr && !body.is_public && !body.frozen && !body.shares_name;
+}
+
+inline std::size_t header_hash(const graph& body) {
+  return can_have_twin(body) ? header_of(body).hash() : std::hash<const graph*>{}(&body);
+}
+
 /// Their ops must mean the same, so the versions of the opsets that both import must agree.
 inline bool same_header(const graph& a, const graph& b) {
   if (&a == &b) return true;
-  const auto can_merge = [](const graph& body) {
-    return body.function != nullptr && !body.is_public && !body.frozen && !body.shares_name;
-  };
-  if (!can_merge(a) || !can_merge(b)) return false;
+  if (!can_have_twin(a) || !can_have_twin(b)) return false;
   const opset_list& opsets = a.function->opset_import();
   return header_of(a) == header_of(b) && std::ranges::all_of(opsets, [&](const auto& opset) {
            return version_of(b.function->opset_import(), opset.domain()).value_or(opset.version()) ==

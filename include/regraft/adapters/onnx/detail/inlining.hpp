@@ -71,9 +71,13 @@ inline bool keeps_meaning_in(const tables& in, const node& op, const graph& root
   return own && own == (there ? there : version_of(in.model->opset_import(), domain).value_or(*own));
 }
 
+inline graph& root_of(const node& call) {
+  return *(call.inlined_into != nullptr ? call.inlined_into : call.origin);
+}
+
 inline bool can_inline(const tables& in, const node& call) {
   graph& callee = *call.callee;
-  const graph& root = *call.origin;
+  const graph& root = root_of(call);
   if (root.frozen || callee.frozen || callee.awaits_nodes || needs_declared_results(call) ||
       !entries_of(*call.proto, node_devices).empty())
     return false;
@@ -100,9 +104,10 @@ inline bool can_inline(const tables& in, const node& call) {
 /// The copies get names that the model had nowhere, so none of the caller's values is renamed. What the call
 /// gave keeps its name and its declaration.
 inline void adapt_inlined(tables& in, const inlined_call<node*, value*, graph*>& done) {
-  graph& root = *done.call->origin;
+  graph& root = root_of(*done.call);
   const attribute_bindings bindings{*done.call};
   const auto adapt = [&](node* op) {
+    op->inlined_into = &root;
     if (refers_to_caller(*op)) bindings.resolve(*op->proto);
     if (op->callee != nullptr) return;
     const std::string& domain = op->proto->domain();

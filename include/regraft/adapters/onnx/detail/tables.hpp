@@ -91,6 +91,8 @@ struct node {
   graph* parent = nullptr;
   /// The root that it was read or made in, whose opsets give it its meaning.
   graph* origin = nullptr;
+  /// For a copy of a callee's node that has not been written yet: the root that it has gone to.
+  graph* inlined_into = nullptr;
   /// The function that it is sure to run.
   graph* callee = nullptr;
   /// The function that it names, though a runtime may run something else.

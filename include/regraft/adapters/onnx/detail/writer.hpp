@@ -187,6 +187,7 @@ class root_writer {
     }
     if (needs_declared_results(op)) declare_results(body, op);
     op.origin = &root_;
+    op.inlined_into = nullptr;
     op.adopted = true;
     append(body, op.proto);
   }

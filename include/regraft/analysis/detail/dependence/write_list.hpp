@@ -236,7 +236,7 @@ class write_list {
   /// Lists the op's own write. True if it has regions: those are then scheduled, with `later` after them.
   bool open(op o, const std::optional<task>& later) {
     const std::uint32_t from = now();
-    const op_effects own = ir_traits<Ir>::effects(ir_, o);
+    const op_effects own = ir_traits<Ir>::effects_but_traps(ir_, o);
     if (const auto classes = footprint{own}.writes; classes != 0) append(o, classes);
     if (!own.includes_regions || !regraft::has_regions(ir_, o)) {
       for (const region_t<Ir> region : ir_.regions(o)) held_code_.push_back(region);

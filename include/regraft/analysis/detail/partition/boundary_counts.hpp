@@ -95,6 +95,10 @@ class boundary_counts {
             free_inputs_.empty() ? 0 : free_inputs_[group]};
   }
 
+  [[nodiscard]] std::size_t value_count(vertex group) const {
+    return groups_[group].touches ? groups_[group].touches->size() : table_->touches_of(group).size() + 1;
+  }
+
   totals of_union(vertex a, vertex b) {
     if (value_count(a) < value_count(b)) std::swap(a, b);
     const sums& large = sums_of(a);
@@ -150,10 +154,6 @@ class boundary_counts {
     total.outputs += is_output(after) - is_output(before);
     if (!free_inputs_.empty() && table_->is_free[value])
       total.free_inputs += is_input(after) - is_input(before);
-  }
-
-  [[nodiscard]] std::size_t value_count(vertex group) const {
-    return groups_[group].touches ? groups_[group].touches->size() : table_->touches_of(group).size() + 1;
   }
 
   template <std::invocable<std::uint32_t, std::uint32_t> Visit>

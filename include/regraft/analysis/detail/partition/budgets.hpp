@@ -79,6 +79,11 @@ class budgets {
     return counts_matter_ ? check_boundary(counts_.of_union(a, b)) : std::nullopt;
   }
 
+  /// How many values `check_merge` reads, if this is the smaller group.
+  [[nodiscard]] std::size_t values_to_check(vertex group) const {
+    return counts_matter_ ? counts_.value_count(group) : 0;
+  }
+
   /// A group only gains ops and weight, but its boundary may shrink as it grows.
   static bool is_final(refusal_kind kind) {
     return kind == refusal_kind::too_many_ops || kind == refusal_kind::too_heavy;

@@ -91,8 +91,9 @@ class clustering {
  private:
   /// Each round is linear, so their number is bounded: after these, whatever is in doubt is left out.
   static constexpr std::size_t max_retries = 8;
-  /// Two groups above this size are tried once a pass, and not for each edge between them.
+  /// Two groups with more ops or values than these are tried once a pass, and not for each edge between them.
   static constexpr std::uint32_t small_group = 16;
+  static constexpr std::size_t few_values = 256;
   /// Unrelated groups may lie far apart, and with many keys each search between two may cross much of the
   /// block. So they are offered only until the searches have taken these steps, and so many passes more.
   static constexpr std::size_t least_unrelated_steps = std::size_t{1} << 20U;
@@ -356,9 +357,13 @@ class clustering {
     return offer(first, second, groups_.find(first), groups_.find(second));
   }
 
+  [[nodiscard]] bool is_large(vertex group) const {
+    return states_[group].size > small_group || budgets_.values_to_check(group) > few_values;
+  }
+
   [[gnu::always_inline]] bool offer(vertex first, vertex second, vertex a, vertex b) {
     if (a == b) return true;
-    const bool are_large = states_[b].size > small_group && states_[a].size > small_group;
+    const bool are_large = is_large(b) && is_large(a);
     refused_pair pair{first, second, 0, {}};
     if (!are_large && try_merge(pair, a, b)) return true;
     note_refusal(pair, a, b);

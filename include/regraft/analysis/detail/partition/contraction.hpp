@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/detail/partition/long_paths.hpp>
 #include <regraft/analysis/detail/partition/order_list.hpp>
 #include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/digraph.hpp>
@@ -23,6 +25,9 @@ namespace regraft::detail {
 /// from the earlier group and one backwards from the later, an edge each in turn, until they meet or one has
 /// seen all that it can reach. So a question costs the smaller side, and a large group takes in one more
 /// vertex at that vertex's price. What the finished side saw is then moved out of the way.
+///
+/// A search that goes on for long also asks `long_paths` whether its two sides are joined. So many questions
+/// across one long stretch of the block do not each follow it.
 ///
 /// Boost has no search that runs from both ends, or on a graph that changes.
 ///
@@ -39,6 +44,7 @@ class contraction {
     sets_.reset(size);
     graph_ = &graph;
     is_loaded_ = false;
+    long_paths_.reset();
     unspliced_.clear();
     unspliced_.reserve(size);
   }
@@ -82,6 +88,7 @@ class contraction {
  private:
   enum class progress : std::uint8_t { going, exhausted, met };
 
+  static constexpr std::size_t short_search = 64;  // Steps.
   static constexpr std::size_t forwards = 0;
   static constexpr std::size_t backwards = 1;
   static constexpr std::size_t opposite(std::size_t way) { return 1 - way; }
@@ -101,6 +108,7 @@ class contraction {
     std::vector<link> links;
     std::vector<std::uint32_t> last;  // Of each group's ring.
     std::vector<visit> visits;
+    std::vector<vertex> entries;  // Where the search entered each group that it has visited, but the origin.
     vertex origin = 0;
     std::uint32_t current = 0;        // The visit whose ring is being read.
     std::uint32_t cursor = no_index;  // The link before the next one to read; none once the ring is done.
@@ -125,6 +133,7 @@ class contraction {
 
     void start() {
       visits.clear();
+      entries.clear();
       visits.push_back({origin, no_index});
       current = 0;
       cursor = last[origin];
@@ -191,10 +200,15 @@ class contraction {
     }
     clock_ += 2;
     for (side& each : sides_) each.start();
-    for (way_ = backwards;; way_ = opposite(way_)) {
-      ++steps_;
-      const progress made = step();
-      if (made != progress::going) return made == progress::exhausted;
+    way_ = backwards;
+    for (std::size_t allowed = short_search;; allowed *= 2) {
+      for (const std::size_t end = steps_ + allowed; steps_ < end; way_ = opposite(way_)) {
+        ++steps_;
+        const progress made = step();
+        if (made != progress::going) return made == progress::exhausted;
+      }
+      if (!long_paths_) long_paths_.emplace(*graph_);
+      if (long_paths_->connect(sides_[forwards].entries, sides_[backwards].entries)) return false;
     }
   }
 
@@ -205,7 +219,8 @@ class contraction {
   progress step() {
     side& own = sides_[way_];
     if (!own.has_edge()) return progress::exhausted;
-    const vertex next = find(own.target());
+    const vertex entry = own.target();
+    const vertex next = find(entry);
     const bool seen = is_seen(next, way_);
     if (next == own.visits[own.current].group ||
         (seen && own.visits[marks_[next].visit].from == own.current)) {
@@ -223,6 +238,7 @@ class contraction {
     state.time = clock_ + static_cast<std::uint32_t>(way_);
     state.visit = static_cast<std::uint32_t>(own.visits.size());
     own.visits.push_back({next, own.current});
+    own.entries.push_back(entry);
     return progress::going;
   }
 
@@ -255,6 +271,7 @@ class contraction {
   union_find sets_;
   std::array<side, 2> sides_;
   std::vector<mark> marks_;
+  std::optional<long_paths> long_paths_;  // Waits for the first long search.
   std::uint32_t clock_ = 0;
   std::size_t steps_ = 0;
   bool are_adjacent_ = false;   // The two origins are, so there was no search.

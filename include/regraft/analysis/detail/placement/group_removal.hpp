@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/blocking_path.hpp>
 #include <regraft/analysis/dependences.hpp>
 #include <regraft/analysis/detail/partition/fewest/shortest_word.hpp>
+#include <regraft/analysis/detail/partition/shared_paths.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/placement/reader.hpp>
 #include <regraft/analysis/partition_plan.hpp>
@@ -98,7 +98,7 @@ class group_removal {
 
   /// A blocking path may have entered a removed group at one member and left it at another.
   void list_doubtful_paths() {
-    for (std::size_t i = 0; i < plan_.refused_merges.size(); ++i) {
+    for (std::uint32_t i = 0; i < plan_.refused_merges.size(); ++i) {
       const auto& refused = plan_.refused_merges[i];
       const block home = ir_.parent_block(refused.first);
       if (refused.kind == refusal_kind::path_between && split_blocks_.contains(home))
@@ -106,17 +106,12 @@ class group_removal {
     }
   }
 
-  /// A search may cover the block, so only so many are made. A reason that is not confirmed is dropped.
+  /// The searches are bounded. A reason that is not confirmed is dropped.
   void check_paths(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups,
-                   const std::vector<std::size_t>& doubts) {
-    constexpr std::size_t most_steps = std::size_t{1} << 27U;
-    std::size_t searches_left = most_steps / (graph.size() + graph.edge_count());
-    path_finder<Ir> paths{graph, groups};
-    for (const std::size_t i : doubts) {
-      const auto& refused = plan_.refused_merges[i];
-      is_disproved_[i] = searches_left == 0 || paths.between(refused.first, refused.second).empty();
-      if (searches_left > 0) --searches_left;
-    }
+                   const std::vector<std::uint32_t>& doubts) {
+    paths_.resize(plan_.refused_merges.size());
+    shared_paths<Ir>{graph, groups}.find(plan_.refused_merges, doubts, paths_);
+    for (const std::uint32_t i : doubts) is_disproved_[i] = paths_[i].ops.empty();
   }
 
   /// The planner's bound was for other members. Its bound without budgets, which a plan does not record,
@@ -148,9 +143,10 @@ class group_removal {
   partition_plan_t<Ir>& plan_;
   const std::vector<bool>& is_removed_;
   set_of<Ir, op> freed_;
-  set_of<Ir, block> split_blocks_;                      // Those that lost a group of several ops.
-  map_of<Ir, op, bool> originals_;                      // Whether a remaining group copies each.
-  map_of<Ir, block, std::vector<std::size_t>> doubts_;  // Indices of refused merges.
+  set_of<Ir, block> split_blocks_;                        // Those that lost a group of several ops.
+  map_of<Ir, op, bool> originals_;                        // Whether a remaining group copies each.
+  map_of<Ir, block, std::vector<std::uint32_t>> doubts_;  // Indices of refused merges.
+  std::vector<abridged_path<op>> paths_;
   std::vector<bool> is_disproved_;
 };
 

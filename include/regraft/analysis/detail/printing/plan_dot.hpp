@@ -13,7 +13,6 @@
 #include <vector>
 
 #include <range/v3/view/enumerate.hpp>
-#include <range/v3/view/zip.hpp>
 
 #include <regraft/analysis/detail/printing/dot_style.hpp>
 #include <regraft/analysis/detail/printing/drawn_edges.hpp>
@@ -43,7 +42,7 @@ class plan_dot_writer {
       const drawn_edges drawn{graph};
       note_what_has_no_line(graph, drawn, merges);
       write_nodes(graph);
-      write_edges(graph, drawn, merges);
+      write_edges(graph, drawn);
     });
     return std::move(text_.append("}\n"));
   }
@@ -139,22 +138,14 @@ class plan_dot_writer {
   }
 
   /// Solid for a value and dashed for an effect; red along a blocking path.
-  void write_edges(const graph_type& graph, const drawn_edges& drawn, std::span<const std::uint32_t> merges) {
-    map_of<Ir, op, std::vector<op>> blocked;  // The ops before each one on a path.
-    for (const auto i : merges) {
-      const auto path = survey_.path(i);
-      if (path.empty()) continue;
-      for (const auto [from, to] : ranges::views::zip(path, path.subspan(1))) blocked[to].push_back(from);
-    }
+  void write_edges(const graph_type& graph, const drawn_edges& drawn) {
     for (vertex v = 0; v < graph.size(); ++v) {
       for (const auto [index, from] : ranges::views::enumerate(graph.predecessors(v))) {
         const bool is_value = index < graph.producers(v).size();
         if (!drawn.contains(from, v)) continue;
         text_.append("  ").append(node(graph.op(from))).append(" -> ").append(node(graph.op(v)));
         text_.append(is_value ? " [style=solid" : " [style=dashed");
-        const auto* before = blocked.find(graph.op(v));
-        if (before != nullptr && std::ranges::count(*before, graph.op(from)) != 0)
-          text_.append(", color=\"#d62728\", penwidth=2");
+        if (survey_.is_on_path(from, v)) text_.append(", color=\"#d62728\", penwidth=2");
         text_.append("];\n");
       }
     }

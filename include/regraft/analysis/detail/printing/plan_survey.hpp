@@ -12,7 +12,7 @@
 
 #include <range/v3/view/enumerate.hpp>
 
-#include <regraft/analysis/blocking_path.hpp>
+#include <regraft/analysis/detail/partition/shared_paths.hpp>
 #include <regraft/analysis/detail/printing/wording.hpp>
 #include <regraft/analysis/op_order.hpp>
 
@@ -65,19 +65,19 @@ class plan_survey {
     for (const auto scope : plan_.scopes) {
       regraft::for_each_dependence_graph(ir_, scope, [&](block_t<Ir> b, const dependence_graph_t<Ir>& graph) {
         const std::vector<std::uint32_t>& merges = merges_[b];
-        std::optional<path_finder<Ir>> finder;
-        for (const auto i : merges) {
-          const auto& refused = plan_.refused_merges[i];
-          if (refused.kind != refusal_kind::path_between) continue;
-          if (!finder) finder.emplace(graph, groups_);
-          paths_[i] = finder->between(refused.first, refused.second);
-        }
+        if (!merges.empty()) searches_.emplace(graph, groups_).find(plan_.refused_merges, merges, paths_);
         visit(graph, merges);
+        searches_.reset();
       });
     }
   }
 
-  [[nodiscard]] std::span<const op> path(std::size_t merge) const { return paths_[merge]; }
+  /// For two vertices of the block that is being visited.
+  [[nodiscard]] bool is_on_path(digraph::vertex from, digraph::vertex to) const {
+    return searches_ && searches_->has_step(from, to);
+  }
+
+  [[nodiscard]] const abridged_path<op>& path(std::size_t merge) const { return paths_[merge]; }
   [[nodiscard]] std::uint32_t group_of(op o) const { return groups_.of(o); }
   [[nodiscard]] std::string number(op o) const { return std::to_string(numbers_.find(o)); }
 
@@ -94,7 +94,8 @@ class plan_survey {
   group_index<Ir> groups_;
   op_order<Ir> numbers_;
   map_of<Ir, block_t<Ir>, std::vector<std::uint32_t>> merges_;
-  std::vector<std::vector<op>> paths_;
+  std::vector<abridged_path<op>> paths_;
+  std::optional<shared_paths<Ir>> searches_;
 };
 
 }  // namespace regraft::detail

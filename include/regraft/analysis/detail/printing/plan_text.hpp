@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <range/v3/view/enumerate.hpp>
@@ -63,11 +62,8 @@ class plan_text_writer {
   void write_merge(std::size_t number, const refused_merge_t<Ir>& refused) {
     text_.append("kept apart ").append(survey_.label(refused.first));
     text_.append(" and ").append(survey_.label(refused.second)).append(": ").append(reason(refused.kind));
-    std::string_view separator = ": #";
-    for (const op step : survey_.path(number)) {
-      text_.append(std::exchange(separator, " -> #")).append(survey_.number(step));
-    }
-    text_.append("\n");
+    const auto name = [&](op step) { return std::string{"#"}.append(survey_.number(step)); };
+    text_.append(survey_.path(number).text(name)).append("\n");
   }
 
   const partition_plan_t<Ir>& plan_;

@@ -127,11 +127,9 @@ class plan_reporter {
     return text;
   }
 
-  std::string names_on(std::span<const op> path) {
-    std::string text;
-    for (const op step : path)
-      text.append(text.empty() ? ": '" : " -> '").append(traits::op_name(ir_, step)).append("'");
-    return text;
+  std::string names_on(const regraft::detail::abridged_path<op>& path) {
+    return path.text(
+        [&](op step) { return std::string{"'"}.append(traits::op_name(ir_, step)).append("'"); });
   }
 
   Host& tool_;

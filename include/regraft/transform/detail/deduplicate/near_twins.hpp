@@ -20,6 +20,7 @@
 #include <regraft/analysis/detail/components.hpp>
 #include <regraft/transform/deduplicate_options.hpp>
 #include <regraft/transform/detail/deduplicate/blanks.hpp>
+#include <regraft/transform/detail/deduplicate/headers.hpp>
 #include <regraft/transform/detail/list_edits.hpp>
 
 namespace regraft::detail {
@@ -94,8 +95,10 @@ class near_twin_merger {
     std::vector<std::vector<vertex>> found;
     std::unordered_map<std::uint64_t, std::size_t> numbers;  // Only looked up, so its order never shows.
     for (const vertex f : candidates) {
-      const auto [entry, is_new] =
-          numbers.try_emplace(reader_.read(graph_.function(f)).rest.hash(), found.size());
+      const region function = graph_.function(f);
+      const std::uint64_t hash =
+          mix_hash(detail::hash_of_header(ir_, function), reader_.read(function).rest.hash());
+      const auto [entry, is_new] = numbers.try_emplace(hash, found.size());
       (is_new ? found.emplace_back() : found[entry->second]).push_back(f);
     }
     std::erase_if(found, [](const std::vector<vertex>& bucket) { return bucket.size() < 2; });
@@ -142,10 +145,7 @@ class near_twin_merger {
   }
 
   bool is_alike(const member& a, const member& b) {
-    const region first = graph_.function(a.f);
-    const region second = graph_.function(b.f);
-    return ir_.same_header(first, second) &&
-           traits::backend_of(ir_, first) == traits::backend_of(ir_, second) &&
+    return detail::have_same_header(ir_, graph_.function(a.f), graph_.function(b.f)) &&
            reader_.matches(a.code, b.code);
   }
 

@@ -20,6 +20,7 @@
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/hashing.hpp>
 #include <regraft/transform/detail/deduplicate/call_types.hpp>
+#include <regraft/transform/detail/deduplicate/headers.hpp>
 
 namespace regraft::detail {
 
@@ -70,8 +71,8 @@ class twin_finder {
   vertex vertex_of(region_t<Ir> callee) const { return graph_.vertex_of(callee).value_or(no_index); }
 
   /// Callees in the component `unsettled` have no final class yet, and so are left out.
-  std::uint64_t hash_of(const shape& body, vertex unsettled) {
-    std::uint64_t hash = body.hash();
+  std::uint64_t hash_of(std::uint64_t header, const shape& body, vertex unsettled) {
+    std::uint64_t hash = mix_hash(header, body.hash());
     for (const region_t<Ir> callee : body.callees()) {
       const vertex f = vertex_of(callee);
       hash = mix_hash(hash, f == no_index || components_[f] == unsettled ? no_index : leader(f));
@@ -83,14 +84,15 @@ class twin_finder {
     if (leader(f) != f) return;  // Its whole recursion had a twin.
     const shape& body = shape_of(f, current_);
     if (!body.is_comparable()) return;
-    const std::uint64_t hash = hash_of(body, components_[f]);
+    const std::uint64_t header = detail::hash_of_header(ir_, graph_.function(f));
+    const std::uint64_t hash = hash_of(header, body, components_[f]);
     auto& bucket = buckets_[hash];
     for (const vertex other : bucket) {
       if (merge(f, body, other)) return;
     }
     bucket.push_back(f);
     // A later function may be a copy of this one that calls into its recursion from outside.
-    if (const std::uint64_t settled = hash_of(body, no_index); settled != hash)
+    if (const std::uint64_t settled = hash_of(header, body, no_index); settled != hash)
       buckets_[settled].push_back(f);
     shapes_[f] = body;
   }
@@ -103,8 +105,9 @@ class twin_finder {
       const auto [a, b] = assumed_[next];
       const shape& left = next == 0 ? body : shape_of(a, left_);
       const shape& right = shape_of(b, right_);
-      if (!same_header(graph_.function(a), graph_.function(b)) || !left.matches(ir_, right) ||
-          !types_.agree(leader(a), leader(b)) || !assume_callees(left, right, components_[f])) {
+      if (!detail::have_same_header(ir_, graph_.function(a), graph_.function(b)) ||
+          !left.matches(ir_, right) || !types_.agree(leader(a), leader(b)) ||
+          !assume_callees(left, right, components_[f])) {
         return false;
       }
     }
@@ -113,10 +116,6 @@ class twin_finder {
       classes_.merge_into(a, b);
     }
     return true;
-  }
-
-  bool same_header(region_t<Ir> a, region_t<Ir> b) {
-    return ir_.same_header(a, b) && ir_traits<Ir>::backend_of(ir_, a) == ir_traits<Ir>::backend_of(ir_, b);
   }
 
   bool assume_callees(const shape& left, const shape& right, vertex unsettled) {

@@ -90,6 +90,7 @@ class loop_survey {
   void perform(const task& now) {
     switch (now.action) {
       case step::enter_block:
+        ir_traits<Ir>::prefetch_ops(ir_, tree_.block(now.block));
         return walk_ops(now.block, ir_.first_op(tree_.block(now.block)));
       case step::resume_block:
         return walk_ops(now.block, now.at);

@@ -170,7 +170,8 @@ class inliner {
         if (!functions_[callee].chosen.empty()) add_copied_calls(functions_[callee].chosen, next);
       }
       std::ranges::reverse(next);
-      if (!next.empty()) scoped_view<view>{ir_}.flush();  // The adapter is to see the copies in their places.
+      // The adapter must know where the copied calls stand. A flush tells it, but costs the whole caller.
+      if (!supplies::adapt_inlined<view> && !next.empty()) scoped_view<view>{ir_}.flush();
     }
   }
 

@@ -56,6 +56,7 @@ class boundary_maker {
 
   /// For the list just checked. Gives the body and the call.
   outlined_function_t<Ir> make(const position_t<Ir>& where, std::string_view name) {
+    if (name.empty()) name = "outlined";
     if constexpr (!wrappable_ir<Ir>) {
       return outliner_.outline(where, name);
     } else {
@@ -192,8 +193,7 @@ class group_extractor {
       detail::move_all<view>(ir_, members, where);
       return;
     }
-    const std::string_view name = groups_[number].name;
-    const auto made = maker_.make(where, name.empty() ? "outlined" : name);
+    const auto made = maker_.make(where, groups_[number].name);
     report_.groups.push_back({number, made.body, made.call});
   }
 
