@@ -27,11 +27,13 @@ class sample_builder {
   }
 
   sample build(std::size_t size) && {
-    size_ = wanted_.around == frame::twice ? size / 2 : size;
+    const bool has_two = wanted_.around == frame::twice || wanted_.around == frame::similar;
+    size_ = has_two ? size / 2 : size;
     if (wanted_.inside == insert::call) add_leaf();
     if (wanted_.around == frame::lists) add_wide_function();
     std::vector<std::string> subjects{add_subject()};
-    if (wanted_.around == frame::twice) subjects.push_back(add_subject());
+    if (wanted_.around == frame::similar) step_ = 2;
+    if (has_two) subjects.push_back(add_subject());
 
     start_function("main", false);
     values results;
@@ -104,8 +106,12 @@ class sample_builder {
     return holder->results.empty() ? nullptr : holder->results.front();
   }
 
+  /// Nothing describes TensorFlow's cluster, so it takes no new blocks or inlined ops. Where those are
+  /// wanted, it is an `scf.execute_region`.
   op* open_cluster() {
-    op* const made = emit("tf_device.cluster", {}, {number});
+    const bool is_described = wanted_.inside == insert::branches || wanted_.inside == insert::scope ||
+                              wanted_ == setting{frame::none, insert::call};
+    op* const made = emit(is_described ? "scf.execute_region" : "tf_device.cluster", {}, {number});
     enter(made);
     return made;
   }
@@ -129,6 +135,20 @@ class sample_builder {
     return made;
   }
 
+  // Blocks
+
+  block* new_block(bool has_argument) {
+    block* const made = code().add_block(at_->parent);
+    if (has_argument) code().add_argument(made, number);
+    return made;
+  }
+
+  void branch(const values& operands, const std::vector<block*>& targets, const char* sizes) {
+    op* const made = emit(targets.size() == 1 ? "cf.br" : "cf.cond_br", operands);
+    for (block* const target : targets) module::add_successor(made, target);
+    if (sizes != nullptr) code().set_attribute(made->properties, "operandSegmentSizes", sizes);
+  }
+
   // Functions
 
   op* open_function(const std::string& name, const types& inputs, const types& results, bool is_private) {
@@ -144,7 +164,7 @@ class sample_builder {
 
   void start_function(const std::string& name, bool is_private = true) {
     open_function(name, {number, "i1"}, {number}, is_private);
-    in_ = {at_->arguments[0], at_->arguments[1], constant(1), nullptr, {}, {}};
+    in_ = {at_->arguments[0], at_->arguments[1], constant(step_), nullptr, {}, {}};
     const bool has_loops = kind_ == shape::nest || wanted_.inside == insert::loop ||
                            wanted_.around == frame::loop || wanted_.around == frame::lists;
     if (has_loops) in_.bounds = {constant(0, "index"), constant(4, "index"), constant(1, "index")};
@@ -186,6 +206,7 @@ class sample_builder {
   std::string add_subject() {
     end_ = ops_so_far() + size_;
     callee_.clear();
+    next_insert_ = 0;
     for (bool is_last = false; !is_last;) {
       is_last = kind_ != shape::functions || ops_so_far() >= end_;
       const std::string name = "f" + std::to_string(ops_so_far());
@@ -236,6 +257,7 @@ class sample_builder {
     switch (wanted_.inside) {
       case insert::none:
         break;
+      case insert::scope:
       case insert::cluster: {
         op* const cluster = open_cluster();
         return leave(cluster, {compute("arith.addi", {v, in_.one})});
@@ -273,10 +295,23 @@ class sample_builder {
         };
         return compute("arith.addi", {choose(), choose()});
       }
+      case insert::branches:
+        return add_bare_loop(v);
       case insert::call:
         return call("leaf", {v, in_.x, in_.one}, {number, number})->results.front();
     }
     return v;
+  }
+
+  value* add_bare_loop(value* v) {
+    op* const cluster = open_cluster();
+    const std::vector<block*> targets{new_block(true), new_block(true)};
+    branch({in_.flag, v, v}, targets, "array<i32: 1, 1, 1>");
+    at_ = targets[0];
+    value* const sum = compute("arith.addi", {at_->arguments[0], in_.one});
+    branch({in_.flag, sum, sum}, targets, "array<i32: 1, 1, 1>");
+    at_ = targets[1];
+    return leave(cluster, {at_->arguments[0]});
   }
 
   // Shapes
@@ -284,6 +319,7 @@ class sample_builder {
   value* add_shape(value* v) {
     if (kind_ == shape::fan) return add_fan(v);
     if (kind_ == shape::nest) return add_nest(v);
+    if (kind_ == shape::phases) return add_phases(v);
     if (kind_ == shape::functions) return add_function_body(v);
     while (ops_so_far() < end_) v = add_unit(link(v));
     return v;
@@ -326,6 +362,14 @@ class sample_builder {
     return compute(cast, leaves);
   }
 
+  /// Two chains. Each op of the second also uses one of the first, so every such use spans half the block.
+  value* add_phases(value* v) {
+    values earlier;
+    while (ops_so_far() < end_ - (size_ / 2)) earlier.push_back(v = compute("arith.addi", {link(v), in_.x}));
+    for (value* const each : earlier) v = compute("arith.subi", {link(v), each});
+    return v;
+  }
+
   /// Clusters, conditionals and loops in turns. Each level uses a value of the one around it, and one from
   /// the very top.
   value* add_nest(value* v) {
@@ -341,20 +385,10 @@ class sample_builder {
 
   /// A loop of four blocks, whose body is a diamond.
   value* add_branches(value* v) {
-    const auto new_block = [&](bool has_argument) {
-      block* const made = code().add_block(at_->parent);
-      if (has_argument) code().add_argument(made, number);
-      return made;
-    };
     block* const head = new_block(true);
     const std::array arms{new_block(false), new_block(false)};
     block* const join = new_block(true);
     block* const after = new_block(false);
-    const auto branch = [&](const values& operands, const std::vector<block*>& targets, const char* sizes) {
-      op* const made = emit(targets.size() == 1 ? "cf.br" : "cf.cond_br", operands);
-      for (block* const target : targets) module::add_successor(made, target);
-      if (sizes != nullptr) code().set_attribute(made->properties, "operandSegmentSizes", sizes);
-    };
     branch({v}, {head}, nullptr);
     at_ = head;
     value* const for_one_arm = add_chain(head->arguments[0], 2);
@@ -381,6 +415,7 @@ class sample_builder {
   std::size_t size_ = 0;
   std::size_t end_ = 0;  // The count of ops at which the shape is complete.
   std::size_t next_insert_ = 0;
+  int step_ = 1;  // The value of `locals::one`.
   bool guards_next_ = false;
   block* top_ = nullptr;
   block* at_ = nullptr;

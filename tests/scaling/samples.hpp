@@ -1,4 +1,4 @@
-// Programs of the reference IR at any size: nine shapes, each in a setting that gives a transform work.
+// Programs of the reference IR at any size: ten shapes, each in a setting that gives a transform work.
 #pragma once
 
 #include <array>
@@ -21,10 +21,11 @@ enum class shape : std::uint8_t {
   nest,
   blocks,
   functions,
+  phases,
 };
 
-inline constexpr std::array<std::string_view, 9> shape_names{
-    "regions", "chain", "fan", "constant", "diamonds", "effects", "nest", "blocks", "functions"};
+inline constexpr std::array<std::string_view, 10> shape_names{
+    "regions", "chain", "fan", "constant", "diamonds", "effects", "nest", "blocks", "functions", "phases"};
 
 /// A nest has a level for each four ops that are asked for.
 inline constexpr std::size_t ops_a_level = 4;
@@ -37,6 +38,7 @@ enum class frame : std::uint8_t {
   one_arm,   ///< After the shape comes a conditional, with the only use of its result.
   two_arms,  ///< The same, with a use in each arm.
   twice,     ///< Two copies at half the size. The result of the second is unused.
+  similar,   ///< The same, but the second has another constant.
   lists,     ///< After the shape come ops whose lists grow with the program: see `long_lists`.
 };
 
@@ -51,6 +53,8 @@ enum class insert : std::uint8_t {
   buffers,      ///< Two large values that need not be alive together.
   call,         ///< Of `sample::leaf`.
   repeats,      ///< Two equal conditionals, each of which repeats an op from before them.
+  branches,     ///< An `scf.execute_region` with a loop of one block, which has no preheader.
+  scope,        ///< An `scf.execute_region` that is otherwise like the cluster.
 };
 
 struct setting {

@@ -5,10 +5,12 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include <regraft/reference/adapter.hpp>
 #include <regraft/regraft.hpp>
+#include <regraft/rules/mlir.hpp>
 
 #include "bench.hpp"
 
@@ -82,7 +84,38 @@ size_t sink_all_constants(bench& b) {
   return b.run([&] { return sink_constants(b.ir, b.top); }).copies.size();
 }
 
+size_t outline_all_loops(bench& b) {
+  return outlined(b.run([&] { return outline_loops(b.ir); }));
+}
+
+size_t outline_some_blocks(bench& b) {
+  return outlined(b.run([&] { return outline_random_blocks(b.ir, whole_program, 1); }));
+}
+
+size_t outline_all_repeats(bench& b) {
+  return sum(b.run([&] { return outline_repeats(b.ir); }).functions,
+             [](const auto& made) { return made.copies * size_of_nest(made.body->parent); });
+}
+
+// Inlining
+
+size_t inline_all(bench& b) {
+  return b.run([&] { return inline_calls(b.ir); }).inlined;
+}
+
+size_t dissolve_scopes(bench& b) {
+  return b
+      .run([&] {
+        return dissolve_if(b.ir, b.top, [](op* each) { return each->name == "scf.execute_region"; });
+      })
+      .inlined;
+}
+
 // Code motion
+
+size_t make_all_preheaders(bench& b) {
+  return b.run([&] { return make_preheaders(b.ir); }).blocks.size();
+}
 
 template <bool Clone>
 size_t sink_all(bench& b) {
@@ -197,6 +230,27 @@ size_t plan_most_ops(bench& b) {
   return planned(b.run([&] { return plan_for(b, most_ops); }));
 }
 
+size_t plan_fewest_groups(bench& b) {
+  return planned(b.run([&] { return plan_for(b, most_ops, {.merge_unrelated = true}); }));
+}
+
+size_t print_plan(bench& b) {
+  const plan made = plan_for(b, most_ops);
+  return std::ranges::count(b.run([&] { return to_text(b.ir, made); }), '\n');
+}
+
+/// Most ops are cheaper on the device, and every move costs something.
+size_t place_all_ops(bench& b) {
+  placement_options_t<adapter> options{.backends = {"host", "device"}};
+  options.op_cost = [](op* each, size_t backend) -> std::optional<std::uint64_t> {
+    if (backend == 0) return 8;
+    return each->regions.empty() ? std::optional<std::uint64_t>{each->id % 11} : std::nullopt;
+  };
+  options.move_cost = [](value* /*moved*/, size_t /*from*/, size_t /*to*/) { return 1; };
+  const auto report = b.run([&] { return place_ops(b.ir, b.top, options); });
+  return std::ranges::count_if(b.all_ops(), report.policy());
+}
+
 size_t plan_in_budget(bench& b) {
   return planned(b.run([&] { return plan_for(b, any_op, {.max_ops = 64, .max_inputs = 8}); }));
 }
@@ -276,6 +330,12 @@ size_t shrink(bench& b) {
       deduplicate(b.ir);
     }
   });
+  return before - b.all_ops().size();
+}
+
+size_t merge_similar(bench& b) {
+  const size_t before = b.all_ops().size();
+  b.measure([&] { deduplicate(b.ir, {.similar = true}); });
   return before - b.all_ops().size();
 }
 
@@ -422,6 +482,19 @@ size_t measure_paths(bench& b) {
   return report.error ? 0 : lengths.values().size();
 }
 
+size_t constrain_results(bench& b) {
+  constraint_table rules;
+  rules.add("", "arith.* builtin.* memref.*", op_kinds::elementwise);
+  add_structured_control_rules(rules);
+  constraint_map_t<adapter> known;
+  for (op* each : b.all_ops()) {
+    if (each->results.empty() && !each->operands.empty())
+      known.set(each->operands.front(), constraint::value);
+  }
+  b.run([&] { return propagate_constraints(b.ir, rules, known); });
+  return known.values().size();
+}
+
 size_t find_live_values(bench& b) {
   return b.run([&] { return live_values(b.ir); }).values().size();
 }
@@ -431,6 +504,8 @@ constexpr setting clusters{frame::cluster, insert::cluster};
 constexpr setting tied{frame::none, insert::tied};
 constexpr setting buffers{frame::none, insert::buffers};
 constexpr setting asserts{frame::none, insert::assertion};
+constexpr setting branches{frame::none, insert::branches};
+constexpr setting repeats{frame::none, insert::repeats};
 constexpr setting copies{frame::twice, insert::loop};
 constexpr setting lists{frame::lists, insert::call};
 constexpr setting loops{frame::loop, insert::loop};
@@ -446,6 +521,11 @@ constexpr auto all_trials = std::to_array<trial>({
     {"outline_ops_if, refused", tied, 250, with_bench<outline_clusters<false, true>>},
     {"outline_regions_if, refused", tied, 250, with_bench<outline_clusters<true, true>>},
     {"isolate_if, refused", tied, 250, with_bench<isolate_clusters<true>>},
+    {"outline_loops", branches, 1500, with_bench<outline_all_loops>},
+    {"outline_random_blocks", branches, 1500, with_bench<outline_some_blocks>},
+    {"make_preheaders", branches, 500, with_bench<make_all_preheaders>},
+    {"inline_calls", {frame::none, insert::call}, 1500, with_bench<inline_all>},
+    {"dissolve_if", {frame::none, insert::scope}, 250, with_bench<dissolve_scopes>},
     {"sink", {frame::one_arm, insert::conditional}, 250, with_bench<sink_all<false>>},
     {"sink, cloning", {frame::two_arms, insert::conditional}, 1000, with_bench<sink_all<true>>},
     {"schedule, topological", buffers, 250, with_bench<schedule_topologically>},
@@ -459,6 +539,9 @@ constexpr auto all_trials = std::to_array<trial>({
     {"defer_asserts", asserts, 250, with_bench<defer_all_asserts>},
     {"move_before", plain, 250, with_bench<move_last_op_up>},
     {"plan_partition", plain, 500, with_bench<plan_most_ops>},
+    {"plan_partition, fewest", plain, 1000, with_bench<plan_fewest_groups>},
+    {"to_text", plain, 1000, with_bench<print_plan>},
+    {"place_ops", plain, 1500, with_bench<place_all_ops>},
     {"plan_partition, budgets", plain, 500, with_bench<plan_in_budget>},
     {"plan_partition, given up", plain, 1000, with_bench<plan_and_give_up>},
     {"plan_partition, units", plain, 1000, with_bench<plan_units>},
@@ -473,7 +556,9 @@ constexpr auto all_trials = std::to_array<trial>({
     {"forward_attributes", plain, 100, with_bench<edit_attributes<false>>},
     {"prune", copies, 500, with_bench<shrink<true>>},
     {"deduplicate", copies, 250, with_bench<shrink<false>>},
-    {"cse", {frame::none, insert::repeats}, 250, with_bench<merge_repeats>},
+    {"deduplicate, similar", {frame::similar, insert::cluster}, 1000, with_bench<merge_similar>},
+    {"cse", repeats, 250, with_bench<merge_repeats>},
+    {"outline_repeats", repeats, 2000, with_bench<outline_all_repeats>},
     {"erase_operands", lists, 100, with_bench<erase_odd_operands>},
     {"erase_operands_by_mask", lists, 100, with_bench<erase_all_operands>},
     {"add_result", lists, 100, with_bench<add_and_erase<true, true>>},
@@ -492,6 +577,7 @@ constexpr auto all_trials = std::to_array<trial>({
     {"propagate_backward", loops, 500, with_bench<constrain<false>>},
     {"propagate_from", loops, 500, with_bench<constrain<true>>},
     {"propagate_forward", loops, 500, with_bench<measure_paths>},
+    {"propagate_constraints", loops, 1000, with_bench<constrain_results>},
     {"live_values", loops, 500, with_bench<find_live_values>},
 });
 
