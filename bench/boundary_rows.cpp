@@ -82,7 +82,7 @@ void isolate_peer(mlir::ModuleOp module) {
 
 void add_boundary_rows(row_list& rows) {
   const comparison outlining{rows, "outline", outline_ours, "outlineSingleBlockRegion", outline_peer};
-  outlining.add_typical(2.2, small_regions(holder::scope, 100'000));
+  outlining.add_typical(2.5, small_regions(holder::scope, 100'000));
   outlining.add("one region, many captures", 1.2, many_captures(holder::scope, 100'000));
   outlining.add("shared constant", 20, shared_constant(holder::scope, 10'000));
   outlining.add("constant used twice a region", 0, lightly_shared_constant(holder::scope, 10'000));

@@ -13,19 +13,6 @@ namespace regraft::bench {
 namespace compile_rows {
 namespace {
 
-constexpr std::string_view topological_sort = R"(
-  #include <iterator>
-  #include <vector>
-  #include <boost/graph/adjacency_list.hpp>
-  #include <boost/graph/topological_sort.hpp>
-
-  std::vector<std::size_t> sorted(const std::vector<std::pair<int, int>>& edges, std::size_t size) {
-    const boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> graph(edges.begin(), edges.end(), size);
-    std::vector<std::size_t> order;
-    boost::topological_sort(graph, std::back_inserter(order));
-    return order;
-  })";
-
 /// The tutorial's adapter has no parents or use lists, so the `indexed` view is compiled too.
 std::string transforms(std::string_view fourth) {
   return R"(
@@ -49,9 +36,9 @@ double seconds_of_children() {
          (1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec));
 }
 
-side compiling(const std::string& compiler, std::string_view source) {
-  const std::string command = compiler + " -std=c++20 -I'" REGRAFT_ROOT "/include' -I'" REGRAFT_ROOT
-                                         "/examples' -c -xc++ - -o /dev/null";
+side compiling(const std::string& compiler, const std::string& checkout, std::string_view source) {
+  const std::string command = compiler + " -std=c++20 -I'" + checkout + "/include' -I'" + checkout +
+                              "/examples' -c -xc++ - -o /dev/null";
   return [command, text = std::string{source}] {
     const double start = seconds_of_children();
     std::FILE* const pipe =
@@ -64,9 +51,12 @@ side compiling(const std::string& compiler, std::string_view source) {
   };
 }
 
-void add(row_list& rows, const std::string& work, const std::string& compiler, std::string_view fourth) {
-  rows.push_back({work, compiler, "Boost's topological_sort", 0, compiling(compiler, transforms(fourth)),
-                  compiling(compiler, topological_sort), 1});
+/// bench/run puts the release's headers in the build folder.
+void add(row_list& rows, const std::string& work, const std::string& compiler, double target,
+         std::string_view fourth) {
+  rows.push_back({work, compiler, "release 0.1", target,
+                  compiling(compiler, REGRAFT_ROOT, transforms(fourth)),
+                  compiling(compiler, REGRAFT_BENCH_BUILD "/release-0.1", transforms(fourth)), 1});
 }
 
 }  // namespace
@@ -74,9 +64,10 @@ void add(row_list& rows, const std::string& work, const std::string& compiler, s
 
 void add_compile_rows(row_list& rows) {
   for (const char* compiler : {"g++ -O0", "g++ -O2", "clang++-22 -O0", "clang++-22 -O2"}) {
-    compile_rows::add(rows, "compile four transforms", compiler, "regraft::outline_ops_if(ir, scope, pick);");
+    compile_rows::add(rows, "compile four transforms", compiler, 1 / 1.3,
+                      "regraft::outline_ops_if(ir, scope, pick);");
   }
-  compile_rows::add(rows, "compile with a partition", "clang++-22 -O2",
+  compile_rows::add(rows, "compile with a partition", "clang++-22 -O2", 0,
                     "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));");
 }
 

@@ -1,4 +1,4 @@
-// The rows for liveness, pruning and deduplicating.
+// The rows for liveness, pruning, deduplicating and CSE.
 
 #include <memory>
 #include <string>
@@ -7,6 +7,7 @@
 
 #include <regraft/adapters/mlir/adapter.hpp>
 #include <regraft/analysis/liveness.hpp>
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/deduplicate.hpp>
 #include <regraft/transform/prune.hpp>
 
@@ -55,6 +56,11 @@ void deduplicate_ours(mlir::ModuleOp module) {
   deduplicate(ir);
 }
 
+void cse_ours(mlir::ModuleOp module) {
+  mlir_adapter ir{module};
+  cse(ir);
+}
+
 }  // namespace
 
 void add_flow_rows(row_list& rows) {
@@ -64,12 +70,15 @@ void add_flow_rows(row_list& rows) {
   repeat_in_fragmented_heap(rows);
 
   const comparison pruning{rows, "prune", prune_ours, "remove-dead-values", stock_pass("remove-dead-values")};
-  pruning.add_typical(15, typical);
+  pruning.add_typical(15, typical, 0);
   pruning.add("many called functions", 300, called_functions(10'000, 10'000, true));
 
   const comparison merging{rows, "deduplicate", deduplicate_ours, "duplicate-function-elimination",
                            stock_pass("duplicate-function-elimination")};
   merging.add("many small functions", 2, called_functions(100'000, 1000, false));
+
+  const comparison sharing{rows, "cse", cse_ours, "cse", stock_pass("cse")};
+  sharing.add("typical", 2, with_duplicates(100'000));
 }
 
 }  // namespace regraft::bench

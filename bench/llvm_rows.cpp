@@ -24,6 +24,7 @@
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include <regraft/adapters/llvm/adapter.hpp>
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/outline.hpp>
 #include <regraft/transform/outline_blocks.hpp>
 
@@ -124,7 +125,7 @@ std::string work_of(program& given, const timed_edit& edit) {
       ++erased;
     }
   }
-  if (moved == 0) llvm::reportFatalUsageError("a transform left its input as it was");
+  if (moved + erased == 0) llvm::reportFatalUsageError("a transform left its input as it was");
   std::string work = std::to_string(moved) + " moved";
   if (made != 0) work += " into " + std::to_string(made) + " functions";
   if (erased != 0) work += ", " + std::to_string(erased) + " erased";
@@ -139,7 +140,8 @@ struct input {
 };
 
 /// One run that is not timed counts the work, and checks that the program still prints the same.
-side checked(const input& source, const timed_edit& edit, const std::shared_ptr<std::string>& work) {
+side checked(const input& source, const timed_edit& edit,
+             const std::shared_ptr<std::string>& work = std::make_shared<std::string>()) {
   return [=] {
     if (source.expected->empty()) *source.expected = program{source.name}.output();
     if (work->empty()) {
@@ -166,7 +168,7 @@ std::pair<side, side> cold_and_warm(const input& source, const timed_edit& edit)
 
 void add_motion(row_list& rows, const input& source, const std::string& work,
                 const std::function<void(llvm_adapter&)>& move, const std::string& peer_name,
-                const std::string& pipeline) {
+                const std::string& pipeline, double target = 0) {
   const auto ours = cold_and_warm(source, [move](program& given) {
     return cpu_seconds([&] {
       llvm_adapter ir = given.adapter();
@@ -174,7 +176,7 @@ void add_motion(row_list& rows, const input& source, const std::string& work,
     });
   });
   const auto peer = cold_and_warm(source, [pipeline](program& given) { return given.run(pipeline); });
-  rows.push_back({work, source.label, peer_name, 0, ours.first, peer.first});
+  rows.push_back({work, source.label, peer_name, target, ours.first, peer.first});
   rows.push_back({work, source.label + ", analyses cached", peer_name, 0, ours.second, peer.second});
 }
 
@@ -235,6 +237,33 @@ double outline_all_loops(program& given) {
 
 double extract_all_loops(program& given) { return given.run("loop-extract"); }
 
+double merge_duplicates(program& given) {
+  return cpu_seconds([&] {
+    llvm_adapter ir = given.adapter();
+    cse(ir);
+  });
+}
+
+double run_early_cse(program& given) { return given.run("function(early-cse)"); }
+
+template <bool KeepsAnalyses>
+double three_in_a_row(program& given) {
+  const auto run = [](auto& subject) {
+    sink(subject);
+    hoist(subject);
+    cse(subject);
+  };
+  return cpu_seconds([&] {
+    llvm_adapter ir = given.adapter();
+    if constexpr (KeepsAnalyses) {
+      program_model<llvm_adapter> model{ir};
+      run(model);
+    } else {
+      run(ir);
+    }
+  });
+}
+
 constexpr int site_size = 15;
 constexpr std::string_view site_text = R"((i32 %x, i1 %condition) {
 entry:
@@ -293,15 +322,21 @@ struct llvm_host {
 void add_llvm_rows(row_list& rows) {
   using namespace llvm_rows;
   for (const input& source : {input{"images", "LLVM, C"}, input{"tutorial", "LLVM, C++"}}) {
-    add_motion(rows, source, "sink", [](llvm_adapter& ir) { sink(ir); }, "sink", "function(sink)");
+    add_motion(
+        rows, source, "sink", [](llvm_adapter& ir) { sink(ir); }, "sink", "function(sink)",
+        source.name == "tutorial" ? 1.7 : 0);
     add_motion(
         rows, source, "hoist", [](llvm_adapter& ir) { hoist(ir); }, "licm", "function(loop-mssa(licm))");
-    rows.push_back({"outline", source.label, "CodeExtractor", 0,
-                    checked(source, outline_runs, std::make_shared<std::string>()),
-                    checked(source, extract_runs, std::make_shared<std::string>())});
-    rows.push_back({"outline loops", source.label, "loop-extract", 1.5,
-                    checked(source, outline_all_loops, std::make_shared<std::string>()),
-                    checked(source, extract_all_loops, std::make_shared<std::string>())});
+    rows.push_back({"outline", source.label, "CodeExtractor", 1.6, checked(source, outline_runs),
+                    checked(source, extract_runs)});
+    rows.push_back({"outline loops", source.label, "loop-extract", 1.5, checked(source, outline_all_loops),
+                    checked(source, extract_all_loops)});
+
+    const input unmerged{source.name + "-unmerged", source.label};
+    rows.push_back({"cse", source.label, "early-cse", 1.2, checked(unmerged, merge_duplicates),
+                    checked(unmerged, run_early_cse)});
+    rows.push_back({"sink, hoist and cse", source.label + ", one model", "the same, each on its own", 1.3,
+                    checked(unmerged, three_in_a_row<true>), checked(unmerged, three_in_a_row<false>)});
   }
 
   one_region_rows<llvm_host> small{rows, "LLVM"};

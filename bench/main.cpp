@@ -81,17 +81,20 @@ void print_heading() {
 void print_row(const row& shown, const figures& found) {
   const char* const unit = found.ops == 0 ? " s" : "";
   const int shift = found.ops == 0 ? 2 : 0;
+  const int digits = found.ops == 0 ? 2 : 1;
   // A precision of zero prints nothing for a zero.
-  std::printf("| %-18s | %-28s | %7.0ld | %-30s | %*.1f%s | ", shown.work.c_str(), shown.shape.c_str(),
-              static_cast<long>(found.ops), shown.peer_name.c_str(), 13 - shift, found.ours, unit);
+  std::printf("| %-18s | %-28s | %7.0ld | %-30s | %*.*f%s | ", shown.work.c_str(), shown.shape.c_str(),
+              static_cast<long>(found.ops), shown.peer_name.c_str(), 13 - shift, digits, found.ours, unit);
   const double ratio = found.peer / found.ours;
   if (shown.peer) {
-    std::printf("%*.1f%s | %7.*fx | ", 10 - shift, found.peer, unit, ratio < 0.4 ? 3 : 2, ratio);
+    std::printf("%*.*f%s | %7.*fx | ", 10 - shift, digits, found.peer, unit, ratio < 0.4 ? 3 : 2, ratio);
   } else {
     std::printf("%10s | %8s | ", "", "");
   }
   if (shown.target == 0) {
     std::printf("%-14s", "");
+  } else if (!shown.peer) {
+    std::printf("%5.3g s %-6s", shown.target, found.ours <= shown.target ? "met" : "missed");
   } else {
     std::printf("%6.3gx %-6s", shown.target, ratio >= shown.target ? "met" : "missed");
   }
@@ -168,6 +171,7 @@ int main(int argc, char** argv) {
   add_tutorial_rows(rows);
   add_llvm_rows(rows);
   add_one_region_rows(rows);
+  add_tool_rows(rows);
   add_compile_rows(rows);
   std::erase_if(rows, [&](const row& each) { return each.plotted_at.has_value() != curves; });
   for (row& each : rows) {

@@ -66,6 +66,26 @@ std::vector<buffer_interval> tight_buffers(std::size_t count) {
   return bricks;
 }
 
+/// Time and again two buffers give way to two others of the same size together. So the load is always at its
+/// peak, no packing need meet it, and the search uses all its effort.
+std::vector<buffer_interval> crowded_buffers(std::size_t count) {
+  std::mt19937 random{static_cast<std::uint32_t>(count)};
+  const std::uint64_t end = count;
+  std::vector<buffer_interval> alive(20, {0, end, 1000});
+  std::vector<buffer_interval> buffers;
+  for (std::uint64_t now = 1; buffers.size() + alive.size() < count; ++now) {
+    std::shuffle(alive.begin(), alive.end(), random);
+    const std::uint64_t both = alive[0].size + alive[1].size;
+    const std::uint64_t first = 1 + (random() % (both - 1));
+    for (const std::size_t i : {0U, 1U}) {
+      buffers.push_back({alive[i].begin, now, alive[i].size});
+      alive[i] = {now, end, i == 0 ? first : both - first};
+    }
+  }
+  buffers.insert(buffers.end(), alive.begin(), alive.end());
+  return buffers;
+}
+
 /// Sizes and lifetimes are each spread over many powers of two.
 std::vector<buffer_interval> mixed_buffers(std::size_t count) {
   std::mt19937 random{static_cast<std::uint32_t>(count)};
@@ -97,9 +117,10 @@ side packing(std::function<std::vector<buffer_interval>(std::size_t)> make, std:
 }  // namespace
 
 void add_memory_rows(row_list& rows) {
-  rows.push_back({"rematerialize", "2,000 ops, a quarter of the peak", "", 0, fit_a_quarter, {}, 1});
+  rows.push_back({"rematerialize", "2,000 ops, a quarter of the peak", "", 10, fit_a_quarter, {}, 1});
   rows.push_back({"plan buffers", "hundreds, tight", "", 0, packing(tight_buffers, 500), {}, 1});
-  rows.push_back({"plan buffers", "20,000, mixed", "", 0, packing(mixed_buffers, 20'000), {}, 1});
+  rows.push_back({"plan buffers", "500, crowded", "", 20, packing(crowded_buffers, 500), {}, 1});
+  rows.push_back({"plan buffers", "20,000, mixed", "", 5, packing(mixed_buffers, 20'000), {}, 1});
 }
 
 }  // namespace regraft::bench

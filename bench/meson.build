@@ -14,6 +14,7 @@ executable(
     'one_region_rows.cpp',
     'partition_rows.cpp',
     'shapes.cpp',
+    'tool_rows.cpp',
     'tutorial_rows.cpp',
   ),
   cpp_args: [
@@ -21,12 +22,17 @@ executable(
     '-DREGRAFT_ROOT="@0@"'.format(meson.project_source_root()),
     '-DREGRAFT_BENCH_BUILD="@0@"'.format(meson.current_build_dir()),
     '-DREGRAFT_LLI="@0@"'.format(llvm_bindir / 'lli'),
+    '-DREGRAFT_MLIR_OPT="@0@"'.format(llvm_bindir / 'mlir-opt'),
   ],
   dependencies: [regraft_dep, mlir_dep, dependency('benchmark', include_type: 'system')],
 )
 
+if onnx_dep.found()
+  executable('onnx-pipeline', 'onnx_pipeline.cpp', cpp_args: '-DNDEBUG', dependencies: [regraft_dep, onnx_dep])
+endif
+
 # The LLVM rows' inputs, which only bench/run asks for: inlined and in SSA form, with loops as `licm` wants them.
-# Nothing has been sunk or hoisted yet.
+# Nothing has been sunk or hoisted yet. For the rows on CSE, nothing has been merged either.
 preparation = ','.join(
   'internalize,globaldce,function(sroa,early-cse,simplifycfg)',
   'cgscc(function-attrs,inline,function(sroa,early-cse,simplifycfg)),globaldce',
@@ -49,9 +55,11 @@ foreach name, arguments : {
       ['-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@'],
     ],
   )
-  custom_target(
-    input: unoptimised,
-    output: name + '.bc',
-    command: [llvm_bindir / 'opt', '-passes=' + preparation, '-internalize-public-api-list=main', '@INPUT@', '-o', '@OUTPUT@'],
-  )
+  foreach suffix, passes : {'': preparation, '-unmerged': preparation.replace('early-cse,', '')}
+    custom_target(
+      input: unoptimised,
+      output: name + suffix + '.bc',
+      command: [llvm_bindir / 'opt', '-passes=' + passes, '-internalize-public-api-list=main', '@INPUT@', '-o', '@OUTPUT@'],
+    )
+  endforeach
 endforeach

@@ -13,7 +13,9 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Func/Transforms/Passes.h>
@@ -163,9 +165,18 @@ side bare_walk(shape input) {
   });
 }
 
-void repeat_in_fragmented_heap(row_list& rows) {
+std::size_t write_to_file(const shape& input, const std::string& path) {
+  const fresh_input given{input};
+  llvm::cantFail(llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
+    const bool is_written = mlir::succeeded(mlir::writeBytecodeToFile(given.module.get(), out));
+    return is_written ? llvm::Error::success() : llvm::createStringError("no bytecode for " + path);
+  }));
+  return given.ops;
+}
+
+void repeat_in_fragmented_heap(row_list& rows, double target) {
   const row last = rows.back();
-  rows.push_back({last.work, last.shape + ", fragmented heap", last.peer_name, 0,
+  rows.push_back({last.work, last.shape + ", fragmented heap", last.peer_name, target,
                   in_fragmented_heap(last.ours), in_fragmented_heap(last.peer)});
 }
 

@@ -1,6 +1,7 @@
 // Makes the sides of a row from a shape of MLIR and the work to do on it.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <initializer_list>
 #include <string>
@@ -34,7 +35,10 @@ side analysing(shape input, std::function<digest_maker(mlir::ModuleOp)> analyse)
 side bare_walk(shape input);
 
 /// Adds the last row again, in a heap whose free chunks lie scattered as they do late in a compiler's run.
-void repeat_in_fragmented_heap(row_list& rows);
+void repeat_in_fragmented_heap(row_list& rows, double target = 0);
+
+/// Writes the shape as bytecode, and gives its number of ops.
+std::size_t write_to_file(const shape& input, const std::string& path);
 
 /// Adds the rows that set one transform against its peer.
 struct comparison {
@@ -49,9 +53,9 @@ struct comparison {
                     editing(input, peer, must_change)});
   }
 
-  void add_typical(double target, const shape& input) const {
+  void add_typical(double target, const shape& input, double fragmented_target = 1.5) const {
     add("typical", target, input);
-    repeat_in_fragmented_heap(rows);
+    repeat_in_fragmented_heap(rows, fragmented_target);
   }
 
   /// One panel of the plot. `axis` says what the numbers are.

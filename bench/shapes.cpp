@@ -236,6 +236,16 @@ shape with_dead_values(int ops) {
   });
 }
 
+shape with_duplicates(int ops) {
+  return in_functions(ops / unit_size, [](writer& write, int number, Value parameter, Value carried) {
+    const Value constant = write.constant(number);
+    const Value before = write.arithmetic(4, parameter, carried, constant);
+    const Value inside = write.open(holder::loop, before).front();
+    const Value again = write.arithmetic(4, parameter, carried, constant);
+    return write.close(write.arithmetic(4, inside, again, constant)).front();
+  });
+}
+
 shape called_functions(int ops, int kinds, bool dead_parameters) {
   return [=](mlir::OpBuilder& builder) {
     writer write{builder};

@@ -39,6 +39,9 @@ shape flat_chain(int ops, bool reversed);
 /// Small regions, with dead ops and, in each conditional and loop, a result that nothing reads.
 shape with_dead_values(int ops);
 
+/// Small regions, each of which computes four ops again that stand before it. No op is dead.
+shape with_duplicates(int ops);
+
 /// Private functions of 10 ops, each called once. Each has a parameter that it ignores if `dead_parameters`.
 /// They have `kinds` different bodies between them.
 shape called_functions(int ops, int kinds, bool dead_parameters);

@@ -29,7 +29,8 @@ struct row {
   std::string work;
   std::string shape;
   std::string peer_name;
-  /// The ratio to reach, of the peer's time to regraft's. Zero for a row that only informs.
+  /// The ratio to reach, of the peer's time to regraft's; with no peer, the most seconds. Zero for a row that
+  /// only informs.
   double target = 0;
   side ours;
   /// May be empty, and the row then has no ratio.
@@ -65,6 +66,7 @@ void add_memory_rows(row_list& rows);
 void add_tutorial_rows(row_list& rows);
 void add_llvm_rows(row_list& rows);
 void add_one_region_rows(row_list& rows);
+void add_tool_rows(row_list& rows);
 void add_compile_rows(row_list& rows);
 
 }  // namespace regraft::bench
