@@ -14,9 +14,8 @@ namespace compile_rows {
 namespace {
 
 /// The tutorial's adapter has no parents or use lists, so the `indexed` view is compiled too.
-std::string transforms(std::string_view fourth) {
-  return R"(
-    #include <regraft/regraft.hpp>
+std::string transforms(std::string_view includes, std::string_view fourth) {
+  return std::string{includes} + R"(
     #include "tutorial/adapter.hpp"
 
     void run(toy::program& code) {
@@ -53,22 +52,28 @@ side compiling(const std::string& compiler, const std::string& checkout, std::st
 
 /// bench/run puts the release's headers in the build folder.
 void add(row_list& rows, const std::string& work, const std::string& compiler, double target,
-         std::string_view fourth) {
-  rows.push_back({work, compiler, "release 0.1", target,
-                  compiling(compiler, REGRAFT_ROOT, transforms(fourth)),
-                  compiling(compiler, REGRAFT_BENCH_BUILD "/release-0.1", transforms(fourth)), 1});
+         const std::string& source) {
+  rows.push_back({work, compiler, "release 0.1", target, compiling(compiler, REGRAFT_ROOT, source),
+                  compiling(compiler, REGRAFT_BENCH_BUILD "/release-0.1", source), 1});
 }
 
 }  // namespace
 }  // namespace compile_rows
 
 void add_compile_rows(row_list& rows) {
-  for (const char* compiler : {"g++ -O0", "g++ -O2", "clang++-22 -O0", "clang++-22 -O2"}) {
-    compile_rows::add(rows, "compile four transforms", compiler, 1 / 1.3,
-                      "regraft::outline_ops_if(ir, scope, pick);");
-  }
-  compile_rows::add(rows, "compile with a partition", "clang++-22 -O2", 0,
-                    "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));");
+  using namespace compile_rows;
+  constexpr std::string_view everything = "#include <regraft/regraft.hpp>";
+  constexpr std::string_view four_headers = R"(
+    #include <regraft/transform/hoist.hpp>
+    #include <regraft/transform/outline.hpp>
+    #include <regraft/transform/sink.hpp>
+    #include <regraft/transform/sink_constants.hpp>)";
+  constexpr std::string_view outline = "regraft::outline_ops_if(ir, scope, pick);";
+  for (const char* compiler : {"g++ -O0", "g++ -O2", "clang++-22 -O0", "clang++-22 -O2"})
+    add(rows, "compile four transforms", compiler, 1 / 1.3, transforms(everything, outline));
+  add(rows, "compile with their own headers", "g++ -O2", 0, transforms(four_headers, outline));
+  add(rows, "compile with a partition", "clang++-22 -O2", 0,
+      transforms(everything, "regraft::apply(ir, regraft::plan_partition(ir, scope, pick));"));
 }
 
 }  // namespace regraft::bench

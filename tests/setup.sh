@@ -6,6 +6,7 @@ onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
 libonnx_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/libonnx-1.22
 ggml_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/ggml
 python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
+torch_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/torch
 
 # The Debian 12 packages of one group.
 packages_of() {
@@ -18,7 +19,7 @@ packages_of() {
     bench) echo libbenchmark-dev ;;
     scaling) echo valgrind ;;
     bench-run) echo libstb-dev gnuplot-nox ;;
-    lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck python3 ;;
+    lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck python3 mypy ;;
     sanitizers) echo clang-22 libclang-rt-22-dev llvm-22 ;;
     corpus) echo python3 ;;
     *)
@@ -93,6 +94,12 @@ has_python_tools() { [[ -x $python_prefix/bin/pytest && -x $python_prefix/bin/ru
 # A Python with the current ONNX, whose schema is newer than that of Debian's library, and Python's linter.
 install_python_tools() {
   has_python_tools || install_from_conda "$python_prefix" onnx=1.22 'onnxruntime=1.26=*cpu*' pytest ruff=0.16
+}
+
+# For the one benchmark that exports a model.
+install_torch() {
+  [[ -x $torch_prefix/bin/transformers-cli ]] ||
+    install_from_conda "$torch_prefix" 'pytorch=2.8=cpu_generic*' transformers=4.49 onnx
 }
 
 # configure FOLDER MESON_OPTION...: sets a build folder up, showing Meson's output only if that fails.

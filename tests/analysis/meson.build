@@ -5,6 +5,7 @@ unit_tests += {'dominance': files('dominance.cpp')}
 unit_tests += {'partition_plans': files('partition.cpp') + heap_meter}
 unit_tests += {'program_model': files('effect_order.cpp', 'every_path.cpp', 'program_model.cpp')}
 unit_tests += {'fewest_groups': files('fewest_groups.cpp')}
+unit_tests += {'long_searches': files('long_searches.cpp')}
 unit_tests += {'placement': files('placement.cpp')}
 unit_tests += {'arena': files('arena.cpp')}
 unit_tests += {'lifetimes': files('lifetimes.cpp')}

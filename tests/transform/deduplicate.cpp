@@ -6,6 +6,7 @@
 #include <regraft/transform/deduplicate.hpp>
 
 #include "support/both_ways.hpp"
+#include "support/function_hashes.hpp"
 #include "support/snippets.hpp"
 
 namespace regraft::test::deduplicate_tests {
@@ -177,6 +178,46 @@ TEST_CASE("twins have the same must-follow edges, and the one that goes has none
 
 TEST_CASE("generated programs behave the same after deduplication") {
   CHECK(check_generated({.programs = 80}, merged()) > 0.2);
+}
+
+/// Two functions, `first` and `second`, for each of five variations.
+std::string pairs_that_vary() {
+  const auto variant = [](const std::string& name, const std::string& unused, const std::string& inner,
+                          const std::string& on_call, const std::string& on_function) {
+    std::string text = private_function(name, "(i32, i32, " + unused + ") -> i32",
+                                        "^bb0(%x: i32, %y: i32, %u: " + unused + R"():
+           %r = "func.call"(%x, %y) <{callee = @leaf}> {)" +
+                                            on_call + R"(} : (i32, i32) -> i32
+           "func.return"(%r) : (i32) -> ()
+         ^bb1(%dead: )" + inner + R"():
+           "func.return"(%x) : (i32) -> ())");
+    return text.insert(text.rfind(" : () -> ()"), " {" + on_function + "}");
+  };
+  std::string text;
+  for (const std::string name : {"first", "second"}) {
+    text += variant(name + "0", "i8", "i8", "", "") + variant(name + "1", "i9", "i8", "", "") +
+            variant(name + "2", "i8", "i9", "", "") + variant(name + "3", "i8", "i8", "t.note = 1", "") +
+            variant(name + "4", "i8", "i8", "", "t.note = 1");
+  }
+  return text + binary("leaf", difference(), false);
+}
+
+TEST_CASE("functions that differ in a type, a call or a header have different hashes, and twins have one") {
+  reference::module program = *reference::parse(pairs_that_vary()).program;
+  reference::adapter ir{program};
+  CHECK(hash_classes(ir) == "abcdeabcde");
+}
+
+TEST_CASE("an adapter with looser comparisons of its own does not inherit the hashes") {
+  struct lenient : reference::adapter {
+    using reference::adapter::adapter;
+    static bool same_header(region /*a*/, region /*b*/) { return true; }
+    static bool same_call(op /*a*/, op /*b*/) { return true; }
+  };
+  reference::module program = *reference::parse(pairs_that_vary()).program;
+  lenient ir{program};
+  CHECK(hash_classes(ir) == "abcaaabcaa");
+  CHECK(deduplicate(ir).survivors.front().twins == 5);
 }
 
 }  // namespace

@@ -159,7 +159,7 @@ class structure_reader {
       for (const value argument : ir.arguments(b)) {
         define(argument);
         out->arguments_.push_back(argument);
-        if constexpr (supplies::argument_hash<Ir>) mix(ir.argument_hash(argument));
+        mix(traits::argument_hash(ir, argument));
       }
     }
 
@@ -192,7 +192,7 @@ class structure_reader {
     }
 
     void add_op(op o) {
-      if constexpr (supplies::exact_hash<Ir>) mix(ir.exact_hash(o));
+      mix(traits::exact_hash(ir, o));
       if (add_call(o)) return;
       put(op_start);
       out->ops_.push_back(o);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/inherited_members.hpp>
 #include <regraft/ir/supplies.hpp>
 
 namespace regraft {
@@ -35,7 +36,7 @@ struct later_traits {
   /// The op's `effects`, except that `may_trap` may be true where it need not be. It is asked of every op by
   /// those who never look at that field, so supply it if proving that an op cannot trap is slow.
   static op_effects effects_but_traps(Ir& ir, op o) {
-    if constexpr (supplies::effects_but_traps<Ir>) {
+    if constexpr (restates_effects<Ir>) {
       return ir.effects_but_traps(o);
     } else {
       return ir_traits<Ir>::effects(ir, o);
@@ -145,7 +146,7 @@ struct later_traits {
 
   /// Equal for functions that have the `same_header`.
   static std::size_t header_hash(Ir& ir, region_t<Ir> function) {
-    if constexpr (supplies::header_hash<Ir>) {
+    if constexpr (hashes_headers<Ir>) {
       return ir.header_hash(function);
     } else {
       return 0;
@@ -154,7 +155,7 @@ struct later_traits {
 
   /// Equal for block arguments that are the `same_argument`.
   static std::size_t argument_hash(Ir& ir, value argument) {
-    if constexpr (supplies::argument_hash<Ir>) {
+    if constexpr (hashes_arguments<Ir>) {
       return ir.argument_hash(argument);
     } else {
       return 0;
@@ -165,7 +166,7 @@ struct later_traits {
   /// adds to `operation_hash`, which is not asked of calls, and must leave out what `same_when_merged`
   /// ignores.
   static std::size_t exact_hash(Ir& ir, op o) {
-    if constexpr (supplies::exact_hash<Ir>) {
+    if constexpr (hashes_exactly<Ir>) {
       return ir.exact_hash(o);
     } else {
       return 0;

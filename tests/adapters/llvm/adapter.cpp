@@ -14,11 +14,13 @@
 #include <regraft/adapters/llvm/adapter.hpp>
 #include <regraft/ir/attributes.hpp>
 #include <regraft/testing/conformance.hpp>
+#include <regraft/transform/cse.hpp>
 #include <regraft/transform/hoist.hpp>
 #include <regraft/transform/move_before.hpp>
 #include <regraft/transform/prune.hpp>
 
 #include "program.hpp"
+#include "support/function_hashes.hpp"
 
 namespace {
 
@@ -315,6 +317,54 @@ TEST_CASE("a call gains a vector only if both ends pass it in the same registers
   CHECK(llvm_adapter::can_edit_operands(same, vector));
   CHECK_FALSE(llvm_adapter::can_edit_operands(same->getNextNode(), vector));
   CHECK(llvm_adapter::can_edit_operands(same->getNextNode(), std::array{slot::added(input.value("x"))}));
+}
+
+TEST_CASE("functions that differ in anything that counts have different hashes, and twins have one") {
+  const std::string plain = R"((ptr %p, i8) {
+      %v = load i32, ptr %p, !range !0
+      %w = add i32 %v, 1
+      call void @leaf()
+      switch i32 %w, label %end [ i32 1, label %end ]
+    end:
+      ret void
+    })";
+  const std::vector<std::pair<std::string, std::string>> variations{{"", ""},
+                                                                    {"i8", "i9"},
+                                                                    {") {", R"() "note" {)"},
+                                                                    {"!0", "!1"},
+                                                                    {"add", "add nsw"},
+                                                                    {"@leaf()", "@leaf() cold"},
+                                                                    {"i32 1,", "i32 2,"},
+                                                                    {") {", ") nomerge {"}};
+  std::string text = "define void @leaf() { ret void }\n!0 = !{i32 0, i32 5}\n!1 = !{i32 0, i32 6}\n";
+  for (std::size_t i = 0; i < 2 * variations.size(); ++i) {
+    const auto& [old, now] = variations[i % variations.size()];
+    text += "define internal void @f" + std::to_string(i) +
+            std::string{plain}.replace(plain.find(old), old.size(), now) + "\n";
+  }
+  const program input{text};
+  llvm_adapter ir{*input.module};
+  CHECK(regraft::test::hash_classes(ir) == "abcdefghabcdefgi");
+}
+
+TEST_CASE("a derived adapter's own effects count, though its base has a faster way to give them") {
+  struct noisy : llvm_adapter {
+    using llvm_adapter::llvm_adapter;
+    regraft::op_effects effects(op o) {
+      return o->getOpcode() == llvm::Instruction::Mul ? regraft::unknown_effects : llvm_adapter::effects(o);
+    }
+  };
+  const program input{R"(
+    define i32 @f(i32 %x) {
+      %a = mul i32 %x, %x
+      %b = mul i32 %x, %x
+      %r = add i32 %a, %b
+      ret i32 %r
+    })"};
+  noisy derived{*input.module};
+  CHECK(regraft::cse(derived).merged_ops == 0);
+  llvm_adapter plain{*input.module};
+  CHECK(regraft::cse(plain).merged_ops == 1);
 }
 
 TEST_CASE("no function is private while some bodies are still unread") {

@@ -16,6 +16,7 @@
 #include <regraft/transform/sink_constants.hpp>
 
 #include "program.hpp"
+#include "support/function_hashes.hpp"
 
 namespace {
 
@@ -270,6 +271,61 @@ TEST_CASE("a deep nest is outlined once, and alike with and without a rewriter")
   CHECK(outline_scopes(mlir_adapter{spliced.module}) == 12);
   CHECK(outline_scopes(mlir_adapter{heard.module, rewriter}) == 12);
   spliced.check_is(heard.text());
+}
+
+TEST_CASE("functions that differ in a type, a call or a header have different hashes, and twins have one") {
+  std::string text = "func.func @leaf() { return }";
+  for (const char* name : {"first", "second"}) {
+    const auto add = [&](int number, const char* unused, const char* inner, const char* second_result,
+                         const char* on_call, const char* on_function) {
+      text += llvm::formatv(R"(
+        func.func private @{0}{1}(%u: {2}) attributes {{{6}} {{
+          call @leaf() {{{5}} : () -> ()
+          %r:2 = "t.make"() : () -> (i8, {4})
+          return
+        ^dead(%d: {3}):
+          return
+        })",
+                            name, number, unused, inner, second_result, on_call, on_function);
+    };
+    add(0, "i8", "i8", "i8", "", "");
+    add(1, "i9", "i8", "i8", "", "");
+    add(2, "i8", "i9", "i8", "", "");
+    add(3, "i8", "i8", "i9", "", "");
+    add(4, "i8", "i8", "i8", "t.note", "");
+    add(5, "i8", "i8", "i8", "", "t.note");
+    add(6, "i8", "i8", "i8", "", R"(passthrough = ["nomerge"])");
+  }
+  const mlir_program program{text};
+  mlir_adapter ir{program.module};
+  CHECK(regraft::test::hash_classes(ir) == "abcdefgabcdefh");
+}
+
+TEST_CASE("the vetoes read 32 levels of a nest, and are cautious about what lies deeper") {
+  const auto nest = [](int depth, const std::string& inside, const std::string& outside) {
+    std::string text = "func.func private @g()\nfunc.func @f(%i: index) {" + outside + R"("t.cluster"() ({)";
+    for (int level = 1; level < depth; ++level) text += "scf.execute_region {\n";
+    text += inside;
+    for (int level = 1; level < depth; ++level) text += "scf.yield }\n";
+    return text + R"("t.end"() : () -> () }) : () -> () return })";
+  };
+  const auto can_isolate = [](const std::string& text) {
+    mlir_program program{text};
+    program.context.getOrLoadDialect("affine");
+    return mlir_adapter{program.module}.can_isolate(program.op("t.cluster"));
+  };
+  const std::string affine = "%a = affine.min affine_map<()[s] -> (s)>()[%i]\n";
+  CHECK(can_isolate(nest(32, "", affine)));
+  CHECK_FALSE(can_isolate(nest(32, affine, "")));
+  CHECK(can_isolate(nest(40, "", "")));
+  CHECK_FALSE(can_isolate(nest(40, affine, "")));
+
+  const auto can_wrap = [](const std::string& text) {
+    const mlir_program program{text};
+    return mlir_adapter{program.module}.can_wrap(program.op("t.cluster"), "u.launch");
+  };
+  CHECK(can_wrap(nest(32, "", "")));
+  CHECK_FALSE(can_wrap(nest(33, "", "")));
 }
 
 TEST_CASE("a token keeps the scopes inside its own in place, and no others") {

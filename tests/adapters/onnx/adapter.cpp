@@ -11,11 +11,13 @@
 #include <regraft/testing/conformance.hpp>
 #include <regraft/transform/edit_loops.hpp>
 #include <regraft/transform/edit_signatures.hpp>
+#include <regraft/transform/inline.hpp>
 #include <regraft/transform/outline.hpp>
 #include <regraft/transform/partition.hpp>
 
 #include "adapters/onnx/model_generator.hpp"
 #include "adapters/onnx/models.hpp"
+#include "support/function_hashes.hpp"
 
 namespace regraft::test {
 
@@ -177,6 +179,56 @@ TEST_CASE("effects tell pure, partial, random and unknown ops apart, through cal
     kinds += effects == unknown_effects ? '?' : !is_skippable(effects) ? 'r' : effects.may_trap ? 't' : '.';
   }
   CHECK(kinds == ".tr?tr.r");
+}
+
+TEST_CASE("each function of a chain keeps its own effects, whichever call is asked about first") {
+  onnx::ModelProto model = model_from(R"(
+    g (float[2] x) => (float[2] a) { a = local.top(x)  b = local.calm(x)  c = local.left(x)  d = local.right(x) }
+    function calm (x) => (y) { y = Tanh(x) }
+    function wild (x) => (y) { y = RandomNormalLike(x) }
+    function left (x) => (y) { y = local.calm(x) }
+    function right (x) => (y) { v = local.calm(x)  y = local.wild(v) }
+    function top (x) => (y) { v = local.left(x)  y = local.right(v) })");
+  const onnx_adapter ir{model};
+  std::string kinds;
+  for (const auto op : ir.ops(ir.main_graph())) kinds += is_skippable(ir.effects(op)) ? '.' : 'r';
+  CHECK(kinds == "r..r");
+}
+
+TEST_CASE("functions that differ in a call's attribute or a subgraph's initializer have different hashes") {
+  std::string text =
+      "g (float[2] x) => (float[2] a) { a = Neg(x) }\nfunction leaf (x) => (y) { y = Tanh(x) }\n";
+  for (int i = 0; i < 6; ++i) {
+    text += "function f" + std::to_string(i) +
+            " (x, p) => (y) { v = local.leaf <k = " + (i % 3 == 1 ? "2" : "1") + R"(> (x)
+      y = If(p) <then_branch = t () => (float[2] a) { a = Neg(v) },
+                 else_branch = e () => (float[2] a) <float[2] w = {1.0, )" +
+            (i % 3 == 2 ? "3.0" : "2.0") + "}> { a = Add(v, w) }> }\n";
+  }
+  onnx::ModelProto model = model_from(text);
+  onnx_adapter ir{model};
+  CHECK(hash_classes(ir) == "abcdbcd");
+}
+
+TEST_CASE("a chain of calls is inlined with one flush, however deep it is") {
+  struct counting : onnx_adapter {
+    using onnx_adapter::onnx_adapter;
+    int flushes = 0;
+    void flush() {
+      ++flushes;
+      onnx_adapter::flush();
+    }
+  };
+  std::string text =
+      "g (float[2] x) => (float[2] a) { a = local.f20(x) }\nfunction f0 (x) => (y) { y = Tanh(x) }\n";
+  for (int i = 1; i <= 20; ++i)
+    text += "function f" + std::to_string(i) + " (x) => (y) { v = local.f" + std::to_string(i - 1) +
+            "(x)  y = Neg(v) }\n";
+  onnx::ModelProto model = model_from(text);
+  counting ir{model};
+  CHECK(inline_calls(ir).inlined == 21);
+  CHECK(ir.flushes < 5);
+  CHECK(model.graph().node_size() == 21);
 }
 
 TEST_CASE("the model's output names outlive the values that had them") {

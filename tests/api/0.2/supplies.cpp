@@ -27,7 +27,9 @@ constexpr bool supplies_a_later_member =
     supplies::same_when_merged<Ir> || supplies::can_merge<Ir> || supplies::merge<Ir> ||
     supplies::can_replace<Ir> || supplies::can_yield<Ir> || supplies::call_limits_in<Ir> ||
     supplies::regions_to_compare<Ir> || supplies::can_materialize<Ir> || supplies::materialize<Ir> ||
-    supplies::may_read_from<Ir> || supplies::can_pass_twice<Ir> || supplies::settings_hash<Ir>;
+    supplies::may_read_from<Ir> || supplies::can_pass_twice<Ir> || supplies::settings_hash<Ir> ||
+    supplies::header_hash<Ir> || supplies::argument_hash<Ir> || supplies::exact_hash<Ir> ||
+    supplies::effects_but_traps<Ir> || supplies::prefetch_ops<Ir>;
 
 static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
 static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);
@@ -44,6 +46,17 @@ bool may_replace_through_a_view() {
 TEST_CASE("0.2: a later member is called if its signature is right, and otherwise ignored") {
   CHECK_FALSE(may_replace_through_a_view<cautious_adapter>());
   CHECK(may_replace_through_a_view<older_adapter>());
+}
+
+TEST_CASE("0.2: without the members for speed, nothing is hashed and the effects are the plain ones") {
+  using traits = regraft::ir_traits<toy::reader>;
+  toy::program code = toy::sample();
+  toy::reader ir{code};
+  const int body = code.functions.front();
+  const int op = *ir.ops(body).begin();
+  traits::prefetch_ops(ir, body);
+  CHECK(traits::header_hash(ir, body) + traits::argument_hash(ir, 0) + traits::exact_hash(ir, op) == 0);
+  CHECK(traits::effects_but_traps(ir, op) == traits::effects(ir, op));
 }
 
 }  // namespace

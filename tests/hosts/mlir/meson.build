@@ -28,6 +28,7 @@ foreach name : [
   'stablehlo-regions',
   'stack-scopes',
   'storage',
+  'switches',
   'tasks',
   'tensor-dialects',
   'tensor-results',

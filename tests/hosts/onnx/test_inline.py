@@ -23,6 +23,13 @@ def test_a_reference_is_handed_through_two_functions() -> None:
     assert [(node.op_type, node.attribute[0].f) for node in after.graph.node] == [("LeakyRelu", 0.75)]
 
 
+def test_calls_in_the_subgraphs_of_a_chain_are_inlined_in_one_run() -> None:
+    middle = f"G <k> (x, p) => (r) {{ r = {choice('t = l.F <slope: float = @k> (x)')} }}"
+    outer = "H (a, c) => (b) { v = l.G <k = 0.75> (a, c) b = l.G <k = 0.5> (v, c) }"
+    after = transformed(model("{ y = l.H(x, p) }", LEAKY, middle, outer), "inline")
+    assert [node.attribute[0].f for node in nodes(after, "LeakyRelu")] == [0.75, 0.5]
+
+
 def test_the_names_of_the_function_do_not_hide_those_of_the_caller() -> None:
     function = "F (v) => (y) { x = Neg(v) t = Exp(x) y = Add(t, v) }"
     branch = choice("u = l.F(t0) t = Sub(u, x)")

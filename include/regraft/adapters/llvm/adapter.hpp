@@ -333,11 +333,12 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool same_argument(value a, value b) { return same_type(a, b) && a->hasSameSubclassOptionalData(b); }
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
-  static std::size_t exact_hash(op o) { return detail::llvm_ir::exact_hash(*o); }
-  static std::size_t argument_hash(value v) {
+  // Not static, so that a derived adapter with a comparison of its own does not get them.
+  [[nodiscard]] std::size_t exact_hash(op o) const { return detail::llvm_ir::exact_hash(*o); }
+  [[nodiscard]] std::size_t argument_hash(value v) const {
     return llvm::hash_combine(v->getType(), v->getRawSubclassOptionalData());
   }
-  static std::size_t header_hash(region r) { return detail::llvm_ir::header_hash(*r); }
+  [[nodiscard]] std::size_t header_hash(region r) const { return detail::llvm_ir::header_hash(*r); }
 
   static std::optional<operand_pair> commutative_operands(op o) {
     return detail::llvm_ir::is_commutative(*o) ? std::optional{operand_pair{}} : std::nullopt;

@@ -388,9 +388,10 @@ class onnx_adapter {
   static std::size_t operation_hash(op o) {
     return std::hash<std::string>{}(std::string{o->name} + computation_of(*o).bytes());
   }
-  static std::size_t exact_hash(op o) { return detail::onnx_ir::exact_hash(*o); }
-  static std::size_t argument_hash(value v) { return fingerprint_of(*v).hash(); }
-  static std::size_t header_hash(block body) { return detail::onnx_ir::header_hash(*body); }
+  // Not static, so that a derived adapter with a comparison of its own does not get them.
+  [[nodiscard]] std::size_t exact_hash(op o) const { return detail::onnx_ir::exact_hash(*o); }
+  [[nodiscard]] std::size_t argument_hash(value v) const { return fingerprint_of(*v).hash(); }
+  [[nodiscard]] std::size_t header_hash(block body) const { return detail::onnx_ir::header_hash(*body); }
 
   [[nodiscard]] std::optional<operand_pair> commutative_operands(op o) const {
     return detail::onnx_ir::is_commutative(tables_, *o) ? std::optional{operand_pair{}} : std::nullopt;

@@ -127,7 +127,10 @@ class mlir_attributes : public mlir_outlining {
     return callee.empty() ? 0 : mix_hash(hash_but_for(o, callee), hash_of_results(o));
   }
 
-  static std::size_t argument_hash(value v) { return mix_address(0, v.getType().getAsOpaquePointer()); }
+  // Not static, so that a derived adapter with a comparison of its own does not get it.
+  [[nodiscard]] std::size_t argument_hash(value v) const {
+    return mix_address(0, v.getType().getAsOpaquePointer());
+  }
 
   std::size_t header_hash(region body) {
     const op function = body->getParentOp();
