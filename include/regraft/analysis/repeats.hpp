@@ -24,9 +24,11 @@ refusal_t<Ir> with_handles(const repeat_graph_reader<Ir>& reader, const refusal<
 
 template <navigable_ir Ir>
 repeat_plan_t<Ir> plan_repeats_in(Ir& ir, std::vector<region_t<Ir>> scopes,
-                                  const repeat_options_t<Ir>& options) {
+                                  const repeat_options_t<Ir>& options,
+                                  std::size_t fixed_steps = step_budget::for_any_program) {
   const repeat_graph_reader<Ir> reader{ir, scopes, options.pick};
-  const repeat_search::outcome found = repeat_search{reader.graph(), options.min_ops, options.benefit}.run();
+  const repeat_search::outcome found =
+      repeat_search{reader.graph(), options.min_ops, options.benefit, fixed_steps}.run();
   repeat_plan_t<Ir> plan{.scopes = std::move(scopes), .is_complete = found.is_complete};
   for (const auto& [table, summary, benefit] : found.families) {
     std::vector<std::vector<op_t<Ir>>> copies(table.copies);

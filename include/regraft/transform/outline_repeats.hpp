@@ -211,12 +211,15 @@ repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
                                    const repeat_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};
   repeats_report<Ir> report;
+  std::size_t fixed_steps = detail::step_budget::for_any_program;
   for (int round = 0; round < detail::most_repeat_rounds; ++round) {
     std::vector<region_t<Ir>> scopes = regraft::regions_of(*view, scope);
     for (const auto& made : report.functions) {
       if (scope && !detail::lies_under(*view, made.body, *scope)) scopes.push_back(made.body);
     }
-    repeat_plan_t<Ir> plan = detail::plan_repeats_in(*view, std::move(scopes), options);
+    repeat_plan_t<Ir> plan = detail::plan_repeats_in(*view, std::move(scopes), options, fixed_steps);
+    if (!plan.is_complete)
+      fixed_steps = 0;  // They are for small programs, and not to be spent in every round.
     report.is_complete = plan.is_complete;
     if (plan.families.empty()) {
       report.passed_over = std::move(plan.passed_over);

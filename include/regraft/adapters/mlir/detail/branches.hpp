@@ -54,10 +54,14 @@ inline llvm::SmallVector<passed_run> passed_runs(mlir::BranchOpInterface branch)
 inline void drop_passed_operands(mlir::BranchOpInterface branch, const llvm::BitVector& gone) {
   const llvm::SmallVector<passed_run> runs = passed_runs(branch);
   if (!is_known_switch(branch)) {
+    const llvm::SmallVector<mlir::Value> old{branch->getOperands()};
     for (const auto [index, run] : llvm::enumerate(runs)) {
-      for (unsigned at = run.count; at-- > 0;) {
-        if (gone[run.first + at]) branch.getSuccessorOperands(index).erase(run.produced + at);
+      llvm::SmallVector<mlir::Value> kept;
+      for (const unsigned at : llvm::seq(run.first, run.first + run.count)) {
+        if (!gone[at]) kept.push_back(old[at]);
       }
+      if (kept.size() != run.count)
+        branch.getSuccessorOperands(index).getMutableForwardedOperands().assign(kept);
     }
     return;
   }

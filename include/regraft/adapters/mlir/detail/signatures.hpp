@@ -104,15 +104,22 @@ class mlir_signatures : public mlir_reductions {
     const auto types = types_of(slots, old);
     modify(b->getParentOp(), [&] {
       b->eraseArguments(dropped(slots, old.size()));
-      for (unsigned index = 0; index < slots.size(); ++index) {
-        const value stays = slots[index].old ? old[*slots[index].old] : nullptr;
-        if (stays && b->getArgument(index) == stays) continue;
-        const value fresh =
-            b->insertArgument(index, types[index], stays ? stays.getLoc() : b->getParent()->getLoc());
-        if (!stays) continue;
-        replace_uses(stays, fresh);
-        b->eraseArgument(llvm::cast<mlir::BlockArgument>(stays).getArgNumber());
+      unsigned index = 0;
+      for (; index < slots.size(); ++index) {
+        if (!slots[index].old) {
+          b->insertArgument(index, types[index], b->getParent()->getLoc());
+        } else if (b->getArgument(index) != old[*slots[index].old]) {
+          break;
+        }
       }
+      // From the first one that is out of place, all are made anew: each single move would shift the rest.
+      const unsigned misplaced = b->getNumArguments() - index;
+      for (unsigned at = index; at < slots.size(); ++at) {
+        const value stays = slots[at].old ? old[*slots[at].old] : nullptr;
+        const value fresh = b->addArgument(types[at], stays ? stays.getLoc() : b->getParent()->getLoc());
+        if (stays) replace_uses(stays, fresh);
+      }
+      if (misplaced != 0) b->eraseArguments(index, misplaced);
     });
   }
 

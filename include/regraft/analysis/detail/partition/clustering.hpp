@@ -328,11 +328,17 @@ class clustering {
   }
 
   /// Tries the waiting merges again until none succeeds. The passes alternate in direction, so a run of
-  /// merges that each enable the next takes few of them, whichever way it goes.
+  /// merges that each enable the next takes few of them, whichever way it goes. A run may also alternate
+  /// between uses and shared inputs, which were listed apart, so a list that does not settle is put in the
+  /// order of the block.
   void retry_until_stable() {
-    for (bool again = true; again;) {
+    constexpr int rounds_as_listed = 4;
+    bool again = true;
+    for (int round = 0; again; ++round) {
       const auto start = now_;
       detail::keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
+      if (round >= rounds_as_listed)
+        detail::sort_by_number(waiting_, [](const refused_pair& pair) { return pair.second; });
       retry_waiting();
       std::ranges::reverse(waiting_);
       retry_waiting();

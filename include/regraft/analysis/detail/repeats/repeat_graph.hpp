@@ -144,14 +144,15 @@ class table_index {
 /// The steps that a search may still take. It keeps the whole linear, whatever the program.
 class step_budget {
  public:
-  explicit step_budget(const repeat_graph& graph)
-      : left_(for_any_program + (for_each_part * (graph.ops.size() + graph.dependences.edge_count()))) {}
+  static constexpr std::size_t for_any_program = 2'000'000;
+
+  step_budget(const repeat_graph& graph, std::size_t fixed_steps)
+      : left_(fixed_steps + (for_each_part * (graph.ops.size() + graph.dependences.edge_count()))) {}
 
   void spend(std::size_t steps) { left_ -= steps < left_ ? steps : left_; }
   [[nodiscard]] bool is_spent() const { return left_ == 0; }
 
  private:
-  static constexpr std::size_t for_any_program = 2'000'000;
   static constexpr std::size_t for_each_part = 24;
 
   std::size_t left_;

@@ -63,8 +63,12 @@ class repeat_search {
   };
 
   repeat_search(const repeat_graph& graph, std::size_t min_ops,
-                const std::function<double(const repeat_summary&)>& benefit)
-      : graph_(graph), benefit_(benefit), budget_(graph), grower_(graph, budget_), trimmer_(graph, min_ops) {}
+                const std::function<double(const repeat_summary&)>& benefit, std::size_t fixed_steps)
+      : graph_(graph),
+        benefit_(benefit),
+        budget_(graph, fixed_steps),
+        grower_(graph, budget_),
+        trimmer_(graph, min_ops, budget_) {}
 
   outcome run() {
     for (const int depth : {4, 2, 1, 0}) {

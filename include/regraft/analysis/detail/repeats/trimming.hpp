@@ -31,10 +31,10 @@ class family_trimmer {
     std::optional<refusal<vertex>> cause;  ///< Why the table is not one piece.
   };
 
-  family_trimmer(const repeat_graph& graph, std::size_t min_ops)
+  family_trimmer(const repeat_graph& graph, std::size_t min_ops, step_budget budget)
       : graph_(graph),
         min_ops_(std::max<std::size_t>(min_ops, 2)),
-        budget_(graph),
+        budget_(budget),
         index_(graph),
         layouts_(graph),
         reached_in_(graph.ops.size()) {}
