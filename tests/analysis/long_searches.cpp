@@ -130,6 +130,30 @@ TEST_CASE("a long blocking path is printed without its middle, and drawn whole")
   CHECK(occurrences(to_dot(skipping, one_long_path), "penwidth=2") == 40 + 19);
 }
 
+TEST_CASE("a search goes no further down the block than its targets") {
+  constexpr int count = 2000;
+  reference::module program = layers(count, [](int layer) { return std::max(0, layer - 50); });
+  reference::adapter ir{program};
+  CHECK(occurrences(to_text(ir, plan_sums(ir)), "comes back: #") == count);
+}
+
+TEST_CASE("two ops that pass hundreds of values between them are merged under a budget") {
+  std::string values = "%v#0";
+  std::string types = "i32";
+  for (int i = 1; i < 300; ++i) {
+    values += ", %v#" + std::to_string(i);
+    types += ", i32";
+  }
+  const std::string body = "\n%v:300 = \"t.split\"(%x) : (i32) -> (" + types + ")\n%r = \"t.join\"(" +
+                           values + ") : (" + types + ") -> i32\n";
+  reference::module program = *reference::parse(procedure(body)).program;
+  reference::adapter ir{program};
+  const auto plan = plan_partition(
+      ir, whole_program, [](reference::op* each) { return each->name.starts_with("t."); }, {.max_inputs = 8});
+  REQUIRE(plan.groups.size() == 1);
+  CHECK(plan.groups.front().ops.size() == 2);
+}
+
 TEST_CASE("when long paths from many groups use up the steps, the short ones are still found") {
   constexpr int count = 3000;
   reference::module program = layers(

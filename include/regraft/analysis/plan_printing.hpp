@@ -10,7 +10,8 @@
 namespace regraft {
 
 /// The groups with their copies and boundaries, the ops left out, and the merges refused, a line each. Ops
-/// are numbered in source order under the plan's scopes. Each blocking path costs a search of its block.
+/// are numbered in source order under the plan's scopes. Blocking paths share their searches, and a long one
+/// is printed without its middle.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_text(Ir& ir, const partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};

@@ -163,8 +163,8 @@ struct later_traits {
   }
 
   /// Equal for two calls that are the `same_call`, and for two other ops that are the `same_operation`. It
-  /// adds to `operation_hash`, which is not asked of calls, and must leave out what `same_when_merged`
-  /// ignores.
+  /// is for what `operation_hash` cannot have: that is not asked of calls, and leaves out whatever
+  /// `same_when_merged` ignores.
   static std::size_t exact_hash(Ir& ir, op o) {
     if constexpr (hashes_exactly<Ir>) {
       return ir.exact_hash(o);

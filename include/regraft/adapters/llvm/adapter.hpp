@@ -64,7 +64,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   // Effects
 
-  op_effects effects(op o) { return effects_of(o, detail::llvm_ir::traps::ruled_out); }
+  op_effects effects(op o) { return effects_of(o, detail::llvm_ir::traps::checked); }
   op_effects effects_but_traps(op o) { return effects_of(o, detail::llvm_ir::traps::assumed); }
 
   /// A claim names a callee, and takes no instruction but a direct call of it.

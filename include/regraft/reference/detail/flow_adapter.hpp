@@ -104,7 +104,7 @@ class flow_adapter : public editing_adapter {
 
   std::size_t operation_hash(op subject) const { return hash_but_for(subject, {}); }
 
-  /// Of any op but a call, `operation_hash` covers all.
+  /// Zero for any op but a call, since `operation_hash` already covers all of that.
   std::size_t exact_hash(op subject) {
     return row(subject).shape == op_shape::call ? hash_but_for(subject, {row(subject).symbols[0]}) : 0;
   }

@@ -203,7 +203,7 @@ class overwrite_adapter : public storage_adapter {
       by_call = by_call || (tensors > 1 && is_call(each));
       in_loop = in_loop || (tensors > 0 && is_repeated && !only_reads(each));
     }
-    // An answer stands until an edit withdraws it, since a view may not have written its lists back.
+    // An earlier answer is kept. Behind a view, this walk would miss the ops that are not written back yet.
     if (!has_unseen_writes_) has_unseen_writes_ = by_call || in_loop;
     if (!has_write_in_unseen_loop_) has_write_in_unseen_loop_ = in_loop;
   }

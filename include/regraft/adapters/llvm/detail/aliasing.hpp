@@ -25,7 +25,7 @@ inline bool clash_only_in_memory(const llvm::Instruction& a, const llvm::Instruc
   };
   // A trap counts only beside an exit.
   const std::uint64_t at_most = clash(traps::assumed);
-  return ((at_most & footprint::running) == 0 ? at_most : clash(traps::ruled_out)) == memory;
+  return ((at_most & footprint::running) == 0 ? at_most : clash(traps::checked)) == memory;
 }
 
 /// Keeps from one question to the next which local objects escape, which is the dearest part of most answers.

@@ -106,9 +106,9 @@ inline void add_call_effects(op_effects& effects, const llvm::CallBase& call) {
 }
 
 /// To prove that a load cannot trap takes longer than all the rest.
-enum class traps : bool { ruled_out, assumed };
+enum class traps : bool { checked, assumed };
 
-inline op_effects effects_of(const llvm::Instruction& op, traps how = traps::ruled_out) {
+inline op_effects effects_of(const llvm::Instruction& op, traps how = traps::checked) {
   const bool is_assumed = how == traps::assumed;
   const opcode_role role = role_of_opcode(op.getOpcode());
   if (role == opcode_role::arithmetic) return {.may_trap = is_assumed || has_promising_metadata(op)};

@@ -128,8 +128,7 @@ inline std::size_t operation_hash(const llvm::Instruction& op) {
   return llvm::hash_combine(op.getOpcode(), op.getType(), hash_of_immediates(op));
 }
 
-/// What `same_but_for_callee` compares, where that has more than a few values. Alignments and orderings do
-/// not.
+/// What `same_but_for_callee` compares. It leaves out alignments and orderings, which have few values.
 inline std::size_t exact_hash(const llvm::Instruction& op) {
   if (role_of_opcode(op.getOpcode()) == opcode_role::unknown) return llvm::hash_value(&op);
   llvm::hash_code hash = llvm::hash_combine(op.getRawSubclassOptionalData(), hash_of_attachments(op));

@@ -121,7 +121,7 @@ class mlir_attributes : public mlir_outlining {
     return o->getPropertiesStorageSize() != 0 ? mix_hash(hash, o->hashProperties()) : hash;
   }
 
-  /// Of any op but a call, `operation_hash` covers all.
+  /// Zero for any op but a call, since `operation_hash` already covers all of that.
   std::size_t exact_hash(op o) {
     const llvm::StringRef callee = kind_of(o).callee_attribute;
     return callee.empty() ? 0 : mix_hash(hash_but_for(o, callee), hash_of_results(o));

@@ -369,7 +369,8 @@ class clustering {
 
   [[gnu::always_inline]] bool offer(vertex first, vertex second, vertex a, vertex b) {
     if (a == b) return true;
-    const bool are_large = is_large(b) && is_large(a);
+    // A pair that waits is tried only if one of the two has grown.
+    const bool are_large = is_large(b) && is_large(a) && states_[a].size + states_[b].size > 2;
     refused_pair pair{first, second, 0, {}};
     if (!are_large && try_merge(pair, a, b)) return true;
     note_refusal(pair, a, b);

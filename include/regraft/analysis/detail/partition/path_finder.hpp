@@ -64,6 +64,11 @@ class path_finder {
     return path.empty() && first != second ? whole_path(second, first) : path;
   }
 
+  /// Gives each group a level, above those of all that it reaches. Searches then pass no group that lies
+  /// below all their targets.
+  void set_levels(std::vector<vertex> levels) { levels_ = std::move(levels); }
+  [[nodiscard]] vertex level(vertex group) const { return levels_.empty() ? 0 : levels_[group]; }
+
   /// Goes on until it has a path to each of the `targets`, or would need more than `steps`. Gives how many
   /// are left. A step is a vertex or an edge.
   std::size_t search(vertex from, std::span<const vertex> targets, std::size_t steps) {
@@ -71,10 +76,12 @@ class path_finder {
     for (const vertex group : sought_) goals_[group] = {};
     reached_.clear();
     sought_.clear();
+    vertex lowest = no_index;
     for (const vertex group : targets) {
+      lowest = std::min(lowest, level(group));
       if (!std::exchange(goals_[group].is_sought, true)) sought_.push_back(group);
     }
-    group_queue queue{*this, from, sought_.size(), steps};
+    group_queue queue{*this, from, lowest, sought_.size(), steps};
     boost::breadth_first_visit(graph(), from, queue, visitor{{}, &queue}, detail::as_map(colours_));
     return queue.steps;
   }
@@ -93,7 +100,8 @@ class path_finder {
 
   [[nodiscard]] const digraph& graph() const { return bypassed_ ? *bypassed_ : graph_; }
   [[nodiscard]] op op_at(vertex v) const { return ops_[v]; }
-  [[nodiscard]] vertex group_at(vertex v) const { return heads_[v]; }
+  /// The group of each vertex.
+  [[nodiscard]] std::span<const vertex> groups() const { return heads_; }
   /// `no_index` for an op of another block.
   [[nodiscard]] vertex group_of(op o) const { return ops_.contains(o) ? heads_[ops_.find(o)] : no_index; }
 
@@ -109,6 +117,7 @@ class path_finder {
   struct group_queue {
     path_finder& finder;
     vertex from;
+    vertex lowest_level;
     std::size_t missing;  // Targets.
     std::size_t steps;
     std::size_t next = 0;
@@ -118,7 +127,7 @@ class path_finder {
       const vertex group = finder.heads_[entry];
       const bool is_only_target =
           entry != from && finder.sought_.size() == 1 && group == finder.sought_.front();
-      if (is_only_target || finder.sizes_[group] > steps) {
+      if (is_only_target || finder.level(group) < lowest_level || finder.sizes_[group] > steps) {
         finder.colours_[entry] = boost::white_color;
         return;
       }
@@ -177,6 +186,7 @@ class path_finder {
   std::vector<vertex> heads_;         // The group of each vertex.
   std::vector<vertex> ring_;          // The next member.
   std::vector<std::uint32_t> sizes_;  // Of each group.
+  std::vector<vertex> levels_;        // Of each group, or empty.
   std::vector<vertex> parents_;
   vertex_colours colours_;
   std::vector<goal> goals_;      // For each group.

@@ -12,6 +12,8 @@
 
 #include <range/v3/view/enumerate.hpp>
 
+#include <regraft/analysis/detail/components.hpp>
+#include <regraft/analysis/detail/partition/group_order.hpp>
 #include <regraft/analysis/detail/partition/path_finder.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
@@ -47,10 +49,15 @@ class shared_paths {
   using path = abridged_path<op>;
 
  public:
-  shared_paths(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups)
+  /// `least_steps` are allowed however small the block is.
+  shared_paths(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups,
+               std::size_t least_steps = std::size_t{1} << 20U)
       : finder_(graph, groups),
         trails_(graph.size()),
-        spare_steps_(least_spare_steps + (spare_passes * (graph.size() + graph.edge_count()))) {}
+        spare_steps_(least_steps + (spare_passes * (graph.size() + graph.edge_count()))) {
+    finder_.set_levels(detail::components_of(
+        digraph{graph.size(), detail::edges_between_leaders(finder_.graph(), finder_.groups())}));
+  }
 
   /// Gives `paths[i]` the path of `merges[i]`, for each `i` among the `wanted` that is refused for a path.
   void find(std::span<const refused_merge_t<Ir>> merges, std::span<const std::uint32_t> wanted,
@@ -58,17 +65,17 @@ class shared_paths {
     std::vector<question> open;
     for (const std::uint32_t i : wanted) {
       if (merges[i].kind != refusal_kind::path_between) continue;
-      const question asked{finder_.group_of(merges[i].first), finder_.group_of(merges[i].second), &paths[i]};
-      if (asked.from != no_index && asked.to != no_index) open.push_back(asked);
+      const vertex a = finder_.group_of(merges[i].first);
+      const vertex b = finder_.group_of(merges[i].second);
+      if (a == no_index || b == no_index) continue;
+      open.push_back(finder_.level(a) >= finder_.level(b) ? question{a, b, &paths[i]}
+                                                          : question{b, a, &paths[i]});
     }
-    // A search in the wrong direction finds nothing, at length. So both are first tried on a short allowance.
-    for (const bool may_go_far : {false, true}) {
-      for (int way = 0; way < 2; ++way) {
-        answer_all(open, may_go_far);
-        std::erase_if(open, [](const question& each) { return !each.answer->ops.empty(); });
-        for (question& each : open) std::swap(each.from, each.to);
-      }
-    }
+    std::ranges::sort(open, {}, &question::from);
+    // The short paths are found first, on an allowance of their own.
+    answer_all(open, false);
+    std::erase_if(open, [](const question& each) { return !each.answer->ops.empty(); });
+    answer_all(open, true);
   }
 
   /// Whether one of the paths goes from one vertex straight to the other, in a part that is left out too.
@@ -77,7 +84,6 @@ class shared_paths {
  private:
   static constexpr std::size_t steps_for_each_question = 64;
   static constexpr std::size_t spare_passes = 64;
-  static constexpr std::size_t least_spare_steps = 1U << 16U;
 
   struct question {
     vertex from;
@@ -92,8 +98,7 @@ class shared_paths {
     bool is_noted = false;     // In `steps_`.
   };
 
-  void answer_all(std::vector<question>& open, bool may_go_far) {
-    std::ranges::sort(open, {}, &question::from);
+  void answer_all(std::span<const question> open, bool may_go_far) {
     for (auto first = open.begin(); first != open.end();) {
       const auto end = std::ranges::upper_bound(first, open.end(), first->from, {}, &question::from);
       answer({std::exchange(first, end), end}, may_go_far);
@@ -109,7 +114,7 @@ class shared_paths {
         from, targets_, may_go_far ? spare_steps_ : steps_for_each_question * questions.size());
     if (may_go_far) spare_steps_ = left;
     for (const vertex v : finder_.reached()) {
-      const trail before = finder_.group_at(v) == from ? trail{} : trails_[finder_.parent(v)];
+      const trail before = finder_.groups()[v] == from ? trail{} : trails_[finder_.parent(v)];
       trails_[v] = {before.length + 1, before.length < path::ops_at_each_end ? v : before.opening};
     }
     for (const question& each : questions) {

@@ -110,7 +110,8 @@ class group_removal {
   void check_paths(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups,
                    const std::vector<std::uint32_t>& doubts) {
     paths_.resize(plan_.refused_merges.size());
-    shared_paths<Ir>{graph, groups}.find(plan_.refused_merges, doubts, paths_);
+    constexpr std::size_t least_steps = std::size_t{1} << 27U;
+    shared_paths<Ir>{graph, groups, least_steps}.find(plan_.refused_merges, doubts, paths_);
     for (const std::uint32_t i : doubts) is_disproved_[i] = paths_[i].ops.empty();
   }
 

@@ -38,7 +38,7 @@ class op_classes {
   }
 
  private:
-  /// No hash covers the types of operands, and to compare all pairs would be quadratic.
+  /// The hash need not cover the types of operands, and to compare all pairs would be quadratic.
   static constexpr std::size_t most_with_one_hash = 128;
 
   struct op_class {
