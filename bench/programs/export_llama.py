@@ -24,7 +24,9 @@ def export(path: str) -> None:
     )
     tokens = torch.randint(config.vocab_size, (1, 64))
     model = LlamaForCausalLM(config).eval()
-    torch.onnx.export(model, (tokens,), path, input_names=["tokens"], opset_version=16, dynamo=False)
+    torch.onnx.export(
+        model, (tokens,), path, input_names=["tokens"], opset_version=16, dynamo=False
+    )
     onnx.shape_inference.infer_shapes_path(path, path, data_prop=True)
 
 

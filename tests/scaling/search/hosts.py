@@ -125,7 +125,12 @@ def hosts_in(build: Path) -> list[Host]:
             f"{BIN}/mlir-opt",
             f"--load-pass-plugin={build}/examples/mlir-plugin/libregraft-mlir.so",
             f"--pass-pipeline=builtin.module({pipeline(name, options)})",
-            *["--allow-unregistered-dialect", "--mlir-disable-threading", "--verify-each=false", "--emit-bytecode"],
+            *[
+                "--allow-unregistered-dialect",
+                "--mlir-disable-threading",
+                "--verify-each=false",
+                "--emit-bytecode",
+            ],
             *["--mlir-print-op-on-diagnostic=false", "--mlir-timing"],
         ]
 

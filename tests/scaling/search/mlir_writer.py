@@ -164,4 +164,6 @@ class MlirWriter(BlockWriter):
     def contents(self) -> bytes:
         text = "\n".join(['"builtin.module"() ({', *self.functions, "}) : () -> ()\n"])
         # MLIR prints the whole line with each remark, so a long list gets many.
-        return "\n".join(line.replace(", ", ",\n") if len(line) > 500 else line for line in text.split("\n")).encode()
+        return "\n".join(
+            line.replace(", ", ",\n") if len(line) > 500 else line for line in text.split("\n")
+        ).encode()
