@@ -99,8 +99,10 @@ size_t outline_all_repeats(bench& b) {
 
 // Inlining
 
+/// The shape itself is inlined too, into the last function.
 size_t inline_all(bench& b) {
-  return b.run([&] { return inline_calls(b.ir); }).inlined;
+  b.measure([&] { inline_calls(b.ir); });
+  return size_of_nest(b.top->blocks.front()->last);
 }
 
 size_t dissolve_scopes(bench& b) {

@@ -33,6 +33,16 @@ struct later_traits {
     if constexpr (supplies::prefetch_ops<Ir>) ir.prefetch_ops(b);
   }
 
+  /// Asked of a call that inlining has copied. True if a bare adapter can answer `can_inline` for it before
+  /// its block is written back, because `adapt_inlined` has noted where it went.
+  static bool knows_place_of(Ir& ir, op copied_call) {
+    if constexpr (supplies::knows_place_of<Ir>) {
+      return ir.knows_place_of(copied_call);
+    } else {
+      return false;
+    }
+  }
+
   /// The op's `effects`, except that `may_trap` may be true where it need not be. It is asked of every op by
   /// those who never look at that field, so supply it if proving that an op cannot trap is slow.
   static op_effects effects_but_traps(Ir& ir, op o) {

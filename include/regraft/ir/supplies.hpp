@@ -262,6 +262,10 @@ concept belongs_at_entry =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::belongs_at_entry), bool(op_t<Ir>)>;
 
 template <class Ir>
+concept knows_place_of =
+    detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::knows_place_of), bool(op_t<Ir>)>;
+
+template <class Ir>
 concept adapt_inlined =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::adapt_inlined), void(inlined_call_t<Ir>)>;
 

@@ -37,7 +37,7 @@ inline_report<Ir> inline_call(Ir& ir, op_t<Ir> call) {
 /// functions that this leaves unused. A function that can reach itself by direct calls is never inlined.
 ///
 /// Invalidates those calls, their results, and all in the erased functions. Linear in the program before and
-/// after, but a bare adapter without `adapt_inlined` is flushed once for each level of calls.
+/// after, but a bare adapter without `knows_place_of` is flushed once for each level of calls.
 template <inlinable_ir Ir>
 inline_report<Ir> inline_calls(Ir& ir, const inline_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};

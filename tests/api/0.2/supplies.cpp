@@ -29,7 +29,7 @@ constexpr bool supplies_a_later_member =
     supplies::regions_to_compare<Ir> || supplies::can_materialize<Ir> || supplies::materialize<Ir> ||
     supplies::may_read_from<Ir> || supplies::can_pass_twice<Ir> || supplies::settings_hash<Ir> ||
     supplies::header_hash<Ir> || supplies::argument_hash<Ir> || supplies::exact_hash<Ir> ||
-    supplies::effects_but_traps<Ir> || supplies::prefetch_ops<Ir>;
+    supplies::effects_but_traps<Ir> || supplies::prefetch_ops<Ir> || supplies::knows_place_of<Ir>;
 
 static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
 static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);
@@ -55,6 +55,7 @@ TEST_CASE("0.2: without the members for speed, nothing is hashed and the effects
   const int body = code.functions.front();
   const int op = *ir.ops(body).begin();
   traits::prefetch_ops(ir, body);
+  CHECK_FALSE(traits::knows_place_of(ir, op));
   CHECK(traits::header_hash(ir, body) + traits::argument_hash(ir, 0) + traits::exact_hash(ir, op) == 0);
   CHECK(traits::effects_but_traps(ir, op) == traits::effects(ir, op));
 }

@@ -298,6 +298,7 @@ class onnx_adapter {
   // Inlining
 
   [[nodiscard]] bool can_inline(op call) const { return detail::onnx_ir::can_inline(tables_, *call); }
+  static bool knows_place_of(op o) { return o->inlined_into != nullptr; }
   void adapt_inlined(const inlined_call<op, value, block>& done) {
     detail::onnx_ir::adapt_inlined(tables_, done);
   }

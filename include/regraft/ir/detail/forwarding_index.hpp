@@ -70,6 +70,7 @@ class forwarding_index : public ir_index<Ir> {
     return traits::function_named(base(), o, attribute);
   }
   region_facts region_info(region r) { return traits::region_info(base(), r); }
+  bool knows_place_of(op o) { return traits::knows_place_of(base(), o); }
   void prefetch_ops(block b) { traits::prefetch_ops(base(), b); }
   void speculate(op o) { traits::speculate(base(), o); }
   bool can_replace(value old, value now) { return traits::can_replace(base(), old, now); }

@@ -171,7 +171,10 @@ class inliner {
       }
       std::ranges::reverse(next);
       // The adapter must know where the copied calls stand. A flush tells it, but costs the whole caller.
-      if (!supplies::adapt_inlined<view> && !next.empty()) scoped_view<view>{ir_}.flush();
+      const auto is_known = [&](const chosen_call& each) {
+        return ir_traits<view>::knows_place_of(ir_, each.call);
+      };
+      if (!std::ranges::all_of(next, is_known)) scoped_view<view>{ir_}.flush();
     }
   }
 
