@@ -140,6 +140,39 @@ TEST_CASE("why gives the chain from a value back to the source of its fact") {
   CHECK(chain[2].fact == 5);
 }
 
+TEST_CASE("why finds each cause through an op with hundreds of inputs, in a few questions") {
+  constexpr std::size_t width = 300;
+  std::string body;
+  std::string values;
+  std::string types;
+  for (std::size_t i = 0; i < width; ++i) {
+    body += "\n%v" + std::to_string(i) + R"( = "t.source"() : () -> i32)";
+    values += (i == 0 ? "%v" : ", %v") + std::to_string(i);
+    types += i == 0 ? "i32" : ", i32";
+  }
+  auto program = parsed(
+      procedure(body + "\n%r:300 = \"t.reverse\"(" + values + ") : (" + types + ") -> (" + types + ")\n"));
+  adapter ir{program};
+  int questions = 0;
+  const auto reverse = [&](reference::op* op, std::span<const std::uint64_t> operands,
+                           std::span<std::uint64_t> made) {
+    if (op->name == "t.source") made[0] = 7;
+    if (op->name != "t.reverse") return true;
+    std::reverse_copy(operands.begin(), operands.end(), made.begin());
+    ++questions;
+    return true;
+  };
+  fact_map_t<adapter, std::uint64_t> bounds;
+  const auto report =
+      propagate_forward(ir, whole_program, upper_bounds{}, reverse, bounds, {.keep_causes = true});
+  const auto* const wide = op_named(program, "t.reverse");
+  std::size_t right = 0;
+  for (std::size_t i = 0; i < width; ++i)
+    right += report.why(wide->results[i]).back().value == wide->operands[width - 1 - i] ? 1 : 0;
+  CHECK(right == width);
+  CHECK(questions < 60);
+}
+
 TEST_CASE("a value is live if an effect or an unknown caller may depend on it") {
   auto loop = parsed(counting_loop());
   adapter loop_ir{loop};

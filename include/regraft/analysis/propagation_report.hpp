@@ -17,7 +17,7 @@ struct propagation_options {
   std::size_t widen_after = 3;
   /// Past this, the propagation ends in an error.
   std::size_t max_rises = 1000;
-  /// Keeps what `why` needs. Policies are then also asked about their inputs one at a time.
+  /// Keeps what `why` needs. Policies are then also asked about some of their inputs alone.
   bool keep_causes = false;
 };
 

@@ -148,6 +148,9 @@ class solver {
                    std::span<fact>{derived.data(), derived.size()});
   }
 
+  /// Each question costs all the op's inputs, so to try each of thousands alone would be quadratic.
+  static constexpr std::size_t inputs_tried_alone = 32;
+
   /// The rise behind each derived fact: none if the policy derives it from nothing, else that of an input
   /// which is enough by itself, else the latest of any input.
   [[nodiscard]] std::vector<id> find_causes(id s) const {
@@ -168,18 +171,48 @@ class solver {
     };
     try_as_cause(no_index);
     id latest = no_index;
-    std::size_t at = 0;
-    for_each_end<!forward>(s, [&](id v, bool /*own*/) {
-      if (const id cause = states_[v].cause; cause != no_index) {
-        if (latest == no_index || cause > latest) latest = cause;
-        alone[at] = known_[at];
-        try_as_cause(cause);
-        alone[at] = fact{};
-      }
-      ++at;
-    });
-    for (const std::size_t index : open) causes[index] = latest;
+    std::vector<id> rises;  // Of each input.
+    for_each_end<!forward>(s, [&](id v, bool /*own*/) { rises.push_back(states_[v].cause); });
+    std::size_t tried = 0;
+    for (std::size_t at = 0; at < rises.size(); ++at) {
+      if (rises[at] == no_index) continue;
+      if (latest == no_index || rises[at] > latest) latest = rises[at];
+      if (++tried > inputs_tried_alone) continue;
+      alone[at] = known_[at];
+      try_as_cause(rises[at]);
+      alone[at] = fact{};
+    }
+    const bool has_more = tried > inputs_tried_alone && !open.empty();
+    const std::vector<std::size_t> sole = has_more ? find_sole_inputs(s) : std::vector<std::size_t>{};
+    for (const std::size_t index : open) {
+      const id own = has_more && sole[index] < rises.size() ? rises[sole[index]] : no_index;
+      causes[index] = own != no_index ? own : latest;
+    }
     return causes;
+  }
+
+  /// For each derived fact, the one input that is enough for it, or `unlimited` if there is no such one. Two
+  /// questions settle each bit of that input's index, for all the facts at once.
+  [[nodiscard]] std::vector<std::size_t> find_sole_inputs(id s) const {
+    const auto derive_from = [&](std::size_t bit, bool is_set) {
+      facts half(known_.size());
+      for (std::size_t at = 0; at < half.size(); ++at) {
+        if (((at & bit) != 0) == is_set) half[at] = known_[at];
+      }
+      facts derived(derived_.size());
+      return ask(s, half, derived) ? derived : facts(derived_.size());
+    };
+    std::vector<std::size_t> sole(derived_.size());
+    for (std::size_t bit = 1; bit < known_.size(); bit *= 2) {
+      const facts without = derive_from(bit, false);
+      const facts with = derive_from(bit, true);
+      for (std::size_t index = 0; index < sole.size(); ++index) {
+        const bool is_set = with[index] == derived_[index];
+        if (is_set == (without[index] == derived_[index])) sole[index] = unlimited;
+        if (is_set) sole[index] |= bit;
+      }
+    }
+    return sole;
   }
 
   void raise(id v, fact offered, id through, id cause) {
