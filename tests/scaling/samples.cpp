@@ -32,7 +32,8 @@ class sample_builder {
     if (wanted_.inside == insert::call) add_leaf();
     if (wanted_.around == frame::lists) add_wide_function();
     std::vector<std::string> subjects{add_subject()};
-    if (wanted_.around == frame::similar) step_ = 2;
+    // Near twins that call each other are not merged, so there the two are equal.
+    if (wanted_.around == frame::similar && kind_ != shape::functions) step_ = 2;
     if (has_two) subjects.push_back(add_subject());
 
     start_function("main", false);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -171,8 +172,7 @@ class boundary_adapter : public overwrite_adapter {
       if (producer == nullptr || sources.size() + producer->operands.size() > most_sources) return false;
       if (row(producer).shape == op_shape::call
               ? !once_inlined
-              : rules::find_known_op(producer->name) == nullptr ||
-                    (producer->operands.empty() && !is_constant(producer))) {
+              : !is_listed(producer) || (producer->operands.empty() && !is_constant(producer))) {
         return false;
       }
       sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());
@@ -182,6 +182,13 @@ class boundary_adapter : public overwrite_adapter {
 
  private:
   static constexpr std::size_t most_sources = 64;
+
+  /// Names are interned, so an address stands for one.
+  bool is_listed(op subject) {
+    const auto [entry, is_new] = listed_.try_emplace(subject->name.data());
+    if (is_new) entry->second = rules::find_known_op(subject->name) != nullptr;
+    return entry->second;
+  }
 
   bool needs_constant(op user, value constant) {
     const op_row& kind = row(user);
@@ -372,6 +379,8 @@ class boundary_adapter : public overwrite_adapter {
     }
     return false;
   }
+
+  std::unordered_map<const void*, bool> listed_;
 };
 
 }  // namespace regraft::reference::detail

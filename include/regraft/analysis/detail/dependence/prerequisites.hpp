@@ -82,6 +82,8 @@ class prerequisite_search {
     const op_effects before = far_effects_;
     far_effects_ |= dropped.self.effects;
     if (far_effects_ != before) far_.push_back(dropped);
+    if (with_effects_.size() == 2 * most_compared)
+      with_effects_.erase(with_effects_.begin(), with_effects_.begin() + most_compared);
   }
 
   void note_use(value_t<Ir> v) {
