@@ -101,7 +101,7 @@ std::size_t bodies_in(const llvm::Module& module) {
 }
 
 /// Edits the program, and tells what became of its instructions.
-std::string work_of(program& given, const timed_edit& edit) {
+std::string work_of(program& given, const timed_edit& edit, bool may_only_erase) {
   struct origin {
     llvm::WeakVH op;
     const llvm::BasicBlock* block;
@@ -125,7 +125,8 @@ std::string work_of(program& given, const timed_edit& edit) {
       ++erased;
     }
   }
-  if (moved + erased == 0) llvm::reportFatalUsageError("a transform left its input as it was");
+  if (moved == 0 && !(may_only_erase && erased != 0))
+    llvm::reportFatalUsageError("a transform left its input as it was");
   std::string work = std::to_string(moved) + " moved";
   if (made != 0) work += " into " + std::to_string(made) + " functions";
   if (erased != 0) work += ", " + std::to_string(erased) + " erased";
@@ -146,7 +147,7 @@ side checked(const input& source, const timed_edit& edit,
     if (source.expected->empty()) *source.expected = program{source.name}.output();
     if (work->empty()) {
       program trial{source.name};
-      *work = work_of(trial, edit);
+      *work = work_of(trial, edit, source.name.ends_with("-unmerged"));
       if (trial.output() != *source.expected)
         llvm::reportFatalUsageError("the program now prints other text");
     }

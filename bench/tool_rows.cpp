@@ -35,20 +35,29 @@ struct input_file {
   std::size_t ops = 0;
 };
 
-/// The time that `mlir-opt` reports for the pass. That includes the analyses that it asks for.
+std::string mlir_opt(const input_file& input, const std::string& pass, const std::string& output) {
+  return "'" REGRAFT_MLIR_OPT "' '" + input.path + "' -o '" + output + "' '--pass-pipeline=builtin.module(" +
+         pass +
+         ")' --load-pass-plugin='" REGRAFT_BENCH_BUILD
+         "/../examples/mlir-plugin/libregraft-mlir.so'"
+         " --mlir-disable-threading --emit-bytecode";
+}
+
+/// The time that `mlir-opt` reports for the pass, with the analyses that it asks for. The row fails if the
+/// pass changes nothing.
 side timed_pass(const std::shared_ptr<input_file>& input, const std::string& pass,
                 const std::string& reported_name) {
   return [=] {
-    if (input->ops == 0) input->ops = write_to_file(input->contents, input->path);
-    const std::string command =
-        "'" REGRAFT_MLIR_OPT "' '" + input->path +
-        "' --load-pass-plugin='" REGRAFT_BENCH_BUILD
-        "/../examples/mlir-plugin/libregraft-mlir.so'"
-        " --mlir-timing --mlir-disable-threading --verify-each=false --emit-bytecode -o /dev/null"
-        " '--pass-pipeline=builtin.module(" +
-        pass + ")'";
-    return sample{
-        std::stod(find_in_output(command, "^ *([0-9.]+) [(].*[)] +" + reported_name)[0]), input->ops, {}};
+    const std::string output = input->path + ".out";
+    if (input->ops == 0) {
+      input->ops = write_to_file(input->contents, input->path);
+      find_in_output(mlir_opt(*input, "", input->path + ".same") + " && echo done", "done");
+    }
+    const auto found = find_in_output(mlir_opt(*input, pass, output) +
+                                          " --mlir-timing --verify-each=false 2>&1 && ! cmp -s '" + output +
+                                          "' '" + input->path + ".same'",
+                                      "^ *([0-9.]+) [(].*[)] +" + reported_name);
+    return sample{std::stod(found[0]), input->ops, {}};
   };
 }
 

@@ -15,6 +15,10 @@ with_itself='\| (tutorial IR|the same|release 0\.1)'
 # replace PAGE NAME: puts standard input between the page's two marks of that name.
 replace() {
   local page=$root/docs/$1 text
+  if [[ $(grep -cxE "<!-- (end of )?$2 -->" "$page") != 2 ]]; then
+    echo "error: $page lacks the two marks of its $2" >&2
+    return 1
+  fi
   text=$(
     sed "/^<!-- $2 -->\$/q" "$page"
     cat

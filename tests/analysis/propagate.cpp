@@ -140,8 +140,8 @@ TEST_CASE("why gives the chain from a value back to the source of its fact") {
   CHECK(chain[2].fact == 5);
 }
 
-TEST_CASE("why finds each cause through an op with hundreds of inputs, in a few questions") {
-  constexpr std::size_t width = 300;
+TEST_CASE("why finds each cause through an op with thousands of inputs, in a few questions") {
+  constexpr std::size_t width = 2048;
   std::string body;
   std::string values;
   std::string types;
@@ -151,7 +151,7 @@ TEST_CASE("why finds each cause through an op with hundreds of inputs, in a few 
     types += i == 0 ? "i32" : ", i32";
   }
   auto program = parsed(
-      procedure(body + "\n%r:300 = \"t.reverse\"(" + values + ") : (" + types + ") -> (" + types + ")\n"));
+      procedure(body + "\n%r:2048 = \"t.reverse\"(" + values + ") : (" + types + ") -> (" + types + ")\n"));
   adapter ir{program};
   int questions = 0;
   const auto reverse = [&](reference::op* op, std::span<const std::uint64_t> operands,

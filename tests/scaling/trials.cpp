@@ -493,8 +493,9 @@ size_t constrain_results(bench& b) {
     if (each->results.empty() && !each->operands.empty())
       known.set(each->operands.front(), constraint::value);
   }
-  b.run([&] { return propagate_constraints(b.ir, rules, known); });
-  return known.values().size();
+  const size_t seeds = known.values().size();
+  const auto report = b.run([&] { return propagate_constraints(b.ir, rules, known); });
+  return report.error ? 0 : known.values().size() - seeds;
 }
 
 size_t find_live_values(bench& b) {

@@ -66,7 +66,7 @@ def try_shape(seed: int, host: Host, options: argparse.Namespace) -> tuple[int, 
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="bench/search", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/scaling --search", description=__doc__)
     parser.add_argument("build", type=Path, help="a folder with the four tools, optimised")
     parser.add_argument("--minutes", type=float, default=30, help="start no shape after this time")
     parser.add_argument("--first", type=int, default=0, help="the first seed")

@@ -149,10 +149,15 @@ class solver {
   }
 
   /// Each question costs all the op's inputs, so to try each of thousands alone would be quadratic.
-  static constexpr std::size_t inputs_tried_alone = 32;
+  [[nodiscard]] std::size_t inputs_tried_alone() const {
+    constexpr std::size_t least = 32;
+    constexpr std::size_t all_up_to = 256;
+    return std::max(least, all_up_to * all_up_to / std::max(known_.size(), all_up_to));
+  }
 
   /// The rise behind each derived fact: none if the policy derives it from nothing, else that of an input
-  /// which is enough by itself, else the latest of any input.
+  /// which is enough by itself, else the latest of any input. Among more than 256 inputs, one that is enough
+  /// may be missed if another is enough too.
   [[nodiscard]] std::vector<id> find_causes(id s) const {
     std::vector<id> causes(derived_.size(), no_index);
     std::vector<std::size_t> open;
@@ -177,12 +182,12 @@ class solver {
     for (std::size_t at = 0; at < rises.size(); ++at) {
       if (rises[at] == no_index) continue;
       if (latest == no_index || rises[at] > latest) latest = rises[at];
-      if (++tried > inputs_tried_alone) continue;
+      if (++tried > inputs_tried_alone()) continue;
       alone[at] = known_[at];
       try_as_cause(rises[at]);
       alone[at] = fact{};
     }
-    const bool has_more = tried > inputs_tried_alone && !open.empty();
+    const bool has_more = tried > inputs_tried_alone() && !open.empty();
     const std::vector<std::size_t> sole = has_more ? find_sole_inputs(s) : std::vector<std::size_t>{};
     for (const std::size_t index : open) {
       const id own = has_more && sole[index] < rises.size() ? rises[sole[index]] : no_index;
