@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <regraft/reference/parser.hpp>
 #include <regraft/transform/deduplicate.hpp>
 
 #include "support/both_ways.hpp"
