@@ -154,6 +154,29 @@ TEST_CASE("two ops that pass hundreds of values between them are merged under a 
   CHECK(plan.groups.front().ops.size() == 2);
 }
 
+TEST_CASE("merges that enable each other in a zigzag along the block all happen") {
+  constexpr int lanes = 5;
+  constexpr int count = 300;
+  std::string body = R"(
+    %cell = "memref.alloc"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
+    %shared = "arith.addi"(%x, %x) : (i32, i32) -> i32)";
+  for (int i = 0; i < count; ++i) {
+    const std::string n = std::to_string(i);
+    const std::string before = i < lanes ? "%x" : "%b" + std::to_string(i - lanes);
+    body += "\n%a" + n + " = \"arith.addi\"(" + before + ", %shared) : (i32, i32) -> i32";
+    body += "\n%l" + n + " = \"memref.load\"(%cell) : (memref<i32>) -> i32";
+    body += "\n\"memref.store\"(%a" + n + ", %cell) : (i32, memref<i32>) -> ()";
+    body += "\n%b" + n + " = \"arith.addi\"(%a" + n + ", %l" + n + ") : (i32, i32) -> i32\n";
+  }
+  reference::module program = *reference::parse(procedure(body)).program;
+  reference::adapter ir{program};
+  const auto plan = plan_partition(ir, whole_program, [](reference::op* each) {
+    return each->regions.empty() && each->name != "memref.alloc";
+  });
+  REQUIRE(plan.groups.size() == 1);
+  CHECK(plan.groups.front().ops.size() == (4 * count) + 1);
+}
+
 TEST_CASE("when long paths from many groups use up the steps, the short ones are still found") {
   constexpr int count = 3000;
   reference::module program = layers(

@@ -328,31 +328,36 @@ class clustering {
   }
 
   /// Tries the waiting merges again until none succeeds. The passes alternate in direction, so a run of
-  /// merges that each enable the next takes few of them, whichever way it goes. A run may also alternate
-  /// between uses and shared inputs, which were listed apart, so a list that does not settle is put in the
-  /// order of the block.
+  /// merges that each enable the next takes few of them, whichever way it goes.
+  ///
+  /// A run may also zigzag along the block. So a list that does not settle is put in the order of the block,
+  /// and a pass then steps back after each merge, twice as far in each round.
   void retry_until_stable() {
-    constexpr int rounds_as_listed = 4;
+    constexpr int plain_rounds = 4;
+    std::size_t step_back = 0;
     bool again = true;
     for (int round = 0; again; ++round) {
       const auto start = now_;
       detail::keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
-      if (round >= rounds_as_listed)
+      if (round >= plain_rounds) {
         detail::sort_by_number(waiting_, [](const refused_pair& pair) { return pair.second; });
-      retry_waiting();
+        step_back = std::min((2 * step_back) + 2, waiting_.size());
+      }
+      retry_waiting(step_back);
       std::ranges::reverse(waiting_);
-      retry_waiting();
+      retry_waiting(step_back);
       std::ranges::reverse(waiting_);
       again = now_ != start;
     }
   }
 
-  void retry_waiting() {
-    for (refused_pair& pair : waiting_) {
+  void retry_waiting(std::size_t step_back) {
+    for (std::size_t next = 0; next < waiting_.size();) {
+      refused_pair& pair = waiting_[next++];
       const vertex a = groups_.find(pair.first);
       const vertex b = groups_.find(pair.second);
       if (a == b || std::max(states_[a].grown, states_[b].grown) <= pair.time) continue;
-      try_merge(pair, a, b);
+      if (try_merge(pair, a, b)) next -= std::min(next, step_back);
     }
   }
 
