@@ -161,12 +161,16 @@ TEST_CASE("merges that enable each other in a zigzag along the block all happen"
     %cell = "memref.alloc"() <{operandSegmentSizes = array<i32: 0, 0>}> : () -> memref<i32>
     %shared = "arith.addi"(%x, %x) : (i32, i32) -> i32)";
   for (int i = 0; i < count; ++i) {
-    const std::string n = std::to_string(i);
-    const std::string before = i < lanes ? "%x" : "%b" + std::to_string(i - lanes);
-    body += "\n%a" + n + " = \"arith.addi\"(" + before + ", %shared) : (i32, i32) -> i32";
-    body += "\n%l" + n + " = \"memref.load\"(%cell) : (memref<i32>) -> i32";
-    body += "\n\"memref.store\"(%a" + n + ", %cell) : (i32, memref<i32>) -> ()";
-    body += "\n%b" + n + " = \"arith.addi\"(%a" + n + ", %l" + n + ") : (i32, i32) -> i32\n";
+    std::string layer = R"(
+      %aN = "arith.addi"(BEFORE, %shared) : (i32, i32) -> i32
+      %lN = "memref.load"(%cell) : (memref<i32>) -> i32
+      "memref.store"(%aN, %cell) : (i32, memref<i32>) -> ()
+      %bN = "arith.addi"(%aN, %lN) : (i32, i32) -> i32
+    )";
+    layer.replace(layer.find("BEFORE"), 6, i < lanes ? "%x" : "%b" + std::to_string(i - lanes));
+    for (auto at = layer.find('N'); at != std::string::npos; at = layer.find('N'))
+      layer.replace(at, 1, std::to_string(i));
+    body += layer;
   }
   reference::module program = *reference::parse(procedure(body)).program;
   reference::adapter ir{program};

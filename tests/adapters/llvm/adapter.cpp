@@ -350,6 +350,7 @@ TEST_CASE("functions that differ in anything that counts have different hashes, 
 TEST_CASE("a derived adapter's own effects count, though its base has a faster way to give them") {
   struct noisy : llvm_adapter {
     using llvm_adapter::llvm_adapter;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     regraft::op_effects effects(op o) {
       return o->getOpcode() == llvm::Instruction::Mul ? regraft::unknown_effects : llvm_adapter::effects(o);
     }

@@ -214,6 +214,7 @@ TEST_CASE("a chain of calls is inlined with one flush, however deep it is") {
   struct counting : onnx_adapter {
     using onnx_adapter::onnx_adapter;
     int flushes = 0;
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library calls it by name.
     void flush() {
       ++flushes;
       onnx_adapter::flush();

@@ -24,9 +24,10 @@ def test_a_reference_is_handed_through_two_functions() -> None:
 
 
 def test_calls_in_the_subgraphs_of_a_chain_are_inlined_in_one_run() -> None:
+    inner = "F <slope> (a) => (b) { b = LeakyRelu <alpha: float = @slope> (a) }"
     middle = f"G <k> (x, p) => (r) {{ r = {choice('t = l.F <slope: float = @k> (x)')} }}"
     outer = "H (a, c) => (b) { v = l.G <k = 0.75> (a, c) b = l.G <k = 0.5> (v, c) }"
-    after = transformed(model("{ y = l.H(x, p) }", LEAKY, middle, outer), "inline")
+    after = transformed(model("{ y = l.H(x, p) }", inner, middle, outer), "inline")
     assert [node.attribute[0].f for node in nodes(after, "LeakyRelu")] == [0.75, 0.5]
 
 

@@ -69,10 +69,12 @@ void check_block_facts(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, bloc
                  law::facts_hold, "is_prologue", o, "an ordinary op precedes the prologue");
     judge.expect(ends || !traits::is_yield(ir, o), law::facts_hold, "is_yield", o,
                  "`is_terminator` is false of a yield");
-    op_effects but_traps = traits::effects_but_traps(ir, o);
-    but_traps.may_trap = but_traps.may_trap && traits::effects(ir, o).may_trap;
-    judge.expect(but_traps == traits::effects(ir, o), law::facts_hold, "effects_but_traps", o,
-                 "it differs from `effects` in more than a further trap");
+    if constexpr (regraft::detail::restates_effects<Ir>) {
+      op_effects but_traps = traits::effects_but_traps(ir, o);
+      but_traps.may_trap = but_traps.may_trap && traits::effects(ir, o).may_trap;
+      judge.expect(but_traps == traits::effects(ir, o), law::facts_hold, "effects_but_traps", o,
+                   "it differs from `effects` in more than a further trap");
+    }
     if (traits::is_constant(ir, o)) {
       const op_effects effects = traits::effects(ir, o);
       judge.expect(

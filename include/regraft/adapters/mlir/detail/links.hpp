@@ -57,10 +57,10 @@ inline void prefetch_scattered(mlir::Block& block) {
     return reinterpret_cast<std::intptr_t>(at.getNodePtr());
   };
   if (std::abs(address(last) - address(first)) < nearby) return;
-  for (int step = 0; step < most_steps; ++step, --last) {
+  for (int step = 0; step < most_steps; ++step, ++first, --last) {
     prefetch_op_at(address(first) - 16);
     prefetch_op_at(address(last) - 16);
-    if (first == last || ++first == last) return;
+    if (first == last || std::next(first) == last) return;
   }
 }
 
