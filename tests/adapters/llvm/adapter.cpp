@@ -330,7 +330,7 @@ TEST_CASE("functions that differ in anything that counts have different hashes, 
     })";
   const std::vector<std::pair<std::string, std::string>> variations{{"", ""},
                                                                     {"i8", "i9"},
-                                                                    {") {", R"() "note" {)"},
+                                                                    {") {", ") nounwind {"},
                                                                     {"!0", "!1"},
                                                                     {"add", "add nsw"},
                                                                     {"@leaf()", "@leaf() cold"},

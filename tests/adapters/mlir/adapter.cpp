@@ -303,7 +303,8 @@ TEST_CASE("functions that differ in a type, a call or a header have different ha
 
 TEST_CASE("the vetoes read 32 levels of a nest, and are cautious about what lies deeper") {
   const auto nest = [](int depth, const std::string& inside, const std::string& outside) {
-    std::string text = "func.func private @g()\nfunc.func @f(%i: index) {" + outside + R"("t.cluster"() ({)";
+    std::string text = "func.func private @g()\nfunc.func @f(%i: index, %m: memref<?xi32>) {" + outside +
+                       R"("t.cluster"() ({)";
     for (int level = 1; level < depth; ++level) text += "scf.execute_region {\n";
     text += inside;
     for (int level = 1; level < depth; ++level) text += "scf.yield }\n";
@@ -314,7 +315,7 @@ TEST_CASE("the vetoes read 32 levels of a nest, and are cautious about what lies
     program.context.getOrLoadDialect("affine");
     return mlir_adapter{program.module}.can_isolate(program.op("t.cluster"));
   };
-  const std::string affine = "%a = affine.min affine_map<()[s] -> (s)>()[%i]\n";
+  const std::string affine = "%a = affine.load %m[symbol(%i)] : memref<?xi32>\n";
   CHECK(can_isolate(nest(32, "", affine)));
   CHECK_FALSE(can_isolate(nest(32, affine, "")));
   CHECK(can_isolate(nest(40, "", "")));
