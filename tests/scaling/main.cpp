@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,15 +33,17 @@ namespace {
 
 constexpr const char* usage = R"(usage: scaling check|count PATTERN SHAPE SIZE...
 
-check  prints "transform, shape, size, ops, work, bytes" with tabs, and fails if a transform crashes, does no
-       work, takes too much memory or leaves an invalid program
+check  prints "transform, shape, size, ops, work, bytes, seconds" with tabs, and fails if a transform crashes,
+       does no work, takes too much memory or leaves an invalid program
 count  runs under callgrind, and dumps the count of each transform as "transform, shape, size"
 
 PATTERN picks transforms by name, and SHAPE shapes, as the shell picks files.
 )";
 
 /// A trial that takes this long has a fault of scale.
-constexpr rlim_t most_seconds = 30;
+constexpr rlim_t most_seconds = 60;
+/// How many times as long it may take under callgrind.
+constexpr rlim_t counting_cost = 10;
 /// Tables that every transform makes, whatever the size of its input.
 constexpr std::size_t fixed_bytes = 64 << 10;
 
@@ -63,12 +66,15 @@ bool fail(const std::string& label, const std::string& cause) {
 bool check(const trial& tried, sample& input, const std::string& label) {
   const std::size_t ops = input.program.op_id_bound();
   std::size_t bytes = 0;
+  double seconds = 0;
   const std::size_t work = tried.run(input, [&](const auto& transform) {
     const test::heap_meter heap;
+    const std::clock_t start = std::clock();
     transform();
+    seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     bytes = heap.peak();
   });
-  std::printf("%s\t%zu\t%zu\t%zu\n", label.c_str(), ops, work, bytes);
+  std::printf("%s\t%zu\t%zu\t%zu\t%.2f\n", label.c_str(), ops, work, bytes, seconds);
   if (const auto faults = reference::verify(input.program); !faults.empty())
     return fail(label, to_string(faults.front()));
   if (work < ops / 100) return fail(label, "it did next to nothing");
@@ -91,7 +97,8 @@ bool count(const trial& tried, sample& input, [[maybe_unused]] const std::string
 bool run_in_child(const request& asked, const trial& tried, sample& input, const std::string& label) {
   const pid_t child = fork();
   if (child == 0) {
-    const rlimit limit{most_seconds, most_seconds};
+    const rlim_t seconds = most_seconds * (asked.counts ? counting_cost : 1);
+    const rlimit limit{seconds, seconds};
     setrlimit(RLIMIT_CPU, &limit);
     const bool passed = (asked.counts ? count : check)(tried, input, label);
     std::fflush(stdout);

@@ -157,12 +157,17 @@ size_t schedule_for_memory(bench& b) {
   return schedule_by(b, low_memory_order{[&](value* each) { return b.ir.size_of(each); }});
 }
 
-// The two searches get next to no effort, so that what is measured is the work around them.
+/// On a small sample a search gets next to no effort, which would hide the growth of the work around it. On a
+/// large one it gets its default.
+std::optional<std::uint64_t> effort_for(const bench& b, std::uint64_t little) {
+  return b.input.program.op_id_bound() < 100'000 ? std::optional{little} : std::nullopt;
+}
 
 size_t plan_all_buffers(bench& b) {
+  const auto effort = effort_for(b, 0);
   const auto plan_of = [&](region* body) {
     return plan_buffers(b.ir, body, [&](value* each) { return b.ir.size_of(each); },
-                        {.arena = {.effort = 0}});
+                        {.arena = {.effort = effort}});
   };
   return sum(b.run_on_each(detail::bodies_under(b.ir, b.top), plan_of),
              [](const auto& plan) { return plan.offsets.size(); });
@@ -172,7 +177,7 @@ size_t recompute_for_least_peak(bench& b) {
   const auto report = b.run([&] {
     return rematerialize(
         b.ir, b.top, [&](value* each) { return b.ir.size_of(each); }, [](op*) { return 1; },
-        {.budget = 0, .accepts_best = true, .effort = 100'000});
+        {.budget = 0, .accepts_best = true, .effort = effort_for(b, 100'000)});
   });
   return sum(report.reordered, [](block* each) { return detail::count(adapter::ops(each)); });
 }

@@ -11,6 +11,7 @@
 
 #include <regraft/analysis/repeats.hpp>
 #include <regraft/ir/equivalence.hpp>
+#include <regraft/transform/detail/deduplicate/headers.hpp>
 #include <regraft/transform/detail/outline/extract_copy.hpp>
 #include <regraft/transform/make_contiguous.hpp>
 
@@ -163,7 +164,7 @@ class repeat_outliner {
   }
 
   bool is_twin(region a, const code_structure<view>& of_a, region b, const code_structure<view>& of_b) {
-    return ir_.same_header(a, b) && std::ranges::equal(of_a.callees(), of_b.callees()) &&
+    return detail::have_same_header(ir_, a, b) && std::ranges::equal(of_a.callees(), of_b.callees()) &&
            of_a.matches(ir_, of_b);
   }
 

@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -170,9 +169,9 @@ class boundary_adapter : public overwrite_adapter {
     for (std::size_t next = 0; next < sources.size(); ++next) {
       op producer = sources[next]->producer;
       if (producer == nullptr || sources.size() + producer->operands.size() > most_sources) return false;
-      if (row(producer).shape == op_shape::call
-              ? !once_inlined
-              : !is_listed(producer) || (producer->operands.empty() && !is_constant(producer))) {
+      const auto [kind, is_listed] = rows_.find(*producer);
+      if (kind->shape == op_shape::call ? !once_inlined
+                                        : !is_listed || (producer->operands.empty() && !is_constant(producer))) {
         return false;
       }
       sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());
@@ -182,13 +181,6 @@ class boundary_adapter : public overwrite_adapter {
 
  private:
   static constexpr std::size_t most_sources = 64;
-
-  /// Names are interned, so an address stands for one.
-  bool is_listed(op subject) {
-    const auto [entry, is_new] = listed_.try_emplace(subject->name.data());
-    if (is_new) entry->second = rules::find_known_op(subject->name) != nullptr;
-    return entry->second;
-  }
 
   bool needs_constant(op user, value constant) {
     const op_row& kind = row(user);
@@ -266,8 +258,7 @@ class boundary_adapter : public overwrite_adapter {
       // Behind a view, an op that has just been outlined still stands in its old function.
       if (row(owner).shape == op_shape::function) break;
       if (++depth > most_values) return false;
-      if (row(owner).regions.runs <= frequency::unknown && rules::find_known_op(owner->name) == nullptr)
-        return false;
+      if (row(owner).regions.runs <= frequency::unknown && !rows_.find(*owner).is_listed) return false;
     }
     return true;
   }
@@ -308,7 +299,7 @@ class boundary_adapter : public overwrite_adapter {
         "affine.store bufferization.to_tensor builtin.unrealized_conversion_cast "
         "memref.extract_aligned_pointer_as_index memref.store";
     return !rules::has_word(leaking, user->name) &&
-           (row(user).shape != op_shape::unknown || rules::find_known_op(user->name) != nullptr);
+           (row(user).shape != op_shape::unknown || rows_.find(*user).is_listed);
   }
 
   /// Whether the tensor may be a view of a memref, a constant or a global.
@@ -379,8 +370,6 @@ class boundary_adapter : public overwrite_adapter {
     }
     return false;
   }
-
-  std::unordered_map<const void*, bool> listed_;
 };
 
 }  // namespace regraft::reference::detail

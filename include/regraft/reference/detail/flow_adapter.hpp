@@ -130,7 +130,7 @@ class flow_adapter : public editing_adapter {
       return tensor->uses.size() > most_values ||
              std::ranges::any_of(tensor->uses, [](const reference::use& site) {
                return site.user->name != "tensor.extract" &&
-                      (may_view_tensors(site.user->name) || rules::find_known_op(site.user->name) == nullptr);
+                      (may_view_tensors(site.user->name) || !rows_.find(*site.user).is_listed);
              });
     };
     if (is_constant(ops.duplicate)) return true;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include <regraft/adapters/detail/mlir_rules/ops.hpp>
 #include <regraft/reference/ir.hpp>
 #include <regraft/reference/op_table.hpp>
 
@@ -31,15 +32,23 @@ class row_cache {
     found_.clear();
   }
 
-  const op_row& operator()(const op& subject) {
-    const op_row*& row = found_[subject.name.data()];
-    if (row == nullptr) row = &table_.find(subject.name);
-    return *row;
+  struct entry {
+    const op_row* row = nullptr;
+    bool is_listed = false;  ///< Among the ops of MLIR that are known to be harmless.
+  };
+
+  const entry& find(const op& subject) {
+    entry& known = found_[subject.name.data()];
+    if (known.row == nullptr)
+      known = {&table_.find(subject.name), regraft::detail::mlir_rules::find_known_op(subject.name) != nullptr};
+    return known;
   }
+
+  const op_row& operator()(const op& subject) { return *find(subject).row; }
 
  private:
   op_table table_;
-  std::unordered_map<const void*, const op_row*> found_;
+  std::unordered_map<const void*, entry> found_;
 };
 
 }  // namespace regraft::reference::detail

@@ -59,8 +59,10 @@ class fold_reader {
   fold<value> read(op subject) {
     const std::string_view name = ir_->op_name(subject);
     const auto operands = ir_->operands(subject);
-    if (!has_word("arith tosa", dialect_of(name)) || operands.empty() || ir_->results(subject).size() != 1)
+    const bool is_arith = name.starts_with("arith.");
+    if ((!is_arith && !name.starts_with("tosa.")) || operands.empty() || ir_->results(subject).size() != 1)
       return {};
+    if (is_arith && operands.size() == 2) return read_binary(name, operands[0], operands[1]);
     if (has_word(reshuffles, name) && ir_->same_type(operands[0], ir_->results(subject)[0]))
       return {.source = operands[0]};
     if (has_word(involutions, name)) {
@@ -98,9 +100,9 @@ class fold_reader {
       if (has_word(idempotent, name)) return {.source = left};
       return {.gives_constant = has_word("arith.cmpi arith.subi arith.xori tosa.equal", name)};
     }
-    const bool commutes = has_word(sums, name) || has_word(products, name);
     const splat first = splat_behind(left);
-    if (first != splat::other && commutes) return read_with_splat(name, right, first);
+    if (first != splat::other && (has_word(sums, name) || has_word(products, name)))
+      return read_with_splat(name, right, first);
     if (first == splat::zero && name == "tosa.intdiv") return {.gives_constant = true};
     return read_with_splat(name, left, splat_behind(right));
   }
@@ -123,7 +125,7 @@ class fold_reader {
     auto maker = ir_->defining_op(tensor);
     for (std::size_t step = 0; maker && step < most_steps; ++step) {
       const std::string_view name = ir_->op_name(*maker);
-      if (has_word("arith.constant tosa.const", name)) return splat_of_(*maker);
+      if (name == "arith.constant" || name == "tosa.const") return splat_of_(*maker);
       if (!has_word("tensor.cast tosa.cast tosa.reshape", name) || ir_->operands(*maker).empty()) break;
       maker = ir_->defining_op(ir_->operands(*maker)[0]);
     }

@@ -53,10 +53,13 @@ inline void prefetch_scattered(mlir::Block& block) {
   if (block.empty()) return;
   auto first = block.begin();
   auto last = std::prev(block.end());
+  if (first == last) return;
   const auto address = [](mlir::Block::iterator at) {
     return reinterpret_cast<std::intptr_t>(at.getNodePtr());
   };
-  if (std::abs(address(last) - address(first)) < nearby) return;
+  // A nest may lie between the first op and the last, so the second is asked too.
+  const auto is_near_first = [&](mlir::Block::iterator at) { return std::abs(address(at) - address(first)) < nearby; };
+  if (is_near_first(last) || is_near_first(std::next(first))) return;
   for (int step = 0; step < most_steps; ++step, ++first, --last) {
     prefetch_op_at(address(first) - 16);
     prefetch_op_at(address(last) - 16);

@@ -52,16 +52,21 @@ inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
 }
 
 /// Whether `test` holds for the op or for any inside it. MLIR's own walk recurses.
+///
+/// No answer if it would have to look more than `deepest` levels down. A veto may be asked of every level of a
+/// nest, and then no op is read more often than that.
 template <std::predicate<mlir::Operation*> Test>
-bool any_in_nest(mlir::Operation* top, Test test) {
+std::optional<bool> any_in_shallow_nest(mlir::Operation* top, Test test, std::size_t deepest = 32) {
   if (test(top)) return true;
-  llvm::SmallVector<mlir::Operation*> open{top};
+  llvm::SmallVector<std::pair<mlir::Operation*, std::size_t>> open{{top, 1}};
   while (!open.empty()) {
-    for (mlir::Region& region : open.pop_back_val()->getRegions()) {
+    const auto [owner, depth] = open.pop_back_val();
+    if (depth > deepest) return std::nullopt;
+    for (mlir::Region& region : owner->getRegions()) {
       for (mlir::Block& block : region) {
         for (mlir::Operation& op : block) {
           if (test(&op)) return true;
-          if (op.getNumRegions() != 0) open.push_back(&op);
+          if (op.getNumRegions() != 0) open.emplace_back(&op, depth + 1);
         }
       }
     }
@@ -69,24 +74,10 @@ bool any_in_nest(mlir::Operation* top, Test test) {
   return false;
 }
 
-/// The same for a veto, which may be asked of every level of a nest. No answer if it would have to look more
-/// than 32 levels down, so no op is read more often than that.
+/// The same at any depth.
 template <std::predicate<mlir::Operation*> Test>
-std::optional<bool> any_in_shallow_nest(mlir::Operation* top, Test test) {
-  constexpr unsigned deepest = 32;
-  if (test(top)) return true;
-  llvm::SmallVector<std::pair<mlir::Operation*, unsigned>> open{{top, 1}};
-  while (!open.empty()) {
-    const auto [owner, depth] = open.pop_back_val();
-    if (depth > deepest) return std::nullopt;
-    for (mlir::Region& region : owner->getRegions()) {
-      for (mlir::Operation& op : region.getOps()) {
-        if (test(&op)) return true;
-        if (op.getNumRegions() != 0) open.emplace_back(&op, depth + 1);
-      }
-    }
-  }
-  return false;
+bool any_in_nest(mlir::Operation* top, Test test) {
+  return any_in_shallow_nest(top, test, unlimited).value_or(true);
 }
 
 /// How a function's tensors are tied to memory once they are bufferized.

@@ -1,6 +1,7 @@
 // What every printed form of a plan needs: numbers for the ops, and the blocking paths.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -65,7 +66,10 @@ class plan_survey {
     for (const auto scope : plan_.scopes) {
       regraft::for_each_dependence_graph(ir_, scope, [&](block_t<Ir> b, const dependence_graph_t<Ir>& graph) {
         const std::vector<std::uint32_t>& merges = merges_[b];
-        if (!merges.empty()) searches_.emplace(graph, groups_).find(plan_.refused_merges, merges, paths_);
+        const auto has_path = [&](std::uint32_t i) {
+          return plan_.refused_merges[i].kind == refusal_kind::path_between;
+        };
+        if (std::ranges::any_of(merges, has_path)) searches_.emplace(graph, groups_).find(plan_.refused_merges, merges, paths_);
         visit(graph, merges);
         searches_.reset();
       });
