@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that the examples need only public names, that each algorithm's pieces lie in its own folder,
-# and that the rules for named ops stand apart from both the algorithms and the hosts.
+# that the rules for named ops stand apart from both the algorithms and the hosts, and that the headers are standard C++.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 status=0
@@ -17,6 +17,11 @@ fi
 
 if grep -rn '#include' include/regraft/rules | grep -vE '<(regraft/analysis/.*|[a-z_]+)>'; then
   echo "error: a table of rules includes more than analysis/ and the standard library." >&2
+  status=1
+fi
+
+if grep -rnE 'gnu::|__builtin_\w+\(|__attribute__|__int128' include --exclude=compiler.hpp; then
+  echo "error: a header uses a compiler extension. Give it a name in ir/detail/compiler.hpp." >&2
   status=1
 fi
 

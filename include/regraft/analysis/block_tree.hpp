@@ -11,6 +11,7 @@
 #include <regraft/analysis/detail/jump_tree.hpp>
 #include <regraft/analysis/legality.hpp>
 #include <regraft/analysis/region_flow.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 
@@ -211,7 +212,7 @@ class block_tree {
   }
 
   /// Out of line, so that the question itself is inlined.
-  [[gnu::noinline]] void fill_sure_from(node until) const {
+  REGRAFT_NOINLINE void fill_sure_from(node until) const {
     if (sure_from_.empty()) sure_from_.push_back(0);
     for (auto next = static_cast<node>(sure_from_.size()); next <= until; ++next)
       sure_from_.push_back(always_follows_parent(next) ? sure_from_[parent(next)] : depth(next));

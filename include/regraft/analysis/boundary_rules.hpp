@@ -12,6 +12,7 @@
 
 #include <regraft/analysis/captures.hpp>
 #include <regraft/analysis/legality.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/editable.hpp>
 
 namespace regraft {
@@ -83,7 +84,7 @@ class boundary_rules {
 
   /// Whether the op may stand directly in the new body. That is enough if its whole block moves with it,
   /// since both ends of each must-follow edge then do.
-  [[gnu::always_inline]] bool can_hold(op o) const {
+  REGRAFT_ALWAYS_INLINE bool can_hold(op o) const {
     if constexpr (wrappable_ir<Ir>) {
       if (kind_ == kind::wrapper) return ir_.can_wrap(o, target_.wrap_in);
     }
@@ -120,7 +121,7 @@ class boundary_rules {
   }
 
   /// Whether this use may take a value that has crossed, whichever value it is.
-  [[gnu::always_inline]] bool accepts_passed(const use_t<Ir>& site, crossing way) const {
+  REGRAFT_ALWAYS_INLINE bool accepts_passed(const use_t<Ir>& site, crossing way) const {
     return !crosses(way) || !site.op || traits::accepts_passed(ir_, *site.op, site.index, way);
   }
 
@@ -157,7 +158,7 @@ class boundary_rules {
   }
 
   /// Whether the op's regions need nothing of the function that it is in.
-  [[gnu::noinline]] bool is_self_contained(op o) const {
+  REGRAFT_NOINLINE bool is_self_contained(op o) const {
     bool is_bound = false;
     detail::capture_finder<Ir> finder{ir_};
     finder.scan_ops({&o, 1}, [&](op inner) {

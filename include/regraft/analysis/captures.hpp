@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/short_list.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/view.hpp>
@@ -137,8 +138,8 @@ class capture_finder {
       return true;
     }
     void enter_block(block b) { self.latest_ = b; }
-    [[gnu::always_inline]] bool enter_op(op o) { return enter(o) && !(self.skips_refused_ && self.skip(o)); }
-    [[gnu::always_inline]] void leave_op(op o) {
+    REGRAFT_ALWAYS_INLINE bool enter_op(op o) { return enter(o) && !(self.skips_refused_ && self.skip(o)); }
+    REGRAFT_ALWAYS_INLINE void leave_op(op o) {
       std::size_t index = 0;
       for (const value v : self.ir_.operands(o)) {
         if (!ir_traits<Ir>::is_ambient(self.ir_, v) && !self.is_local(v))
@@ -151,7 +152,7 @@ class capture_finder {
     }
   };
 
-  [[gnu::noinline]] bool skip(op o) {
+  REGRAFT_NOINLINE bool skip(op o) {
     const auto* cause = refused_.find(o);
     if (cause == nullptr) return false;
     is_partial_ = true;
@@ -167,7 +168,7 @@ class capture_finder {
   /// Settles most operands with no search.
   bool is_local(value v) { return ir_.defining_op(v) && latest_ == ir_.defining_block(v); }
 
-  [[gnu::always_inline]] void note(value v, use_t<Ir> site) {
+  REGRAFT_ALWAYS_INLINE void note(value v, use_t<Ir> site) {
     if (is_defined_inside(v)) return;
     const std::uint32_t number = add_value(v);
     sites_.emplace_back() = {site, number};

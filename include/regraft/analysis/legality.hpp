@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
@@ -30,7 +31,7 @@ bool has_order_edges(Ir& ir, op_t<Ir> op) {
 
 /// What keeps the op in its block, whatever its effects.
 template <readable_ir Ir>
-[[gnu::always_inline]] inline std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
+REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
   if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
   if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;
   return std::nullopt;
@@ -59,8 +60,8 @@ op_effects own_effects(Ir& ir, op_t<Ir> op) {
 /// The caller sees to it that its reads see the same state, that no trap is added, and that the adapter
 /// `can_place` it. An allocation stays because its block may bound its lifetime.
 template <readable_ir Ir>
-[[gnu::always_inline]] inline std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op,
-                                                                       const op_effects& effects) {
+REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op,
+                                                                      const op_effects& effects) {
   if (const auto tied = regraft::why_tied_to_block(ir, op)) return tied;
   if (!is_skippable(effects) || effects.allocates || effects.convergent) return refusal_kind::tied_by_effects;
   return std::nullopt;
@@ -127,8 +128,8 @@ std::optional<refusal_kind> why_not_copy_constant(Ir& ir, op_t<Ir> constant) {
 /// Why the op may not be erased once its results are unused. `effects` include those of its regions. An op
 /// with regions also stays if the adapter will not have an op inside it erased.
 template <readable_ir Ir>
-[[gnu::always_inline]] inline std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op,
-                                                                        const op_effects& effects) {
+REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op,
+                                                                       const op_effects& effects) {
   if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
   if (!ir_traits<Ir>::can_erase(ir, op)) return refusal_kind::cannot_erase;
   if (regraft::has_order_edges(ir, op)) return refusal_kind::explicit_order;
@@ -138,7 +139,7 @@ template <readable_ir Ir>
 
 /// Whether an op without regions is unused and may be erased: the check after its uses have gone to copies.
 template <navigable_ir Ir>
-[[gnu::always_inline]] inline bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
+REGRAFT_ALWAYS_INLINE inline bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
   return regraft::is_unused(ir, op) && !regraft::has_regions(ir, op) &&
          !regraft::why_not_erase(ir, op, regraft::own_effects(ir, op));
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 
@@ -61,12 +62,12 @@ class op_order {
  private:
   static constexpr std::uint32_t searched_in_line = 16;
 
-  [[gnu::noinline]] std::uint32_t look_up(op o) const {
+  REGRAFT_NOINLINE std::uint32_t look_up(op o) const {
     if (hashed_.size() != ops_.size()) hash_the_rest();
     return hashed_.find(o);
   }
 
-  [[gnu::noinline]] void hash_the_rest() const {
+  REGRAFT_NOINLINE void hash_the_rest() const {
     if (hashed_.empty()) hashed_.reserve(ops_.size());
     for (const op o : ops().subspan(hashed_.size())) hashed_.insert(o);
   }

@@ -22,6 +22,7 @@
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 #include <regraft/analysis/detail/partition/units.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/defines_function.hpp>
 
 namespace regraft {
@@ -131,8 +132,8 @@ class partition_planner {
     }
   }
 
-  [[gnu::noinline]] void read_with_units_and_copies(block b, const sorted_block<op>& sorted,
-                                                    std::optional<refusal_kind> block_veto) {
+  REGRAFT_NOINLINE void read_with_units_and_copies(block b, const sorted_block<op>& sorted,
+                                                   std::optional<refusal_kind> block_veto) {
     std::optional<block_units<Ir>> units;
     if (options_.tied_ops) units.emplace(sorted.ops, options_.tied_ops);
     if (copies_) copies_->start(b);
@@ -172,8 +173,8 @@ class partition_planner {
     return values_.size_of ? values_.size_of(v) : ir_traits<Ir>::size_in_bytes(ir_, v, {}).value_or(1);
   }
 
-  [[gnu::always_inline]] void read_op(const sorted_block<op>& sorted, vertex v,
-                                      std::optional<refusal_kind> veto) {
+  REGRAFT_ALWAYS_INLINE void read_op(const sorted_block<op>& sorted, vertex v,
+                                     std::optional<refusal_kind> veto) {
     if (!veto && sorted.is_cyclic(v)) veto = refusal_kind::cycle;
     const std::optional<op> frame_bound = veto ? std::nullopt : reader_.add(sorted.graph.predecessors(v));
     if (!veto && !frame_bound) return;

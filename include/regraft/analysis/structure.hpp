@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/equivalence.hpp>
 #include <regraft/ir/flow.hpp>
 #include <regraft/ir/handle_map.hpp>
@@ -212,14 +213,14 @@ class structure_reader {
     }
 
     template <range_of<value> Values>
-    [[gnu::always_inline]] void put_uses(Values&& values, use_t<Ir> site) {
+    REGRAFT_ALWAYS_INLINE void put_uses(Values&& values, use_t<Ir> site) {
       for (const value used : values) {
         put(blanks != nullptr && is_blank(site, used) ? blank : defined.intern(used));
         ++site.index;
       }
     }
 
-    [[gnu::noinline]] bool is_blank(const use_t<Ir>& site, value used) {
+    REGRAFT_NOINLINE bool is_blank(const use_t<Ir>& site, value used) {
       return blanks->use && traits::is_ambient(ir, used) && blanks->use(site, used);
     }
 

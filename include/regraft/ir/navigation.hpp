@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/host_ranges.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/traits.hpp>
@@ -36,7 +37,7 @@ bool has_regions(Ir& ir, op_t<Ir> op) {
 
 /// Whether the op must stay at the start or the end of its block.
 template <readable_ir Ir>
-[[gnu::always_inline]] inline bool is_pinned(Ir& ir, op_t<Ir> op) {
+REGRAFT_ALWAYS_INLINE inline bool is_pinned(Ir& ir, op_t<Ir> op) {
   return ir_traits<Ir>::is_terminator(ir, op) || ir_traits<Ir>::is_prologue(ir, op);
 }
 

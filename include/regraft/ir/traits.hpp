@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
 #include <regraft/ir/later_members.hpp>
@@ -336,7 +337,7 @@ struct ir_traits : detail::later_traits<Ir> {
   }
 
   /// Whether this operand may be a parameter (`in`), or the result of a call or wrapper (`out`).
-  [[gnu::always_inline]] static bool accepts_passed(Ir& ir, op user, std::size_t index, crossing way) {
+  REGRAFT_ALWAYS_INLINE static bool accepts_passed(Ir& ir, op user, std::size_t index, crossing way) {
     if constexpr (requires { &Ir::accepts_passed; } || requires { ir.accepts_passed(user, index, way); }) {
       return ir.accepts_passed(user, index, way);
     } else {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/navigation.hpp>
 #include <regraft/ir/scope.hpp>
@@ -137,7 +138,7 @@ class walker {
 
   /// Visits the op, or schedules its regions, its end and then `next`, and returns true.
   template <nest_visitor Visitor>
-  [[gnu::always_inline]] bool open(op o, std::optional<op> next, Visitor& visitor) {
+  REGRAFT_ALWAYS_INLINE bool open(op o, std::optional<op> next, Visitor& visitor) {
     bool descend = true;
     if constexpr (requires { visitor.enter_op(o); }) descend = visitor.enter_op(o);
     if (descend && !detail::is_empty(ir_->regions(o))) {
@@ -157,7 +158,7 @@ class walker {
   }
 
   /// `push_back` would build the task field by field and copy it whole, and the processor stalls on that.
-  [[gnu::always_inline]] void push(task later) { stack_.emplace_back() = later; }
+  REGRAFT_ALWAYS_INLINE void push(task later) { stack_.emplace_back() = later; }
 
   void reverse_from(std::size_t mark) {
     if (stack_.size() > mark + 1)
@@ -247,7 +248,7 @@ void visit_picked_parents(Ir& ir, scope_t<Ir> scope, Pick& pick, Visit visit) {
     Ir& ir;
     Pick& pick;
     std::vector<op_t<Ir>> picked;
-    [[gnu::always_inline]] void leave_op(op_t<Ir> op) {
+    REGRAFT_ALWAYS_INLINE void leave_op(op_t<Ir> op) {
       if (regraft::has_regions(ir, op) && pick(op)) picked.push_back(op);
     }
   } lister{ir, pick, {}};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <regraft/analysis/program_model.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/motion.hpp>
 
@@ -122,7 +123,7 @@ class sinker {
 
   /// Where the value must be ready: for a prologue and all inside it, before its block starts. `none` for a
   /// use that comes before its value, as it may in an unordered region.
-  [[gnu::always_inline]] place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
+  REGRAFT_ALWAYS_INLINE place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
     place at = places_.find(user_block);
     if (site.op && ir_traits<view>::is_prologue(ir_, *site.op)) at = places_.parent(at);
     while (!prologue_regions_.empty() && places_.depth(prologue_regions_[at]) > places_.depth(home))
@@ -132,7 +133,7 @@ class sinker {
 
   /// The deepest place that dominates every use: `home` if the op must stay for them, and `none` if only
   /// copies could go further.
-  [[gnu::always_inline]] place place_of_uses(op o, block_t<view> block, place home) {
+  REGRAFT_ALWAYS_INLINE place place_of_uses(op o, block_t<view> block, place home) {
     place common = home;
     for (const value result : ir_.results(o)) {
       for (const use_t<view> site : ir_.uses(result)) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <regraft/analysis/legality.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/refusal.hpp>
@@ -68,7 +69,7 @@ class constant_sinker {
     while (!unused_.empty() && unused_.back().home == r) erase_latest();
   }
 
-  [[gnu::always_inline]] bool enter_op(op o) {
+  REGRAFT_ALWAYS_INLINE bool enter_op(op o) {
     const block here = ir_.parent_block(o);
     std::size_t index = 0;
     for (const value v : ir_.operands(o)) {
@@ -103,7 +104,7 @@ class constant_sinker {
     region home;
   };
 
-  [[gnu::always_inline]] void note(value v, use_t<Ir> site) {
+  REGRAFT_ALWAYS_INLINE void note(value v, use_t<Ir> site) {
     const auto producer = ir_.defining_op(v);
     if (!producer || !traits::is_constant(ir_, *producer)) return;
     const region home = regraft::region_of_op(ir_, *producer);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <regraft/ir/attributes.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/index.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/equivalence.hpp>
@@ -288,7 +289,7 @@ class forwarding_index : public ir_index<Ir> {
 
  private:
   bool is_claimed(op o) { return !supplies::assume_pure<Ir> && claim_ && ask_claim(o); }
-  [[gnu::noinline]] bool ask_claim(op o) { return claim_(purity_name(o), is_described(o)); }
+  REGRAFT_NOINLINE bool ask_claim(op o) { return claim_(purity_name(o), is_described(o)); }
 
   purity_claim claim_;
 };

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/ir/detail/compiler.hpp>
+
 namespace regraft::detail {
 
 /// A `std::vector` whose first allocation has room for several elements. An empty one allocates nothing.
@@ -24,13 +26,13 @@ class roomy_vector : public std::vector<Element> {
     for (const Element& each : first) push_back(each);
   }
 
-  [[gnu::always_inline]] void push_back(const Element& element) { emplace_back(element); }
-  [[gnu::always_inline]] void push_back(Element&& element) { emplace_back(std::move(element)); }
+  REGRAFT_ALWAYS_INLINE void push_back(const Element& element) { emplace_back(element); }
+  REGRAFT_ALWAYS_INLINE void push_back(Element&& element) { emplace_back(std::move(element)); }
 
   /// The test is the one that `std::vector` makes next, so what is inlined into a caller holds no growth.
   template <class... Arguments>
     requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
-  [[gnu::always_inline, gnu::flatten]] Element& emplace_back(Arguments&&... arguments) {
+  REGRAFT_ALWAYS_INLINE REGRAFT_FLATTEN Element& emplace_back(Arguments&&... arguments) {
     if (this->size() == this->capacity()) [[unlikely]]
       return grow_with(std::forward<Arguments>(arguments)...);
     return base::emplace_back(std::forward<Arguments>(arguments)...);
@@ -39,7 +41,7 @@ class roomy_vector : public std::vector<Element> {
  private:
   template <class... Arguments>
     requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
-  [[gnu::noinline]] Element& grow_with(Arguments&&... arguments) {
+  REGRAFT_NOINLINE Element& grow_with(Arguments&&... arguments) {
     if (this->empty()) this->reserve(std::clamp<std::size_t>(512 / sizeof(Element), 2, 16));
     return base::emplace_back(std::forward<Arguments>(arguments)...);
   }

@@ -170,8 +170,9 @@ class boundary_adapter : public overwrite_adapter {
       op producer = sources[next]->producer;
       if (producer == nullptr || sources.size() + producer->operands.size() > most_sources) return false;
       const auto [kind, is_listed] = rows_.find(*producer);
-      if (kind->shape == op_shape::call ? !once_inlined
-                                        : !is_listed || (producer->operands.empty() && !is_constant(producer))) {
+      if (kind->shape == op_shape::call
+              ? !once_inlined
+              : !is_listed || (producer->operands.empty() && !is_constant(producer))) {
         return false;
       }
       sources.insert(sources.end(), producer->operands.begin(), producer->operands.end());

@@ -128,7 +128,7 @@ class flow_adapter : public editing_adapter {
   bool can_merge(op_merge<op> ops) {
     const auto is_handed_on = [&](value tensor) {
       return tensor->uses.size() > most_values ||
-             std::ranges::any_of(tensor->uses, [](const reference::use& site) {
+             std::ranges::any_of(tensor->uses, [&](const reference::use& site) {
                return site.user->name != "tensor.extract" &&
                       (may_view_tensors(site.user->name) || !rows_.find(*site.user).is_listed);
              });

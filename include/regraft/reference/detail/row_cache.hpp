@@ -40,7 +40,8 @@ class row_cache {
   const entry& find(const op& subject) {
     entry& known = found_[subject.name.data()];
     if (known.row == nullptr)
-      known = {&table_.find(subject.name), regraft::detail::mlir_rules::find_known_op(subject.name) != nullptr};
+      known = {&table_.find(subject.name),
+               regraft::detail::mlir_rules::find_known_op(subject.name) != nullptr};
     return known;
   }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/editable.hpp>
 #include <regraft/ir/traits.hpp>
 
@@ -18,7 +19,7 @@ class constant_copies {
 
   [[nodiscard]] block_t<Ir> block() const { return start_.block; }
 
-  [[gnu::always_inline]] op_t<Ir> add(Ir& ir, op_t<Ir> constant) {
+  REGRAFT_ALWAYS_INLINE op_t<Ir> add(Ir& ir, op_t<Ir> constant) {
     const bool is_prologue = ir_traits<Ir>::is_prologue(ir, constant);
     const op_t<Ir> copy = ir.clone(constant);
     ir.move(copy, is_prologue && first_ordinary_ ? position_t<Ir>{start_.block, first_ordinary_} : start_);

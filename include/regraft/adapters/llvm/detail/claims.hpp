@@ -11,6 +11,7 @@
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/effects.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -84,7 +85,7 @@ class call_claims {
   }
 
  private:
-  [[gnu::noinline]] std::optional<op_effects> effects_under_claim(const llvm::Instruction& op) {
+  REGRAFT_NOINLINE std::optional<op_effects> effects_under_claim(const llvm::Instruction& op) {
     const std::string_view name = purity_name(op);
     if (name.empty() || !claim_(name, is_described(op))) return std::nullopt;
     const auto& call = llvm::cast<llvm::CallBase>(op);

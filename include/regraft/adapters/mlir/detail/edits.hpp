@@ -9,6 +9,7 @@
 #include <mlir/IR/PatternMatch.h>
 
 #include <regraft/adapters/mlir/detail/vetoes.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
 
@@ -141,7 +142,7 @@ class mlir_edits : public mlir_vetoes {
  private:
   [[nodiscard]] bool is_new_body(region r) const { return new_body_ != nullptr && r == new_body_; }
 
-  [[gnu::noinline]] void drop_function_scopes(op top) {
+  REGRAFT_NOINLINE void drop_function_scopes(op top) {
     if (top->getParentRegion() == new_body_) return;
     any_in_nest(top, [&](op o) {
       drop_scopes(o);
@@ -149,7 +150,7 @@ class mlir_edits : public mlir_vetoes {
     });
   }
 
-  [[gnu::noinline]] void set_heard_operand(op o, std::size_t index, value v) {
+  REGRAFT_NOINLINE void set_heard_operand(op o, std::size_t index, value v) {
     modify(o, [&] { o->setOperand(static_cast<unsigned>(index), v); });
   }
 

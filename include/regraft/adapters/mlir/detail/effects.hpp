@@ -13,6 +13,7 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
 #include <regraft/adapters/mlir/detail/sizes.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail {
@@ -104,7 +105,7 @@ class mlir_effects : public mlir_sizes {
     return body_of(resolve(o, o->getAttrOfType<mlir::SymbolRefAttr>(attribute)));
   }
 
-  [[gnu::noinline]] op_effects specified_effects(op o, const mlir_rules::hlo_ops& row) {
+  REGRAFT_NOINLINE op_effects specified_effects(op o, const mlir_rules::hlo_ops& row) {
     return mlir_rules::effects_of(row.effects, hlo_reader{this, o});
   }
 

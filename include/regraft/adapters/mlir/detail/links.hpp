@@ -10,10 +10,12 @@
 #include <llvm/ADT/iterator.h>
 #include <mlir/IR/Operation.h>
 
+#include <regraft/ir/detail/compiler.hpp>
+
 namespace regraft::detail {
 
 /// Pure, so that two questions about one value share a search for its op.
-[[gnu::pure, gnu::noinline]] inline mlir::Operation* distant_owner_of(mlir::OpResult result) {
+REGRAFT_PURE REGRAFT_NOINLINE inline mlir::Operation* distant_owner_of(mlir::OpResult result) {
   return result.getOwner();
 }
 
@@ -32,9 +34,9 @@ inline mlir::Operation* op_at(mlir::Block::iterator at) {
 
 inline void prefetch_op_at(std::intptr_t address) {
   // NOLINTBEGIN(performance-no-int-to-ptr): the address may be in no object.
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
-  __builtin_prefetch(reinterpret_cast<const void*>(address + 128));
+  REGRAFT_PREFETCH(reinterpret_cast<const void*>(address));
+  REGRAFT_PREFETCH(reinterpret_cast<const void*>(address + 64));
+  REGRAFT_PREFETCH(reinterpret_cast<const void*>(address + 128));
   // NOLINTEND(performance-no-int-to-ptr)
 }
 
@@ -58,7 +60,9 @@ inline void prefetch_scattered(mlir::Block& block) {
     return reinterpret_cast<std::intptr_t>(at.getNodePtr());
   };
   // A nest may lie between the first op and the last, so the second is asked too.
-  const auto is_near_first = [&](mlir::Block::iterator at) { return std::abs(address(at) - address(first)) < nearby; };
+  const auto is_near_first = [&](mlir::Block::iterator at) {
+    return std::abs(address(at) - address(first)) < nearby;
+  };
   if (is_near_first(last) || is_near_first(std::next(first))) return;
   for (int step = 0; step < most_steps; ++step, ++first, --last) {
     prefetch_op_at(address(first) - 16);

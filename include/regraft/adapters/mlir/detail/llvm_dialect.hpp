@@ -11,6 +11,7 @@
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 
 #include <regraft/adapters/mlir/detail/structure.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/traits.hpp>
 
 namespace regraft::detail {
@@ -27,7 +28,7 @@ class mlir_llvm_rules : public mlir_structure {
  protected:
   /// Whether control can reach the op, or its values can change, in ways that its function's graph does not
   /// show: a second return from `setjmp`, a resumption on another thread, a moving collector.
-  [[gnu::noinline]] bool has_hidden_flow(op o) {
+  REGRAFT_NOINLINE bool has_hidden_flow(op o) {
     const op function = o->getBlock() != nullptr ? llvm_function_around(o->getBlock()) : nullptr;
     if (function == nullptr) return false;
     std::optional<bool>& known = notes_[function].has_hidden_flow;

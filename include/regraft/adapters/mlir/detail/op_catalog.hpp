@@ -20,6 +20,7 @@
 #include <regraft/adapters/mlir/detail/traits.hpp>
 #include <regraft/adapters/mlir/detail/upstream_ops.hpp>
 #include <regraft/adapters/mlir/op_facts.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
 
@@ -54,13 +55,13 @@ class mlir_op_catalog {
 
   /// Two common names may share a slot, and then neither must keep pushing the other out. Out of line, so
   /// that the few instructions of a hit are inlined into every question about an op.
-  [[gnu::noinline]] const mlir_op_kind& find_displaced(mlir::OperationName name, std::size_t slot) {
+  REGRAFT_NOINLINE const mlir_op_kind& find_displaced(mlir::OperationName name, std::size_t slot) {
     if (displaced_[slot].key == name.getAsOpaquePointer()) return *displaced_[slot].kind;
     displaced_[slot] = std::exchange(recent_[slot], {name.getAsOpaquePointer(), &find(name)});
     return *recent_[slot].kind;
   }
 
-  [[gnu::noinline, gnu::cold]] const mlir_op_kind& find(mlir::OperationName name) {
+  REGRAFT_NOINLINE REGRAFT_COLD const mlir_op_kind& find(mlir::OperationName name) {
     if (const auto found = kinds_.find(name.getAsOpaquePointer()); found != kinds_.end())
       return *found->second;
     auto kind = std::make_unique<mlir_op_kind>();

@@ -24,6 +24,7 @@
 #include <regraft/adapters/mlir/detail/op_catalog.hpp>
 #include <regraft/adapters/mlir/detail/surroundings.hpp>
 #include <regraft/adapters/mlir/detail/symbols.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft::detail {
@@ -53,8 +54,8 @@ inline std::optional<llvm::APInt> constant_integer(mlir::OpFoldResult given) {
 
 /// Whether `test` holds for the op or for any inside it. MLIR's own walk recurses.
 ///
-/// No answer if it would have to look more than `deepest` levels down. A veto may be asked of every level of a
-/// nest, and then no op is read more often than that.
+/// No answer if it would have to look more than `deepest` levels down. A veto may be asked of every level of
+/// a nest, and then no op is read more often than that.
 template <std::predicate<mlir::Operation*> Test>
 std::optional<bool> any_in_shallow_nest(mlir::Operation* top, Test test, std::size_t deepest = 32) {
   if (test(top)) return true;
@@ -218,7 +219,7 @@ class mlir_structure {
     return maker != nullptr && is_constant(maker);
   }
 
-  [[gnu::noinline]] static bool has_symbol_name(op o) {
+  REGRAFT_NOINLINE static bool has_symbol_name(op o) {
     return o->hasAttr(mlir::SymbolTable::getSymbolAttrName());
   }
 
@@ -252,13 +253,13 @@ class mlir_structure {
     return llvm::isa<mlir::RankedTensorType, mlir::UnrankedTensorType>(v.getType());
   }
   // Plain loops, since these two are asked of every op that moves.
-  [[gnu::always_inline]] static bool gives_tensor(op o) {
+  REGRAFT_ALWAYS_INLINE static bool gives_tensor(op o) {
     for (unsigned i = 0; i < o->getNumResults(); ++i) {
       if (is_tensor(o->getResult(i))) return true;
     }
     return false;
   }
-  [[gnu::always_inline]] static bool takes_tensor(op o) {
+  REGRAFT_ALWAYS_INLINE static bool takes_tensor(op o) {
     for (const mlir::OpOperand& operand : o->getOpOperands()) {
       if (is_tensor(operand.get())) return true;
     }
@@ -303,7 +304,7 @@ class mlir_structure {
 
  private:
   /// For an op whose kind does not settle it.
-  [[gnu::noinline]] bool ends_block(op o, const mlir_op_kind& kind) {
+  REGRAFT_NOINLINE bool ends_block(op o, const mlir_op_kind& kind) {
     if (kind.may_be_in_tail) return is_in_tail(o);
     const block home = o->getBlock();
     if (home == nullptr || o != last_op(home)) return o->getNumSuccessors() != 0;

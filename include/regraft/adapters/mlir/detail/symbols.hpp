@@ -17,6 +17,8 @@
 #include <mlir/IR/Operation.h>
 #include <mlir/IR/SymbolTable.h>
 
+#include <regraft/ir/detail/compiler.hpp>
+
 namespace regraft::detail {
 
 inline mlir::StringAttr symbol_name(mlir::Operation* op) {
@@ -96,7 +98,7 @@ class mlir_symbols {
     return found != tables_.end() ? found->second : read_names(table);
   }
 
-  [[gnu::noinline]] names& read_names(mlir::Operation* table) {
+  REGRAFT_NOINLINE names& read_names(mlir::Operation* table) {
     names& known = tables_[table];
     for (mlir::Operation& op : table->getRegion(0).getOps()) {
       if (const auto name = symbol_name(&op)) known.symbols.try_emplace(name, &op);

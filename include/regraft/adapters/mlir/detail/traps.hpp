@@ -13,6 +13,7 @@
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 
 #include <regraft/adapters/mlir/detail/llvm_dialect.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
 
@@ -30,7 +31,7 @@ class mlir_traps : public mlir_llvm_rules {
   }
 
  private:
-  [[gnu::noinline]] bool may_trap_by_rule(op o, trap_rule rule, bool declared) {
+  REGRAFT_NOINLINE bool may_trap_by_rule(op o, trap_rule rule, bool declared) {
     switch (rule) {
       case trap_rule::never:
       case trap_rule::declared:

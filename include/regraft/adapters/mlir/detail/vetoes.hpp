@@ -6,6 +6,7 @@
 
 #include <regraft/adapters/mlir/detail/affine.hpp>
 #include <regraft/adapters/mlir/detail/branches.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
 
@@ -33,7 +34,7 @@ class mlir_vetoes : public mlir_affine_rules {
   /// Two freezes of one poison may disagree.
   bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
-  [[gnu::always_inline]] bool can_outline(op o) {
+  REGRAFT_ALWAYS_INLINE bool can_outline(op o) {
     const mlir_op_kind& kind = kind_of(o);
     return (kind.is_free && kind.role != mlir_role::llvm_address && !may_have_affine_ops_) ||
            can_outline_unusual(o);
@@ -61,7 +62,7 @@ class mlir_vetoes : public mlir_affine_rules {
     return is_memref(v) && !is_in_stack_cell(v);
   }
 
-  [[gnu::always_inline]] bool accepts_passed(op user, std::size_t index, crossing way) {
+  REGRAFT_ALWAYS_INLINE bool accepts_passed(op user, std::size_t index, crossing way) {
     const mlir_op_kind& kind = kind_of(user);
     const auto operand = [&]() -> mlir::OpOperand& {
       return user->getOpOperand(static_cast<unsigned>(index));
@@ -169,7 +170,7 @@ class mlir_vetoes : public mlir_affine_rules {
   // The questions above are asked of every op and every capture. Their rare cases stay out of line, so that
   // the common ones can be inlined.
 
-  [[gnu::noinline]] bool holds_frame(op o, mlir_role role) {
+  REGRAFT_NOINLINE bool holds_frame(op o, mlir_role role) {
     if (role == mlir_role::stack_cell) return stack_cell_escapes(o->getResult(0));
     if (role == mlir_role::llvm_call) return is_frame_bound_call(o);
     if (role == mlir_role::llvm_address) return is_frame_bound_address(o);
@@ -186,7 +187,7 @@ class mlir_vetoes : public mlir_affine_rules {
                         [&](value v) { return is_memref(v) && is_owned(v) && heap_cell_escapes(v); });
   }
 
-  [[gnu::noinline]] bool takes_passed_value(op user, mlir::OpOperand& operand, crossing way) {
+  REGRAFT_NOINLINE bool takes_passed_value(op user, mlir::OpOperand& operand, crossing way) {
     if (may_need_maker(kind_of(user)) && needs_maker(user, operand.get())) return false;
     // The call may return a copy, so it must also hold every store, as it does with the memref's maker.
     if (kind_of(user).name == "bufferization.to_tensor" && is_handed_back(user->getResult(0))) return false;
@@ -198,7 +199,7 @@ class mlir_vetoes : public mlir_affine_rules {
     return way == crossing::in ? !must_stay_below_top_level(operand.get()) : accepts_opaque_value(operand);
   }
 
-  [[gnu::noinline]] bool can_outline_unusual(op o) {
+  REGRAFT_NOINLINE bool can_outline_unusual(op o) {
     return !is_fixed(o) && can_enter_top_level(o) &&
            (kind_of(o).role != mlir_role::llvm_address || !is_frame_bound_address(o));
   }
@@ -208,7 +209,7 @@ class mlir_vetoes : public mlir_affine_rules {
            user.role == mlir_role::pending_cast || user.role == mlir_role::llvm_call;
   }
 
-  [[gnu::noinline]] bool needs_maker(op user, value operand) {
+  REGRAFT_NOINLINE bool needs_maker(op user, value operand) {
     const mlir_op_kind& kind = kind_of(user);
     if (kind.needs_constants || (kind.role == mlir_role::llvm_call && calls_intrinsic(user)))
       return is_constant_expression(operand);
@@ -235,7 +236,7 @@ class mlir_vetoes : public mlir_affine_rules {
            kind_of(home->getParentOp()).role == mlir_role::sealed_regions && defining_block(now) != home;
   }
 
-  [[gnu::noinline]] bool can_cross(value v, crossing way) {
+  REGRAFT_NOINLINE bool can_cross(value v, crossing way) {
     const mlir::Type type = v.getType();
     if (!suits_llvm_call(v)) return false;
     if (type.isSignlessInteger()) {
@@ -263,21 +264,21 @@ class mlir_vetoes : public mlir_affine_rules {
   }
 
   /// Whether the op gives each trip of a loop a tensor to write, and in `to` would give all trips the same.
-  [[gnu::noinline]] bool loses_copy(op o, block to) {
+  REGRAFT_NOINLINE bool loses_copy(op o, block to) {
     if (is_constant(o) || around(o->getBlock()).unseen_loop == around(to).unseen_loop) return false;
     return llvm::any_of(o->getResults(),
                         [&](value v) { return is_tensor(v) && may_be_written_in_unseen_loop(v, to); });
   }
 
   /// Bufferization would let a write in one trip reach the op's operand in the next.
-  [[gnu::noinline]] bool enters_unseen_loop(op o, block to) {
+  REGRAFT_NOINLINE bool enters_unseen_loop(op o, block to) {
     const region loop = around(to).unseen_loop;
     return loop != nullptr && loop != around(o->getBlock()).unseen_loop &&
            !loop->isAncestor(o->getParentRegion());
   }
 
   /// Whether `to` lies in a parallel loop that the op is outside of.
-  [[gnu::noinline]] bool changes_thread(op o, block to) {
+  REGRAFT_NOINLINE bool changes_thread(op o, block to) {
     bool is_parallel = false;
     for (region at = to->getParent(); at != o->getParentRegion(); at = at->getParentRegion()) {
       if (at == nullptr) return false;
@@ -288,7 +289,7 @@ class mlir_vetoes : public mlir_affine_rules {
     return is_parallel;
   }
 
-  [[gnu::noinline]] bool leaves_sealed_region(block from, block to) {
+  REGRAFT_NOINLINE bool leaves_sealed_region(block from, block to) {
     const region sealed = around(from).sealed;
     return sealed != nullptr && !sealed->isAncestor(to->getParent());
   }

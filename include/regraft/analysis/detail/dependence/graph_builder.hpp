@@ -17,6 +17,7 @@
 #include <regraft/analysis/detail/dependence/effect_edges.hpp>
 #include <regraft/analysis/detail/stable_order.hpp>
 #include <regraft/analysis/op_order.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
@@ -122,7 +123,7 @@ class dependence_builder {
   }
 
   /// The open frame of a block, if it has one. Out of line, to keep `charge` small.
-  [[gnu::noinline]] frame* frame_of(block b) {
+  REGRAFT_NOINLINE frame* frame_of(block b) {
     const auto* depth = depth_of_.find(b);
     return depth != nullptr && *depth < open_count_ && frames_[*depth].owner == b ? &frames_[*depth]
                                                                                   : nullptr;
@@ -130,7 +131,7 @@ class dependence_builder {
 
   /// Links the producer of each value to the op of the producer's block that the walk is in.
   template <range_of<value_t<Ir>> Values>
-  [[gnu::always_inline]] void charge(Values&& values) {
+  REGRAFT_ALWAYS_INLINE void charge(Values&& values) {
     for (const value_t<Ir> v : values) {
       if (ir_traits<Ir>::is_ambient(ir_, v)) continue;
       const auto producer = ir_.defining_op(v);

@@ -18,6 +18,7 @@
 #include <regraft/analysis/detail/partition/copies/copy_planner.hpp>
 #include <regraft/analysis/detail/partition/nest_index.hpp>
 #include <regraft/analysis/partition_plan.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 
 namespace regraft::detail {
@@ -231,7 +232,7 @@ class cluster_reader {
     return bound;
   }
 
-  [[gnu::noinline]] std::optional<op> add_nest(op o) {
+  REGRAFT_NOINLINE std::optional<op> add_nest(op o) {
     if (index_.contains(o)) {
       auto& hidden = problem_.values.hidden_inputs;
       hidden.resize(ops_.size());
@@ -250,7 +251,7 @@ class cluster_reader {
   }
 
   /// The number of a value that the current op uses, or of a result that is not its first.
-  [[gnu::noinline]] std::uint32_t number_of(value v) {
+  REGRAFT_NOINLINE std::uint32_t number_of(value v) {
     for (const vertex from : near_) {
       if (problem_.values.has_result(from) && notes_[from].first_result == v) return from;
     }
@@ -264,7 +265,7 @@ class cluster_reader {
   }
 
   /// Adds to the current op's touch of the value. True if that is new.
-  [[gnu::always_inline]] bool touch(std::uint32_t number, std::uint32_t uses, std::uint32_t site) {
+  REGRAFT_ALWAYS_INLINE bool touch(std::uint32_t number, std::uint32_t uses, std::uint32_t site) {
     auto& touches = problem_.values.touches;
     auto& last = notes_[number].touches;
     if (last > problem_.values.starts[current_]) {
@@ -277,7 +278,7 @@ class cluster_reader {
   }
 
   /// Takes a short cut through `add_use` where nothing is vetoed.
-  [[gnu::always_inline]] void add_operands(op o) {
+  REGRAFT_ALWAYS_INLINE void add_operands(op o) {
     std::uint32_t index = 0;
     for (const value v : ir_.operands(o)) {
       const auto at = index++;
@@ -299,7 +300,7 @@ class cluster_reader {
     return notes_[number].is_plain ? number : no_index;
   }
 
-  [[gnu::noinline]] void add_use(value v, const use_t<Ir>& site) {
+  REGRAFT_NOINLINE void add_use(value v, const use_t<Ir>& site) {
     if (!copies_ || !copies_->is_from_copy(v)) return add_direct_use(number_of(v), site);
     // Each candidate counts as having a copy of its own, which is one more use of that copy's operands.
     copies_->expand(v, current_, [&](value operand, const use_t<Ir>& in_copy) {
@@ -339,7 +340,7 @@ class cluster_reader {
   }
 
   /// No op that uses the result has been added yet.
-  [[gnu::always_inline]] void add_result(value result, std::uint32_t index) {
+  REGRAFT_ALWAYS_INLINE void add_result(value result, std::uint32_t index) {
     const bool barred = is_barred(result);
     const bool can_leave = !barred && rules_.can_pass(result, crossing::out);
     value_table::value_facts facts{.producer = current_};
@@ -355,7 +356,7 @@ class cluster_reader {
     if (index > 0) touch(number, value_table::defines, index);
   }
 
-  [[gnu::noinline]] void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }
+  REGRAFT_NOINLINE void note_fixed_uses(std::uint32_t number, fixed_use uses) { fixed_uses_[number] = uses; }
 
   /// A use that cannot take the result from a call, under no op that was added.
   std::optional<use_t<Ir>> unseen_use(std::uint32_t number) {

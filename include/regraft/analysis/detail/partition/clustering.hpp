@@ -22,6 +22,7 @@
 #include <regraft/analysis/detail/partition/vertex_sets.hpp>
 #include <regraft/analysis/detail/sort_by_number.hpp>
 #include <regraft/analysis/partition_plan.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
 
@@ -372,7 +373,7 @@ class clustering {
     return states_[group].size > small_group || budgets_.values_to_check(group) > few_values;
   }
 
-  [[gnu::always_inline]] bool offer(vertex first, vertex second, vertex a, vertex b) {
+  REGRAFT_ALWAYS_INLINE bool offer(vertex first, vertex second, vertex a, vertex b) {
     if (a == b) return true;
     // A pair that waits is tried only if one of the two has grown.
     const bool are_large = is_large(b) && is_large(a) && states_[a].size + states_[b].size > 2;
@@ -382,7 +383,7 @@ class clustering {
     return false;
   }
 
-  [[gnu::noinline]] void note_refusal(const refused_pair& pair, vertex a, vertex b) {
+  REGRAFT_NOINLINE void note_refusal(const refused_pair& pair, vertex a, vertex b) {
     auto& list = pair.time == no_index ? solution_.refused : waiting_;
     const bool repeats =
         !list.empty() && groups_.find(list.back().first) == a && groups_.find(list.back().second) == b;

@@ -15,6 +15,7 @@
 #include <regraft/analysis/detail/partition/order_list.hpp>
 #include <regraft/analysis/detail/union_find.hpp>
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
@@ -66,7 +67,7 @@ class contraction {
   }
 
   /// Merges the two groups that `can_merge` has just agreed to. Gives the new group's name: one of theirs.
-  [[gnu::always_inline]] vertex merge() {
+  REGRAFT_ALWAYS_INLINE vertex merge() {
     const vertex place = sides_[opposite(way_)].origin;
     const vertex other = sides_[way_].origin;
     if (!are_adjacent_) move_aside(place);
@@ -192,7 +193,7 @@ class contraction {
   }
 
   /// True if no path leads from one origin to the other through a third group.
-  [[gnu::noinline]] bool search() {
+  REGRAFT_NOINLINE bool search() {
     if (!is_loaded_) load();
     if (clock_ >= no_index - 4) {
       for (mark& each : marks_) each.time = 0;
@@ -252,7 +253,7 @@ class contraction {
   }
 
   /// Moves what the exhausted search visited to the far side of `place`, in the same order.
-  [[gnu::noinline]] void move_aside(vertex place) {
+  REGRAFT_NOINLINE void move_aside(vertex place) {
     auto& visits = sides_[way_].visits;
     if (visits.size() == 1) return;
     std::ranges::sort(std::span{visits}.subspan(1), {},

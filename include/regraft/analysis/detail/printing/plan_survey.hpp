@@ -69,7 +69,8 @@ class plan_survey {
         const auto has_path = [&](std::uint32_t i) {
           return plan_.refused_merges[i].kind == refusal_kind::path_between;
         };
-        if (std::ranges::any_of(merges, has_path)) searches_.emplace(graph, groups_).find(plan_.refused_merges, merges, paths_);
+        if (std::ranges::any_of(merges, has_path))
+          searches_.emplace(graph, groups_).find(plan_.refused_merges, merges, paths_);
         visit(graph, merges);
         searches_.reset();
       });

@@ -12,6 +12,7 @@
 
 #include <regraft/analysis/boundary_rules.hpp>
 #include <regraft/analysis/captures.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/short_list.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/transform/detail/constant_copies.hpp>
@@ -122,10 +123,10 @@ class function_inputs {
 
   struct entering {
     function_inputs& self;
-    [[gnu::always_inline]] bool operator()(op o) const { return self.enter(o); }
+    REGRAFT_ALWAYS_INLINE bool operator()(op o) const { return self.enter(o); }
   };
 
-  [[gnu::always_inline]] bool enter(op o) {
+  REGRAFT_ALWAYS_INLINE bool enter(op o) {
     if (frame_bound_op_) return false;
     if (const op* inner = frame_bound_inside_.empty() ? nullptr : frame_bound_inside_.find(o)) {
       frame_bound_op_ = *inner;

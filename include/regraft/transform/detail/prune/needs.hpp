@@ -8,6 +8,7 @@
 
 #include <regraft/analysis/detail/value_flow/flow_graph.hpp>
 #include <regraft/analysis/legality.hpp>
+#include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/transform/detail/prune/function_uses.hpp>
 #include <regraft/transform/detail/prune/passed_on.hpp>
@@ -97,7 +98,7 @@ class needs {
   };
 
   /// Lists a builder by its result, and not by the op around it. False if it may not be erased.
-  [[gnu::noinline]] bool goes_with_result(Ir& ir, id s) {
+  REGRAFT_NOINLINE bool goes_with_result(Ir& ir, id s) {
     if (sites_[s].is_named || regraft::has_order_edges(ir, g_.sites[s].op)) return false;
     sites_[s].next_dependent = std::exchange(values_[*built_results_.find(s)].first_builder, s);
     return true;
@@ -154,7 +155,7 @@ class needs {
     for (const id f : function_uses_.used_by_site(s)) work_.emplace_back(task::function, f);
   }
 
-  [[gnu::noinline]] void keep_built_result(id s) { work_.emplace_back(task::value, *built_results_.find(s)); }
+  REGRAFT_NOINLINE void keep_built_result(id s) { work_.emplace_back(task::value, *built_results_.find(s)); }
 
   void mark_dependents_live(id first) {
     for (id s = first; s != no_index; s = sites_[s].next_dependent) work_.emplace_back(task::site, s);
