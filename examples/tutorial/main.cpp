@@ -1,5 +1,4 @@
-// Runs what each step of the tutorial's adapter unlocks on the sample, and checks that it still does the
-// same.
+// Runs the transforms of each step of the tutorial on the sample, and checks that it computes the same.
 #include <cstdlib>
 #include <iostream>
 #include <string_view>

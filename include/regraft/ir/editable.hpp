@@ -53,7 +53,8 @@ concept has_materialize = supplies::can_materialize<Ir> && supplies::materialize
 
 }  // namespace detail
 
-/// A navigable IR supplies `move(op, position)`; a bare one supplies `set_ops(block, ops)`.
+/// An IR whose ops can be reordered, and moved between blocks. A navigable IR supplies `move(op, position)`;
+/// a bare one supplies `set_ops(block, ops)`.
 ///
 /// A navigable IR may also supply `move_ops(first, last, position)`, which outlining then uses. It moves the
 /// ops from `first` to `last` of one block, both included, to another block.
@@ -68,19 +69,21 @@ concept movable_ir =
       { ir.can_place(op, block) } -> std::convertible_to<bool>;
     };
 
-/// An IR with `outputs` also supplies `set_output(block, index, value)`.
+/// An IR in which operands can be changed, and ops copied and erased. An IR with `outputs` also supplies
+/// `set_output(block, index, value)`.
 template <class Ir>
 concept rewritable_ir = movable_ir<Ir> && detail::has_set_output_if_it_has_outputs<Ir> &&
                         requires(Ir& ir, op_t<Ir> op, std::size_t index, value_t<Ir> value) {
                           ir.set_operand(op, index, value);
                           // A deep copy with new results, which uses the same values from outside.
                           { ir.clone(op) } -> std::convertible_to<op_t<Ir>>;
-                          // With all inside it. Nothing outside uses its results. On a bare IR the op has
-                          // already left its block's list.
+                          // Erases the op and all inside it. Nothing outside uses its results. On a bare IR
+                          // the op has already left its block's list.
                           ir.erase(op);
                         };
 
-/// Regions of several blocks are outlined if the IR also supplies `move_block(block, region)`.
+/// An IR in which functions and calls can be created. Regions of several blocks are outlined only if the IR
+/// also supplies `move_block(block, region)`.
 template <class Ir>
 concept outlinable_ir =
     rewritable_ir<Ir> &&
@@ -98,7 +101,8 @@ concept outlinable_ir =
       { ir.create_call(function, edge) } -> std::convertible_to<new_call_t<Ir>>;
     };
 
-/// An IR that can put ops into a region op which runs them once, and may capture.
+/// An IR that can put ops into a wrapper: an op that runs its one region once, and whose region may use
+/// values from outside.
 template <class Ir>
 concept wrappable_ir =
     rewritable_ir<Ir> &&
@@ -117,7 +121,7 @@ concept wrappable_ir =
 template <class Ir>
 concept isolatable_ir = rewritable_ir<Ir> && requires(Ir& ir, op_t<Ir> op, value_t<Ir> value, crossing way,
                                                       std::span<const value_t<Ir>> values) {
-  // Whether the op hands further operands on to its regions as further arguments.
+  // Whether the op passes any extra operands on to its regions as extra arguments.
   { ir.can_isolate(op) } -> std::convertible_to<bool>;
   { ir.can_pass(value, way) } -> std::convertible_to<bool>;
   // Appends the values to the op's operands, and an argument for each to every region's entry block.

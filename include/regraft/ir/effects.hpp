@@ -25,7 +25,8 @@ struct op_effects {
   bool allocates = false;
   /// Must stay under exactly the conditions that guard it, as a subgroup shuffle must.
   bool convergent = false;
-  /// The effects of the ops in its regions count too. False for an op that only holds code: a function.
+  /// The effects of the ops in its regions count too. False for an op that holds code without running it,
+  /// such as a function.
   bool includes_regions = true;
 
   friend constexpr bool operator==(const op_effects&, const op_effects&) = default;
@@ -50,8 +51,8 @@ inline constexpr op_effects unknown_effects{.reads = all_resources,
                                             .allocates = true,
                                             .convergent = true};
 
-/// A user's word that ops have no effects of their own. It is asked with an op's `purity_name`, and with what
-/// `is_described` says of that op when nothing is claimed.
+/// A predicate for the ops that a user declares to have no effects of their own. It receives an op's
+/// `purity_name`, and what `is_described` says of that op when no claim is in force.
 using purity_claim = std::function<bool(std::string_view op_name, bool is_described)>;
 
 /// Nothing can tell whether the op ran, except by using its results.
@@ -81,7 +82,7 @@ struct footprint {
       : reads(effects.reads | (effects.may_trap || effects.convergent || effects.writes != 0 ? running : 0)),
         writes(effects.writes | (effects.may_exit ? running : 0)) {}
 
-  /// The classes on which the two cannot swap.
+  /// The classes on which the two ops conflict.
   [[nodiscard]] constexpr std::uint64_t clash(const footprint& other) const {
     return (writes & (other.reads | other.writes)) | (reads & other.writes);
   }

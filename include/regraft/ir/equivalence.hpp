@@ -9,9 +9,10 @@
 
 namespace regraft {
 
-/// The library compares the wiring, and ambient values by `==`. For the rest it asks `same_operation`,
-/// `same_call` and `same_argument`, each of which must be an equivalence relation. To ask seldom it uses
-/// `operation_hash`, `exact_hash`, `argument_hash` and `header_hash`. All are members of `ir_traits`.
+/// The library compares how ops are connected, and compares ambient values by `==`. For the rest it asks
+/// `same_operation`, `same_call` and `same_argument`, each of which must be an equivalence relation. To avoid
+/// most comparisons it uses `operation_hash`, `exact_hash`, `argument_hash` and `header_hash`. All are
+/// members of `ir_traits`.
 ///
 /// Regions are compared by position. If equal ops may list theirs in different orders, supply
 /// `regions_to_compare(op)`, which gives a vector of all the op's regions in an order that equal ops share.

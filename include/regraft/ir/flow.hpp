@@ -1,6 +1,7 @@
 // The concepts that say where a value goes: along branches, into and out of regions, and through calls.
 //
-// Whatever an adapter leaves unsaid is safe: such a use is read by its op, and such a value is made by it.
+// Leaving a link out is safe. The library then assumes that the op reads the operand, and computes the result
+// or argument itself.
 #pragma once
 
 #include <concepts>
@@ -32,8 +33,9 @@ struct call_site {
   friend bool operator==(const call_site&, const call_site&) = default;
 };
 
-/// What serves only to compute one result of an op, though no value passes unchanged: the init and the
-/// reduction of a parallel loop. It is erased with that result, unless something else needs the argument.
+/// The parts of an op that serve only to compute one result, where no value passes unchanged: for example the
+/// init and the reduction of a parallel loop. They are erased with that result, unless something else needs
+/// the argument.
 template <handle Op, handle Block, handle Value>
 struct result_part {
   Value result{};
@@ -41,8 +43,8 @@ struct result_part {
   std::vector<use<Op, Block>> uses;
   /// An argument of a region's entry block.
   std::optional<Value> argument;
-  /// Ops inside the op's terminators. They do nothing else, whatever their effects are said to be. To list
-  /// one is to let it go with the result: `can_erase` is asked only of the ops inside it.
+  /// Ops inside the op's terminators. They do nothing else, whatever their effects are said to be. Listing
+  /// one allows it to be erased with the result: `can_erase` is asked only of the ops inside it.
   std::vector<Op> ops;
 };
 
@@ -57,11 +59,11 @@ using call_site_t = call_site<region_t<Ir>>;
 /// nothing for an op that they do not know. An IR that needs only one may leave the other out.
 ///
 /// 1. A linked use is only passed on. One that the op also reads, slices or converts has no link.
-/// 2. A use that has a link has all its links, and so has a value: it receives nothing else from that op or
-///    block. So an induction variable has none.
-/// 3. Links follow the shape of the op, even along a way that a constant bound rules out. What must be erased
-///    together is thereby connected: a counted loop links both its init and its yield to both the argument
-///    and the result.
+/// 2. Links are complete. A linked use lists everything that it reaches, and a linked value receives nothing
+///    else from that op or block. So an induction variable has no link.
+/// 3. Links follow the shape of the op, even along a path that a constant bound rules out. What must be
+///    erased together is thereby connected: a counted loop links both its init and its yield to both the
+///    argument and the result.
 /// 4. A use that holds an ambient value is linked like any other. An ambient value is never a `to`.
 template <class Ir>
 concept flow_ir =

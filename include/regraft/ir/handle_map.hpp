@@ -20,7 +20,7 @@ inline constexpr std::uint32_t no_index = ~std::uint32_t{0};
 /// Numbers handles 0, 1, 2, ... as they are inserted. Nothing is ever removed.
 ///
 /// Boost 1.74 has no flat hash table, and a node-based one costs an allocation an entry. Most sets here hold
-/// a few handles, so those are searched in line and never hashed.
+/// a few handles, so those are searched linearly and never hashed.
 template <handle Handle, detail::hash_for<Handle> Hash>
 class handle_set {
  public:

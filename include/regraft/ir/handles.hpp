@@ -1,4 +1,4 @@
-// Handles, and the small values made of them that pass between the library and an adapter.
+// Handles, and the small structs of handles that the library and an adapter exchange.
 #pragma once
 
 #include <concepts>
@@ -102,21 +102,22 @@ struct call_limits {
   friend constexpr bool operator==(const call_limits&, const call_limits&) = default;
 };
 
-/// Describes a function or a wrapper by example, so that the contract needs no handle for types.
+/// Describes a new function or wrapper by the values that go in and out, so that the library needs no handle
+/// for types.
 template <handle Op, handle Value>
 struct boundary {
   /// An op that still stands where the call will. It gives the symbol scope and the location.
   Op anchor{};
   std::span<const Value> inputs;   ///< The call's operands; the parameters have their types.
   std::span<const Value> outputs;  ///< The results have their types.
-  /// A wish for a function's name, which the adapter makes unique: `f`, `f_0`, `f_1`. For a wrapper, the
+  /// The preferred name of a function, which the adapter makes unique: `f`, `f_0`, `f_1`. For a wrapper, the
   /// kind of op.
   std::string_view name;
   /// The call takes the place of `anchor`, and inherits its attributes.
   bool replaces_anchor = false;
 };
 
-/// A function just made. Where functions are not ops, the body alone converts to this.
+/// The result of `create_function`. An adapter whose functions are not ops may return just the body.
 template <handle Op, handle Block, handle Region>
 struct new_function {
   Region body;
@@ -129,21 +130,21 @@ struct new_function {
       : body(body), definition(definition), where(where) {}
 };
 
-/// A call just made.
+/// The result of `create_call`.
 template <handle Op, handle Value>
 struct new_call {
   std::vector<Op> ops;         ///< In no block yet. The call first, then whatever unpacks its results.
   std::vector<Value> results;  ///< One for each output of the boundary.
 };
 
-/// A value just made.
+/// A value that the adapter has just created, with the ops that compute it.
 template <handle Op, handle Value>
 struct new_value {
   std::vector<Op> ops;  ///< In no block yet. None for an ambient value.
   Value result{};
 };
 
-/// A call whose callee has just been copied to its place.
+/// The argument of `adapt_inlined`: a call whose callee's body has just been copied to the call site.
 template <handle Op, handle Value, handle Region>
 struct inlined_call {
   Op call{};
@@ -151,10 +152,10 @@ struct inlined_call {
   /// The ops of the callee's own blocks, without its returns, and in the same order their copies.
   std::span<const Op> originals;
   std::span<const Op> copies;
-  /// The arguments and results of those blocks and ops, and in the same order what stands for each here.
+  /// The arguments and results of those blocks and ops, and in the same order their counterparts in the copy.
   std::span<const Value> old_values;
   std::span<const Value> new_values;
-  /// What is to stand for each result of the call.
+  /// The values that will replace the call's results.
   std::span<const Value> results;
 };
 

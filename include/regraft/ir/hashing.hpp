@@ -14,8 +14,8 @@ std::uint64_t handle_hash(Handle key) {
   return detail::hash_t<Ir, Handle>{}(key);
 }
 
-/// The hash of a sequence, given that of all before its last word. Boost 1.74's hash header draws a
-/// deprecation warning from clang.
+/// Combines a running hash with one more word. `boost::hash_combine` is not used, because its header in Boost
+/// 1.74 draws a deprecation warning from clang.
 [[nodiscard]] constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
   constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
   return (std::rotl(hash, 23) ^ word) * odd;

@@ -24,7 +24,8 @@ namespace regraft {
 /// The view owns the order of ops, because moving them one by one in a vector is quadratic. `flush` writes
 /// each changed block back; every transform calls it before it returns, and so does the destructor.
 ///
-/// Here are the members that touch the tables. The base passes the others on to the adapter.
+/// This class has the members that update the view's tables. Its base class forwards the others to the
+/// adapter.
 template <readable_ir Ir>
 class indexed : public detail::forwarding_index<Ir> {
   using traits = ir_traits<Ir>;
@@ -51,8 +52,8 @@ class indexed : public detail::forwarding_index<Ir> {
 
   // Moving and rewriting
 
-  /// There is no `move_ops`. Each op of a run gets a new parent in the view's tables, so moving them one by
-  /// one costs the same, and the adapter's own would move them behind the view's back.
+  /// There is no `move_ops`. Each moved op needs a new parent in the view's tables, so moving them one by one
+  /// costs the same, and the adapter's own `move_ops` would leave those tables stale.
   void move(op o, const position_t<Ir>& where)
     requires movable_ir<Ir>
   {
@@ -351,7 +352,7 @@ class indexed : public detail::forwarding_index<Ir> {
     }
   }
 
-  /// Gives the values that the edit may replace. Only a navigable IR may.
+  /// Flushes the ops, and gives the values that the edit may replace. Only a navigable IR replaces any.
   template <range_of<value> Values>
   std::vector<value> begin_edit([[maybe_unused]] Values&& values) {
     std::vector<value> old;

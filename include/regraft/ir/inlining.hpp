@@ -7,9 +7,9 @@
 
 namespace regraft {
 
-/// `can_inline(call)` is asked of a call that `call_of` knows, and is the adapter's whole say: true only if
-/// the call's attributes and operands, the callee's header and every op in it are known to allow it. Each op
-/// but the returns is then given to `clone`, terminators included.
+/// `can_inline(call)` is asked of a call that `call_of` knows, and is the adapter's only chance to refuse. It
+/// must be true only if the call's attributes and operands, the callee's header and every op in it are known
+/// to allow it. Each op but the returns is then given to `clone`, terminators included.
 ///
 /// A callee of several blocks needs a `cfg_ir`, and one that is left unused is erased only in a
 /// `mergeable_ir`. Optional, in later_members.hpp: `adapt_inlined`, `belongs_at_entry` and `function_name`.

@@ -43,8 +43,8 @@ struct later_traits {
     }
   }
 
-  /// The op's `effects`, except that `may_trap` may be true where it need not be. It is asked of every op by
-  /// those who never look at that field, so supply it if proving that an op cannot trap is slow.
+  /// The op's `effects`, except that `may_trap` may be true where it need not be. Algorithms that ignore that
+  /// field ask this instead, for every op, so supply it if proving that an op cannot trap is slow.
   static op_effects effects_but_traps(Ir& ir, op o) {
     if constexpr (restates_effects<Ir>) {
       return ir.effects_but_traps(o);
@@ -89,8 +89,8 @@ struct later_traits {
   // Lifetimes and recomputation
 
   /// Asked of an op's operand, and not of a block's output. A buffer that has an `unknown` use lives until
-  /// its own block releases it, or else to the end. So say `access` of a plain value. Without this member,
-  /// only allocations are taken to be kept.
+  /// its own block releases it, or else to the end. So say `access` of a plain value. Without this member, a
+  /// use is assumed to keep a reference only if the value is an allocation.
   static storage_use storage_use_of(Ir& ir, const use_t<Ir>& site) {
     if constexpr (supplies::storage_use_of<Ir>) {
       return ir.storage_use_of(site);
@@ -129,7 +129,8 @@ struct later_traits {
 
   // Attributes and value flow
 
-  /// Notes a number on the op, in place of any of that name. The op's definition gives the name no meaning.
+  /// Sets an integer attribute on the op, replacing any of that name. The op's definition gives the name no
+  /// meaning.
   /// `attribute_value` reads it back. False if the adapter cannot.
   static bool set_integer_attribute(Ir& ir, op o, std::string_view name, std::int64_t number) {
     if constexpr (supplies::set_integer_attribute<Ir>) ir.set_integer_attribute(o, name, number);
@@ -152,7 +153,7 @@ struct later_traits {
   }
 
   // Hashes. Each should cover all that its comparison does: code that differs only in what is left out is
-  // compared pair by pair. What equals nothing but itself may hash its own handle.
+  // compared pair by pair. Something that equals only itself may hash its own handle.
 
   /// Equal for functions that have the `same_header`.
   static std::size_t header_hash(Ir& ir, region_t<Ir> function) {
@@ -173,7 +174,7 @@ struct later_traits {
   }
 
   /// Equal for two calls that are the `same_call`, and for two other ops that are the `same_operation`. It
-  /// is for what `operation_hash` cannot have: that is not asked of calls, and leaves out whatever
+  /// covers what `operation_hash` cannot, since that is not asked of calls, and leaves out whatever
   /// `same_when_merged` ignores.
   static std::size_t exact_hash(Ir& ir, op o) {
     if constexpr (hashes_exactly<Ir>) {
@@ -196,7 +197,8 @@ struct later_traits {
   }
 
   /// Like `same_operation`, but flags that `merge` reconciles do not count. `operation_hash` must be equal
-  /// for such ops too. It counts only beside `merge`, without which a flag would outlive its reason.
+  /// for such ops too. It counts only if the adapter also has `merge`; otherwise the kept op could keep a
+  /// flag that does not hold for the duplicate's users.
   static bool same_when_merged(Ir& ir, op_merge_t<Ir> ops) {
     if constexpr (supplies::same_when_merged<Ir> && supplies::merge<Ir>) {
       return ir.same_when_merged(ops);
@@ -205,7 +207,7 @@ struct later_traits {
     }
   }
 
-  /// False if two equal ops must stay two, though their effects allow one to serve for both.
+  /// False if two equal ops must stay separate, though their effects allow one to serve for both.
   static bool can_merge(Ir& ir, op_merge_t<Ir> ops) {
     if constexpr (supplies::can_merge<Ir>) {
       return ir.can_merge(ops);
@@ -214,7 +216,8 @@ struct later_traits {
     }
   }
 
-  /// One op is about to serve for both. The adapter drops from it each promise that the other does not make.
+  /// `kept` is about to replace `duplicate`. The adapter drops from it each flag or promise that `duplicate`
+  /// lacks.
   static void merge(Ir& ir, op_merge_t<Ir> ops) {
     if constexpr (supplies::merge<Ir>) ir.merge(ops);
   }
@@ -387,7 +390,7 @@ struct later_traits {
     if constexpr (supplies::adapt_inlined<Ir>) ir.adapt_inlined(done);
   }
 
-  /// For options that list functions.
+  /// The function's name, for messages and for options that list functions.
   static std::string function_name(Ir& ir, region_t<Ir> function) {
     if constexpr (supplies::function_name<Ir>) {
       return ir.function_name(function);
@@ -436,7 +439,7 @@ struct later_traits {
   }
 
   /// A hash of what a new function inherits from the one around this block, such as its target. Code in
-  /// blocks with different hashes gets no function in common.
+  /// blocks with different hashes is never outlined into one shared function.
   static std::uint64_t settings_hash(Ir& ir, block b) {
     if constexpr (supplies::settings_hash<Ir>) {
       return ir.settings_hash(b);

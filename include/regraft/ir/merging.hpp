@@ -8,7 +8,7 @@
 
 namespace regraft {
 
-/// The integer attribute by which `mark_copies` keeps an op apart from its equals.
+/// The integer attribute that `mark_copies` sets, so that CSE does not merge a copy with its original.
 inline constexpr std::string_view copy_attribute_name = "regraft.copy";
 
 /// The indices of two operands of one op.
@@ -19,7 +19,8 @@ struct operand_pair {
   friend constexpr bool operator==(const operand_pair&, const operand_pair&) = default;
 };
 
-/// The uses of `duplicate` are to take the results of `kept`, which dominates it, and `duplicate` is to go.
+/// A proposed merge: `duplicate` would be erased, and its uses would take the results of `kept`, which
+/// dominates it.
 template <handle Op>
 struct op_merge {
   Op kept{};

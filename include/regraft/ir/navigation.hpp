@@ -1,4 +1,4 @@
-// Small steps through an IR, and the edits of uses, that the algorithms share.
+// Small queries on an IR, and the edits of uses, that the algorithms share.
 #pragma once
 
 #include <concepts>
@@ -108,7 +108,7 @@ void set_use(Ir& ir, const use_t<Ir>& site, value_t<Ir> value) {
   }
 }
 
-/// Gives every use of `old` to `replacement`, which must be visible at each. Linear in those uses.
+/// Replaces all uses of `old` with `replacement` (RAUW), which must be visible at each. Linear in those uses.
 template <rewritable_ir Ir>
   requires navigable_ir<Ir>
 void replace_uses(Ir& ir, value_t<Ir> old, value_t<Ir> replacement) {
@@ -117,7 +117,7 @@ void replace_uses(Ir& ir, value_t<Ir> old, value_t<Ir> replacement) {
     regraft::set_use(ir, *site, replacement);
 }
 
-/// The result of `copy` that stands where `result` does in `original`.
+/// The result of `copy` that has the same index as `result` has in `original`.
 template <readable_ir Ir>
 value_t<Ir> matching_result(Ir& ir, op_t<Ir> original, value_t<Ir> result, op_t<Ir> copy) {
   const std::size_t index =

@@ -1,4 +1,4 @@
-// The concepts for reading an IR. The optional members, with their fallbacks, are in traits.hpp.
+// The concepts for reading an IR. docs/adapter-members.md lists every member of an adapter.
 #pragma once
 
 #include <concepts>
@@ -74,7 +74,7 @@ concept has_navigation =
       { ir.previous_op(op) } -> std::same_as<std::optional<op_t<Ir>>>;
     };
 
-/// Most of those members are there, whatever they return. A bare adapter may have a few for its own use.
+/// Six or more of those members exist, whatever they return. A bare adapter may have a few for its own use.
 template <class Ir>
 concept means_to_navigate = (int{requires(Ir& ir, value_t<Ir> value) { ir.defining_op(value); }} +
                                  int{requires(Ir& ir, value_t<Ir> value) { ir.defining_block(value); }} +
@@ -88,7 +88,8 @@ concept means_to_navigate = (int{requires(Ir& ir, value_t<Ir> value) { ir.defini
                                  int{requires(Ir& ir, op_t<Ir> op) { ir.previous_op(op); }} >
                              5);
 
-/// Is checked in place of a bare adapter. With a disjunction instead, g++ would not name the missing member.
+/// A dummy that passes `has_navigation`, and is checked in place of a bare adapter. A disjunction would be
+/// simpler, but then g++ would not name the missing member.
 struct whole_navigation {
   using op = int;
   using value = int;
@@ -99,22 +100,23 @@ struct whole_navigation {
   std::span<const use<int, int>> uses(int);
 };
 
-/// An adapter that only just misses `navigable_ir` is an error, and is not silently given the slower view.
+/// An adapter that almost models `navigable_ir` gets an error, rather than silently getting the slower view.
 template <class Ir>
 concept has_all_navigation_if_it_has_most =
     has_navigation<std::conditional_t<means_to_navigate<Ir>, Ir, whole_navigation>>;
 
 }  // namespace detail
 
-/// Enough for every analysis.
+/// An IR whose ops, values, blocks and regions can be listed. That is enough for every analysis.
 template <class Ir>
 concept readable_ir = op_adapter<Ir> && region_adapter<Ir> && detail::has_all_navigation_if_it_has_most<Ir>;
 
-/// An IR that knows its parents and uses, each in constant time. `indexed` makes one of any readable IR.
+/// An IR that knows its parents and uses, each in constant time. An adapter without these members is called
+/// *bare*, and `indexed` adds them to it.
 template <class Ir>
 concept navigable_ir = readable_ir<Ir> && detail::has_navigation<Ir>;
 
-/// A caller's choice of ops.
+/// A predicate by which a caller selects ops.
 template <class Predicate, class Ir>
 concept op_predicate = std::predicate<Predicate&, op_t<Ir>>;
 

@@ -11,7 +11,7 @@
 
 namespace regraft {
 
-/// `reason` gives the meaning of each.
+/// Why a transform refused. `reason` turns each kind into a phrase.
 enum class refusal_kind : std::uint8_t {
   // Places
   pinned,

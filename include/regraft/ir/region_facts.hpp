@@ -5,10 +5,10 @@
 
 namespace regraft {
 
-/// How often a region runs each time its op does. All but the first two also promise that it runs there and
-/// then, before the op ends.
+/// How often a region runs each time its op does. All but the first two also promise that it runs
+/// synchronously, before the op ends.
 enum class frequency : std::uint8_t {
-  undescribed,    ///< The adapter does not know the op. A caller who names it is taken at their word.
+  undescribed,    ///< The adapter does not know the op. A caller who names the region is trusted.
   unknown,        ///< The op is known, and none of the below fits: a kernel launch, a function.
   at_most_once,   ///< An arm of a conditional.
   exactly_once,   ///< A plain scope.

@@ -44,8 +44,9 @@ using slots_t = std::span<const slot_t<Ir>>;
 
 namespace detail {
 
-/// It cannot refuse: the values that receive the outputs have the say. An output that feeds a successor's
-/// argument is only ever dropped, and may instead be left holding an ambient value until that argument goes.
+/// `edit_outputs` cannot refuse: the `can_` members of the values that receive the outputs decide. An output
+/// that feeds a successor's argument is only ever dropped, and may instead be left holding an ambient value
+/// until that argument goes.
 template <class Ir>
 concept has_edit_outputs_if_it_has_outputs =
     !has_outputs<Ir> ||
@@ -53,8 +54,8 @@ concept has_edit_outputs_if_it_has_outputs =
 
 }  // namespace detail
 
-/// An IR with `outputs` also supplies `edit_outputs(block, slots)`. Optional, in traits.hpp: `companion` and
-/// `can_erase`.
+/// An IR whose operands, results and block arguments can be added and erased. An IR with `outputs` also
+/// supplies `edit_outputs(block, slots)`. Optional, in traits.hpp: `companion` and `can_erase`.
 ///
 /// A `can_` member says whether the host can make this change, given that the linked lists change to match.
 /// It should refuse the results and entry arguments of an op whose other rules it does not know.
@@ -86,7 +87,7 @@ concept signature_ir = list_editable_ir<Ir> && call_ir<Ir> &&
                            ir.can_edit_signature(function, parameters, results)
                          } -> std::convertible_to<bool>;
                          // Changes the entry block's arguments, the declared type and the attribute lists.
-                         // Returns and calls are edited apart; calls must go on naming the function.
+                         // Returns and calls are edited separately; calls must still name the function.
                          {
                            ir.edit_signature(function, parameters, results)
                          } -> std::convertible_to<region_t<Ir>>;

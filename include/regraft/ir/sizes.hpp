@@ -17,7 +17,7 @@ namespace regraft {
 /// Extents for dynamic dimensions, by name. The empty name stands for a dimension that has none.
 class dimension_values {
  public:
-  /// With the empty name, binds every dynamic dimension that is not bound by its own.
+  /// Binding the empty name sets a default, for every dynamic dimension whose own name is not bound.
   void bind(std::string_view name, std::uint64_t extent) { extents_[std::string{name}] = extent; }
 
   /// Empty if the dimension is not bound. Ask this of each dynamic dimension, by the name that a user would

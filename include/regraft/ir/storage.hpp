@@ -15,7 +15,7 @@ enum class storage_kind : std::uint8_t {
   unknown,
   /// A new object. While it lives it overlaps no other allocation, and nothing external.
   allocation,
-  /// Memory that is no allocation of this run of the function: a parameter, a global. Two may overlap.
+  /// Memory that this run of the function did not allocate: a parameter, a global. Two may overlap.
   external,
   /// All or part of the memory behind `base`, unchanged.
   view,
@@ -23,7 +23,7 @@ enum class storage_kind : std::uint8_t {
   in_place,
 };
 
-/// The answer of `storage_of(value)`. It goes one step; the library follows chains of views.
+/// The answer of `storage_of(value)`. It names only the direct base; the library follows chains of views.
 template <handle Value>
 struct value_storage {
   storage_kind kind = storage_kind::unknown;
@@ -53,7 +53,7 @@ enum class storage_use : std::uint8_t {
   release,
 };
 
-/// What a value asks of its place in an arena.
+/// The constraints on a value's place in an arena.
 struct buffer_facts {
   std::uint64_t alignment = 1;
   /// As the IR spells it. Empty for the default one.
@@ -65,7 +65,8 @@ struct buffer_facts {
   friend bool operator==(const buffer_facts&, const buffer_facts&) = default;
 };
 
-/// `then` must follow `first`, though no value or effect links them. The two are in one block.
+/// A must-follow edge, or control dependence: `then` must follow `first`, though no value or effect links
+/// them. The two are in one block.
 template <handle Op>
 struct order_edge {
   Op first{};

@@ -1,4 +1,5 @@
-// The optional members of an adapter, and the safe answer that stands in for each.
+// The optional members of an adapter, and the default for each. docs/adapter-members.md lists them all, and
+// marks the defaults that are assumptions about the IR.
 #pragma once
 
 #include <array>
@@ -20,7 +21,7 @@ namespace regraft {
 
 namespace supplies {
 
-/// False if every answer would be the fallback, so that an algorithm need not ask. By name, as below.
+/// Whether the adapter has a member named `conflicts`. If not, an algorithm can skip asking it.
 template <class Ir>
 concept conflicts = requires { &detail::adapter_of<Ir>::conflicts; } ||
                     requires(detail::adapter_of<Ir>& ir, op_t<Ir> op) { ir.conflicts(op, op); };
@@ -50,7 +51,7 @@ struct ir_traits : detail::later_traits<Ir> {
     }
   }
 
-  /// An IR without types need not say.
+  /// Whether two values have the same type. An IR without types can leave this out.
   static bool same_type(Ir& ir, value a, value b) {
     if constexpr (requires { &Ir::same_type; } || requires { ir.same_type(a, b); }) {
       return ir.same_type(a, b);
@@ -240,7 +241,8 @@ struct ir_traits : detail::later_traits<Ir> {
   }
 
   /// Appends each function that the op itself mentions, or may mention, other than as the callee that
-  /// `call_of` gives. Asked of every op. An IR whose `is_private` rules such mentions out need not say.
+  /// `call_of` gives. Asked of every op. It can be left out if `is_private` is false for every function that
+  /// is mentioned that way.
   static void references(Ir& ir, op o, std::vector<region>& functions) {
     if constexpr (requires { &Ir::references; } || requires { ir.references(o, functions); }) {
       ir.references(o, functions);
@@ -257,8 +259,8 @@ struct ir_traits : detail::later_traits<Ir> {
     }
   }
 
-  /// The index of the argument that comes and goes with this one, as a control token does with its data.
-  /// Empty for the companion itself.
+  /// The index of the argument that is added and erased together with this one, as a control token is with
+  /// its data. Empty for the companion itself.
   static std::optional<std::size_t> companion(Ir& ir, block b, std::size_t index) {
     if constexpr (requires { &Ir::companion; } || requires { ir.companion(b, index); }) {
       return ir.companion(b, index);
@@ -269,7 +271,7 @@ struct ir_traits : detail::later_traits<Ir> {
 
   // Equivalence
 
-  /// Like `same_operation`, for two ops that `call_of` knows, but whom they call does not count.
+  /// Like `same_operation`, for two ops that `call_of` knows, but ignoring the callee.
   static bool same_call(Ir& ir, op a, op b) {
     if constexpr (requires { &Ir::same_call; } || requires { ir.same_call(a, b); }) {
       return ir.same_call(a, b);
@@ -298,10 +300,10 @@ struct ir_traits : detail::later_traits<Ir> {
     }
   }
 
-  // Notices
+  // Notifications
 
-  /// The op has moved to where it may run though it did not before. The adapter drops whatever it noted on
-  /// the op that held only under the old guard.
+  /// The op has moved to where it may run though it did not before. The adapter drops any flag or metadata of
+  /// the op that held only under the old condition.
   static void speculate(Ir& ir, op o) {
     if constexpr (requires { &Ir::speculate; } || requires { ir.speculate(o); }) ir.speculate(o);
   }
@@ -345,7 +347,8 @@ struct ir_traits : detail::later_traits<Ir> {
     }
   }
 
-  /// Whether a new function can be made for a call in this block. Taking ops at all is a separate fact.
+  /// Whether a new function can be made for a call in this block. The region's `takes_ops` is checked
+  /// separately.
   static bool can_call_from(Ir& ir, block b) {
     if constexpr (requires { &Ir::can_call_from; } || requires { ir.can_call_from(b); }) {
       return ir.can_call_from(b);
@@ -354,7 +357,8 @@ struct ir_traits : detail::later_traits<Ir> {
     }
   }
 
-  /// Whether a call can inherit the op's attributes. False if one has the name of the call's own.
+  /// Whether a call can inherit the op's attributes. False if one has the same name as an attribute of the
+  /// call's own.
   static bool can_become_call(Ir& ir, op o) {
     if constexpr (requires { &Ir::can_become_call; } || requires { ir.can_become_call(o); }) {
       return ir.can_become_call(o);

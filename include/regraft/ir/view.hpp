@@ -11,8 +11,9 @@ namespace regraft {
 template <readable_ir Ir>
 using view_t = std::conditional_t<navigable_ir<Ir>, Ir, indexed<Ir>>;
 
-/// The adapter itself if it is navigable, otherwise an `indexed` view of it. Either way the host has every
-/// edit once this goes out of scope. A public function makes one; what it calls takes `*view`.
+/// The adapter itself if it is navigable, otherwise an `indexed` view of it. Either way, every edit has
+/// reached the IR once this goes out of scope. A transform's entry point makes one, and passes `*view` to the
+/// code that it calls.
 template <readable_ir Ir>
 class scoped_view {
  public:
@@ -21,7 +22,7 @@ class scoped_view {
   scoped_view& operator=(const scoped_view&) = delete;
   ~scoped_view() { flush(); }
 
-  /// Hands the host every edit so far.
+  /// Writes every pending edit to the IR.
   void flush() {
     if constexpr (requires { view_.flush(); }) view_.flush();
   }

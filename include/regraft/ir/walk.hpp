@@ -19,12 +19,16 @@ namespace regraft {
 
 /// An object with any of these members:
 ///
-///     bool enter_op(op)          false: skip its regions      void leave_op(op)
-///     bool enter_region(region)  false: skip it and its leave void leave_region(region)
-///     void enter_block(block)                                 void leave_block(block)
+///     bool enter_op(op)           Return false to skip the op's regions.
+///     void leave_op(op)
+///     bool enter_region(region)   Return false to skip the region, and its `leave_region`.
+///     void leave_region(region)
+///     void enter_block(block)
+///     void leave_block(block)
 ///
 /// The next op is read before the hooks of the current one run. So a hook may add ops anywhere, and
-/// `leave_op` may move or erase its op, but no hook may take away the op that follows an open one.
+/// `leave_op` may move or erase its op. No hook may move or erase the op that follows one which has been
+/// entered and not yet left.
 template <class Visitor>
 concept nest_visitor = std::is_class_v<Visitor>;
 
@@ -125,7 +129,7 @@ class walker {
     }
   }
 
-  /// With a cursor, runs on along the block until an op has regions to enter.
+  /// On a navigable IR, continues along the block until an op has regions to enter.
   template <nest_visitor Visitor>
   void enter_ops(op first, Visitor& visitor) {
     for (op o = first;;) {
@@ -136,7 +140,7 @@ class walker {
     }
   }
 
-  /// Visits the op, or schedules its regions, its end and then `next`, and returns true.
+  /// Enters the op. If it has regions to walk, pushes those, its `leave_op` and `next`, and returns true.
   template <nest_visitor Visitor>
   REGRAFT_ALWAYS_INLINE bool open(op o, std::optional<op> next, Visitor& visitor) {
     bool descend = true;

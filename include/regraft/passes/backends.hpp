@@ -14,7 +14,8 @@
 
 namespace regraft::passes {
 
-/// Takes each op that it names and that meets all its conditions. What the IR does not know meets none.
+/// Accepts each op that it names and that meets all its conditions. A condition fails if the IR does not know
+/// the fact that it tests.
 struct backend_rule {
   /// The items of a `name_list`.
   std::vector<std::string> ops{};
@@ -26,29 +27,30 @@ struct backend_rule {
   std::map<std::string, std::vector<attribute_contents>, std::less<>> attributes{};
   /// Every dimension of the operands and results must be known.
   bool static_shapes = false;
-  /// Of running one op.
+  /// The cost of running one op.
   double cost = 0;
 };
 
-/// Costs are in any one unit, are not negative, and count to a thousandth.
+/// One accelerator. Costs may be in any unit, the same for all. They must not be negative, and are kept to
+/// three decimal places.
 struct backend {
-  /// Not empty, not `host`, and no other back end's.
+  /// Must be unique, and neither empty nor `host`.
   std::string name{};
-  /// The first that takes an op gives its cost.
+  /// The first rule that accepts an op gives its cost.
   std::vector<backend_rule> rules{};
-  /// Of running one group.
+  /// The cost of launching one group.
   double launch_cost = 0;
-  /// Of moving one byte to or from it.
+  /// The cost of moving one byte to or from this back end.
   double byte_cost = 0;
 };
 
 struct backend_set {
   /// The preferred one first.
   std::vector<backend> backends{};
-  /// Of running an op on the host. Without it, no cost counts: each op goes to the first back end that takes
-  /// it.
+  /// The cost of running an op on the host. Without it, all costs are ignored: each op goes to the first back
+  /// end that takes it.
   std::optional<double> host_cost{};
-  /// They give other costs to the host's ops that they take.
+  /// These override `host_cost` for the ops that they accept.
   std::vector<backend_rule> host_rules{};
 };
 

@@ -26,7 +26,7 @@ struct message {
 /// Models `host`. It prints nothing and writes no file; derive from it to add a host's optional members.
 ///
 /// It keeps one `indexed` view of a bare adapter, so while it lives every other edit must go through `ir()`.
-/// The adapter has a pass's edits when that pass returns.
+/// A pass's edits have reached the adapter by the time that the pass returns.
 template <readable_ir Ir>
 class basic_host {
  public:

@@ -9,8 +9,8 @@
 
 namespace regraft::passes {
 
-/// The library decides the fields of a file, and the host's `json_text` only spells them, with whichever JSON
-/// library it has. The depth depends on the format alone, so a host may recurse.
+/// The library decides the fields of a file, and the host's `json_text` only serialises them, with whichever
+/// JSON library it has. The depth depends on the format alone, so a host may recurse.
 struct json_value {
   struct field;
   using list = std::vector<json_value>;
@@ -21,7 +21,7 @@ struct json_value {
 };
 
 struct json_value::field {
-  std::string_view key;  ///< A literal, and the only one of its object with that text.
+  std::string_view key;  ///< A string literal, unique within its object.
   json_value value;
 };
 

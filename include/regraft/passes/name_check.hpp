@@ -22,7 +22,7 @@ namespace regraft::passes {
 
 namespace detail {
 
-/// The fewest letters to add, drop, change or swap with a neighbour, with upper and lower case alike.
+/// The fewest letters to add, drop, change or swap with a neighbour, ignoring case.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
@@ -57,8 +57,8 @@ bool has_attribute(Ir& ir, op_t<Ir> op, const std::string& name) {
 
 }  // namespace detail
 
-/// A pass may meet its input in parts: function by function, or between the dividers of a split file. A name
-/// is in doubt only if no part has it.
+/// Warns of names in a pass's options that match nothing. A pass may see its input in parts: function by
+/// function, or between the dividers of a split file. A name gets a warning only if no part has it.
 class name_check {
  public:
   explicit name_check(const settings& options)
@@ -97,7 +97,7 @@ class name_check {
     carried_.merge(carried);
   }
 
-  /// One for each listed name that no part matches.
+  /// A message for each listed name that no part matches.
   [[nodiscard]] std::vector<std::string> warnings() const {
     std::vector<std::string> texts;
     for (const auto& [option, list] : lists_) {
@@ -135,7 +135,7 @@ class name_check {
     return (item.is_prefix && item.text.empty()) || (first != names.end() && item.fits(*first));
   }
 
-  /// The item as it would match an op, if that takes only a slip of the hand or a missing dialect. Or empty.
+  /// A spelling of the item that would match, if it has only a typo or lacks its dialect. Otherwise empty.
   [[nodiscard]] static std::string nearest(const name_list::item& item, const name_set& names) {
     constexpr std::size_t longest = 200;  // Bounds the quadratic distance.
     if (item.text.size() > longest) return {};

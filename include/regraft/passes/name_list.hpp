@@ -13,8 +13,8 @@ namespace regraft::passes {
 
 /// `scf.for,arith.*,!arith.divsi`. A final `*` stands for any ending, and `!` leaves ops out.
 ///
-/// The order does not matter: of the items that fit a name the most exact decides, and `!` wins a tie. A list
-/// that only leaves ops out takes all others.
+/// The order does not matter: if several items match a name, the most specific one decides, and `!` wins a
+/// tie. A list that only leaves ops out takes all others.
 class name_list {
  public:
   explicit name_list(std::string_view text) {
@@ -28,7 +28,7 @@ class name_list {
     return decisive != nullptr ? !decisive->excludes : only_excludes();
   }
 
-  /// It matches, and by an item that spells the name out.
+  /// Whether an item without `*` matches the name, and is not overruled by a `!`.
   [[nodiscard]] bool matches_exactly(std::string_view name) const {
     const item* const decisive = most_exact(name);
     return decisive != nullptr && !decisive->excludes && !decisive->is_prefix;

@@ -15,42 +15,58 @@
 
 namespace regraft::passes {
 
-/// The tool's side of a run. A pass works on every root of `ir()`.
+/// The tool that runs a pass: it supplies the IR and receives messages. A pass works on every root of `ir()`.
 ///
 /// A host with a bare adapter hands out one `indexed` view of it. `basic_host` is ready made.
 ///
 /// Optional members:
-///   `std::optional<std::string> use_call_op(name, callee_attribute)`  the op that calls new functions, and
-///       the attribute that names them; either may be empty. Gives the cause if it cannot be.
-///   `void open_regions_of(const name_list&)`  the regions of these ops take ordinary ops from now on.
-///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`  in place of the adapter's,
-///       which then gives only guesses. A pass asks for all values under one binding before it tries
-///       another, and the bindings that it passes are the ones to `find` names in.
-///   `std::size_t size_of(value)`  in bytes. Alone, it gives every size, and the adapter is not asked.
-///       Beside the host's `size_in_bytes`, it is the guess for a value whose size is unknown.
-///   `std::string value_name(value)`  for messages.
-///   `block main_graph()`  the one block whose peak memory is reported, in place of each function's.
-///   `void warning(at, text)`  as `remark`, which stands in for it.
-///   `std::optional<std::string> write_file(path, bytes)`  writes a file that an option names, or gives the
-///       cause. Without it such an option is an error.
-///   `std::string json_text(const json_value&)`  spells the file of the option `json`, which needs it.
-///   `std::optional<std::string> read_backends(path, backend_set&)`  gives what the option `backends`
-///       names, or the cause. Without it that option is an error.
-///   `element_type_of(value)`, `has_static_shape(value)`, `attribute_value(op, name)`  in place of the
-///       adapter's, for the rules of back ends.
-///   `bool is_element_type(name)`  false for a name that no value's element type can have.
-///   `bool quantizes(op)`, `bool dequantizes(op)`  both or neither. Such an op converts its first operand,
-///       and joins a group only with the op that it serves.
-///   `saved_ops repeat_costs()`  what calls cost, for a host in which that is more than an op each.
-///   `twin_costs near_twin_costs()`  the same for the parameters that near twins need.
-///   `void control_flow_changed()`  blocks have been added, and the pass goes on. For a host whose adapter
-///       asks analyses of its own.
-///   `void show_progress(text)`  one line about a long search, in place of the last. Empty text removes it.
-///   `std::string as_utf8(bytes)`  mends a name for the option `svg`. Without it, names must be UTF-8.
-///   `static constexpr bool offers_memory_passes`  if false, `all_passes` leaves out those that rematerialise
-///       and plan buffers.
-///   `static constexpr bool offers_dry_run`  if true, each pass takes `dry-run`. The tool then runs it on
-///       a copy and throws that away, so the report is exactly what a real run would do.
+///   `std::optional<std::string> use_call_op(name, callee_attribute)`
+///       Chooses the op that calls new functions, and the attribute that names the callee. Either may be
+///       empty. Returns an error message if the choice is not possible.
+///   `void open_regions_of(const name_list&)`
+///       Makes the regions of these ops accept ordinary ops from now on.
+///   `std::optional<std::uint64_t> size_in_bytes(value, const dimension_values&)`
+///       Replaces the adapter's member, whose answers are then used only as guesses. A pass asks for all
+///       values under one set of bindings before it tries another. Look each dimension up with `find` on
+///       the bindings that are passed in.
+///   `std::size_t size_of(value)`
+///       A size in bytes. If the host has no `size_in_bytes`, this gives every size and the adapter is not
+///       asked. Otherwise it is the guess for a value whose size is unknown.
+///   `std::string value_name(value)`
+///       The value's name, for messages.
+///   `block main_graph()`
+///       The one block whose peak memory is reported. Without it, each function's is.
+///   `void warning(at, text)`
+///       Reports a warning. Without it, warnings go to `remark`.
+///   `std::optional<std::string> write_file(path, bytes)`
+///       Writes a file that an option names, or returns an error message. Such options need it.
+///   `std::string json_text(const json_value&)`
+///       Serialises JSON. The option `json` needs it.
+///   `std::optional<std::string> read_backends(path, backend_set&)`
+///       Reads the file of the option `backends`, or returns an error message. That option needs it.
+///   `element_type_of(value)`, `has_static_shape(value)`, `attribute_value(op, name)`
+///       Replace the adapter's members when the rules of back ends are matched.
+///   `bool is_element_type(name)`
+///       False for a name that no value's element type can have.
+///   `bool quantizes(op)`, `bool dequantizes(op)`
+///       Supply both or neither. Such an op converts its first operand, and joins a group only together
+///       with the op whose input or result it converts.
+///   `saved_ops repeat_costs()`
+///       The cost model for outlining repeats, for a host in which a call costs more than one op.
+///   `twin_costs near_twin_costs()`
+///       The cost model for the parameters that merging near twins adds.
+///   `void control_flow_changed()`
+///       Called when a pass has added blocks and is about to go on. A host whose adapter uses analyses of
+///       its own can refresh them here.
+///   `void show_progress(text)`
+///       Shows one line about a long search, replacing the last one. Empty text removes it.
+///   `std::string as_utf8(bytes)`
+///       Repairs invalid UTF-8, for the option `svg`. Without it, names must be valid UTF-8.
+///   `static constexpr bool offers_memory_passes`
+///       If false, `all_passes` leaves out the passes that rematerialise and plan buffers.
+///   `static constexpr bool offers_dry_run`
+///       If true, each pass takes `dry-run`. The tool must then run the pass on a copy and throw that away,
+///       so that the report is exactly what a real run would give.
 template <class Host>
 concept host = navigable_ir<typename Host::ir_type> &&
                requires(Host& tool, std::optional<op_t<typename Host::ir_type>> at, const std::string& text) {
@@ -115,7 +131,7 @@ class pass_body {
 
 }  // namespace detail
 
-/// It keeps its texts, and those of its options, as views: give it literals.
+/// A named pass with its options. It keeps its texts, and those of its options, as views: give it literals.
 template <host Host>
 struct pass {
   using function = void (*)(Host&, const settings&);
@@ -123,8 +139,8 @@ struct pass {
   std::string_view name;
   std::string_view summary;
   std::vector<option> options;
-  /// The pass without the check of its lists, for a tool that keeps one `name_check` over several parts. It
-  /// is called, assigned and read as a `function` is.
+  /// Runs the pass without warning of unmatched names, for a tool that keeps one `name_check` over several
+  /// parts of its input. Use it as if it were a `function`.
   detail::pass_body<Host> transform;
 
   /// An option `pure` among `own_options` keeps the meaning that the pass gives it.
@@ -141,7 +157,7 @@ struct pass {
     }
   }
 
-  /// On a whole input. First warns of each listed name that matches no op.
+  /// Runs the pass on a whole input. It first warns of each listed name that matches no op.
   void run(Host& tool, const settings& chosen) const {
     name_check names{chosen};
     names.read(tool.ir());

@@ -51,7 +51,7 @@ pipeline<Host> parse_pipeline(std::string_view text, const pass_list<Host>& know
   return parsed;
 }
 
-/// Runs a pipeline until a pass fails. False after an error, which the host has been given.
+/// Runs a pipeline until a pass fails. Returns false after an error, which has been reported to the host.
 ///
 /// If the text has an unknown pass, an unknown option or a value of the wrong kind, no pass runs.
 template <host Host>

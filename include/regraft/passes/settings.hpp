@@ -44,8 +44,8 @@ class settings {
                                          std::string{each.fallback}};
   }
 
-  /// Gives the cause if the name is unknown or the value does not suit it. A flag with no value is true.
-  /// The first use of a list replaces its default, and later ones add to it.
+  /// Returns an error message if the name is unknown or the value does not suit it. A flag with no value is
+  /// true. The first use of a list replaces its default, and later ones add to it.
   [[nodiscard]] std::optional<std::string> set(std::string_view name, std::string_view text) {
     const auto found = values_.find(name);
     const std::string quoted = std::string{"'"}.append(name).append("'");
@@ -75,7 +75,7 @@ class settings {
   [[nodiscard]] bool given(std::string_view name) const { return entry_of(name).given; }
   [[nodiscard]] const std::string& text(std::string_view name) const { return entry_of(name).text; }
   [[nodiscard]] bool flag(std::string_view name) const { return text(name) == "true"; }
-  /// A list that only leaves ops out takes them from its default, if it has one.
+  /// If the user gave only exclusions, they are applied to the option's default, if it has one.
   [[nodiscard]] name_list list(std::string_view name) const {
     const entry& slot = entry_of(name);
     const name_list names{slot.text};
@@ -85,7 +85,7 @@ class settings {
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
     return detail::parse_number(text(name));
   }
-  /// Of an option that `binds_dimensions`.
+  /// The bindings in an option that `binds_dimensions`.
   [[nodiscard]] dimension_values dimensions(std::string_view name) const {
     dimension_values bound;
     detail::read_dimensions(text(name), bound);

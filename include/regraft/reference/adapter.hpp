@@ -18,7 +18,7 @@ namespace regraft::reference {
 /// The handles are pointers to the module's parts, and the one root is the body of `program.root`.
 ///
 /// The program must pass `verify` with the same table. Making an adapter takes one walk; it then remembers
-/// symbols, terminators and must-follow edges, so make a new one after changing those behind its back.
+/// symbols, terminators and must-follow edges, so make a new one after changing those other than through it.
 class adapter : public detail::inlining_adapter {
  public:
   explicit adapter(module& program, op_table table = {}) : inlining_adapter(program, std::move(table)) {}

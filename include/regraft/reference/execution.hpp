@@ -26,8 +26,8 @@ enum class event_kind : std::uint8_t {
   unknown_op,  ///< The values are the operands.
 };
 
-/// One effect. Cells are numbered from 0 as they first appear in an event, so moving an allocation changes no
-/// event.
+/// One effect. Cells (allocations) are numbered from 0 as they first appear in an event, so moving an
+/// allocation changes no event.
 struct event {
   event_kind kind{};
   std::string name;  ///< Of the callee or the op.

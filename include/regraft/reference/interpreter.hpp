@@ -14,7 +14,8 @@ namespace regraft::reference {
 
 /// Runs the `func.func` of this name, given without `@`, on integer arguments.
 ///
-/// Each op that runs is a step, and so are each element that is copied and each 1,024 that are allocated.
+/// It stops after `max_steps` steps. Running an op, copying an element and allocating 1,024 elements each
+/// count as one.
 ///
 /// It knows integer `arith`, `scf`, `cf`, `func` and `memref`, and TensorFlow's asserts, conditionals and
 /// clusters. A call to a declaration, and an op of another dialect that has no regions, is recorded as an

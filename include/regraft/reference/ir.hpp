@@ -157,7 +157,8 @@ inline std::vector<op*> ops_under(op& top) {
   return found;
 }
 
-/// Owns a program. Pointers to its parts and views of its text last as long as it does, moves included.
+/// Owns a program. Pointers to its parts and views of its text stay valid while it lives, even if it is
+/// moved.
 ///
 /// Read the parts' fields freely, and change links through the members here, which keep both ends in step.
 /// They check nothing: `verify` does. Text that is stored in a field directly must come from `intern`.
@@ -298,7 +299,7 @@ class module {
     user->use_slots[index] = link(used->uses, user, index);
   }
 
-  /// Replaces the whole list, so it also inserts and erases. Segment sizes are the caller's to keep.
+  /// Replaces the whole list, so it also inserts and erases. The caller must update segment sizes.
   static void set_operands(op* user, const std::vector<value*>& operands) {
     if (&operands == &user->operands) return;
     for (std::size_t i = 0; i < user->operands.size(); ++i) {
@@ -391,7 +392,7 @@ class module {
     }
   }
 
-  // Arenas, so that no destructor follows the nesting.
+  // Flat arenas, so that destroying a deep nest does not recurse.
   std::deque<op> ops_;
   std::deque<value> values_;
   std::deque<block> blocks_;

@@ -14,8 +14,8 @@ namespace detail {
 struct op_description;
 }
 
-/// How an op's operands, regions, successors and results are wired. Control operands come first and go
-/// nowhere.
+/// How an op's operands, regions, successors and results are wired. Control operands, such as a condition or
+/// a loop's bounds, come first and are not passed on.
 enum class op_shape : std::uint8_t {
   unknown,       ///< Nothing is known of its regions, and as the last op of a block it may be a terminator.
   plain,         ///< Nothing is known to flow into or out of its regions.
@@ -42,7 +42,7 @@ enum class memory_role : std::uint8_t {
   in_place,    ///< Overwrites its first operand, which its first result names, and only reads the others.
 };
 
-/// The text that a row refers to must outlive the table.
+/// Describes one kind of op. The text that a row refers to must outlive the table.
 struct op_row {
   /// An op's name, or a prefix and `*`.
   std::string_view name = {};
@@ -57,7 +57,7 @@ struct op_row {
   bool divides = false;
   /// Its definition fixes its operands and arguments, so captures cannot be added to them.
   bool fixed_operands = true;
-  /// It may check its ancestors or the producers of its operands, so neither may change.
+  /// Its verifier may look at its ancestors or at the producers of its operands, so neither may change.
   bool bound_in_place = false;
   /// What the name of its parent op starts with.
   std::string_view parent = {};
@@ -74,8 +74,8 @@ struct op_row {
   std::string_view token_type = {};
   /// If it gives a tensor or a memref, it may trap unless all sizes and positions are static.
   bool needs_static_shapes = false;
-  /// Set in the standard rows of the tensor dialects, whose `effects` are then only the most that an op may
-  /// have. Clear it in a copy of such a row that is to have other effects.
+  /// Set in the standard rows of the tensor dialects, whose `effects` are then an upper bound that this
+  /// narrows for each op. Clear it in a copy of such a row that is to have other effects.
   const detail::op_description* description = nullptr;
 };
 

@@ -1,4 +1,4 @@
-// The constraint rules of the upstream MLIR ops that stand beside tensor programs, and of some of
+// The constraint rules of the upstream MLIR ops that tensor programs use, and of some of
 // TensorFlow's.
 #pragma once
 

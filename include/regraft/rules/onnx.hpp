@@ -123,7 +123,7 @@ inline void add_onnx_other_domains(constraint_table& table) {
       "QGemm QLinearAdd QLinearAveragePool QLinearConcat QLinearConv QLinearGlobalAveragePool QLinearMul "
       "QLinearWhere TransposeMatMul",
       from_shapes);
-  // The one operand by value is a sequence length, which may size the caches or the scores.
+  // The one operand whose value is needed is a sequence length, which may size the caches or the scores.
   table.add(microsoft, "Attention GroupQueryAttention", {.rank = "r", .shape = "ssssssvs"});
   table.add(microsoft, "MultiHeadAttention", {.rank = "r", .shape = "ssssssssvs"});
   table.add(microsoft, "GatherND", {.rank = "rs", .shape = "s", .folds = true});

@@ -68,7 +68,7 @@ inline void add_stablehlo_rules(constraint_table& table) {
   table.add(dialect, "dynamic_gather", {.rank = "rrs", .shape = "ssv", .folds = true});
   table.add(dialect, "dynamic_conv", {.rank = "r-", .shape = "ssv"});
 
-  // What these give depends on chance, on the host or on other devices.
+  // The results of these depend on random numbers, on the host or on other devices.
   table.add(dialect, "rng", {.rank = "--s", .shape = "--v", .value = ""});
   table.add(dialect, "infeed partition_id recv replica_id", {.rank = "-", .shape = "-", .value = ""});
   table.add(dialect,

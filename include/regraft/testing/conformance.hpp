@@ -28,7 +28,8 @@ struct conformance_options {
 
 namespace detail {
 
-/// The ops that may be edited: the first of each name, then the second, and so on, those with regions first.
+/// The ops to try edits on, ordered for variety: the first op of each name, then the second, and so on.
+/// Within each round, ops with regions come first.
 template <movable_ir Ir>
 std::vector<op_t<Ir>> trial_ops(checked_editor<Ir>& edit) {
   std::map<std::pair<std::string_view, bool>, std::size_t> met;
@@ -56,7 +57,7 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
       --limit;
     }
   };
-  // An op with users leaves its block only where there is no copy to send instead.
+  // The op itself is moved to another block only if the adapter cannot make a copy to move instead.
   on_first(
       options.max_trials, [](auto) { return true; },
       [&](auto o) { detail::try_moves(edit, o, !rewritable_ir<Ir>); });
@@ -103,7 +104,8 @@ void check_edits(verdict<Ir>& judge, Ir& ir, const conformance_options& options)
 
 /// Checks every law that applies to the concepts which `ir` models, on the valid program that it holds.
 ///
-/// It does not compile if the adapter has begun a concept and misses it: the error names the member.
+/// It does not compile if the adapter has some members of a concept but does not satisfy it. The error names
+/// the member at fault.
 ///
 /// Give it a sample that can be thrown away: it moves, copies and erases ops, erases up to two unused block
 /// arguments and one dead loop-carried value, and leaves behind up to two uncalled functions and two unused

@@ -12,7 +12,7 @@
 
 namespace regraft::testing {
 
-/// A violation's message words its law, and the manual's page on adapters lists them all.
+/// A violation's message states its law in words, and docs/adapters.md lists them all.
 enum class law : std::uint8_t {
   // Reading
   one_parent,
@@ -63,7 +63,7 @@ struct conformance_report {
 
   /// The first that was found. Checking stops there, since later answers would build on it.
   std::optional<finding> violation;
-  /// The laws that the adapter's concepts and the sample gave occasion to check.
+  /// The laws that were checked. Which those are depends on the adapter's concepts and on the sample.
   std::vector<law> checked;
 
   [[nodiscard]] bool has_checked(law wanted) const { return std::ranges::count(checked, wanted) != 0; }

@@ -1,4 +1,5 @@
-// Reads the ranges that an adapter returns. They need only work in a range-for, so no library takes them.
+// Reads the ranges that an adapter returns. They need only work in a range-for, so range algorithms reject
+// them.
 #pragma once
 
 #include <concepts>

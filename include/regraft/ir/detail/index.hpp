@@ -101,7 +101,7 @@ class ir_index {
     refresh_block(b);
   }
 
-  /// Indexes the ops that the adapter has put at the end of a block, all of whose others it had listed.
+  /// Indexes the ops that the adapter has appended to a block. The block must have been written back first.
   void add_appended(block b) {
     const std::optional<op> known = last_op(b);
     bool is_new = !known;
@@ -156,7 +156,7 @@ class ir_index {
 
   void note_parent(block b, region r) { blocks_.of(b).parent = regions_.find(r) & nobody; }
 
-  /// `written`: the adapter has the op there already.
+  /// Moves an op in the tables. Pass `written` if the adapter already has the op there.
   void place(op o, const position_t<Ir>& where, bool written = false) {
     if (where.before == o) return;
     const auto id = ops_.find(o);

@@ -18,7 +18,7 @@ void grow_to(std::vector<Node>& nodes, std::size_t size) {
   nodes.resize(size);
 }
 
-/// What a table is about to hold.
+/// Counts the handles that a table is about to hold, so that it can choose its layout.
 struct handle_census {
   std::size_t count = 0;
   std::uint64_t largest = 0;  // A negative handle counts as very large.

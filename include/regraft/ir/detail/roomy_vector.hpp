@@ -29,7 +29,8 @@ class roomy_vector : public std::vector<Element> {
   REGRAFT_ALWAYS_INLINE void push_back(const Element& element) { emplace_back(element); }
   REGRAFT_ALWAYS_INLINE void push_back(Element&& element) { emplace_back(std::move(element)); }
 
-  /// The test is the one that `std::vector` makes next, so what is inlined into a caller holds no growth.
+  /// Makes the same capacity test as `std::vector` does next, so the compiler drops that one and inlines no
+  /// code for growing.
   template <class... Arguments>
     requires(sizeof...(Arguments) == 0 || std::constructible_from<Element, Arguments...>)
   REGRAFT_ALWAYS_INLINE REGRAFT_FLATTEN Element& emplace_back(Arguments&&... arguments) {

@@ -1,4 +1,4 @@
-// A list that is nearly always short, in an object of which a transform has only one.
+// A list with inline storage, for lists that are nearly always short and of which a transform has few.
 #pragma once
 
 #include <concepts>

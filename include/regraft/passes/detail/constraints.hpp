@@ -1,4 +1,4 @@
-// regraft-constraints: says what must be known at compile time for each function's results to be.
+// regraft-constraints: says what must be known at compile time for each function's results to be known.
 #pragma once
 
 #include <algorithm>

@@ -24,7 +24,7 @@ void run_defer_asserts(Host& tool, const settings& options) {
   const auto report = regraft::defer_asserts(tool.ir(), whole_program, is_assert,
                                              {.cross_effects = !options.flag("keep-effect-order")}, branches);
   detail::remark_each(tool, options, "deferred", report.moved);
-  // An assert that nothing describes is not pure, so its name must never be the advice.
+  // An assert that nothing describes is not pure, so it must never be suggested for `pure`.
   std::vector<refusal_t<ir_t<Host>>> stops;
   for (const auto& stop : report.refusals) {
     if (stop.kind == refusal_kind::effect_dependence && stop.op && stop.witness &&

@@ -1,4 +1,4 @@
-// The passes that close a region off: regraft-outline, regraft-isolate and regraft-sink-constants.
+// The passes that remove a region's captures: regraft-outline, regraft-isolate and regraft-sink-constants.
 #pragma once
 
 #include <optional>

@@ -101,7 +101,8 @@ class partition_run {
     return true;
   }
 
-  /// With back ends they are `npu_0`, `npu_1`, `dsp_0`, after the option `name` if that is given.
+  /// With back ends the names are `npu_0`, `npu_1`, `dsp_0`, prefixed with the option `name` if that is
+  /// given.
   void name_groups() {
     std::map<std::string, std::size_t> counts;
     for (auto& group : plan_.groups) {
@@ -116,8 +117,8 @@ class partition_run {
     }
   }
 
-  /// An adapter answers for each op, so a kind of op that can wrap nothing looks like ops that cannot be
-  /// wrapped.
+  /// Hints that `wrap-in` may be wrong. The adapter is asked op by op, so an unusable kind of wrapper shows
+  /// only as a refusal of every op.
   void doubt_wrapper() {
     const std::string& kind = plan_.target.wrap_in;
     if (kind.empty() || !plan_.groups.empty()) return;

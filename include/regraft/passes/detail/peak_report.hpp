@@ -65,7 +65,8 @@ class peak_report {
            blocks.size() == 1 ? "this function" : "any one block of this function", blocks);
   }
 
-  /// Only a function's own blocks list what is in their regions too, so that a nest is read once.
+  /// Lists the values whose sizes are guesses. It enters nested regions only from a function's own blocks, so
+  /// that a nest is read once.
   void list_guesses(block b, std::vector<value_t<ir_type>>& guessed) {
     struct {
       peak_report& self;

@@ -13,7 +13,7 @@
 
 namespace regraft::passes::detail {
 
-/// The ops that `prune` would erase though the host let it edit no list.
+/// The ops that `prune` would erase even if the adapter refused every edit of a list.
 template <navigable_ir Ir>
 std::vector<op_t<Ir>> surely_dead_ops(Ir& ir) {
   using namespace regraft::detail;

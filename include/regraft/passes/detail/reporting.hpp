@@ -79,7 +79,7 @@ std::optional<op_t<Ir>> owner_of_undescribed_region(Ir& ir, op_t<Ir> op) {
   return std::nullopt;
 }
 
-/// Effects are all that `pure` describes, so one remark says what else these refusals need.
+/// `pure` describes only effects, not regions, so one remark says what else these refusals need.
 template <host Host, range_of<refusal_t<ir_t<Host>>> Refusals>
 void explain_undescribed_regions(Host& tool, const Refusals& refusals) {
   std::optional<op_t<ir_t<Host>>> first;

@@ -140,8 +140,8 @@ class held_op_search {
     return ops;
   }
 
-  /// Mostly an op is held by its own name. The others may hold it too, as a writer does a read, so they are
-  /// dropped by halves.
+  /// Shrinks the set of names to suggest. A held op usually needs its own name claimed. It may need others
+  /// too, as a read needs a writer's, so the other names are tested by bisection.
   void narrow_names(probe_gives answer) {
     name_set others = names_;
     if (answer == probe_gives::ops) {
@@ -157,7 +157,7 @@ class held_op_search {
     }
   }
 
-  /// False if these names make a difference.
+  /// Removes these names from the suggestion, unless fewer ops would then be freed. Returns whether it did.
   bool drop(std::span<const std::string> part) {
     name_set rest = names_;
     for (const std::string& name : part) rest.erase(name);

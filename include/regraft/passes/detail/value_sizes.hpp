@@ -92,7 +92,8 @@ class value_sizes {
   /// In program order, with any arguments last.
   [[nodiscard]] std::span<const value> guessed() const { return guessed_; }
 
-  /// Counts some of the `guessed` values, at least one, and says how to bind the dimensions that are left.
+  /// A message about these values, which are among the `guessed` ones and at least one. It says how to bind
+  /// the dimensions that are still unbound.
   [[nodiscard]] std::string doubt(std::span<const value> values) const {
     std::string subject = std::to_string(values.size()) + (values.size() == 1 ? " value" : " values");
     if constexpr (requires {

@@ -1,4 +1,4 @@
-// Block dominance for the verifier, which must not lean on the analysis that it judges.
+// Block dominance for the verifier, which must not share code with the analysis that it is used to test.
 #pragma once
 
 #include <algorithm>

@@ -24,8 +24,8 @@ class editing_adapter : public boundary_adapter {
  public:
   using boundary_adapter::boundary_adapter;
 
-  /// Chooses the op that calls new functions and the attribute that names them; an empty one keeps the usual.
-  /// Gives the cause if the table contradicts the choice.
+  /// Chooses the op that calls new functions and the attribute that names them; an empty one keeps the
+  /// default. Returns an error message if the table contradicts the choice.
   std::optional<std::string> use_call_op(std::string_view name, std::string_view callee_attribute) {
     name = name.empty() ? call_op_ : program_->intern(name);
     const op_row known = table().find(name);
@@ -277,7 +277,8 @@ class editing_adapter : public boundary_adapter {
     return at != sealed;
   }
 
-  /// Only a call that is claimed to be pure can move at all.
+  /// Whether the move would put a call under an unknown op, where MLIR cannot resolve its callee. Only a call
+  /// that is claimed to be pure can move at all.
   bool would_hide_symbol(op subject, block target) {
     return has_claim() && scopes_.around(*program_, rows_, target->parent).under_unknown_op &&
            nest_names_symbol(subject);
@@ -333,7 +334,8 @@ class editing_adapter : public boundary_adapter {
            std::ranges::none_of(subject->results, needs_memory);
   }
 
-  /// A new op comes from where its model stands, so placing a wrapper forgets nothing.
+  /// Drops the cached surroundings if a move changes them. A new op counts as coming from the place of the op
+  /// that it was made for, so placing a wrapper keeps the cache.
   void note_move(const surroundings& from, region to) {
     if (!from.is_like(scopes_.around(*program_, rows_, to))) scopes_.forget_surroundings();
   }

@@ -49,8 +49,8 @@ class effect_adapter : public reading_adapter {
     return entry->second;
   }
 
-  /// Whether its tensors are values and no more, which its compiler copies wherever it must. MLIR's
-  /// bufferization does not.
+  /// Whether the op's tensors are pure values, which its compiler copies wherever that is needed. MLIR's
+  /// bufferization misses some such copies.
   bool has_value_semantics(op subject) {
     return is_hlo(row(subject)) ||
            (is_claimed(subject) && !rules::is_upstream(rules::dialect_of(subject->name)));
@@ -172,7 +172,7 @@ class effect_adapter : public reading_adapter {
     return std::ranges::all_of(subject->operands, fits) && std::ranges::all_of(subject->results, fits);
   }
 
-  /// An index among the operands of a `linalg` op with a body is an element.
+  /// Whether an operand is an index into a tensor. On a `linalg` op with a body, an `index` operand is data.
   bool has_dynamic_positions(op subject) const {
     return (subject->regions.empty() || subject->name == "tensor.pad") &&
            std::ranges::any_of(subject->operands,
@@ -206,7 +206,7 @@ class effect_adapter : public reading_adapter {
     return entry->second;
   }
 
-  /// An op on tensors is a loop too.
+  /// Whether the loop's body may hold another loop. An op on tensors counts as one.
   bool holds_loop(op loop) const {
     for (op inner = loop->regions.front()->blocks.front()->first; inner != nullptr; inner = inner->next) {
       if (!inner->regions.empty() || (!inner->results.empty() && is_tensor(inner->results[0]))) return true;

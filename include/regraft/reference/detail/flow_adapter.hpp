@@ -123,8 +123,8 @@ class flow_adapter : public editing_adapter {
     return commutes ? std::optional{operand_pair{}} : std::nullopt;
   }
 
-  /// Bufferization takes two tensors that are returned for distinct, so at most one may go further than into
-  /// ops that compute new ones.
+  /// Bufferization assumes that two returned tensors do not alias. So at least one of the two ops' results
+  /// must be used only by ops that compute new tensors.
   bool can_merge(op_merge<op> ops) {
     const auto is_handed_on = [&](value tensor) {
       return tensor->uses.size() > most_values ||
@@ -143,7 +143,8 @@ class flow_adapter : public editing_adapter {
     });
   }
 
-  /// A copy takes a later read away from a tensor, and bufferization may have needed that to see a conflict.
+  /// Recomputing removes a later read of a tensor, and bufferization may have needed that read to see a
+  /// conflict.
   bool can_recompute(op subject) {
     if (is_constant(subject)) return true;
     const auto tensor = [&](value each) { return is_tensor(each); };
@@ -209,7 +210,7 @@ class flow_adapter : public editing_adapter {
     return subject->regions.empty() ? touches(subject) : std::ranges::any_of(ops_under(*subject), touches);
   }
 
-  /// Whether none of the op's results goes to an op that bufferization may have write it.
+  /// Whether none of the op's results is used by an op that may overwrite it after bufferization.
   bool gives_plain_values(op subject) const {
     const auto takes_values = [](const reference::use& site) {
       const std::string_view dialect = rules::dialect_of(site.user->name);
@@ -229,7 +230,7 @@ class flow_adapter : public editing_adapter {
   }
 
   /// A loop or a call that gives several tensors may give one twice, which bufferization does not see. The
-  /// program is then right only while some later read makes it copy. Reads the program once.
+  /// program is then correct only as long as some later read forces a copy. Reads the program once.
   bool may_have_unseen_aliases() {
     if (!has_unseen_aliases_) {
       has_unseen_aliases_ = std::ranges::any_of(ops_under(*program_->root), [&](op each) {

@@ -1,4 +1,4 @@
-// The reference adapter's say in inlining. It keeps MLIR's rules, since MLIR reads the output.
+// The reference adapter's members for inlining. They follow MLIR's rules, since MLIR reads the output.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ class inlining_adapter : public cfg_adapter {
     if (call->name != "func.call" || call->properties.size() + call->attributes.size() != 1) return false;
     op caller = function_that_holds_any_code(call->parent);
     op callee = call_of(call)->callee->parent;
-    // Side by side, the two see the same symbols.
+    // Functions in the same block see the same symbols.
     if (caller == nullptr || caller->parent != callee->parent || has_llvm_demands(caller) ||
         !has_settings_of(caller, callee) || !has_settings_of(callee, caller))
       return false;
@@ -30,11 +30,12 @@ class inlining_adapter : public cfg_adapter {
     if (has_shared_tensors_ &&
         (std::ranges::any_of(call->operands, tensor) || std::ranges::any_of(call->results, tensor)))
       return false;
-    // With a constant in sight, the caller might come to return a constant, or one tensor twice.
+    // After inlining and folding, the caller might return a constant, or one tensor twice.
     if (std::ranges::any_of(call->results, tensor) && returns_tensor(caller) &&
         std::ranges::any_of(call->operands, [&](value each) { return may_fold(each, true); }))
       return false;
-    // A cell would pile up in a loop, and only at the top is every value a valid affine symbol.
+    // Stack allocations would pile up in a loop, and only at a function's top level is every value a valid
+    // affine symbol.
     return needs.can_be_inlined &&
            (!needs.has_stack_cells || call->parent == caller->regions.front()->blocks.front()) &&
            (!needs.has_affine_ops || is_function_level(call->parent));
@@ -105,7 +106,7 @@ class inlining_adapter : public cfg_adapter {
     });
   }
 
-  /// Lowering gives a cell to the description of an unranked buffer.
+  /// An unranked result counts, since lowering puts its descriptor on the stack.
   bool may_use_stack(op subject) {
     const auto is_unranked = [&](value result) {
       const std::string_view type = program_->resolve(result->type);

@@ -46,7 +46,7 @@ struct layout {
     return count;
   }
 
-  /// Of the element that has this place in row-major order.
+  /// The position in the cell of the element that has this index in row-major order.
   [[nodiscard]] std::uint64_t position(std::size_t element) const {
     std::uint64_t found = offset;
     for (const axis& each : ranges::views::reverse(axes)) {
@@ -152,7 +152,7 @@ class view_reader {
     return attribute_text(*program_, *view_, name);
   }
 
-  /// The least number stands for the next operand.
+  /// Reads a list of static and dynamic entries. `INT64_MIN` marks a dynamic one, which is the next operand.
   std::optional<numbers> mixed_list(std::string_view name) {
     auto list = integer_array(text(name));
     if (!list) return std::nullopt;

@@ -217,7 +217,7 @@ class reading_adapter {
     return subject != nullptr ? std::optional(subject) : std::nullopt;
   }
   static bool is_affine(op subject) { return subject->name.starts_with("affine."); }
-  /// It ties a tensor to memory. Every op is asked, so the first letter comes first.
+  /// Whether the op ties a tensor to memory. This runs on every op, so it tests a cheap prefix first.
   static bool is_tensor_bridge(op subject) {
     const std::string_view name = subject->name;
     return (name.starts_with('b') || name.starts_with("ml_") || name.starts_with("tosa.v")) &&

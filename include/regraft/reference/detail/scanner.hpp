@@ -28,7 +28,7 @@ inline bool is_builtin_type_name(std::string_view word) {
 
 /// A cursor that keeps its first error and then stands at the end, so that every loop over it stops.
 ///
-/// Types and attributes are checked for their outline only. They come back interned, without comments and
+/// Types and attributes get only a rough check of their syntax. They come back interned, without comments and
 /// with single spaces, but the body of a dialect's own type or attribute is opaque and stays as written.
 class scanner {
  public:
@@ -79,7 +79,7 @@ class scanner {
     if (!accept(token)) fail_expecting('\'' + std::string(token) + "' " + std::string(purpose));
   }
 
-  /// Linear over a whole parse, since offsets are asked for in order but for an error's.
+  /// Linear over a whole parse, since offsets are asked for in increasing order, except that of an error.
   position locate(std::size_t at) {
     if (at < located_) {
       located_ = line_start_ = 0;

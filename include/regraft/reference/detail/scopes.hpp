@@ -24,7 +24,7 @@ inline bool is_private(const module& program, const op& symbol) {
   return attribute_text(program, symbol, "sym_visibility") == "\"private\"";
 }
 
-/// What the ops of a region stand in.
+/// Facts about the ops that enclose a region.
 struct surroundings {
   /// The nearest op that is a symbol table, or is unknown and holds symbols.
   op* table = nullptr;
@@ -118,7 +118,7 @@ class scope_cache {
     tables_[table].by_name[name] = symbol;
   }
 
-  /// Until it is placed, a new op counts as standing where its model does. A view may place it much later.
+  /// Until it is placed, a new op counts as standing where `model` does. A view may place it much later.
   void note_origin(const op& created, const op& model) {
     if (created.id >= origins_.size()) origins_.resize(2 * std::size_t{created.id});
     origins_[created.id] = region_of(model);

@@ -138,7 +138,7 @@ class storage_adapter : public effect_adapter {
     }
   }
 
-  /// Of MLIR's builtin types, only these can.
+  /// Any dialect's type may refer to memory. Of MLIR's builtin types, only these three can.
   bool may_name_memory(value subject) const {
     const std::string_view type = program_->resolve(subject->type);
     return type.starts_with("memref") || type.starts_with("tensor") || type.starts_with("tuple") ||

@@ -1,4 +1,4 @@
-// Turns a concept that an adapter has begun, but misses, into a compile error that names the member.
+// Turns a concept that an adapter implements only in part into a compile error that names the member.
 #pragma once
 
 #include <regraft/ir/attributes.hpp>
@@ -7,8 +7,8 @@
 
 namespace regraft::testing::detail {
 
-/// Otherwise the kit would skip that concept's laws, and `prune` would do less, both in silence. Each concept
-/// is told by two of its members, since either may be the one that is missing.
+/// Otherwise the kit would skip that concept's laws, and `prune` would do less, both in silence. The intent
+/// to model a concept is detected by two of its members, since either may be the one that is missing.
 template <readable_ir Ir>
 constexpr void assert_begun_concepts() {
   if constexpr (requires { &Ir::can_place; } || requires { &Ir::set_ops; }) static_assert(movable_ir<Ir>);

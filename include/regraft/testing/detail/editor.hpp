@@ -57,7 +57,7 @@ class checked_editor {
     return place({o}, where, law::move_moves, navigable_ir<Ir> ? "move" : "set_ops");
   }
 
-  /// Moves the op to the end of another block, as a run of one op if the adapter moves runs.
+  /// Moves the op to the end of another block, through `move_ops` if the adapter has it.
   bool move_as_run(op o, block target) {
     const position_t<Ir> where{target, std::nullopt};
     if constexpr (navigable_ir<Ir> && requires { ir.move_ops(o, o, where); }) {
@@ -70,7 +70,7 @@ class checked_editor {
     }
   }
 
-  /// Puts ops that are in no block into one. A fault is put down to `member`, which made them.
+  /// Puts ops that are in no block into one. A fault is blamed on `member`, which made them.
   bool place(const std::vector<op>& made, const position_t<Ir>& where, law kept, std::string_view member) {
     std::vector<op>& order = all.blocks.find(where.block)->ops;
     order.insert(where.before ? std::ranges::find(order, *where.before) : order.end(), made.begin(),

@@ -108,7 +108,7 @@ void check_call(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, op_t<Ir> o,
   }
   expect(ir_traits<Ir>::region_info(ir, site.callee).is_function, "region_info",
          "`is_function` is false of a callee");
-  // Counts may differ, but this is the default value of a count that was never set.
+  // The counts may differ, but a count of zero here suggests that the adapter forgot to set it.
   const std::size_t parameters = all.blocks.find(callee->blocks.front())->arguments.size();
   expect(site.argument_count != 0 || parameters == 0 || operands - site.first_argument < parameters,
          "call_of", "`argument_count` is zero, though the op has an operand for each parameter");

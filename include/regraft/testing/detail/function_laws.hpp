@@ -1,4 +1,4 @@
-// Takes a function of the kit's own making through its life: called, merged with a twin, and edited.
+// Creates a function, and checks the laws on calling it, merging it with an equal one, and editing it.
 #pragma once
 
 #include <algorithm>
@@ -62,7 +62,7 @@ bool try_merging(checked_editor<Ir>& edit, const op_boundary<Ir>& shape, called_
                 "erase_functions", "the function is still there, or another is not");
 }
 
-/// Makes a function that does what the op does, calls it, and tries on the two what else the adapter offers.
+/// Makes a function that does what the op does, calls it, and tries the adapter's other edits on both.
 /// The call is erased again; one function stays.
 template <outlinable_ir Ir>
 bool try_outlining(checked_editor<Ir>& edit, op_t<Ir> o) {

@@ -79,7 +79,7 @@ bool try_parameters(checked_editor<Ir>& edit, called_function<Ir>& made) {
     return true;
   }
 
-  // The parameters may get new handles, so each is told by its uses.
+  // The parameters may get new handles, so each is identified by its uses.
   std::vector<std::vector<use_t<Ir>>> parameter_uses(parameters.slots.size());
   for (std::size_t i = 0; i < old_parameters.size(); ++i) {
     parameter_uses[i] = edit.all.values.find(parameters.expected[i])->uses;
@@ -129,7 +129,7 @@ bool try_results(checked_editor<Ir>& edit, called_function<Ir>& made) {
   const auto expect = [&](bool holds, std::string_view member, std::string_view seen) {
     return edit.judge.expect(holds, law::lists_follow_slots, member, made.call, seen);
   };
-  // Asked at once, as the `indexed` view does: the list must not wait for the signature.
+  // Read at once, as the `indexed` view does: the call's results must change before the signature does.
   if (!expect(detail::is_empty(ir.results(made.call)), "edit_results", "the call still has results"))
     return false;
   made.function = ir.edit_signature(made.function, parameters.span(), none);
@@ -140,7 +140,7 @@ bool try_results(checked_editor<Ir>& edit, called_function<Ir>& made) {
              exit ? "edit_operands" : "edit_outputs", "a value is still returned");
 }
 
-/// What erasing a block's argument takes of one predecessor.
+/// The edit that one predecessor needs when a block's argument is erased.
 template <names_handles Ir>
 struct edge_edit {
   use_t<Ir> list;

@@ -25,8 +25,9 @@ std::vector<link_t<Ir>> links_of_loop(Ir& ir, const snapshot<Ir>& all, op_t<Ir> 
   return links;
 }
 
-/// An argument that only an operand feeds is taken for invariant, and one that only its own region feeds for
-/// having no first value. A value that an operand alone may feed, or a loop that always runs, breaks no law.
+/// Catches two kinds of missing link. Without the link from the body, a carried value would look invariant.
+/// Without the link from the init, it would seem to have no initial value. A value that really is fed only by
+/// an operand, and a loop that always runs, break no law.
 template <flow_ir Ir>
 void check_loop_links(verdict<Ir>& judge, const snapshot<Ir>& all, op_t<Ir> o,
                       const std::vector<link_t<Ir>>& links) {
@@ -198,10 +199,10 @@ class carried_erasure {
   std::vector<std::pair<use, planned_list<Ir>>> senders_;  // The loop's own operands come first.
   std::vector<std::pair<block_t<Ir>, planned_list<Ir>>> entries_;
   planned_list<Ir> results_;
-  std::vector<std::pair<value, value>> kept_links_;  // What each passes, and to what.
+  std::vector<std::pair<value, value>> kept_links_;  // Each link's source and target.
 };
 
-/// Erases the first dead carried value that the adapter lets go.
+/// Erases the first dead carried value that the adapter allows to be erased.
 template <list_editable_ir Ir>
 void try_dead_carried_value(checked_editor<Ir>& edit) {
   for (const auto o : edit.all.ops.keys().keys()) {

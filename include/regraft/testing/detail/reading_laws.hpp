@@ -102,8 +102,8 @@ void check_contents(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all) {
   }
 }
 
-/// Checks the navigation of `view`, which is the adapter or an `indexed` view of it. A fault breaks `blame`
-/// if that is given.
+/// Checks the navigation of `view`, which is the adapter or an `indexed` view of it. If `blame` is given,
+/// every fault is reported under that law.
 template <readable_ir Ir, navigable_ir View>
 void check_navigation(verdict<Ir>& judge, View& view, const snapshot<Ir>& all,
                       std::optional<law> blame = std::nullopt) {

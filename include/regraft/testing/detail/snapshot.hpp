@@ -13,7 +13,7 @@
 
 namespace regraft::testing::detail {
 
-/// Read through the members of `readable_ir` alone, and without the library's walks, which trust the cursor.
+/// Read through the members of `readable_ir` alone, and without the library's walks, which trust `next_op`.
 template <readable_ir Ir>
 struct snapshot {
   using op = op_t<Ir>;
@@ -125,8 +125,8 @@ struct snapshot {
   }
 };
 
-/// Checks that all which `expected` describes, and which is still there, is as it says. A changed definition
-/// breaks `stable_handles`; any other difference is put down to `kept` and `member`.
+/// Checks that each part of `expected` that still exists is unchanged. A changed definition
+/// breaks `stable_handles`; any other difference is blamed on `kept` and `member`.
 template <readable_ir Ir>
 bool expect_same(verdict<Ir>& judge, const snapshot<Ir>& expected, const snapshot<Ir>& seen, law kept,
                  std::string_view member) {

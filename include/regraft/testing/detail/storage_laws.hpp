@@ -93,7 +93,7 @@ void check_storage_of(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, value
   }
 }
 
-/// Whether the op lists any.
+/// Returns whether the op lists any accesses.
 template <readable_ir Ir>
 bool check_accesses(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all, op_t<Ir> o) {
   using traits = ir_traits<Ir>;
@@ -178,8 +178,8 @@ void check_storage(verdict<Ir>& judge, Ir& ir, const snapshot<Ir>& all) {
     lists_accesses = detail::check_accesses(judge, ir, all, o) || lists_accesses;
     detail::check_order_edges(judge, ir, all, o);
   }
-  // An adapter written for release 0.1 may deny only with the reader first. That is safe, and it still
-  // passes.
+  // An adapter written for release 0.1 may answer false from `conflicts` only when the reader comes first.
+  // That is safe, and it still passes.
   if (!lists_accesses) return;
   for (const auto b : all.blocks.keys().keys())
     detail::check_conflicts(judge, ir, std::span<const op_t<Ir>>{all.blocks.find(b)->ops});

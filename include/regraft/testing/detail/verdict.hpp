@@ -1,4 +1,4 @@
-// Words a broken law, and collects the report.
+// Turns a broken law into a message, and collects the report.
 #pragma once
 
 #include <optional>

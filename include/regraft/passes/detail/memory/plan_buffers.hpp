@@ -79,7 +79,8 @@ class plan_buffers_pass {
     return true;
   }
 
-  /// Gives their number. A tensor of one number in the body of a kernel is no buffer to anyone.
+  /// Warns of buffers without an offset, and returns how many there are. A tensor as small as one number, in
+  /// the body of a kernel, is assumed to lie in a register and gets no warning.
   std::size_t warn_of_unplaced(const planned& made) {
     constexpr std::size_t largest_number = 16;
     std::vector<value> unsized;

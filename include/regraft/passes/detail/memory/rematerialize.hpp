@@ -108,7 +108,8 @@ class rematerialize_pass {
     return true;
   }
 
-  /// Nobody prices a constant or a return, and their bytes would swamp costs that are given in another unit.
+  /// Users give no cost for a constant or a return. An estimate in bytes for those would swamp costs that are
+  /// given in another unit.
   bool computes(op o) { return !regraft::detail::is_empty(ir_.results(o)) && !traits::is_constant(ir_, o); }
 
   bool is_in_priced_op(op o, const std::string& name) {

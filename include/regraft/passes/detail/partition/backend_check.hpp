@@ -19,7 +19,8 @@ namespace regraft::passes::detail {
 
 inline constexpr std::string_view host_name = "host";
 
-/// A group's key must tell its back end. The tools' reader says this first, with the place in the file.
+/// A group's key must identify its back end. The tools' JSON reader reports a bad name earlier, with its
+/// place in the file.
 inline std::optional<std::string> find_bad_name(const backend_set& described) {
   std::set<std::string_view> taken{host_name, ""};
   for (const backend& each : described.backends) {
@@ -48,8 +49,8 @@ void warn_of_stray_types(Host& tool, std::string_view listed) {
   }
 }
 
-/// A back end takes many ops that one program lacks. So a name is in doubt only if it would match an op that
-/// the back end does not take, but for the case of its letters or a missing dialect.
+/// Warns of likely typos. A back end lists many ops that one program lacks, so a name gets a warning only if,
+/// ignoring case or a missing dialect, it matches an op that the back end does not take.
 template <host Host>
 void warn_of_slips(Host& tool, const backend_set& described) {
   std::set<std::string, std::less<>> names;

@@ -70,8 +70,8 @@ class backend_choice {
     });
   }
 
-  /// Call it before each plan. Weights behind quantizers then count as constants, but for the `doubted` ops,
-  /// or for none if that is null. The set must outlive the plan's making.
+  /// Call it before each plan. Weights behind quantizers then count as constants, except for the `doubted`
+  /// ops. If that is null, they never do. The set must outlive the plan's making.
   void start(const plan_change& change, const set_of<ir_type, op>* doubted) {
     doubted_ = doubted;
     inner_costs_.assign(names_.size(), {});
@@ -81,7 +81,8 @@ class backend_choice {
     }
   }
 
-  /// Empty if the back end does not take the op, or one inside it. Off the host, it covers those too.
+  /// Empty if the back end does not take the op, or one inside it. On any back end but the host, the cost
+  /// includes the inner ops.
   std::optional<double> cost_on(std::size_t number, op o, const plan_change& change) {
     if (number == names_.size()) {
       const backend_rule* rule = matchers_[number].find(o, [](op /*quantizer*/) { return true; });
@@ -92,8 +93,8 @@ class backend_choice {
     return inner != nullptr ? sum_of(own, *inner) : own;
   }
 
-  /// Adds the ops of the group, at any depth, that its back end took for a weight whose quantizers stayed
-  /// out.
+  /// Adds the ops of the group, at any depth, that the back end accepted only because a weight counted as
+  /// constant, though that weight's quantizers did not join the group.
   void find_unmet(const op_group_t<ir_type>& group, std::vector<op>& unmet) {
     struct {
       set_of<ir_type, op> held;

@@ -13,7 +13,7 @@
 
 namespace regraft::passes::detail::json {
 
-/// Unlike the words of `reason`, these are kept.
+/// Unlike the text of `reason`, these names stay the same in later releases.
 inline std::string_view name_of(refusal_kind kind) {
   using enum refusal_kind;
   constexpr auto names = std::to_array<std::pair<refusal_kind, std::string_view>>({

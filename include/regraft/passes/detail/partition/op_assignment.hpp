@@ -1,4 +1,5 @@
-// Gives each op its part in a partition: a member for some back end, a copy, or the tail of a quantized unit.
+// Gives each op its role in a partition: a member for some back end, a copy, or a *tail*, which is a
+// quantizer that is tied to the op whose result it quantizes (its *head*).
 #pragma once
 
 #include <algorithm>
@@ -31,8 +32,8 @@ struct assignment_rules {
   bool may_drop_copies = false;
 };
 
-/// A quantizer never stands for itself. One that dequantizes, or that quantizes a constant, is copied into
-/// the groups of its users. Any other is tied to the op whose result it quantizes.
+/// A quantizer is never assigned on its own. One that dequantizes, or that quantizes a constant, is copied
+/// into the groups of its users. Any other is tied to the op whose result it quantizes.
 template <host Host>
 class op_assignment {
   using ir_type = ir_t<Host>;
@@ -62,7 +63,7 @@ class op_assignment {
   [[nodiscard]] bool has_copies() const { return !copied_into_.empty(); }
   [[nodiscard]] bool has_ties() const { return !heads_.empty(); }
 
-  /// Of an op that it accepts. For a copy, that of its first user.
+  /// The op must have been assigned. For a copy, this is the back end of its first user.
   [[nodiscard]] std::size_t backend_of(op o) const {
     const std::size_t* own = members_.find(o);
     return own != nullptr ? *own : copied_into_.find(o)->front();

@@ -26,7 +26,7 @@ struct plan_context {
   /// Their names, the preferred one first. A group's key names its back end. Empty without `backends`.
   std::vector<std::string> backends{};
   std::function<partition_plan_t<ir_t<Host>>(const plan_change&)> plan_with{};
-  /// Of results and arguments. The run reads them at most once, so that a doubtful `dim` gets one warning.
+  /// The sizes of results and arguments. They are read at most once, so a misspelt `dim` gets one warning.
   std::function<const value_sizes<Host>&()> sizes{};
   /// Picks the values that a back end can keep from run to run, beside the results of constants. May be
   /// empty.

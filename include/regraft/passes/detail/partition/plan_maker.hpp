@@ -56,8 +56,8 @@ class plan_maker {
 
   plan_type make(const plan_change& change = {}) {
     if (!backends_) return make_once(change);
-    // Only a plan shows whether the quantizers of a weight reach its user's group. The last round counts on
-    // none.
+    // Only a plan shows whether the quantizers of a weight reach its user's group. So plan again without
+    // trusting those that did not. The last round trusts none.
     constexpr int last_round = 2;
     doubted_.clear();
     for (int round = 0;; ++round) {
@@ -77,7 +77,7 @@ class plan_maker {
     return backends_ ? backends_->names() : std::vector<std::string>{};
   }
 
-  /// They are read at most once, so that a doubtful `dim` gets one warning.
+  /// The sizes are read at most once, so that a misspelt `dim` gets one warning.
   const value_sizes<Host>& sizes() {
     if (!sizes_) sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
     return *sizes_;
@@ -163,7 +163,8 @@ class plan_maker {
 
   assignment_rules<op> rules_for(const plan_change& change, const placement_report_t<ir_type>* placed) {
     const auto is_cheap = [this](op o) { return cheap_.matches(traits::op_name(ir_, o)); };
-    // Wrappers get no copies of constants, and one inside a wrapper would be a mere result to all others.
+    // Wrappers get no copies of constants, and a constant inside one wrapper would not look constant to the
+    // others.
     const bool keeps_constants =
         backends_ && backends_->needs_constants() && !options_.text("wrap-in").empty();
     const auto choose = [this, &change, placed, keeps_constants](op o) -> std::optional<std::size_t> {
@@ -207,7 +208,8 @@ class plan_maker {
     return regraft::plan_partition(ir_, whole_program, std::cref(rules), how, values);
   }
 
-  /// An op that the planner cannot copy after all is an ordinary member. Most were not meant to stand alone.
+  /// If the planner cannot copy an op that was meant to be copied, it makes it an ordinary member. This drops
+  /// the groups that hold only such ops and constants, where nothing asked for those ops to form a group.
   void drop_stray_groups(const op_assignment<Host>& assigned, plan_type& plan) {
     const auto is_stray = [&](op o) {
       return assigned.is_copied(o) && (facts_.is_quantizer(o) || (!backends_ && !is_listed(o, {})));
@@ -263,7 +265,7 @@ class plan_maker {
   name_list barred_;
   marked_code<ir_type> marked_;
   std::optional<backend_choice<Host>> backends_;
-  set_of<ir_type, op> doubted_;  // A weight behind quantizers is no constant to them.
+  set_of<ir_type, op> doubted_;  // Ops for which a weight behind quantizers is not constant.
   bool has_quantizers_ = false;
   bool assigns_ = false;  // An op's name alone does not decide its part.
   std::optional<value_sizes<Host>> sizes_;

@@ -35,7 +35,7 @@ struct left_out_totals {
   std::vector<name_count> names{};
 };
 
-/// What a plan showed in which a back end took these kinds of op too.
+/// The outcome of a trial plan in which a back end also took these kinds of op.
 struct saving {
   std::vector<std::string> op_names{};
   std::string backend{};

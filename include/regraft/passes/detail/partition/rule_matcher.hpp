@@ -23,7 +23,7 @@
 
 namespace regraft::passes::detail {
 
-/// Printers differ in their spaces.
+/// Ignores spaces, since printers differ in them.
 inline bool same_type_name(std::string a, std::string b) {
   std::erase(a, ' ');
   std::erase(b, ' ');
@@ -53,7 +53,7 @@ inline name_list names_of(const backend_rule& rule) {
   return name_list{text};
 }
 
-/// The ops that the rule names other than by a bare `*` or by leaving them in.
+/// The rule's list of ops, without a bare `*` and without exclusions.
 inline name_list spelt_names_of(const backend_rule& rule) {
   std::string text;
   for (const std::string& item : rule.ops) {

@@ -64,8 +64,8 @@ void sum_up_refusals(Host& tool, const partition_plan_t<ir_t<Host>>& plan, plan_
                     [](const left_out_totals& each) { return std::pair{each.ops, each.kind}; });
 }
 
-/// Only a plan that merges unrelated groups has a bound. It holds for this plan too, unless that one takes
-/// further ops, as it may under `min-ops`.
+/// Plans again with `unrelated`, since only such a plan comes with a lower bound. The bound holds for `plan`
+/// too, unless the new plan groups further ops, as it may under `min-ops`.
 template <host Host>
 void try_unrelated(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const plan_context<Host>& context,
                    plan_summary& summary) {
@@ -84,8 +84,8 @@ void try_unrelated(Host& tool, const partition_plan_t<ir_t<Host>>& plan, const p
     summary.lower_bound = merged.lower_bound;
 }
 
-/// How many plans a search may make. A summary that was not asked for by name only leads other remarks, so
-/// what it adds to their time must not grow with the program.
+/// How many plans a search may make. Without the option `summary`, the summary only introduces other remarks,
+/// so the time that it adds must not grow with the program.
 inline std::size_t plans_allowed(std::size_t program_size, bool is_asked_for) {
   constexpr std::size_t most_plans = 128;
   const std::size_t fewest_plans = is_asked_for ? 4 : 0;
