@@ -1,4 +1,5 @@
-// Common subexpression elimination (CSE). It uses public names alone, as a transform of your own would.
+// Common subexpression elimination (CSE). It uses only the public API, so it can serve as a model for a
+// transform of your own.
 #pragma once
 
 #include <algorithm>
@@ -31,14 +32,15 @@ struct cse_report {
   std::size_t merged_ops = 0;
   /// How many of those read state.
   std::size_t merged_reads = 0;
-  /// Ops that stay though an equal one, the witness, dominates them.
+  /// Ops that stay although an equal op dominates them. That op is the refusal's `witness`.
   std::vector<refusal_t<Ir>> refusals;
 };
 
 namespace detail {
 
-/// The ops that dominate the point that a walk has reached: a scoped hash table. Entries are numbered as a
-/// stack is. A later one hides an earlier one that equals it, so a thousand equal ops cost one step each.
+/// The ops that dominate the current point of a walk: a scoped hash table. Entries are numbered by their
+/// position on a stack. A later entry shadows an earlier equal one, so a thousand equal ops cost one step
+/// each.
 template <navigable_ir Ir>
 class available_ops {
   using op = op_t<Ir>;
@@ -77,8 +79,9 @@ class available_ops {
     return search(hash, first, [&](const entry& each) { return same_computation(each.o, o); });
   }
 
-  /// The same for an op with regions. To read every nest would be quadratic in its depth, so the first one
-  /// with a given `hash` is filed unread. Later ones are filed under the hash of their structure too.
+  /// The same for an op with regions. Reading the regions of every op would be quadratic in the nesting
+  /// depth, so the first op with a given `hash` is stored without reading them. Later ones are stored under
+  /// the hash of their structure too.
   slot find_nest(op o, std::uint64_t hash, std::uint32_t first) {
     const slot unread = search(hash, first, [](const entry& /*each*/) { return true; });
     if (unread.found == no_index) return unread;
@@ -178,7 +181,7 @@ class duplicate_merger {
   using traits = ir_traits<Ir>;
 
  public:
-  /// Given a list, it puts each duplicate there and edits nothing.
+  /// If `listed` is given, it collects the duplicates there and edits nothing.
   explicit duplicate_merger(program_model<Base>& model, std::vector<op>* listed = nullptr)
       : model_(model), ir_(model.ir()), table_(ir_), listed_(listed) {}
 
@@ -199,7 +202,7 @@ class duplicate_merger {
  private:
   /// What holds at one point of the walk.
   struct context {
-    std::uint32_t first_visible = 0;     // Earlier entries are outside a region that is not open.
+    std::uint32_t first_visible = 0;     // Earlier entries lie outside a region that may not use them.
     std::uint32_t first_convergent = 0;  // Earlier entries may have run under other conditions.
     bool may_use_early = false;          // In an unordered region a use may come before its definition.
     const region_flow<Ir>* flow = nullptr;
@@ -298,7 +301,7 @@ class duplicate_merger {
       report.refusals.push_back({*refused, o, ops.kept});
     }
     digest_ += mix_hash(1, operation);
-    // An op that can serve for no other must not hide one that can.
+    // An op that can replace no other must not shadow one that can.
     if (!refused || !regraft::why_tied_to_block(ir_, o)) table_.add(slot, o);
   }
 
@@ -388,7 +391,8 @@ class duplicate_merger {
   std::vector<task> tasks_;
   context here_;
   set_of<Ir, value> used_early_;
-  // The sum of a hash of each op that stays. What it gains within a nest is a rough hash of that nest.
+  // The sum of the hashes of the ops that stay. Its increase across an op's regions is a rough hash of those
+  // regions.
   std::uint64_t digest_ = 0;
   std::size_t stale_refusals_ = 0;  // Those before the last merge.
   std::vector<value> old_;
@@ -411,12 +415,13 @@ std::vector<op_t<Ir>> find_duplicates(Ir& ir) {
 
 /// Erases each op under `scope` that an equal one dominates, and gives its uses to that one.
 ///
-/// Equal ops are `same_when_merged`, have the same operands but for the order of commutative ones, and have
-/// structurally equal regions. A read is merged if nothing may clobber it in between. An op that writes,
-/// allocates or may exit never is. Dead ops and unreachable blocks are left alone.
+/// Two ops are equal if the adapter's `same_when_merged` (by default `same_operation`) accepts them, they
+/// have the same operands up to commutativity, and their regions are structurally equal. A read is merged if
+/// nothing may clobber it in between. An op that writes, allocates or may exit never is. Dead ops and
+/// unreachable blocks are left alone.
 ///
 /// Close to linear at any depth, as long as `operation_hash` tells different ops apart. The model stays
-/// valid, and keeps the control flow of each region.
+/// valid, including its control-flow analyses.
 template <rewritable_ir Ir>
 cse_report<Ir> cse(program_model<Ir>& model, scope_t<Ir> scope = whole_program) {
   detail::duplicate_merger<Ir> merger{model};

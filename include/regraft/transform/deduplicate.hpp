@@ -1,4 +1,4 @@
-// Keeps one of each set of structurally equal private functions.
+// Function merging: keeps one of each set of structurally equal private functions, which are called *twins*.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +17,8 @@ namespace regraft {
 
 namespace detail {
 
-/// Finds what only a broken program has: a use of a function's value outside it, which erasing it would
-/// strand.
+/// Finds a value that is defined in a function and used outside it. Only an invalid program has one, and
+/// erasing the function would leave the use dangling.
 template <navigable_ir Ir>
 class leak_finder {
  public:
@@ -133,22 +133,23 @@ void merge_near_twins(view_t<Ir>& view, const twin_costs& costs, deduplicate_rep
 
 }  // namespace detail
 
-/// Erases each private function that equals another in wiring, types, attributes, regions and must-follow
-/// edges, and makes its calls name that one. Callers that differ only in which twin they call are twins too,
-/// recursive or not.
+/// Erases each private function that equals another in data flow, types, attributes, regions and must-follow
+/// edges, and redirects its calls to that one. Callers that differ only in which twin they call are twins
+/// too, even if they are recursive.
 ///
-/// The first twin in program order stays, unless a later one must anyway. Declarations and public functions
-/// are never twins, and nor are functions without types that are called with different ones. Linear in the
-/// program, as long as the adapter's hashes cover all that it compares. Invalidates every handle inside an
-/// erased function.
+/// The first twin in program order is kept, unless a later one has unknown callers and so must stay anyway.
+/// Declarations and public functions are never twins. Nor are untyped functions that are called with
+/// different element types. Linear in the program, as long as the adapter's hashes cover all that it
+/// compares. Invalidates every handle inside an erased function.
 template <mergeable_ir Ir>
 deduplicate_report<Ir> deduplicate(Ir& ir) {
   scoped_view<Ir> view{ir};
   return detail::merge_twins<Ir>(*view, {});
 }
 
-/// The same, and with `options.similar` near twins too, if the IR is also a `signature_ir` and an
-/// `outlinable_ir`. Up to eight constants and callees in which they differ become further parameters.
+/// The same. With `options.similar` it also merges functions that differ only in constants or callees, by
+/// turning those into at most eight new parameters. That needs an IR that is also a `signature_ir` and an
+/// `outlinable_ir`.
 ///
 /// That also invalidates the function that stays, its parameters and its calls, as `add_parameter` does.
 template <mergeable_ir Ir>

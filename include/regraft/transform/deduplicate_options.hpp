@@ -1,4 +1,5 @@
-// What a caller asks of deduplication, and what it did.
+// The options and the report of `deduplicate`. *Twins* are structurally equal functions, and *near twins*
+// differ only in constants or callees.
 #pragma once
 
 #include <cstddef>
@@ -11,21 +12,21 @@
 
 namespace regraft {
 
-/// What merging near twins saves and costs, in ops. Each function that goes saves its own ops too.
+/// The cost model for merging near twins, in ops. Erasing a function saves its ops plus `function_cost`.
 struct twin_costs {
   double function_cost = 1;
   double argument_cost = 1;   ///< For each new parameter, at each call.
   double parameter_cost = 0;  ///< For each new parameter, once.
-  double use_cost = 0;        ///< For each constant or callee that gives way to one.
+  double use_cost = 0;        ///< For each constant or callee that a parameter replaces.
 };
 
 template <handle Value>
 struct deduplicate_options {
-  /// Also merge near twins, which differ only in constants or callees, where that makes the program smaller.
-  /// In an IR whose functions have no types, also merge those that are called with different ones.
+  /// Also merge near twins, where that makes the program smaller. In an IR whose functions declare no types,
+  /// such as ONNX, also merge functions that are called with different element types.
   bool similar = false;
   twin_costs costs{};
-  /// For such an IR, in place of the adapter's `element_type_of`.
+  /// For an IR whose functions declare no types: if set, it replaces the adapter's `element_type_of`.
   std::function<std::optional<std::string>(Value)> element_type_of{};
 };
 
@@ -39,9 +40,10 @@ struct deduplicate_report {
     std::size_t twins = 0;  ///< How many were erased in its favour.
   };
 
-  /// In program order, and then those that stand for near twins.
+  /// The functions that replaced others: those of exact twins in program order, then those of near twins.
   std::vector<survivor> survivors;
-  /// Twins that stay because something other than a call mentions them, or uses a value of theirs.
+  /// Twins that could not be erased, such as one that is referred to other than by a call, or that defines a
+  /// value which is used outside it.
   std::vector<refusal_t<Ir>> refusals;
 };
 

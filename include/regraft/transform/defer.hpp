@@ -13,8 +13,8 @@
 namespace regraft {
 
 struct defer_options {
-  /// Pass other ops whatever their effects. This changes what the program does when, say, an assert fails:
-  /// the stores and divisions that it guarded have then run already.
+  /// Move past other ops regardless of their effects. This changes what the program does when, say, an assert
+  /// fails: the stores and divisions that it guarded have then run already.
   bool cross_effects = false;
 };
 
@@ -110,9 +110,9 @@ class deferrer {
 
 /// Moves the ops of `block` that `pick` accepts to just before its terminator, keeping their order.
 ///
-/// An op stops before the first one that uses its results, that must follow it or, unless `cross_effects` is
-/// set, that its effects or a possible trap tie it to. No handle is invalidated, and each region's flow is
-/// preserved. Linear in the ops and operands under `block`.
+/// An op stops before the first op that uses its results or must follow it. Unless `cross_effects` is set, it
+/// also stops where effects or a possible trap order the two. No handle is invalidated, and the model's
+/// control-flow analyses stay valid. Linear in the ops and operands under `block`.
 template <movable_ir Ir, op_predicate<Ir> Pick>
 defer_report<Ir> defer(program_model<Ir>& model, block_t<Ir> block, Pick pick,
                        const defer_options& options = {}) {
@@ -122,7 +122,7 @@ defer_report<Ir> defer(program_model<Ir>& model, block_t<Ir> block, Pick pick,
   return std::move(deferrer.report);
 }
 
-/// The same with a model of its own.
+/// The same, for a caller that has no `program_model`.
 template <movable_ir Ir, op_predicate<Ir> Pick>
 defer_report<Ir> defer(Ir& ir, block_t<Ir> block, Pick pick, const defer_options& options = {}) {
   program_model<Ir> model{ir};

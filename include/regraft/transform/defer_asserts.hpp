@@ -85,11 +85,13 @@ class assert_picker {
 
 }  // namespace detail
 
-/// `defer` for the asserts in the entry block of each function under `scope`, which may itself be one.
+/// Applies `defer` to the asserts in the entry block of each function under `scope`. The scope may itself be
+/// a function.
 ///
-/// A conditional goes with them if its results are unused and its branches hold only asserts and effect-free
-/// ops. Its branches are its regions, or the functions that `branches` names; a declaration keeps it in
-/// place. Linear in the ops and operands under `scope` and in those functions.
+/// A conditional counts as an assert if its results are unused and its branches hold only asserts and
+/// effect-free ops. Its branches are its regions, or the functions that `branches` names. If one of those is
+/// only a declaration, the conditional stays. Linear in the ops and operands under `scope` and in those
+/// functions.
 template <movable_ir Ir, op_predicate<Ir> IsAssert, branch_attributes<Ir> Branches>
 defer_report<Ir> defer_asserts(Ir& ir, scope_t<Ir> scope, IsAssert is_assert, const defer_options& options,
                                Branches branches) {

@@ -1,4 +1,4 @@
-// Puts the ops of a wrapper's region in the wrapper's place: the inverse of `wrap_group`.
+// Inlines the region of a wrapper op, which only runs that region once. This is the inverse of `wrap_group`.
 #pragma once
 
 #include <optional>
@@ -85,8 +85,8 @@ class dissolver {
       ir_.move(*o, where);
   }
 
-  /// The wrapper's block goes on as the region's entry block, and each yield becomes a jump to the rest of
-  /// it.
+  /// Splits the wrapper's block. The ops of the region's entry block join the first half, and each yield
+  /// becomes a jump to the second.
   std::vector<value> move_blocks(op wrapper, values old_results)
     requires cfg_ir<Ir> && has_move_block<Ir>
   {
@@ -109,8 +109,9 @@ class dissolver {
 
 }  // namespace detail
 
-/// Replaces an op that only runs its one region, once, by the ops of that region. Its operands stand for the
-/// region's arguments. The adapter must say that it `can_dissolve` the op, and `can_place` each of those.
+/// Replaces an op that does nothing but run its one region once by the ops of that region. The op's operands
+/// replace the region's arguments. The adapter's `can_dissolve` must accept the op, and its `can_place` each
+/// op of the region.
 ///
 /// The ops move, and keep their handles. A region of several blocks needs a `cfg_ir` with `move_block`.
 template <rewritable_ir Ir>
@@ -136,7 +137,7 @@ inline_report<Ir> dissolve_if(Ir& ir, scope_t<Ir> scope, Pick pick) {
       ++report.inlined;
       continue;
     }
-    // It may be a wrapper that goes next.
+    // The witness may be a wrapper that is about to be dissolved.
     if (refused->witness && regraft::has_regions(*view, *refused->witness)) refused->witness.reset();
     report.refusals.push_back(*refused);
   }

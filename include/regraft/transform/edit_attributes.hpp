@@ -13,7 +13,8 @@
 
 namespace regraft {
 
-/// What to do with a name that the target has already, or gives a meaning of its own.
+/// What `forward_attributes` does with an attribute that the target already has, or that the target's
+/// definition declares.
 enum class on_conflict : std::uint8_t { refuse, keep_target, overwrite };
 
 template <detail::names_handles Ir>
@@ -21,7 +22,7 @@ struct attribute_report {
   /// The names that were removed, or copied.
   std::vector<std::string> changed;
   std::vector<std::string> conflicts;
-  /// At most one, and then the IR is untouched.
+  /// At most one. If there is one, the IR is untouched.
   std::vector<refusal_t<Ir>> refusals;
 };
 
@@ -37,13 +38,14 @@ attribute_report<Ir> strip_attributes(Ir& ir, op_t<Ir> op, Keep keep) {
   return report;
 }
 
-/// Keeps the names that start with `_`.
+/// The same, keeping the attributes whose names start with `_`.
 template <attribute_ir Ir>
 attribute_report<Ir> strip_attributes(Ir& ir, op_t<Ir> op) {
   return regraft::strip_attributes(ir, op, [](std::string_view name) { return name.starts_with('_'); });
 }
 
-/// Copies every attribute that the source's definition does not declare: all of them, if it is unknown.
+/// Copies to `target` every attribute of `source` that the source's definition does not declare. If the
+/// source is an unknown op, that is all of them.
 template <attribute_ir Ir>
 attribute_report<Ir> forward_attributes(Ir& ir, op_t<Ir> source, op_t<Ir> target,
                                         on_conflict rule = on_conflict::refuse) {

@@ -1,6 +1,7 @@
 // Edits of control flow: splits a block or its edges, copies blocks, and makes preheaders.
 //
-// Each is checked whole before its first edit. After any of them, `clear` a kept `program_model`.
+// Each edit is fully checked before it changes anything. After any of them, call `clear` on a `program_model`
+// that you keep.
 #pragma once
 
 #include <algorithm>
@@ -22,12 +23,13 @@ namespace regraft {
 
 template <detail::names_handles Ir>
 struct blocks_report {
-  /// The new ones, as each edit describes them.
+  /// The new blocks. Each edit's comment says which they are.
   std::vector<block_t<Ir>> blocks{};
   std::vector<refusal_t<Ir>> refusals{};
 };
 
-/// What stands for each original in a copy. Whatever it does not list stands for itself.
+/// Maps original values and blocks to their replacements in a copy. Anything that it does not list is used
+/// unchanged.
 template <detail::names_handles Ir>
 struct clone_map {
   map_of<Ir, value_t<Ir>, value_t<Ir>> values{};
@@ -36,7 +38,7 @@ struct clone_map {
 
 namespace detail {
 
-/// A must-follow edge joins two ops of one block, so nothing may come between them.
+/// Both ends of a must-follow edge must be in one block, so a split may not separate them.
 template <cfg_ir Ir>
   requires navigable_ir<Ir>
 std::optional<refusal_t<Ir>> why_not_split(Ir& ir, const position_t<Ir>& where) {
@@ -76,7 +78,7 @@ std::optional<refusal_t<Ir>> why_not_clone(Ir& ir, block_t<Ir> original) {
     bool enter_op(op_t<Ir> op) {
       if (found) return false;
       if (regraft::has_order_edges(ir, op)) found = {refusal_kind::explicit_order, op};
-      // An adapter may keep a terminator from being copied alone. Its edges answer for it.
+      // An adapter may forbid cloning a terminator alone. Here the check of its edges, below, decides.
       if (!traits::is_terminator(ir, op) && !traits::can_clone(ir, op))
         found = {refusal_kind::cannot_clone, op};
       return true;
@@ -91,7 +93,7 @@ std::optional<refusal_t<Ir>> why_not_clone(Ir& ir, block_t<Ir> original) {
 
 }  // namespace detail
 
-/// Moves the ops from `where` on into a new block, to which the old one then jumps. Gives that block.
+/// Moves the ops from `where` on into a new block, to which the old one then jumps. Reports that block.
 template <cfg_ir Ir>
 blocks_report<Ir> split_block(Ir& ir, const position_t<Ir>& where) {
   scoped_view<Ir> view{ir};
@@ -102,8 +104,8 @@ blocks_report<Ir> split_block(Ir& ir, const position_t<Ir>& where) {
   return {.blocks = {tail}};
 }
 
-/// Leads the edges from `sources` to `target` through one new block, and gives that. With one source, this
-/// is how a critical edge is split.
+/// Routes the edges from `sources` to `target` through one new block, and reports that block. With one
+/// source, this splits a critical edge.
 template <cfg_ir Ir>
 blocks_report<Ir> split_edges(Ir& ir, std::span<const block_t<Ir>> sources, block_t<Ir> target) {
   scoped_view<Ir> scoped{ir};
@@ -123,11 +125,12 @@ blocks_report<Ir> split_edges(Ir& ir, std::span<const block_t<Ir>> sources, bloc
   return {.blocks = {made}};
 }
 
-/// Copies blocks of one region into that region, and gives the copies in the same order.
+/// Copies blocks of one region into that region, and reports the copies in the same order.
 ///
-/// They use what `map` says, and it gets an entry for each copied block and for the values that these define
-/// directly. An edge to a block that was not copied keeps its target, unless the map names another. Nothing
-/// leads to the copies yet. It is for the caller to mend the uses, outside the blocks, of their values.
+/// The copies' operands and successors are remapped through `map`, which gains an entry for each copied block
+/// and for each value that such a block defines directly. An edge to a block that was not copied keeps its
+/// target, unless the map names another. No edge leads to the copies yet. The caller must repair any uses of
+/// the blocks' values outside them.
 template <cfg_ir Ir>
 blocks_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clone_map<Ir>& map) {
   scoped_view<Ir> scoped{ir};
@@ -158,7 +161,7 @@ blocks_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clon
 }
 
 /// Gives a preheader to each natural loop under `scope` that has none, so that `hoist` has a place for its
-/// invariant ops. Gives the new blocks. O(edges log blocks).
+/// invariant ops. Reports the new blocks. O(edges log blocks).
 template <cfg_ir Ir>
 blocks_report<Ir> make_preheaders(Ir& ir, scope_t<Ir> scope = whole_program) {
   scoped_view<Ir> scoped{ir};
@@ -169,7 +172,8 @@ blocks_report<Ir> make_preheaders(Ir& ir, scope_t<Ir> scope = whole_program) {
   });
   blocks_report<Ir> report;
   for (const region_t<Ir> region : regions) {
-    // A new block takes edges to its own header alone, so the graph stays true for the other headers.
+    // A new preheader only takes over edges to its own header, so the graph stays valid for the other
+    // headers.
     const auto [graph, dominators, loops] = region_flow<view_t<Ir>>{view, region};
     for (const digraph::vertex header : loops.order()) {
       if (!loops.is_header(header) || !loops.is_natural(header) ||

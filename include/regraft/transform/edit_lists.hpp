@@ -1,7 +1,7 @@
-// Adds to and erases from one list of operands, results or arguments, with what the host keeps beside it.
+// Adds to and erases from one list of operands, results or arguments.
 //
-// Segment sizes, attribute lists and control tokens follow. The lists that pass values to this one, or take
-// them from it, do not: for those see edit_loops.hpp and edit_signatures.hpp.
+// Segment sizes, attribute lists and control tokens are updated too. The lists that pass values to this one,
+// or take them from it, are not: for those see edit_loops.hpp and edit_signatures.hpp.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,8 @@ edit_report<Ir> edit_one_list(view_t<Ir>& view, list_edit<view_t<Ir>> edit) {
   return report;
 }
 
-/// The last place at which the host takes a new entry: one that ends its lists with tokens refuses the end.
+/// The last index at which the adapter allows a new entry. That is not the end in an IR whose lists end in
+/// tokens.
 template <navigable_ir Ir>
 std::size_t last_free_place(Ir& ir, list_kind kind, op_t<Ir> op, std::size_t size, value_t<Ir> value) {
   list_edit<Ir> edit{.kind = kind, .op = op, .slots = detail::slots_with<Ir>(size, size, value)};
@@ -63,7 +64,7 @@ edit_report<Ir> erase_operands_by_mask(Ir& ir, op_t<Ir> op, const std::vector<bo
       *view, {.kind = detail::list_kind::operands, .op = op, .slots = std::move(slots)});
 }
 
-/// The indices may come in any order, and may repeat.
+/// Erases the operands at `indices`, which may repeat and come in any order.
 template <list_editable_ir Ir>
 edit_report<Ir> erase_operands(Ir& ir, op_t<Ir> op, std::span<const std::size_t> indices) {
   std::vector<bool> mask(detail::count(ir.operands(op)));
@@ -73,7 +74,8 @@ edit_report<Ir> erase_operands(Ir& ir, op_t<Ir> op, std::span<const std::size_t>
   return regraft::erase_operands_by_mask(ir, op, mask);
 }
 
-/// Adds a result of the type of `like`, as late in the list as the host allows. `added` is that result.
+/// Adds a result of the same type as `like`, as late in the list as the adapter allows, and reports it in
+/// `added`.
 template <list_editable_ir Ir>
 edit_report<Ir> add_result(Ir& ir, op_t<Ir> op, value_t<Ir> like) {
   scoped_view<Ir> view{ir};
@@ -97,8 +99,9 @@ edit_report<Ir> erase_result(Ir& ir, op_t<Ir> op, std::size_t index) {
                                    {.kind = detail::list_kind::results, .op = op, .slots = std::move(slots)});
 }
 
-/// Adds an argument of the type of `like`, after the others that are not companions. `added` is that
-/// argument, and then its companion if the host gave it one.
+/// Adds an argument of the same type as `like`, after the other data arguments. Some IRs pair each argument
+/// with a control token, its *companion*. The report's `added` holds the argument, and then its companion if
+/// it has one.
 template <list_editable_ir Ir>
 edit_report<Ir> add_argument(Ir& ir, block_t<Ir> block, value_t<Ir> like) {
   scoped_view<Ir> view{ir};

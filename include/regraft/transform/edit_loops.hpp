@@ -1,4 +1,5 @@
-// Adds and erases a value that a loop carries: its init, arguments, yields and result together.
+// Adds or erases a loop-carried value: its initial operand, region arguments, yielded operands and result
+// together.
 #pragma once
 
 #include <algorithm>
@@ -137,8 +138,9 @@ class carried_lists {
     return std::nullopt;
   }
 
-  /// Outputs cannot be asked for a place. With no links to go by, they end in as many other values as the
-  /// results do: `trailing`.
+  /// Plans to add `v` to a list of uses, after the last linked one. If none is linked, the adapter is asked
+  /// where an operand may go. It cannot be asked about outputs, so those leave `trailing` entries after the
+  /// new one, as the results do.
   void add_use(const use& list, value v, std::size_t trailing) {
     const auto& receivers = list_of(list).receivers;
     const std::size_t size = receivers.size();
@@ -151,7 +153,7 @@ class carried_lists {
     whole_.edits.push_back(list_edit<Ir>::of_uses(list, detail::slots_with<Ir>(size, place, v)));
   }
 
-  /// All that is linked to the value, and all that those values are only passed on to.
+  /// Collects the values that are linked to `first`, and those that they are only passed on to.
   void gather(value first) {
     map_of<Ir, value, std::vector<use>> touching;  // The uses that pass it on, or that it comes from.
     for (const auto& link : links_) {
@@ -200,7 +202,7 @@ class carried_lists {
 /// Makes the loop carry one more value, which starts as `init` and is passed on unchanged until the caller
 /// sets a yield's operand. Refused unless `init` dominates the loop.
 ///
-/// `added` is the new argument of each region, and then the new result.
+/// The report's `added` holds the new argument of each region, and then the new result.
 template <list_editable_ir Ir>
   requires flow_ir<Ir>
 edit_report<Ir> add_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> init) {
@@ -212,9 +214,9 @@ edit_report<Ir> add_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> init) {
   return report;
 }
 
-/// Erases `carried`, a result of the op or an argument of one of its regions, with all that is linked to it
-/// and all that it is only passed on to. Refused if any of those has another use. It also serves for the
-/// result of a conditional.
+/// Erases the loop-carried value to which `carried` belongs; that is a result of the op or an argument of one
+/// of its regions. The operands, arguments and results that it is only passed through are erased too. Refused
+/// if any of those has another use. It also erases a result of a conditional.
 template <list_editable_ir Ir>
   requires flow_ir<Ir>
 edit_report<Ir> erase_carried(Ir& ir, op_t<Ir> loop, value_t<Ir> carried) {

@@ -1,4 +1,4 @@
-// What an edit of a list of values did.
+// The report of the edits in edit_lists.hpp, edit_loops.hpp and edit_signatures.hpp.
 #pragma once
 
 #include <optional>
@@ -10,16 +10,17 @@ namespace regraft {
 
 /// What an edit of operands, results, arguments or a signature did.
 ///
-/// A host may have to replace an op, or a function, to edit it. Then the handles of that op, of its results
-/// and of its regions, and those of the function, its parameters, its calls and its returns, are invalid.
+/// An adapter may have to replace an op or a function to edit it. Replacing an op invalidates the handles of
+/// the op, its results and its regions. Replacing a function invalidates those of the function, its
+/// parameters, its calls and its returns.
 template <detail::names_handles Ir>
 struct edit_report {
-  /// The edited op or function as it is now, whichever was asked for.
+  /// The current handle of the op or function that was edited.
   std::optional<op_t<Ir>> op;
   std::optional<region_t<Ir>> function;
-  /// The new values, as each edit describes them.
+  /// The new values. Each edit's comment says which they are.
   std::vector<value_t<Ir>> added;
-  /// At most one, and then the IR is untouched.
+  /// At most one. If there is one, the IR is untouched.
   std::vector<refusal_t<Ir>> refusals;
 };
 

@@ -171,15 +171,16 @@ class signature_change {
 
 }  // namespace detail
 
-/// Appends a parameter of the type of `like`. `argument(call)` gives the value that a call passes, which must
-/// dominate it; it must not edit. `added` is the parameter.
+/// Appends a parameter of the same type as `like`, and reports it in `added`. `argument(call)` returns the
+/// value that a call is to pass, which must dominate the call. It must not edit the IR.
 template <signature_ir Ir, std::invocable<op_t<Ir>> Argument>
 edit_report<Ir> add_parameter(Ir& ir, region_t<Ir> function, value_t<Ir> like, Argument argument) {
   return detail::signature_change<Ir>{ir, function, detail::side::parameters}.add(
       like, [&](position_t<Ir> call) -> value_t<Ir> { return argument(*call.before); });
 }
 
-/// Refused if one is in use, other than to be passed to an erased parameter. Any order; repeats are allowed.
+/// Erases the parameters at `indices`, which may repeat and come in any order. Refused if one is used, other
+/// than as the argument for an erased parameter.
 template <signature_ir Ir>
 edit_report<Ir> erase_parameters(Ir& ir, region_t<Ir> function, std::span<const std::size_t> indices) {
   return detail::signature_change<Ir>{ir, function, detail::side::parameters}.erase(indices);
@@ -191,15 +192,17 @@ edit_report<Ir> permute_parameters(Ir& ir, region_t<Ir> function, std::span<cons
   return detail::signature_change<Ir>{ir, function, detail::side::parameters}.permute(order);
 }
 
-/// Appends a result of the type of `like`. `returned(block)` gives the value that a block returns, which must
-/// dominate its end; it must not edit. `added` is the new result of each call, in program order.
+/// Appends a result of the same type as `like`. `returned(block)` gives the value that a block is to return,
+/// which must dominate the block's end. It must not edit the IR. The report's `added` holds the new result of
+/// each call, in program order.
 template <signature_ir Ir, std::invocable<block_t<Ir>> Returned>
 edit_report<Ir> add_function_result(Ir& ir, region_t<Ir> function, value_t<Ir> like, Returned returned) {
   return detail::signature_change<Ir>{ir, function, detail::side::results}.add(
       like, [&](position_t<Ir> exit) -> value_t<Ir> { return returned(exit.block); });
 }
 
-/// Refused if a call's result is in use, other than to be returned as an erased result.
+/// Erases the results at `indices`. Refused if a call's result is used, other than to be returned as an
+/// erased result.
 template <signature_ir Ir>
 edit_report<Ir> erase_function_results(Ir& ir, region_t<Ir> function, std::span<const std::size_t> indices) {
   return detail::signature_change<Ir>{ir, function, detail::side::results}.erase(indices);

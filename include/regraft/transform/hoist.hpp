@@ -1,4 +1,4 @@
-// Moves invariant ops out of loops.
+// Loop-invariant code motion (LICM): moves invariant ops out of loops.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,8 @@ namespace regraft {
 
 namespace detail {
 
-/// Takes ops with the flow, so an op's producers have all reached their last place before it is looked at.
+/// Visits ops in control-flow order, so an op's producers are in their final places before it is looked at. A
+/// *nest* is an op with everything in its regions; loop_survey.hpp explains *targets*.
 template <movable_ir Ir, motion_policy<Ir> Policy>
 class hoister {
   using view = view_t<Ir>;
@@ -60,7 +61,8 @@ class hoister {
   /// The depths of the blocks whose values a nest uses, deepest first.
   using depth_heap = std::priority_queue<std::uint32_t>;
 
-  /// An op's block. A value is ready before a loop if its block is no deeper than the one before the loop.
+  /// An op's block. A value is available before a loop if its block is no deeper, in the dominator tree, than
+  /// the block before the loop.
   struct home_block {
     block_t<view> self;
     std::uint32_t depth;
@@ -76,7 +78,7 @@ class hoister {
       return;
     }
     if constexpr (materializes) constants_.enter_op(at.nest, home.depth);
-    // A nest drops its own values; the deepest of the rest binds it.
+    // Ignore the values that the nest defines itself. The deepest of the rest limits how far it can move.
     depth_heap& inner = captures_[at.nest];
     while (!inner.empty() && inner.top() > home.depth) inner.pop();
     std::uint32_t ready = inner.empty() ? 0 : inner.top();
@@ -128,7 +130,7 @@ class hoister {
     return tree_.depth(survey_.loop_of(target)) - 1;
   }
 
-  /// Gives the op's new block. All that it uses is `ready` at that depth.
+  /// Returns the op's new block. Everything that the op uses is available at depth `ready`.
   node hoist(const entry& at, std::uint32_t ready) {
     const op o = *at.self;
     const auto& home = survey_.block_at(at.home);
@@ -136,7 +138,7 @@ class hoister {
     const bool invariant = home.target != none && is_invariant(home.target);
     const bool blocked = home.blocked_depth != 0 && home.blocked_depth >= ready;
     if (!invariant && !blocked) return at.home;
-    // A nest is summed up only now, when its invariant ops have left.
+    // The effects of a nest are computed only now, after its invariant ops have left.
     const op_effects effects = dependences_.effects(o);
     std::optional<refusal_t<view>> stopped;
     id target = none;
@@ -202,8 +204,8 @@ class hoister {
     return loop_op ? position_t<view>{block, loop_op} : regraft::block_end(ir_, block);
   }
 
-  /// Each constant argument that the op would leave behind becomes an op. That goes before the outermost
-  /// loop, where it serves every later user too.
+  /// Materializes each constant block argument that would no longer dominate the op. The new op goes before
+  /// the outermost loop, where later users can share it.
   void take_constants_along(id target)
     requires materializes
   {
@@ -242,12 +244,12 @@ class hoister {
 
 }  // namespace detail
 
-/// Moves each invariant op under `scope`, in one step, before the outermost loop that it can leave: before a
-/// structured loop, or to the end of a natural loop's preheader. Ops leave conditionals on the way.
+/// Moves each invariant op under `scope`, in one step, out of as many loops as it can leave, and out of the
+/// conditionals between them. It lands before a structured loop, or at the end of a natural loop's preheader.
 ///
 /// A read does not leave a loop that has a conflicting write. An op that may trap moves only if it was sure
-/// to run, with no possible exit before it. Writes, exits, allocations and convergent ops stay.
-/// A block argument that the adapter `can_materialize` holds no op back: it becomes an op, and goes along.
+/// to run, with no possible exit before it. Writes, exits, allocations and convergent ops stay. If the
+/// adapter `can_materialize` a block argument, the argument becomes an op and is hoisted with its user.
 /// O((ops + operands + edges) log blocks), at any depth.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {
@@ -256,7 +258,7 @@ motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy
   return detail::hoister<Ir, Policy>{model, policy}.run(scope);
 }
 
-/// The same with a kept model. It preserves each region's flow.
+/// The same, reusing the analyses of `model`. Its control-flow analyses stay valid.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(program_model<Ir>& model, scope_t<Ir> scope = whole_program, Policy policy = {}) {
   return detail::hoister<Ir, Policy>{model, policy}.run(scope);

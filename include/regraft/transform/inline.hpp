@@ -36,8 +36,9 @@ inline_report<Ir> inline_call(Ir& ir, op_t<Ir> call) {
 /// Inlines each call of the program that `options.pick` accepts and the budget allows, and erases the private
 /// functions that this leaves unused. A function that can reach itself by direct calls is never inlined.
 ///
-/// Invalidates those calls, their results, and all in the erased functions. Linear in the program before and
-/// after, but a bare adapter without `knows_place_of` is flushed once for each level of calls.
+/// Invalidates those calls, their results, and everything in the erased functions. Linear in the size of the
+/// program before and after. But if the adapter is not navigable and lacks `knows_place_of`, the edits are
+/// written back to it once for each level of calls, which is quadratic for a long chain.
 template <inlinable_ir Ir>
 inline_report<Ir> inline_calls(Ir& ir, const inline_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};

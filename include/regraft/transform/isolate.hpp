@@ -1,4 +1,5 @@
-// Makes an op's regions capture nothing: each capture is passed as an operand, or its producer is copied.
+// Makes an op isolated from above: each outside value that its regions use (a capture) is passed as an
+// operand, or its producer is copied inside.
 #pragma once
 
 #include <cstddef>
@@ -65,7 +66,8 @@ class isolator {
   isolate_report<Ir> report;
 
  private:
-  /// A region with blocks, and where its sites and its producers to copy end in the shared lists.
+  /// A region with blocks. The two indices say where its entries end in the lists of uses and of producers to
+  /// copy, which all regions share.
   struct part {
     block_t<Ir> entry;
     bool takes_copies;
@@ -122,12 +124,14 @@ class isolator {
     return std::nullopt;
   }
 
-  /// Starts on a copy of the value's producer, or makes the value an input. Gives the use if neither can be.
+  /// Plans to copy the value's producer, or else to pass the value as an input. Returns the use if neither is
+  /// possible.
   std::optional<use_t<Ir>> supply(const part& target, std::uint32_t number, const use_t<Ir>& site) {
     const value v = finder_.values()[number];
     if (captures_.size() <= number) captures_.resize(finder_.values().size());
     if (const auto producer = ir_.defining_op(v); producer && target.takes_copies && clone_(*producer)) {
-      // One that is still open closes a cycle, in an unordered region. Passing its value breaks the cycle.
+      // A producer that is still being visited is on a cycle, in an unordered region. Passing its value
+      // breaks the cycle.
       const bool* finished = finished_.find(*producer);
       if (finished != nullptr && *finished) return std::nullopt;
       if (finished == nullptr && rules_.can_recompute(*producer, target.entry)) {
@@ -144,8 +148,8 @@ class isolator {
     return std::nullopt;
   }
 
-  /// One step of the search that lists each producer after those that feed it. The graph is known only as far
-  /// as the search has gone, so Boost's cannot serve.
+  /// One step of the depth-first search that lists each producer after those that feed it. The graph is
+  /// discovered as the search goes, so Boost.Graph's search cannot be used.
   std::optional<use_t<Ir>> advance(const part& target) {
     visit& top = path_.back();
     if (top.next == top.operands.size()) {
@@ -228,11 +232,11 @@ class isolator {
 
 /// Makes the regions of `op` capture nothing.
 ///
-/// A capture whose producer `clone` accepts is recomputed at the start of each region that uses it, and the
-/// producer's operands are captures in turn. Only effect-free ops without regions are copied, and originals
-/// left unused are erased if they may be. Every other capture becomes a last operand of `op`, and a last
-/// argument of each region, in order of first use. Linear in the ops and operands under `op` and in the
-/// copies.
+/// If `clone` accepts the producer of a capture, the value is recomputed at the start of each region that
+/// uses it, and the producer's operands become captures in turn. Only effect-free ops without regions are
+/// copied, and originals left unused are erased where that is allowed. Every other capture is appended to the
+/// operands of `op` and to the arguments of each region, in order of first use. Linear in the ops and
+/// operands under `op` and in the copies.
 template <isolatable_ir Ir, op_predicate<Ir> Clone = detail::clone_nothing>
 isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
   scoped_view<Ir> view{ir};

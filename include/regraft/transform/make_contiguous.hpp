@@ -1,4 +1,4 @@
-// Reorders blocks so that each group of a plan stands in one piece, with no function or wrapper round it.
+// Reorders blocks so that the ops of each group of a plan are adjacent, without outlining or wrapping them.
 #pragma once
 
 #include <algorithm>
@@ -19,9 +19,10 @@ template <detail::names_handles Ir>
 struct contiguity_report {
   std::vector<block_t<Ir>> reordered;
   std::vector<refusal_t<Ir>> refusals;
-  /// For the first `path_between` among the refusals, as `blocking_path` would give it.
+  /// The dependence path behind the first `path_between` refusal, as `blocking_path` would return it.
   std::vector<op_t<Ir>> path;
-  /// The ops of each group of the plan, in order, with the copies that were made for it. Empty if none was.
+  /// The ops of each group of the plan, in order, including the copies that were made for it. The whole list
+  /// is empty if no copy was made.
   std::vector<std::vector<op_t<Ir>>> groups;
 };
 
@@ -48,14 +49,14 @@ class step_aligner {
   }
 
  private:
-  /// As for `schedule`: an op that limits what its region holds may also read a meaning into the order.
+  /// As in `schedule`: an op that restricts the contents of its region may also depend on their order.
   std::optional<refusal_t<Ir>> why_not_edit(block_t<Ir> b) const {
     const region_t<Ir> region = ir_.parent_region(b);
     if (scopes_.contains(region) || ir_traits<view>::region_info(ir_, region).takes_ops) return std::nullopt;
     return refusal_t<Ir>{refusal_kind::region_takes_no_ops, ir_.parent_op(region)};
   }
 
-  /// All or none, since an original may serve several blocks. False if it is none.
+  /// Makes all the copies or none, since one original may serve several blocks. False if they were refused.
   bool give_copies() {
     plan_check<view>& check = finder_.checked_plan();
     if (!check.has_copies() || check.copies().groups().empty()) return true;
@@ -96,14 +97,16 @@ class step_aligner {
 
 }  // namespace detail
 
-/// Puts each block that holds a group into the order of its `plan_steps`, which are the same afterwards.
+/// Reorders each block that holds a group into the order that `plan_steps` gives. The steps are the same
+/// afterwards.
 ///
-/// If `plan_steps` refuses the plan, nothing is edited. Otherwise the one refusal is `region_takes_no_ops`,
-/// for a block of a nested region that would have to change and takes no ops; that block alone stays as it
-/// is. It costs what `plan_steps` does.
+/// If `plan_steps` refuses the plan, nothing is edited. Otherwise the only possible refusal is
+/// `region_takes_no_ops`, for a block that would have to change in a nested region that accepts no ops. Only
+/// that block is then left unchanged. The cost is that of `plan_steps`.
 ///
-/// Groups get their `copies`, and the originals that this leaves unused are erased. If some group cannot, in
-/// an IR that does not clone or a region that takes no ops, nothing is edited.
+/// The ops in each group's `copies` are cloned for it, and originals that this leaves unused are erased. If
+/// that is impossible for some group, because the IR cannot clone or the region accepts no ops, nothing is
+/// edited.
 template <movable_ir Ir>
 contiguity_report<Ir> make_contiguous(Ir& ir, const partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};

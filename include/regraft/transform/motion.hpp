@@ -1,4 +1,4 @@
-// What sinking and hoisting share: the caller's say in a move, and the report.
+// What sinking and hoisting share: the profitability policy and the report.
 #pragma once
 
 #include <concepts>
@@ -9,8 +9,8 @@
 
 namespace regraft {
 
-/// `policy(op, block)`: whether the op is worth moving to that block. It is asked about legal places only,
-/// the farthest first, and must not edit.
+/// `policy(op, block)` says whether the op is worth moving to that block. It is offered only legal blocks,
+/// the farthest first, and must not edit the IR.
 template <class Policy, class Ir>
 concept motion_policy = std::predicate<Policy&, op_t<Ir>, block_t<Ir>>;
 
@@ -22,7 +22,7 @@ struct always_profitable {
   }
 };
 
-/// No handle is invalidated.
+/// What `sink` or `hoist` did. No handle is invalidated.
 template <detail::names_handles Ir>
 struct motion_report {
   struct moved_op {

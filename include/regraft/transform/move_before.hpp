@@ -1,4 +1,4 @@
-// Moves one op up its block, with all that it needs.
+// Moves one op up its block, together with the ops that it depends on.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,11 @@
 
 namespace regraft {
 
-/// No handle is invalidated.
+/// What `move_before` did. No handle is invalidated.
 template <detail::names_handles Ir>
 struct move_report {
-  std::vector<op_t<Ir>> moved;  ///< In their order. Empty after a refusal, and if the op came first already.
+  /// In program order. Empty after a refusal, or if the op was already before the anchor.
+  std::vector<op_t<Ir>> moved;
   std::vector<refusal_t<Ir>> refusals;  ///< At most one.
   /// After a refusal for a dependence: the ops from the anchor to the op, each needed by the next.
   std::vector<op_t<Ir>> path;
@@ -24,9 +25,9 @@ struct move_report {
 /// Makes `op` come before `anchor`, an op of the same block. The ops between them that it depends on, by
 /// value or by effect, go along. All move or none does, and `policy` is asked about each.
 ///
-/// Storage and `conflicts` are asked about the 64 nearest moving ops that have effects; for the others,
-/// resource classes alone decide. Linear in the ops and operands from the anchor to the op. It preserves each
-/// region's flow.
+/// Each op on the way is compared precisely, by storage and `conflicts`, with the 64 nearest moving ops that
+/// have effects; for the others, resource classes alone decide. Linear in the ops and operands from the
+/// anchor to the op. The model's control-flow analyses stay valid.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a policy may change its own state.
 move_report<Ir> move_before(program_model<Ir>& model, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
@@ -38,7 +39,7 @@ move_report<Ir> move_before(program_model<Ir>& model, op_t<Ir> op, op_t<Ir> anch
   };
   const block_t<Ir> block = ir.parent_block(op);
   if (block != ir.parent_block(anchor)) return refuse(refusal_kind::different_blocks, anchor);
-  // The model's own would number the whole block, and a move would then throw that away.
+  // Not the model's analysis: that would number the whole block, and the move would then discard the numbers.
   if (!position_analysis{ir}.precedes(anchor, op)) return report;
   if (regraft::is_pinned(ir, op)) return refuse(refusal_kind::pinned, op);
   if (regraft::is_pinned(ir, anchor)) return refuse(refusal_kind::pinned, anchor);
@@ -60,7 +61,7 @@ move_report<Ir> move_before(program_model<Ir>& model, op_t<Ir> op, op_t<Ir> anch
   return report;
 }
 
-/// The same with a model of its own.
+/// The same, for a caller that has no `program_model`.
 template <movable_ir Ir, op_predicate<Ir> Policy = always_profitable>
 move_report<Ir> move_before(Ir& ir, op_t<Ir> op, op_t<Ir> anchor, Policy policy = {}) {
   program_model<Ir> model{ir};

@@ -1,7 +1,8 @@
 // Turns a region, or one op, into a private function and a call.
 //
-// Captures become parameters once each, in order of first use. The ops move and keep their handles. Each unit
-// is checked whole before its first edit, so a refusal leaves it as it was.
+// Each captured value (one that is used inside and defined outside) becomes one parameter, in order of first
+// use. The ops move and keep their handles. A region or op is fully checked before it is edited, so a refusal
+// leaves it unchanged.
 #pragma once
 
 #include <concepts>
@@ -19,7 +20,7 @@
 namespace regraft {
 
 struct outline_options {
-  /// The wish for each function's name. The adapter makes it unique: `outlined`, `outlined_0`, ...
+  /// The preferred name of each function. The adapter makes it unique: `outlined`, `outlined_0`, ...
   std::string name = "outlined";
   /// Copy captured constants into the function, and erase the originals that this leaves unused.
   bool clone_constants = false;
@@ -27,7 +28,7 @@ struct outline_options {
   bool keep_op = false;
 };
 
-/// Gives the wish for the name of the function made from an op, or from its region.
+/// `namer(op)` returns the preferred name of the function that is made from an op, or from its region.
 template <class Namer, class Ir>
 concept function_namer = requires(Namer& namer, op_t<Ir> op) {
   { namer(op) } -> std::convertible_to<std::string_view>;
@@ -52,7 +53,7 @@ outline_report<Ir> outline_each(view_t<Ir>& ir, std::span<const op_t<Ir>> ops, c
   return report;
 }
 
-/// A namer that gives every function the same wish.
+/// A namer that asks for the same name for every function.
 struct same_name {
   std::string_view name;
   template <handle Op>
@@ -89,10 +90,10 @@ outline_report<Ir> outline_ops_if(Ir& ir, scope_t<Ir> scope, Pick pick, const ou
 
 /// Moves the blocks of `region` into a function, in which each exit becomes a return.
 ///
-/// If the region's op only runs it once, on its own operands, the call replaces that op and inherits its
-/// attributes; the op, its results and the entry block's arguments are then gone. An op that the adapter does
-/// not describe is taken to be of this sort when its operands and results match the region's. Any other op
-/// stays, and its region is left with the call and one exit.
+/// If the op that owns the region does nothing but run it once on its own operands, the call replaces that op
+/// and inherits its attributes. The op, its results and the entry block's arguments are then erased. An op
+/// that the adapter does not describe is assumed to be of this sort if its operands and results match the
+/// region's. Any other op stays, and its region then holds only the call and one terminator.
 ///
 /// An unordered region is sorted first, or refused if it has a cycle. A region with nothing to move is
 /// skipped. Linear in the ops and operands under `region`.

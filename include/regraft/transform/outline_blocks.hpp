@@ -1,8 +1,9 @@
 // Turns a set of blocks of a flat control-flow graph into a private function and a call, as LLVM's
 // CodeExtractor does.
 //
-// The blocks move, and keep their handles. A return among them stays behind. Each set is checked whole before
-// its first edit, so a refusal leaves it as it was; it names the first op of the set's entry.
+// The blocks move, and keep their handles. A return among them stays in the original function. Each set is
+// fully checked before it is edited, so a refusal leaves it unchanged. A refusal names the first op of the
+// set's entry block.
 #pragma once
 
 #include <concepts>
@@ -76,7 +77,8 @@ class block_set_runner {
   outline_report<Ir> report_;
 };
 
-/// How many loops around a block may be refused before it is left alone. Each costs a reading of its blocks.
+/// After this many nested loops are refused, the loops inside them are not tried. Each try reads the loop's
+/// blocks again.
 inline constexpr std::size_t most_refused_loops = 8;
 
 }  // namespace detail
@@ -107,8 +109,8 @@ outline_report<Ir> outline_blocks(Ir& ir, std::span<const block_t<Ir>> blocks,
   return runner.finish();
 }
 
-/// Outlines each outermost loop of blocks under `scope`. Where one is refused, or is irreducible, the loops
-/// inside it are tried.
+/// Outlines each outermost loop of the control-flow graphs under `scope`. Where one is refused, or is
+/// irreducible, the loops inside it are tried.
 template <block_outlinable_ir Ir>
 outline_report<Ir> outline_loops(Ir& ir, scope_t<Ir> scope = whole_program,
                                  const outline_options& options = {}) {
@@ -130,9 +132,9 @@ outline_report<Ir> outline_loops(Ir& ir, scope_t<Ir> scope = whole_program,
   });
 }
 
-/// Outlines the paths under `scope` that lead only to an op that the adapter says `is_cold`, or follow one.
-/// This is hot/cold splitting. A region that is cold from its start is left whole, and so is a path with
-/// just one op beside its terminators.
+/// Hot/cold splitting: outlines the paths under `scope` that lead only to a cold op, or follow one. The
+/// adapter's `is_cold` says which ops are cold. A region whose entry is cold is left alone, and so is a path
+/// with just one op besides its terminators.
 template <block_outlinable_ir Ir>
 outline_report<Ir> outline_cold_paths(Ir& ir, scope_t<Ir> scope = whole_program,
                                       const outline_options& options = {}) {
@@ -152,7 +154,8 @@ outline_report<Ir> outline_cold_paths(Ir& ir, scope_t<Ir> scope = whole_program,
     });
     if (cold[0]) return;
     for (const digraph::vertex v : flow.loops.order()) {
-      // A block with a prologue is entered in some way of its own, which a call cannot stand for.
+      // A block with a prologue, such as a landing pad, is entered in a special way that a call cannot
+      // replace.
       const block_t<Ir> block = flow.graph.block(v);
       cold[v] = cold[v] && regraft::block_start(view, block).before == view.first_op(block) &&
                 runner.can_be_member(block);
@@ -167,7 +170,8 @@ outline_report<Ir> outline_cold_paths(Ir& ir, scope_t<Ir> scope = whole_program,
   return report;
 }
 
-/// Outlines sets of up to eight blocks under `scope`, which `seed` alone picks. It is for testing an adapter.
+/// Outlines random sets of up to eight blocks under `scope`, for testing an adapter. The same `seed` picks
+/// the same sets.
 template <block_outlinable_ir Ir>
 outline_report<Ir> outline_random_blocks(Ir& ir, scope_t<Ir> scope, std::uint64_t seed,
                                          const outline_options& options = {}) {

@@ -1,4 +1,5 @@
-// Turns subgraphs that a program has several times into one function each, with a call at every place.
+// Finds subgraphs that occur several times, and replaces all occurrences by calls of one function. An
+// occurrence is called a *copy*, and the equal copies form a *family*.
 #pragma once
 
 #include <algorithm>
@@ -21,18 +22,19 @@ template <detail::names_handles Ir>
 struct repeats_report {
   struct shared_function {
     region_t<Ir> body;
-    /// How many it replaced. 1 where the adapter made unequal functions of equal ops, which its
-    /// `settings_hash` is there to foresee.
+    /// How many copies it replaced. That is 1 if the adapter turned equal copies into unequal functions; the
+    /// adapter's `settings_hash` lets the search avoid such families.
     std::size_t copies = 0;
   };
 
-  /// In the order made.
+  /// In the order in which they were created.
   std::vector<shared_function> functions;
-  /// Copies that stayed where they were. One with no op has the family's number as its index.
+  /// Copies that were not outlined. A refusal of a whole family has no op, and its `index` is the family's
+  /// number.
   std::vector<refusal_t<Ir>> refusals;
-  /// The repeats that are left, unless a plan was given or something was refused.
+  /// Repeats that were found but not outlined. Empty if a plan was given or something was refused.
   std::vector<passed_over_repeat<op_t<Ir>>> passed_over;
-  /// False if a search reached the limit on its effort, or the rounds ended before the families did.
+  /// False if a search reached its effort limit, or the rounds stopped while families might be left.
   bool is_complete = true;
 };
 
@@ -41,8 +43,8 @@ namespace detail {
 template <class Ir>
 concept foldable_ir = outlinable_ir<Ir> && mergeable_ir<Ir>;
 
-/// Each copy becomes a function of its own, and those that then prove equal are merged. So the result rests
-/// on the checks here and on the adapter's rules, and not on the search.
+/// Each copy becomes a function of its own, and those that then prove equal are merged. So correctness
+/// depends on the checks here and on the adapter's rules, and not on the search.
 template <foldable_ir Ir>
 class repeat_outliner {
   using view = view_t<Ir>;
@@ -60,7 +62,7 @@ class repeat_outliner {
     made.reserve(layouts_.size());
     for (std::size_t i = 0; i < layouts_.size(); ++i) made.push_back(outline(plan_.families[i], layouts_[i]));
     outliner_.erase_unused_constants();
-    scoped_view<view>{ir_}.flush();  // A bare adapter compares functions by the lists that it has.
+    scoped_view<view>{ir_}.flush();  // A bare adapter can compare functions only once it has the edits.
     for (const auto& functions : made) merge(functions);
     if (!twins_.empty()) ir_.erase_functions(std::span<const region>{twins_});
     return std::move(report_);
@@ -123,8 +125,8 @@ class repeat_outliner {
     return report_.refusals.empty();
   }
 
-  /// An adapter may object to a copy only once an earlier one has become a call. So each is checked twice:
-  /// first to see that the function will serve more than one.
+  /// Each copy is checked twice: first to see that the function will replace more than one, and again just
+  /// before it is outlined, since an adapter may object only after an earlier copy has become a call.
   std::vector<outlined_function_t<Ir>> outline(const repeat_family<op>& family, const family_layout& layout) {
     const auto is_allowed = [&](std::span<const op> copy) {
       const auto refused = outliner_.check(copy, layout);
@@ -168,7 +170,8 @@ class repeat_outliner {
            of_a.matches(ir_, of_b);
   }
 
-  /// Of one family's function. To compare all pairs would be quadratic.
+  /// The most distinct functions of one family that a new one is compared with. To compare all pairs would be
+  /// quadratic.
   static constexpr std::size_t most_variants = 16;
 
   view& ir_;
@@ -195,18 +198,19 @@ inline constexpr int most_repeat_rounds = 16;
 
 /// Gives each family of the plan one private function, and each copy a call of it.
 ///
-/// Values that differ between copies are parameters, and constants that are equal in all go inside. The plan
-/// is checked first, and if it does not fit the program nothing is edited. Invalidates the handles of every
-/// copy but the first of its family, and of the constants that are left unused. Linear in the ops and
-/// operands under the plan's scopes.
+/// Values that differ between copies become parameters, and constants that are equal in all copies move
+/// inside. The plan is checked first, and if it does not match the program nothing is edited. Invalidates the
+/// handles of every copy but the first of its family, and of the constants that are left unused. Linear in
+/// the ops and operands under the plan's scopes.
 template <detail::foldable_ir Ir>
 repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
   return detail::repeat_outliner<Ir>{*view, plan}.run();
 }
 
-/// Plans and applies in rounds, until nothing more is worth a function. Later rounds also look inside the new
-/// functions, and take their calls for ops. There are at most 16, and one that leaves a copy out is the last.
+/// Plans and applies in rounds, until no profitable repeat is left. Later rounds also look inside the new
+/// functions, and treat their calls as ordinary ops. It stops after 16 rounds, or after a round in which some
+/// copy did not end up sharing a function.
 template <detail::foldable_ir Ir>
 repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
                                    const repeat_options_t<Ir>& options = {}) {
@@ -220,7 +224,7 @@ repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
     }
     repeat_plan_t<Ir> plan = detail::plan_repeats_in(*view, std::move(scopes), options, fixed_steps);
     if (!plan.is_complete)
-      fixed_steps = 0;  // They are for small programs, and not to be spent in every round.
+      fixed_steps = 0;  // This allowance is for small programs: do not spend it every round.
     report.is_complete = plan.is_complete;
     if (plan.families.empty()) {
       report.passed_over = std::move(plan.passed_over);

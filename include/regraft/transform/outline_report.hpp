@@ -1,4 +1,4 @@
-// What outlining and partitioning made.
+// The reports of outlining and partitioning.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ using outlined_function_t = outlined_function<op_t<Ir>, region_t<Ir>>;
 
 template <detail::names_handles Ir>
 struct outline_report {
-  /// In the order made.
+  /// In the order in which they were created.
   std::vector<outlined_function_t<Ir>> functions;
   std::vector<refusal_t<Ir>> refusals;
 };
@@ -29,14 +29,14 @@ template <detail::names_handles Ir>
 struct partition_report {
   struct extracted_group {
     std::size_t group;  ///< Its index in the plan.
-    region_t<Ir> body;  ///< The function's, or the wrapper's.
-    op_t<Ir> call;      ///< Or the wrapper.
+    region_t<Ir> body;  ///< The body of the new function, or of the wrapper op.
+    op_t<Ir> call;      ///< The call, or the wrapper op.
   };
 
   /// In the plan's order.
   std::vector<extracted_group> groups;
   std::vector<refusal_t<Ir>> refusals;
-  /// For the first `path_between` among the refusals, as `blocking_path` would give it.
+  /// The dependence path behind the first `path_between` refusal, as `blocking_path` would return it.
   std::vector<op_t<Ir>> path;
 };
 

@@ -1,7 +1,7 @@
 // Outlines or wraps groups of ops: those of a plan, or any one set.
 //
-// Members move and keep their handles, and their results' uses outside get the call's results. Other ops move
-// only where a call could not otherwise come after all that it needs and before all that needs it.
+// A group's ops move and keep their handles, and outside uses of their results take the call's results
+// instead. Other ops move only where that is needed to put the call after its inputs and before its users.
 #pragma once
 
 #include <cstddef>
@@ -53,7 +53,8 @@ struct apply_function {
   }
 };
 
-/// For neighbours in a sorted block, which need no order of their own. Empty if anything is refused.
+/// The fast path for adjacent ops in a sorted block, where nothing must be reordered. Empty if anything is
+/// refused.
 template <extractable_ir Ir>
 std::optional<partition_report<Ir>> extract_run(view_t<Ir>& ir, const op_group_t<Ir>& run,
                                                 const group_target& target) {
@@ -94,18 +95,19 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
 
 /// `apply(ir, plan)` turns each group into a function and a call, or into a wrapper.
 ///
-/// The plan may have been edited, or the IR changed since, so all of it is checked first; if anything is
-/// refused, nothing is edited. Only legality is checked, not the budgets. A refusal with no op has the
-/// group's number as its index. Each group gets its `copies`. The originals and the constants that copying
-/// leaves unused are erased, so read the plan's own refusals first. Linear in the plan, and in the ops and
-/// operands under its scopes, unless an edit has nested groups.
+/// The plan may have been edited, or the IR changed since, so the whole plan is checked first; if anything is
+/// refused, nothing is edited. Only legality is checked, not the budgets. A refusal of a whole group has no
+/// op, and its `index` is the group's number. The ops in each group's `copies` are cloned for it. Originals
+/// and constants that this leaves unused are erased, so read the plan's own refusals first: they may name
+/// those ops. Linear in the plan, and in the ops and operands under its scopes, unless the plan was edited to
+/// nest one group in another.
 ///
 /// It is an object so that argument-dependent lookup never finds `std::apply` instead.
 inline constexpr detail::apply_function apply{};
 
-/// What `apply` would refuse. If that is nothing, it also puts each group's ops in order and brings its
-/// boundary up to date. It drops the copies that a group does not use, and a group whose inputs changed loses
-/// its constraints.
+/// Returns what `apply` would refuse. If that is nothing, it also updates the plan: it sorts each group's
+/// ops, recomputes its inputs and outputs, and drops the copies that it does not use. A group whose inputs
+/// changed loses its constraints.
 template <detail::extractable_ir Ir>
 [[nodiscard]] std::vector<refusal_t<Ir>> recheck(Ir& ir, partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
@@ -130,15 +132,16 @@ template <detail::extractable_ir Ir>
 
 /// Moves any ops of one block, in any order and adjacent or not, into one function.
 ///
-/// A set that cannot stand in one place is refused, with the path that leaves it and comes back. Linear in
-/// the ops and operands under the block: for many sets, put them in a plan.
+/// The set must be convex: if a dependence path leaves it and comes back, it is refused, and the report has
+/// that path. Linear in the ops and operands under the block, so for many sets use a plan.
 template <outlinable_ir Ir>
 partition_report<Ir> outline_group(Ir& ir, std::vector<op_t<Ir>> ops, const outline_options& options = {}) {
   return detail::extract_one(ir, {.ops = std::move(ops), .name = options.name},
                              {.clone_constants = options.clone_constants});
 }
 
-/// The same, into a region op of this kind, such as `tf_device.cluster`. It yields each escaping result once.
+/// The same, but moves the ops into a new region op of this kind, such as `tf_device.cluster`. That op yields
+/// each result that is used outside, once.
 template <wrappable_ir Ir>
 partition_report<Ir> wrap_group(Ir& ir, std::vector<op_t<Ir>> ops, std::string_view kind) {
   if (kind.empty() && !ops.empty()) return {{}, {{refusal_kind::cannot_outline, ops.front()}}, {}};

@@ -1,4 +1,5 @@
-// Erases the ops, arguments, results and carried values that a program does not need.
+// Dead code elimination (DCE): erases the ops, arguments, results and loop-carried values that a program does
+// not need.
 #pragma once
 
 #include <algorithm>
@@ -29,8 +30,9 @@ struct prune_counts {
   std::size_t block_arguments = 0;
   std::size_t parameters = 0;
   std::size_t function_results = 0;
-  std::size_t bypassed_uses = 0;  ///< They held a value that a loop only passes on, and now hold its init.
-  std::size_t functions = 0;      ///< What was inside them is in no other count.
+  /// Uses of a value that a loop carries unchanged, which now use its initial value.
+  std::size_t bypassed_uses = 0;
+  std::size_t functions = 0;  ///< What was inside them is in no other count.
 
   friend bool operator==(const prune_counts&, const prune_counts&) = default;
 };
@@ -38,8 +40,9 @@ struct prune_counts {
 template <detail::names_handles Ir>
 struct prune_report {
   prune_counts erased;
-  /// Dead values that the host would not part with, and dead ops on a cycle. Or else one
-  /// `still_in_use`, with nothing erased, if a dead value is used outside the region that defines it.
+  /// Dead values that the adapter refused to remove, and dead ops on a cycle. If a dead value is used outside
+  /// the region that defines it, the program is invalid: nothing is erased, and the only refusal is
+  /// `still_in_use`.
   std::vector<refusal_t<Ir>> refusals;
 };
 
@@ -63,8 +66,8 @@ class pruner {
   std::vector<refusal_t<Ir>> refusals;
 
   void run() {
-    // Whatever must stay after all makes more stay, and so changes other edits. Needs only grow, so this
-    // ends.
+    // When something dead has to stay, what it uses stays too, which changes other edits. The set of needed
+    // things only grows, so the loop ends.
     while (!plan_edits() || !order_dead_ops()) {
     }
     for (id f = 0; f < g_.functions.size(); ++f) {
@@ -149,7 +152,7 @@ class pruner {
       value_edits_.push_back(std::move(wanted));
       return;
     }
-    // The objection is often to one side alone.
+    // The adapter often objects to only the parameters, or only the results.
     refuse(wanted);
     wanted.slots = detail::slots_where<Ir>(parameters.size(), [](std::size_t /*index*/) { return true; });
     if (wanted.result_slots.size() == declared || detail::host_allows(ir_, wanted)) {
@@ -177,7 +180,7 @@ class pruner {
     });
   }
 
-  /// A companion goes only with its argument, and only if nothing uses or feeds it.
+  /// A control token is erased only with its argument, and only if nothing uses or feeds it.
   void tie(id argument, id companion) {
     if (!needs_.is_needed(companion) && !g_.value(companion).received) return;
     for (const id v : {argument, companion}) {
@@ -288,7 +291,8 @@ class pruner {
     }
   }
 
-  /// Only a broken program has one: a use, from outside the region that defines it, of a value that is to go.
+  /// Finds a value that is to be erased but is used outside the region that defines it. Only an invalid
+  /// program has one.
   std::optional<refusal_t<Ir>> use_left_behind() {
     if (dead_.empty() && value_edits_.empty() && unused_.empty()) return std::nullopt;
     std::vector<id> going(g_.value_count());
@@ -360,10 +364,11 @@ prune_report<Ir> run_pruner(Ir& ir, scope_t<Ir> scope, prune_options options) {
 
 }  // namespace detail
 
-/// Erases unused ops whose effects can be skipped. As far as the IR says where values flow and can edit its
+/// Erases unused ops whose effects can be skipped. As far as the adapter describes data flow and can edit
 /// lists, it also erases dead block arguments, results and loop-carried values, the dead parameters and
-/// results of private functions, and values that a loop only passes on. Values that only feed each other,
-/// around a loop or through recursion, are dead. No block is erased, and no function: see the overload below.
+/// results of private functions, and values that a loop carries unchanged. Values that only feed each other,
+/// around a loop or through recursion, are dead. It erases no block, and no function: for functions see the
+/// overload below.
 ///
 /// Signatures change only if the scope is the whole program. Linear in the ops and uses under `scope`.
 /// Invalidates the handles that `edit_report` names, for each op and function that loses a value.
@@ -373,8 +378,8 @@ prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope = whole_program) {
 }
 
 /// The same, for an IR that can erase functions. With `options.functions` and the whole program as the scope,
-/// a private function goes too unless a live op uses it, and what only it used is dead. So functions that
-/// only call each other go, and so does one whose last call is pruned. Declarations stay.
+/// it also erases each private function that no live op uses, and whatever only that function used. That
+/// includes functions that only call each other, and one whose last call is pruned. Declarations stay.
 ///
 /// Still linear. Also invalidates every handle inside an erased function.
 template <rewritable_ir Ir>

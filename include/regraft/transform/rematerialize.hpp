@@ -22,7 +22,7 @@ namespace regraft {
 
 namespace detail {
 
-/// The op and all inside it, in an order that its copy shares.
+/// The op and everything inside it. A copy of the op lists its ops in the same order.
 template <readable_ir Ir>
 std::vector<op_t<Ir>> ops_of_nest(Ir& ir, op_t<Ir> top) {
   std::vector<op_t<Ir>> all{top};
@@ -61,7 +61,8 @@ class rematerializer {
     result.peak = result.peak_before = present.peak;
     if (present.peak <= options_.budget) return;
 
-    // What escapes from a loop is alive before its own op too, so it counts with the loop instead.
+    // A buffer that escapes from a loop is still live in the next iteration, before the op that makes it. So
+    // it is charged to the loop instead.
     buffer_reader<view> buffers{ir_, &model_.storage()};
     for (const auto& each : present.buffers) {
       if (!each.escapes || !each.is_multiple) continue;
@@ -148,7 +149,7 @@ class rematerializer {
     }
   }
 
-  /// With several blocks the planner's peak can be too high, so a best effort may turn out to fit.
+  /// With several blocks the planner can overestimate the peak, so its best plan may turn out to fit.
   void measure_again() {
     const auto fits = [&](const function_result& each) { return each.peak <= options_.budget; };
     for (function_result& each : report_.functions) {
@@ -174,14 +175,14 @@ class rematerializer {
 
 }  // namespace detail
 
-/// Reorders and copies ops until the peak of each function under `scope` is within the budget, for as little
-/// extra cost as it can find. The peak is that of the lifetimes of storage; `scope` itself counts as a
-/// function.
+/// Reorders and copies ops until the peak memory of each function under `scope` is within the budget, for as
+/// little extra cost as it can find. The peak is measured as in analysis/lifetimes.hpp. `scope` itself counts
+/// as a function.
 ///
-/// A function that fits stays as it is. If one cannot be made to, nothing is edited, unless the options
-/// accept the best. A copy stays in its block, is allowed by `why_not_recompute`, and reads the state that
-/// its original read. The same input gives the same result. Near-linear, plus the effort. It preserves each
-/// region's flow.
+/// A function that already fits is unchanged. If some function cannot be made to fit, nothing is edited,
+/// unless `accepts_best` is set. An op is copied only if `why_not_recompute` allows it, only within its
+/// block, and only to where it reads the same state as the original. The result is deterministic. The time is
+/// near-linear, plus the `effort` of the search. The model's control-flow analyses stay valid.
 template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>
 rematerialize_report<Ir> rematerialize(program_model<Ir>& model, scope_t<Ir> scope, SizeOf size_of,
                                        CostOf cost_of, const rematerialize_options& options) {

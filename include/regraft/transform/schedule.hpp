@@ -22,7 +22,7 @@
 
 namespace regraft {
 
-/// Pulls before each op what it needs and does not yet follow. A valid order stays.
+/// A stable topological sort: what an op depends on is moved up before it. A valid order is unchanged.
 struct topological_order {};
 
 /// Of the ops that are ready, the one of highest `priority(op)` goes next. Ties keep their order.
@@ -34,17 +34,17 @@ template <std::move_constructible Priority>
 priority_order(Priority) -> priority_order<Priority>;
 
 struct memory_goal {
-  /// A block stays as it is unless it needs at least so many bytes less in the new order.
+  /// Reorder a block only if that saves at least this many bytes.
   std::size_t least_gain = 0;
-  /// Judges an order by the arena that `plan_buffers` gives it with these options, and not by its peak. Each
-  /// of the few orders that are tried gets the whole effort, which here is 0 unless it is given.
+  /// Judge an order by the size of the arena that `plan_buffers` packs with these options, instead of by its
+  /// peak. Each of the few candidate orders is packed with the full `effort`, which here defaults to 0.
   std::optional<arena_options> arena = std::nullopt;
-  /// The arguments of a block are buffers too, from its start to their last use.
+  /// Count a block's arguments as buffers too, live from its start to their last use.
   bool counts_arguments = false;
 };
 
-/// Lowers the peak of the lifetimes of storage, as lifetimes.hpp describes them. A block that it cannot
-/// improve stays as it is.
+/// Lowers peak memory, as analysis/lifetimes.hpp measures it. `size_of(value)` gives a value's size. A block
+/// that cannot be improved is unchanged.
 template <std::move_constructible SizeOf>
 struct low_memory_order {
   SizeOf size_of;
@@ -55,7 +55,7 @@ low_memory_order(SizeOf) -> low_memory_order<SizeOf>;
 template <std::move_constructible SizeOf>
 low_memory_order(SizeOf, memory_goal) -> low_memory_order<SizeOf>;
 
-/// Any legal order may come out. One seed and input give one order, with every standard library.
+/// A random legal order. The same seed and input give the same order, with every standard library.
 struct random_order {
   std::uint64_t seed = 0;
 };
@@ -76,23 +76,23 @@ template <class Order, class Ir>
 concept block_order = std::same_as<Order, topological_order> || std::same_as<Order, random_order> ||
                       detail::orders_by_priority<Order, Ir> || detail::orders_by_memory<Order, Ir>;
 
-/// `policy(block, ops)`: whether the block is to get this new order. It must not edit.
+/// `policy(block, ops)` says whether the block should get this new order. It must not edit the IR.
 template <class Policy, class Ir>
 concept schedule_policy = std::predicate<Policy&, block_t<Ir>, std::span<const op_t<Ir>>>;
 
-/// No handle is invalidated.
+/// What scheduling did. No handle is invalidated.
 template <detail::names_handles Ir>
 struct schedule_report {
   std::vector<block_t<Ir>> reordered;
-  /// One cycle from each block that has any, each op followed by one that needs it. Such a block stays as it
-  /// is. That is a refusal too, unless its region is unordered.
+  /// One dependence cycle from each block that has any; each op is followed by one that depends on it. Such a
+  /// block is left unchanged. That is also a refusal, unless its region is unordered.
   std::vector<std::vector<op_t<Ir>>> cycles;
   std::vector<refusal_t<Ir>> refusals;
 };
 
 namespace detail {
 
-/// Where no arena can be planned, as with sizes beyond all memory, an order is as bad as can be.
+/// An order for which no arena can be planned, as when the sizes overflow, gets the worst score.
 inline std::size_t bytes_needed(const block_memory& memory, const vertex_list& order,
                                 const memory_goal& goal) {
   if (!goal.arena) return memory.peak(order);
@@ -154,8 +154,8 @@ class scheduler {
     model_.dependences().for_each_graph(scope, visit);
   }
 
-  /// An op that limits what its region holds may also read a meaning into the order. A block that is out of
-  /// order is sorted all the same.
+  /// An op that restricts the contents of its region may also depend on their order. A block whose order is
+  /// invalid is sorted even so.
   bool is_free_to_reorder(block b, const graph& dependences, region_t<view> scope) {
     if (only_sorts || !dependences.is_sorted()) return true;
     if (dependences.end_movable() - dependences.first_movable() < 2) return false;
@@ -194,7 +194,7 @@ class scheduler {
     }
   }
 
-  /// The op around the block needs that much while it runs.
+  /// Records the block's peak, which the enclosing op needs while it runs.
   void note_peak([[maybe_unused]] block b, [[maybe_unused]] const vertex_list& order) {
     if constexpr (orders_by_memory<Order, view>)
       buffers_.note_peak(b, chosen_for_, chosen_for_.memory.peak(order));
@@ -246,10 +246,11 @@ class scheduler {
 
 }  // namespace detail
 
-/// Reorders every block under `scope`, keeping its dependences, its prologue and its terminators.
+/// Reorders every block under `scope`. It respects dependences, and leaves prologues and terminators in
+/// place.
 ///
-/// A valid block of a nested region that takes no ops stays as it is. Linear in ops and operands for the
-/// topological and random orders, and a logarithm more for the others, at any depth.
+/// A nested region that accepts no new ops is reordered only if its order is invalid. For n ops and operands,
+/// at any depth, the topological and random orders take O(n), and the others O(n log n).
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order order = {},
@@ -258,7 +259,7 @@ schedule_report<Ir> schedule(Ir& ir, scope_t<Ir> scope = whole_program, Order or
   return detail::scheduler<Ir, Order, Policy>{model, order, policy}.run_nest(scope);
 }
 
-/// The same with a kept model. It preserves each region's flow.
+/// The same, reusing the analyses of `model`. Its control-flow analyses stay valid.
 template <movable_ir Ir, block_order<Ir> Order = topological_order,
           schedule_policy<Ir> Policy = always_profitable>
 schedule_report<Ir> schedule(program_model<Ir>& model, scope_t<Ir> scope = whole_program, Order order = {},

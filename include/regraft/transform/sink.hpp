@@ -1,4 +1,4 @@
-// Moves ops down to the conditions that guard their uses.
+// Code sinking: moves ops into the branches that use them, so that they run only when needed.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 namespace regraft {
 
 struct sink_options {
-  /// Gives each arm its own copy of an op that only arms use. Needs a `rewritable_ir`.
+  /// If an op is used only inside arms of conditionals, give each arm its own copy. Needs a `rewritable_ir`.
   bool clone = false;
   /// An op that would end up in more places than this is not copied. Nor is an op with regions, and no copy
   /// is copied again, so the IR grows by this factor at most.
@@ -25,7 +25,8 @@ struct sink_options {
 
 namespace detail {
 
-/// Visits ops against the flow, so an op's users have all reached their last place before it is looked at.
+/// Visits ops in reverse control-flow order, so an op's users are in their final places before it is looked
+/// at.
 template <movable_ir Ir, motion_policy<Ir> Policy>
 class sinker {
   using view = view_t<Ir>;
@@ -89,7 +90,8 @@ class sinker {
 
   void open(region_t<view> region, std::optional<op> parent, place home) {
     const region_facts facts = ir_traits<view>::region_info(ir_, region);
-    // Nothing passes its border, so it gets its own turn, and the tables stay small enough for the cache.
+    // No op moves in or out of an isolated region. Handling it separately keeps the tables small enough for
+    // the cache.
     if (parent && facts.isolated) return scopes_.push_back(region);
     const place entry = model_.positions().add_region(region, facts, parent, home);
     if (entry == none) return;
@@ -121,8 +123,9 @@ class sinker {
     }
   }
 
-  /// Where the value must be ready: for a prologue and all inside it, before its block starts. `none` for a
-  /// use that comes before its value, as it may in an unordered region.
+  /// The place where the used value must be available. For a use in a prologue op, or inside one, that is
+  /// before the op's block starts. `none` for a use that comes before its definition, as it may in an
+  /// unordered region.
   REGRAFT_ALWAYS_INLINE place place_of(const use_t<view>& site, block_t<view> user_block, place home) {
     place at = places_.find(user_block);
     if (site.op && ir_traits<view>::is_prologue(ir_, *site.op)) at = places_.parent(at);
@@ -172,7 +175,7 @@ class sinker {
     return home;
   }
 
-  /// The start of the block keeps a chain in order, since its ops arrive last first.
+  /// The ops of a chain arrive last first, so putting each at the start of the block keeps them in order.
   typename motion_report<Ir>::moved_op put(op o, place home, place target) {
     ir_.move(o, regraft::block_start(ir_, places_.block(target)));
     return {o, places_.block(home), places_.block(target)};
@@ -197,7 +200,8 @@ class sinker {
     return moving.home;
   }
 
-  /// In an unordered block both ends of a backward use stay, so no op can sink into one that it needs.
+  /// In an unordered block, an op that uses a later op stays, and so does that later op. So no op can sink
+  /// into an op that it depends on.
   bool uses_later_op(op o, block_t<view> block) {
     struct {
       sinker& self;
@@ -251,8 +255,8 @@ class sinker {
     }
   }
 
-  /// Replaces a share by one for each branch under the place where its uses part, if each then gets a
-  /// condition of its own.
+  /// Splits a group of uses at the place where they diverge, into one group for each branch. It does so only
+  /// if every new group ends up under a further condition.
   bool split(const mover& moving, std::size_t index) {
     const auto uses = shares_[index].uses;
     const place fork = common_place(uses);
@@ -297,7 +301,8 @@ class sinker {
 }  // namespace detail
 
 /// Moves each op under `scope` to the start of the deepest block that dominates its uses and runs no more
-/// often: through nested regions and across branches, never into a loop. What feeds it follows.
+/// often than its present block. Ops move into nested regions and across branches, but never into a loop. The
+/// ops that feed a moved op follow it.
 ///
 /// A read stops before the first conflicting write on any path. Writes, exits, allocations, convergent ops
 /// and unused ops stay. O((ops + uses + edges) log blocks), at any depth.
@@ -309,7 +314,7 @@ motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_opt
   return detail::sinker<Ir, Policy>{model, policy, options}.run(scope);
 }
 
-/// The same with a kept model. It preserves each region's flow.
+/// The same, reusing the analyses of `model`. Its control-flow analyses stay valid.
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> sink(program_model<Ir>& model, scope_t<Ir> scope = whole_program,
                        const sink_options& options = {}, Policy policy = {}) {

@@ -23,7 +23,8 @@ struct sink_constants_report {
   std::vector<op_t<Ir>> copies;
   /// How many originals were left unused, and erased.
   std::size_t erased = 0;
-  /// One for each constant and region. It names the region's op, with the constant's first user as witness.
+  /// One for each constant and region that got no copy. It names the region's op, and its witness is the
+  /// constant's first user.
   std::vector<refusal_t<Ir>> refusals;
 };
 
@@ -123,7 +124,8 @@ class constant_sinker {
     found_.clear();
   }
 
-  /// For a region that takes no ops: the nearest one around it that does, if the constant is from above that.
+  /// For a region that accepts no ops, finds the nearest enclosing one that does. Null unless the constant is
+  /// defined outside that region.
   frame* fall_back(frame& closed, const constant_use& use) {
     if (!closed.copies.contains(use.constant)) {
       closed.copies.intern(use.constant);
@@ -163,7 +165,7 @@ class constant_sinker {
   }
 
   view& ir_;
-  std::vector<frame> frames_;  // Those past `depth_` are kept for their memory.
+  std::vector<frame> frames_;  // Those past `depth_` are kept to reuse their allocations.
   std::uint32_t depth_ = 0;
   map_of<Ir, region, std::uint32_t> closed_depths_;
   roomy_vector<constant_use> found_;
@@ -175,9 +177,9 @@ class constant_sinker {
 
 /// Gives `scope`, and every region under it, its own copy of each constant that it uses from above.
 ///
-/// The copies stand at the start of the entry block, in order of first use. A region that takes no new ops is
-/// reported, and the nearest one around it that does gets the copy. Erases the originals that are left
-/// unused, if they may be erased. Linear in the ops and operands under `scope`, at any depth.
+/// The copies go to the start of the entry block, in order of first use. A region that accepts no new ops is
+/// reported, and the nearest enclosing one that does gets the copy. Originals that are left unused are erased
+/// where that is allowed. Linear in the ops and operands under `scope`, at any depth.
 template <rewritable_ir Ir>
 sink_constants_report<Ir> sink_constants(Ir& ir, scope_t<Ir> scope = whole_program) {
   scoped_view<Ir> view{ir};

@@ -1,5 +1,5 @@
-// The adapter for MLIR. It is built in layers, a header to each in detail/, from structure.hpp to
-// inlining.hpp.
+// The adapter for MLIR. Its members are in a chain of base classes in detail/, which starts at structure.hpp
+// and ends at inlining.hpp.
 #pragma once
 
 #include <utility>
@@ -17,21 +17,22 @@ namespace regraft {
 ///     regraft::mlir_adapter ir{module};
 ///     regraft::sink_constants(ir, &module.getBodyRegion());
 ///
-/// The roots are the regions of `scope`. No symbol outside `scope` is read or made, so adapters on different
-/// functions may work at once, and outlining needs a scope that includes the symbol table.
+/// The adapter sees the regions of `scope` as the whole program. No symbol outside `scope` is read or
+/// created, so adapters on different functions may run in parallel, and outlining needs a scope that includes
+/// the symbol table.
 ///
-/// Making one costs nothing that depends on the IR. It notes what it learns about the places where it is
-/// asked, and keeps that current through its own edits; after edits by other means, call `refresh`.
+/// Construction does not walk the IR. The adapter caches what it learns on demand, and keeps that up to date
+/// through its own edits. After editing the IR by other means, call `refresh`.
 class mlir_adapter : public detail::mlir_inlining {
  public:
   explicit mlir_adapter(mlir::Operation* scope, mlir_op_hook hook = {})
       : mlir_inlining(scope, nullptr, std::move(hook)) {}
 
-  /// Makes every edit through `rewriter`, so that it can serve inside a pattern.
+  /// Makes every edit through `rewriter`, so that the adapter can be used inside a rewrite pattern.
   mlir_adapter(mlir::Operation* scope, mlir::RewriterBase& rewriter, mlir_op_hook hook = {})
       : mlir_inlining(scope, &rewriter, std::move(hook)) {}
 
-  /// Drops all that was noted about the IR. The facts about kinds of op stay.
+  /// Drops everything that was cached about the IR. The `mlir_op_facts` of each op name are kept.
   void refresh() {
     ancestry_.clear();
     symbols_.clear();

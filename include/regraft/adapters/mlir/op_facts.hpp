@@ -21,40 +21,43 @@ struct mlir_function_ops {
   std::string callee_attribute = "callee";
 };
 
-/// Holds for every op of one name. The default value describes an op that nobody knows.
+/// Facts that hold for every op of one name. The default value describes an unknown op.
 struct mlir_op_facts {
-  /// Empty: each op is asked through MLIR's interfaces, and has unknown effects if it has none.
+  /// If empty, each op's effects come from MLIR's interfaces, and are unknown if it has none.
   std::optional<op_effects> effects;
-  /// For each of its regions. Where `runs` is `unknown`, each op is asked through MLIR's interfaces.
+  /// Applies to each of the op's regions. If `runs` is `unknown`, MLIR's interfaces are asked for each op.
   region_facts regions;
-  /// Set on a function: code in it may be outlined, into these ops.
+  /// Set this on a function op to allow outlining from it. It names the ops to create.
   std::optional<mlir_function_ops> outlines_to;
-  /// Set on a direct call whose operands are the callee's parameters: the attribute that names the callee.
+  /// Set this on a direct call whose operands are the callee's arguments. It is the attribute that names the
+  /// callee.
   std::string callee_attribute;
-  /// Set on an op that can wrap others: the terminator of its region.
+  /// Set this on an op that can wrap other ops. It is the name of its region's terminator.
   std::string yield_op;
 
-  /// Empty: an op counts as a terminator if it is the last of a block that needs one.
+  /// If empty, an op counts as a terminator if it is the last of a block that needs one.
   std::optional<bool> is_terminator;
-  /// As a terminator with no successors, it hands its operands to the op or the caller around it.
+  /// If the op is a terminator with no successors, it returns its operands to the enclosing op or to the
+  /// caller.
   bool is_yield = true;
   bool is_constant = false;
   /// Its results are the operands of the yields of its regions, and nothing else depends on their number.
   bool yields_results = false;
-  /// Further operands become further arguments of its regions.
+  /// Operands that are appended to the op become arguments of its regions, so it can be isolated.
   bool forwards_operands = false;
 
   /// It is legal only in the block where it stands. An op around it may still move.
   bool needs_parent = false;
   /// It depends on an op further out, or on the stack frame, so no op around it can be outlined.
   bool needs_ancestor = false;
-  /// It looks at the constants among its operands, so those cannot be passed to it.
+  /// It requires its constant operands to stay constants, so outlining copies them and never passes them.
   bool needs_constants = false;
   /// No call to a new function may stand anywhere in its regions.
   bool forbids_calls = false;
 };
 
-/// Called once for each op name that an adapter meets, with the facts that it would otherwise use.
+/// Called once for each op name that an adapter meets. It gets the facts that the adapter worked out, and may
+/// change them.
 using mlir_op_hook = std::function<void(mlir::OperationName, mlir_op_facts&)>;
 
 }  // namespace regraft

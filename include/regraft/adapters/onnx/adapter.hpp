@@ -36,7 +36,8 @@
 
 namespace regraft {
 
-/// A bare adapter: transforms index it by themselves, or take an `indexed` view of it that you keep.
+/// The adapter has no use lists or parent links, so each transform builds an index of the model. To pay for
+/// that only once, keep an `indexed` view of the adapter and pass that instead.
 ///
 /// The roots are the main graph and the model's local functions. Handles are opaque. Edits reach the protobuf
 /// on `flush`, which every transform and the destructor call; nothing else may edit the model meanwhile.
@@ -56,7 +57,7 @@ class onnx_adapter {
       : tables_{.model = &model},
         domain_(std::move(function_domain)),
         error_(detail::onnx_ir::reader{tables_, domain_}.read()) {
-    // There a runtime would run its own kernel, if one has the name of a new function.
+    // In a reserved domain, a runtime would run its own kernel if one has the name of a new function.
     if (!error_ && detail::onnx_ir::is_reserved_domain(domain_))
       error_ = "new functions cannot go into the reserved domain '" + domain_ + "'";
     if (error_) tables_.roots.clear();
@@ -77,10 +78,11 @@ class onnx_adapter {
   /// any value or function, so transforms then refuse every edit.
   [[nodiscard]] const std::optional<std::string>& unknown_field() const { return tables_.unknown_field; }
 
-  /// Chooses names and writes the protobuf. Linear in the roots that hold an edit.
+  /// Chooses names and writes the edits to the protobuf. Linear in the size of the edited functions or main
+  /// graph.
   void flush() { detail::onnx_ir::write_changes(tables_); }
 
-  // From handles to the protobuf. What these give is current after `flush`.
+  // From handles to the protobuf. The results are up to date only after `flush`.
 
   /// Null if there is an `error`.
   [[nodiscard]] block main_graph() const { return error_ ? nullptr : tables_.roots.front(); }
@@ -120,7 +122,7 @@ class onnx_adapter {
         dimensions, [](const auto& each) { return each.has_dim_value() && each.dim_value() >= 0; });
   }
 
-  /// By the type that the model declares. `onnx_dimensions` says which dimensions a binding reaches.
+  /// Computed from the type that the model declares. `onnx_dimensions` says how `dimensions` applies.
   [[nodiscard]] std::optional<std::uint64_t> size_in_bytes(value v,
                                                            const dimension_values& dimensions) const {
     return sizes_.of(v, dimensions);
@@ -129,7 +131,8 @@ class onnx_adapter {
   [[nodiscard]] op_effects effects(op o) const { return detail::onnx_ir::effects_of(tables_, *o); }
   /// True for the operators of ONNX and of onnxruntime, and for calls of local functions.
   [[nodiscard]] bool is_described(op o) const { return detail::onnx_ir::is_described(tables_, *o); }
-  /// The claim is asked with `op_name`. It frees nothing in a root that must be left as it is.
+  /// The claim is asked with each node's `op_name`. It has no effect in a function or main graph that must be
+  /// left unchanged, as when there is an `unknown_field`.
   void assume_pure(purity_claim claim) {
     tables_.claim = std::move(claim);
     for (const block root : tables_.roots) root->summary.reset();
@@ -151,14 +154,15 @@ class onnx_adapter {
 
   // Back ends
 
-  /// By the type that the model declares, for a tensor.
+  /// The element type that the model declares for a tensor.
   static std::optional<std::string> element_type_of(value v) {
     if (name_of(v).empty()) return std::string{};
     const auto name = onnx_element_name(type_of(v) != nullptr ? type_of(v)->tensor_type().elem_type() : 0);
     return name ? std::optional{std::string{*name}} : std::nullopt;
   }
 
-  /// The defaults of operators are not known here. An entry of the node's `metadata_props` counts too.
+  /// Looks in the node's attributes, and then in its `metadata_props`. An operator's default values are not
+  /// known here.
   static std::optional<attribute_contents> attribute_value(op o, std::string_view name) {
     const auto* attribute = detail::onnx_ir::find_attribute(*o, name);
     return attribute != nullptr ? detail::onnx_ir::contents_of(*attribute)
@@ -171,7 +175,7 @@ class onnx_adapter {
   /// True for an initializer that no caller can override, and for an absent operand.
   static bool holds_constant(value v) { return v == nullptr || v->is_constant || is_sparse_weight(*v); }
 
-  /// It is the entry `regraft.backend` of the function's `metadata_props`.
+  /// The entry `regraft.backend` of the function's `metadata_props`.
   static std::optional<std::string> backend_of(block body) {
     return body->function != nullptr ? detail::onnx_ir::backend_of(*body->function) : std::nullopt;
   }
@@ -203,8 +207,9 @@ class onnx_adapter {
     for (const op o : b->nodes) o->parent = b;
   }
 
-  /// A graph that yields the old value would need an Identity node, which does not take every type. An
-  /// annotation would pass to a value that it was not meant for. A subgraph's input may hide the new value.
+  /// Refuses in three cases. A graph that outputs `old` would need an Identity node that does not accept its
+  /// type; a quantization annotation would pass to the wrong value; or a subgraph's input may shadow the name
+  /// of `now`.
   [[nodiscard]] bool can_replace(value old, value now) const {
     return old != nullptr && now != nullptr && !old->is_annotated &&
            detail::onnx_ir::can_serve_any_use(*now) && !tables_.fixed_input_names.contains(now->name) &&
@@ -221,14 +226,15 @@ class onnx_adapter {
     tables_.touch(b);
   }
 
-  /// The copy would have no annotation.
+  /// A copy would lack the original's quantization annotation.
   static bool can_clone(op o) { return !has_annotated_result(*o); }
-  /// A runtime keeps every Constant throughout, so the copy of a weight would only add to the file.
+  /// A runtime keeps every Constant in memory for the whole run, so copying a weight would only enlarge the
+  /// file.
   static bool can_recompute(op o) { return o->name != "Constant" || o->proto->ByteSizeLong() <= 1024; }
   op clone(op o) { return detail::onnx_ir::node_copier{tables_}.copy(*o); }
   void erase(op o) { tables_.erase(*o); }
 
-  /// A shape may have been declared because of the guard.
+  /// Drops the declared shapes of the results, which may have held only under the op's guard.
   static void speculate(op o) {
     for (const value result : o->results) {
       const bool keeps_type = detail::onnx_ir::needs_declared_results(*o) && type_of(result) != nullptr;
@@ -255,13 +261,15 @@ class onnx_adapter {
     return o->name != detail::onnx_ir::gradient && !is_frozen(*o) &&
            !detail::onnx_ir::is_forgiven_constant(tables_, *o);
   }
-  /// False only where a value such as an int4 tensor or a map would pass through two signatures in a row.
+  /// False only where a value of a type such as int4 or a map would go straight from a parameter into a call,
+  /// or from a call to an output. onnxruntime cannot load that: see detail/rare_types.hpp.
   static bool can_pass(value v, crossing way) {
     return way == crossing::in ? detail::onnx_ir::can_enter_function(v)
                                : detail::onnx_ir::can_leave_function(v);
   }
   static bool can_pass_twice(value /*v*/) { return true; }
-  /// No standard operator needs a constant operand. Any other may, so its Constant nodes stay in its sight.
+  /// No standard operator needs a constant operand. Any other may, so its Constant nodes are copied along
+  /// instead of passed.
   [[nodiscard]] bool accepts_passed(op user, std::size_t index, crossing way) const {
     if (way == crossing::in && user->definition != nullptr &&
         detail::onnx_ir::must_not_skip_level(user->operands[index]))
@@ -272,9 +280,9 @@ class onnx_adapter {
   }
   /// A subgraph is an attribute, which a call cannot inherit.
   static bool can_become_call(op /*o*/) { return false; }
-  /// Attributes had no `type` in IR version 1, and need one in the version that functions do. After a call
-  /// with an overload onnxruntime lacks types, and one such operand would leave all results of a new call
-  /// untyped.
+  /// False for IR version 1, whose attributes lack the `type` that version 8 requires. Also false in a
+  /// function that reaches a call with an overload: onnxruntime infers no types after such a call, and one
+  /// untyped operand would leave all results of a new call untyped.
   [[nodiscard]] bool can_call_from(block b) const {
     return tables_.model->ir_version() >= 2 && !origin_of(*b)->frozen && !origin_of(*b)->reaches_overload;
   }
@@ -302,7 +310,7 @@ class onnx_adapter {
   void adapt_inlined(const inlined_call<op, value, block>& done) {
     detail::onnx_ir::adapt_inlined(tables_, done);
   }
-  /// As `op_name` gives it for a call.
+  /// The name that `op_name` returns for a call of this function.
   static std::string function_name(block body) {
     return body->function != nullptr
                ? detail::onnx_ir::qualified(body->function->domain(), body->function->name())
@@ -367,8 +375,8 @@ class onnx_adapter {
     return function;
   }
 
-  /// Erases those initializers of a graph that are not inputs and that the caller knows to be unused, and
-  /// gives their number. No transform calls it: an initializer is an argument that nothing flows into.
+  /// Erases the initializers of a graph that `unused` accepts and that are not also inputs, and returns how
+  /// many. No transform calls this: to a transform, an initializer is a block argument with no source.
   template <std::predicate<value> Unused>
   std::size_t erase_initializers(block b, Unused unused) {
     return detail::onnx_ir::erase_initializers(tables_, *b, unused);
@@ -380,7 +388,8 @@ class onnx_adapter {
   static bool same_operation(op a, op b) { return same_operator(*a, *b) && same_call(a, b); }
   static bool same_argument(value a, value b) { return fingerprint_of(*a) == fingerprint_of(*b); }
   static std::vector<block> regions_to_compare(op o) { return detail::onnx_ir::regions_by_name(*o); }
-  /// A function that yields a parameter needs an Identity node, as does one that takes a rare type.
+  /// Whether a parameter may replace this constant. Not if it is a graph's output or has a rare type, since
+  /// either would need an Identity node, and not in a sharded node.
   static bool can_vary(const use<op, block>& site) {
     const value constant = site.op ? (*site.op)->operands[site.index] : nullptr;
     return constant != nullptr && constant->rarity.opset == 0 && (*site.op)->sharded.empty();
@@ -389,7 +398,7 @@ class onnx_adapter {
   static std::size_t operation_hash(op o) {
     return std::hash<std::string>{}(std::string{o->name} + computation_of(*o).bytes());
   }
-  // Not static, so that a derived adapter with a comparison of its own does not get them.
+  // Not static, so that they are ignored if a derived adapter replaces the matching comparison.
   [[nodiscard]] std::size_t exact_hash(op o) const { return detail::onnx_ir::exact_hash(*o); }
   [[nodiscard]] std::size_t argument_hash(value v) const { return fingerprint_of(*v).hash(); }
   [[nodiscard]] std::size_t header_hash(block body) const { return detail::onnx_ir::header_hash(*body); }
@@ -397,7 +406,8 @@ class onnx_adapter {
   [[nodiscard]] std::optional<operand_pair> commutative_operands(op o) const {
     return detail::onnx_ir::is_commutative(tables_, *o) ? std::optional{operand_pair{}} : std::nullopt;
   }
-  /// Shape inference gives each result unknown sizes of its own. Those of the node that stays hold for both.
+  /// Ignores declared shapes, since shape inference invents new names for each result's unknown dimensions.
+  /// The shapes of the node that stays hold for both.
   static bool same_when_merged(op_merge<op> ops) {
     return same_operator(*ops.kept, *ops.duplicate) &&
            computation_of(*ops.kept) == computation_of(*ops.duplicate);

@@ -1,4 +1,4 @@
-// What the dimensions and element types that an ONNX model declares come to in numbers.
+// Turns the dimensions and element types that an ONNX model declares into numbers.
 #pragma once
 
 #include <onnx/onnx_pb.h>
@@ -17,7 +17,8 @@
 
 namespace regraft {
 
-/// Of a `TensorProto::DataType`. Empty for strings, and for types that are newer than ONNX 1.22.
+/// The width in bits of a `TensorProto::DataType`. Empty for strings, and for types that are newer than ONNX
+/// 1.22.
 constexpr std::optional<std::uint64_t> onnx_element_bits(int type) {
   // clang-format off
   constexpr auto bits = std::to_array<std::uint64_t>({
@@ -30,7 +31,8 @@ constexpr std::optional<std::uint64_t> onnx_element_bits(int type) {
   return index < bits.size() && bits[index] != 0 ? std::optional{bits[index]} : std::nullopt;
 }
 
-/// Of a `TensorProto::DataType`, as in `tensor(float)`. Empty for types that are newer than ONNX 1.22.
+/// The name of a `TensorProto::DataType`, such as the `float` in `tensor(float)`. Empty for types that are
+/// newer than ONNX 1.22.
 constexpr std::optional<std::string_view> onnx_element_name(int type) {
   // clang-format off
   constexpr auto names = std::to_array<std::string_view>({
@@ -44,8 +46,9 @@ constexpr std::optional<std::string_view> onnx_element_name(int type) {
 
 /// Gives the extents of a model's declared dimensions.
 ///
-/// A binding for all other dimensions reaches only those of the model's inputs, which a caller chooses. A
-/// name that first appears further in, such as `unk__3`, stands for a number that the model computes.
+/// A catch-all binding, such as `--dim 64`, applies only to the dimensions of the model's inputs, since a
+/// caller chooses those. A name that first appears inside the model, such as `unk__3`, stands for a number
+/// that the model computes.
 class onnx_dimensions {
  public:
   explicit onnx_dimensions(const ::ONNX_NAMESPACE::ModelProto& model) {

@@ -1,5 +1,5 @@
-// For a tool that builds or renames protos itself: the places where names stand, and the fields for which the
-// linked ONNX library may be too old to have accessors.
+// For a tool that builds or renames protos itself. It gives access to the places that hold names, and to
+// fields for which the linked ONNX library may be too old to have accessors.
 #pragma once
 
 #include <concepts>
@@ -15,11 +15,11 @@
 
 namespace regraft {
 
-/// `keep(name)` marks a name as taken. `fresh(wish)` takes the first of `wish`, `wish_0`, `wish_1` that is
-/// not.
+/// Makes unique names. `keep(name)` marks a name as taken. `fresh(name)` takes and returns the first of
+/// `name`, `name_0`, `name_1`, ... that is free.
 using onnx_name_pool = detail::onnx_ir::name_pool;
 
-/// Those of the node's own attributes, in their order.
+/// The subgraphs in the node's own attributes, in order. Subgraphs nested in those are not listed.
 inline std::vector<::ONNX_NAMESPACE::GraphProto*> onnx_subgraphs(::ONNX_NAMESPACE::NodeProto& node) {
   return detail::onnx_ir::subgraphs(node);
 }
@@ -36,7 +36,7 @@ inline std::vector<::ONNX_NAMESPACE::ValueInfoProto> onnx_value_info(
                                                                         detail::onnx_ir::function_value_info);
 }
 
-/// Replaces what `onnx_default_attributes` gives.
+/// Replaces a function's default attributes, which `onnx_default_attributes` reads.
 inline void onnx_set_default_attributes(::ONNX_NAMESPACE::FunctionProto& function,
                                         std::span<const ::ONNX_NAMESPACE::AttributeProto> attributes) {
   std::vector<std::string> entries;
@@ -49,13 +49,13 @@ inline bool onnx_has_devices(const ::ONNX_NAMESPACE::NodeProto& node) {
   return !detail::onnx_ir::entries_of(node, detail::onnx_ir::node_devices).empty();
 }
 
-/// Replaces the device configurations of `to`.
+/// Replaces the device configurations of `to` by those of `from`.
 inline void onnx_copy_devices(const ::ONNX_NAMESPACE::ModelProto& from, ::ONNX_NAMESPACE::ModelProto& to) {
   using detail::onnx_ir::model_devices;
   detail::onnx_ir::set_entries(to, model_devices, detail::onnx_ir::entries_of(from, model_devices));
 }
 
-/// Gives the tensor of each of the node's sharding specs the name `rename(name)`.
+/// Replaces the tensor name in each of the node's sharding specs by `rename(name)`.
 template <std::invocable<const std::string&> Rename>
 void onnx_rename_sharded(::ONNX_NAMESPACE::NodeProto& node, Rename rename) {
   const auto keep_all = [&](const std::string& name) { return std::optional<std::string>{rename(name)}; };

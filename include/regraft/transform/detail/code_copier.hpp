@@ -13,7 +13,8 @@
 
 namespace regraft::detail {
 
-/// Copy all first, and then `connect`: a block may use what one that is listed after it defines.
+/// Copy everything first, and then call `connect`, since a block may use a value from a block that is listed
+/// after it.
 template <rewritable_ir Ir>
   requires navigable_ir<Ir>
 class code_copier {
@@ -26,7 +27,7 @@ class code_copier {
   using value_map = map_of<Ir, value, value>;
   using block_map = map_of<Ir, block, block>;
 
-  /// The maps say what stands for each original, and get an entry for each copy.
+  /// The maps give the replacement of each original, and gain an entry for each copy.
   code_copier(Ir& ir, value_map& values, block_map& blocks)
       : ir_(ir), value_map_(values), block_map_(blocks), walker_(ir) {}
 
@@ -54,12 +55,12 @@ class code_copier {
     return copy;
   }
 
-  /// Gives the copies, and all inside them, the operands that the maps say.
+  /// Remaps the operands of the copies, and of everything inside them.
   void connect() {
     for (const op copy : copies_) walker_.walk_op(copy, *this);
   }
 
-  /// Leads the copy of a block, which has the copy of its terminator, where the maps say.
+  /// Remaps the successors of a copied block, whose terminator must have been copied already.
   void connect_edges(block original, block copy)
     requires cfg_ir<Ir>
   {

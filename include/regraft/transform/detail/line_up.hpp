@@ -7,8 +7,8 @@
 
 namespace regraft::detail {
 
-/// Makes `ops` stand in a row just before `end`, in their own block. An op that already stands before its
-/// follower is not moved.
+/// Makes `ops` adjacent, in this order, just before `end` in their own block. An op that is already directly
+/// before the next one is not moved.
 template <movable_ir Ir>
   requires navigable_ir<Ir>
 void line_up(Ir& ir, std::span<const op_t<Ir>> ops, position_t<Ir> end) {

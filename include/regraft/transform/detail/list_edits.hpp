@@ -1,4 +1,4 @@
-// A set of changes to lists of values that is checked whole, and then made whole.
+// A transaction on lists of values: all its changes are checked first, and then all are made.
 #pragma once
 
 #include <concepts>
@@ -34,7 +34,7 @@ slot_list<Ir> slots_where(std::size_t size, Keep keep) {
   return slots;
 }
 
-/// All `size` entries, and a new one at `index`.
+/// The slots of an edit that keeps all `size` entries, and inserts a new one at `index`.
 template <names_handles Ir>
 slot_list<Ir> slots_with(std::size_t size, std::size_t index, value_t<Ir> value) {
   auto slots = detail::slots_where<Ir>(size, [](std::size_t /*index*/) { return true; });
@@ -42,7 +42,7 @@ slot_list<Ir> slots_with(std::size_t size, std::size_t index, value_t<Ir> value)
   return slots;
 }
 
-/// Sets the bits of `mask` that `indices` name. Gives the first index that it does not have.
+/// Sets the bits of `mask` that `indices` name. Returns the first index that is out of range, if any.
 inline std::optional<std::size_t> mark_indices(std::span<const std::size_t> indices,
                                                std::vector<bool>& mask) {
   for (const std::size_t index : indices) {
@@ -52,7 +52,7 @@ inline std::optional<std::size_t> mark_indices(std::span<const std::size_t> indi
   return std::nullopt;
 }
 
-/// The indices of the block's arguments that are not companions. Slots count these.
+/// The indices of the block's data arguments, without their control tokens. An edit's slots count only these.
 template <readable_ir Ir>
 std::vector<std::size_t> primary_arguments(Ir& ir, block_t<Ir> block) {
   std::vector<bool> follows(detail::count(ir.arguments(block)));
@@ -91,7 +91,7 @@ std::optional<op_t<Ir>> subject_of(Ir& ir, const list_edit<Ir>& edit) {
   return ir.parent_op(ir.parent_region(edit.block));
 }
 
-/// The host's say.
+/// Whether the adapter allows the edit.
 template <navigable_ir Ir>
 bool host_allows(Ir& ir, const list_edit<Ir>& edit) {
   const slots_t<Ir> slots{edit.slots};
@@ -108,7 +108,8 @@ bool host_allows(Ir& ir, const list_edit<Ir>& edit) {
   }
 }
 
-/// Makes edits that were written down beforehand, though the host may replace the ops and results they name.
+/// Applies edits that were planned earlier, although the adapter may since have replaced the ops and results
+/// that they name.
 template <navigable_ir Ir>
 class list_editor {
   using op = op_t<Ir>;
@@ -172,7 +173,7 @@ class list_editor {
   std::vector<value> old_results_;
 };
 
-/// A whole edit. Each list may be named once.
+/// Edits that are made together or not at all. Each list may be edited only once.
 template <navigable_ir Ir>
 class edit_set {
   using value = value_t<Ir>;

@@ -128,8 +128,8 @@ inline node* turn_into_constant(tables& in, value& stored) {
   return &constant;
 }
 
-/// Local functions came with IR version 8. The main graph's initializers stay among its inputs, where version
-/// 3 put them, since those are the model's interface; a subgraph's must leave.
+/// Local functions need IR version 8. The main graph's initializers stay among its inputs, where version 3
+/// put them, since those are the model's interface. A subgraph's are removed from its inputs.
 inline void allow_functions(tables& in) {
   constexpr std::int64_t first_version_with_functions = 8;
   pb::ModelProto& model = *in.model;

@@ -76,8 +76,8 @@ inline void set_backend(pb::FunctionProto& function, std::string_view name) {
   set_note(function, function_metadata, backend_key, name);
 }
 
-/// A node may have no attribute that its operator lacks, so a user's number is an entry of its metadata. One
-/// that is no decimal number is given as text.
+/// A node may only have the attributes that its operator defines, so a user's number is stored in its
+/// metadata. An entry that is not a decimal number is returned as text.
 inline std::optional<attribute_contents> noted_number(const node& op, std::string_view key) {
   const std::optional<std::string> note = note_of(*op.proto, node_metadata, key);
   if (!note) return std::nullopt;

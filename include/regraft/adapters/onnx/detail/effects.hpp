@@ -1,4 +1,5 @@
-// What running a node may do, which no schema says: from the lists of operators, and from a user's claim.
+// The effects of nodes, which ONNX's schemas do not record. They come from lists of operators, and from the
+// user's claim of purity.
 #pragma once
 
 #include <algorithm>
@@ -77,7 +78,8 @@ inline std::optional<op_effects> microsoft_effects(const node& op) {
   return is_collective_operator(name) ? std::optional{communicates} : std::nullopt;
 }
 
-/// Without those of its subgraphs. Empty for a call, and for an operator that no list names.
+/// The node's effects, without those of its subgraphs. Empty for a call, and for an operator that no list
+/// names.
 inline std::optional<op_effects> listed_effects(const tables& in, const node& op) {
   if (is_known_operator(op)) return standard_effects(in, op);
   if (op.definition != nullptr || names_overload(op)) return std::nullopt;
@@ -92,7 +94,7 @@ inline std::optional<op_effects> listed_effects(const tables& in, const node& op
   return is_plain_runtime_operator(domain, op.proto->op_type()) ? std::optional{may_fail} : std::nullopt;
 }
 
-/// A description would not free a node of a frozen root.
+/// A node of a frozen root counts as described, since a claim of purity would not let it move.
 inline bool is_described(const tables& in, const node& op) {
   return op.definition != nullptr || is_frozen(op) || listed_effects(in, op);
 }
@@ -105,18 +107,20 @@ inline bool has_effects_of_callee(const tables& in, const node& op) {
   return op.callee != nullptr && op.regions.empty() && !is_frozen(op) && !is_claimed(in, op);
 }
 
-/// Of any node but a call that has the effects of its callee.
+/// The effects of any node except a call that takes its effects from its callee.
 inline op_effects operator_effects(const tables& in, const node& op) {
   if (is_frozen(op)) return unknown_effects;
   return is_claimed(in, op) ? op_effects{} : listed_effects(in, op).value_or(unknown_effects);
 }
 
-/// Of the function's own nodes. Each call that has the effects of its callee goes to `note_callee` instead.
+/// The effects of the function's own nodes. A call that takes its effects from its callee is passed to
+/// `note_callee` instead.
 template <std::invocable<graph*> NoteCallee>
 op_effects own_function_effects(const tables& in, graph& function, NoteCallee note_callee) {
   if (function.summary) return *function.summary;
   if (function.frozen) return unknown_effects;
-  // Its shapes may hold only for the calls that the model makes. An outlined function can give them up.
+  // Its declared shapes may hold only for the calls that the model makes, so a speculated call could fail. An
+  // outlined function can drop them instead.
   op_effects sum{.may_trap = !function.is_outlined && declares_shapes(function)};
   for_each_graph(function, [&](const graph& body) {
     for (const node* op : body.nodes) {
@@ -130,8 +134,8 @@ op_effects own_function_effects(const tables& in, graph& function, NoteCallee no
   return sum;
 }
 
-/// Of every node that a call of the function can reach. Each function on the way keeps its own sum too, so
-/// none is read twice.
+/// The effects of every node that a call of the function can reach. The sum is cached for each function on
+/// the way, so none is read twice.
 inline op_effects function_effects(const tables& in, graph& function) {
   using vertex = digraph::vertex;
   if (function.summary) return *function.summary;

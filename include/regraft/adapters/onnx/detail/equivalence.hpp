@@ -40,7 +40,7 @@ inline pb::AttributeProto meaning_of(pb::AttributeProto attribute) {
   return attribute;
 }
 
-/// Bytes that are equal just if the parts added are.
+/// A byte string, which equals another exactly if the same parts were added to both.
 class fingerprint {
  public:
   void add(std::string_view part) { bytes_.append(std::to_string(part.size())).append(":").append(part); }
@@ -99,7 +99,7 @@ inline std::vector<graph*> regions_by_name(const node& op) {
   return sorted;
 }
 
-/// All but the operator's name, and what is declared about the results.
+/// A fingerprint of the node, without its operator's name and without the declared types of its results.
 inline fingerprint computation_of(const node& op) {
   fingerprint print;
   std::vector<std::string> attributes;
@@ -130,10 +130,10 @@ inline fingerprint with_declared_results(const node& op, fingerprint print) {
   return print;
 }
 
-/// All but the operator's name.
+/// A fingerprint of the node, without its operator's name.
 inline fingerprint fingerprint_of(const node& op) { return with_declared_results(op, computation_of(op)); }
 
-/// `operation_hash` has the computation of any node but a call, and that may hold a large tensor.
+/// Skips what `operation_hash` already covers for any node but a call, since that may include a large tensor.
 inline std::size_t exact_hash(const node& op) {
   return (op.callee != nullptr ? fingerprint_of(op) : with_declared_results(op, {})).hash();
 }

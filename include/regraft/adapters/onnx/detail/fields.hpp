@@ -89,7 +89,7 @@ std::vector<Entry> messages_of(const any_message& message, const field& which) {
   return parsed;
 }
 
-/// Not those of the messages inside it.
+/// Clears the message's documentation and metadata, but not those of the messages inside it.
 inline void clear_notes(any_message& message) {
   for (const field& each : fields_of(message.GetDescriptor()->name())) {
     if (each.is_note) set_entries(message, each, {});

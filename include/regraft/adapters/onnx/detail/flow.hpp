@@ -22,9 +22,9 @@ using slot_span = std::span<const slot<value*>>;
 /// Where a loop's carried values stand. They come first among its results.
 struct carried_layout {
   std::size_t count;
-  std::size_t first_operand;  ///< And first argument.
+  std::size_t first_operand;  ///< Also the index of the first carried argument.
   std::size_t first_output;
-  std::size_t least_count;  ///< That the operator's schema allows.
+  std::size_t least_count;  ///< The fewest carried values that the operator's schema allows.
 };
 
 /// Empty for any other node, for lists that do not match, and for Scan before opset 9, which slices its
@@ -132,7 +132,8 @@ inline void edit_arguments(tables& in, graph& body, slot_span slots) {
   in.touch(&body);
 }
 
-/// Gives how many went. Training graphs name initializers, so with those none do.
+/// Returns how many were erased. None is if the model has training graphs, since those refer to initializers
+/// by name.
 template <std::predicate<value*> Unused>
 std::size_t erase_initializers(tables& in, graph& body, Unused unused) {
   if (in.model->training_info_size() > 0 || body.proto == nullptr || origin_of(body)->frozen) return 0;

@@ -1,5 +1,5 @@
-// Which values the nodes that the adapter adds can hold. Identity and Constant take more types with each
-// opset.
+// Which types the Identity and Constant nodes that the adapter adds can hold. Both accept more types with
+// each opset.
 #pragma once
 
 #include <algorithm>
@@ -86,7 +86,7 @@ inline void survey_types(tables& in) {
     in.oldest_identity = std::min(in.oldest_identity, opset_for_identity(in, *root));
 }
 
-/// Whether every graph can still yield the result that it yields now, once the node has left its own.
+/// Whether the node can leave its graph: any result that the graph outputs would then need an Identity node.
 inline bool can_be_forwarded(const tables& in, const node& op) {
   if (op.parent == nullptr) return true;
   const std::int64_t opset = opset_for_identity(in, *op.origin);

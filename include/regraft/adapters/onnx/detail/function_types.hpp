@@ -66,7 +66,7 @@ inline void widen_types(graph& function, graph& twin) {
     widen(*ours[i], ours.size() == theirs.size() ? *theirs[i] : std::nullopt);
 }
 
-/// For a call that leaves its guard: each outlined function that it can reach gives up its `value_info`.
+/// For a speculated call: drops the `value_info` of each outlined function that it can reach.
 inline void forget_types(graph& function) {
   for (std::vector<graph*> open{&function}; !open.empty();) {
     graph& next = *open.back();

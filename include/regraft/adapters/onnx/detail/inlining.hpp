@@ -1,4 +1,4 @@
-// Which ONNX calls may give way to their function's nodes, and what the copies must then say.
+// Which ONNX calls may be inlined, and how the copied nodes are adjusted.
 #pragma once
 
 #include <algorithm>
@@ -24,8 +24,8 @@ class attribute_bindings {
   explicit attribute_bindings(const node& call)
       : call_(call), defaults_(default_attributes(*call.callee->function)) {}
 
-  /// If the call hands on an attribute of its own function, and that is absent, the callee's default counts.
-  /// No reference can say so.
+  /// The call may forward an attribute of its own function. If that function's caller omits it, the callee's
+  /// default applies, which an attribute reference in the inlined node cannot express.
   [[nodiscard]] bool can_resolve(const pb::AttributeProto& attribute) const {
     if (attribute.ref_attr_name().empty()) return true;
     const pb::AttributeProto* given = find_attribute(call_, attribute.ref_attr_name());
@@ -81,7 +81,8 @@ inline bool can_inline(const tables& in, const node& call) {
   if (root.frozen || callee.frozen || callee.awaits_nodes || needs_declared_results(call) ||
       !entries_of(*call.proto, node_devices).empty())
     return false;
-  // A graph cannot yield an absent value, and a rare one may need the operator that stands in the callee.
+  // A graph cannot output an absent value, and a value of a rare type may need the operator in the callee
+  // that it passes through.
   for (const auto [parameter, argument] : ranges::views::zip(callee.arguments, call.operands)) {
     if (argument == nullptr ? parameter->is_yielded
                             : root.function != nullptr && must_not_skip_level(parameter))
@@ -101,8 +102,8 @@ inline bool can_inline(const tables& in, const node& call) {
   return is_allowed;
 }
 
-/// The copies get names that the model had nowhere, so none of the caller's values is renamed. What the call
-/// gave keeps its name and its declaration.
+/// The copies get fresh names, so none of the caller's values is renamed. The call's results keep their names
+/// and declared types.
 inline void adapt_inlined(tables& in, const inlined_call<node*, value*, graph*>& done) {
   graph& root = root_of(*done.call);
   const attribute_bindings bindings{*done.call};

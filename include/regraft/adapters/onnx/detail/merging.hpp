@@ -1,4 +1,4 @@
-// When one ONNX node may serve for an equal one.
+// When CSE may replace an ONNX node by an equal one.
 #pragma once
 
 #include <algorithm>
@@ -37,7 +37,7 @@ inline bool can_merge(const tables& in, const node& kept, const node& duplicate)
   if (noted_number(kept, copy_attribute_name) || noted_number(duplicate, copy_attribute_name)) return false;
   // Runtimes fuse a quantized operator only with a DequantizeLinear that has no other user.
   if (duplicate.proto->op_type() == "DequantizeLinear") return false;
-  // A graph that yields one value twice needs just such a node.
+  // A graph that outputs one value twice needs an Identity node, so merging that away gains nothing.
   return duplicate.name != "Identity" ||
          std::ranges::find(yields_of(*duplicate.parent), duplicate.results.front()) ==
              yields_of(*duplicate.parent).end();

@@ -1,4 +1,4 @@
-// ONNX's names: finding one in nested scopes, and making one that the model has nowhere.
+// ONNX's names: looking one up in nested scopes, and making a fresh one.
 #pragma once
 
 #include <cstddef>
@@ -33,7 +33,7 @@ class name_pool {
   std::unordered_map<std::string, std::size_t> next_suffix_;
 };
 
-/// The names in sight during a walk through nested graphs.
+/// The names in scope during a walk through nested graphs.
 class scope_stack {
  public:
   void open() { marks_.push_back(hidden_.size()); }

@@ -28,7 +28,7 @@ inline bool is_standard_domain(std::string_view domain) {
          domain == "ai.onnx.preview.training";
 }
 
-/// Any name in it may be an operator's.
+/// Whether any name in the domain may be that of a built-in operator.
 inline bool is_reserved_domain(std::string_view domain) {
   return is_standard_domain(domain) || domain == microsoft_domain;
 }
@@ -68,16 +68,18 @@ inline const pb::AttributeProto* find_attribute(const node& op, std::string_view
   return found != all.end() ? &*found : nullptr;
 }
 
-/// An attribute takes its value from the enclosing function's caller.
+/// Whether an attribute of the node takes its value from the enclosing function's caller.
 inline bool refers_to_caller(const node& op) {
   const auto& all = op.proto->attribute();
   return std::ranges::any_of(all, [](const auto& each) { return !each.ref_attr_name().empty(); });
 }
 
-/// Where such a call stands in a function, onnxruntime 1.26 infers no types for its results.
+/// Whether the call names an overload. Inside a function, onnxruntime 1.26 infers no types for the results of
+/// such a call.
 inline bool names_overload(const node& op) { return !text_of(*op.proto, node_overload).empty(); }
 
-/// So this call loads only if its graph declares its results, and it reads no function's `value_info`.
+/// Whether the callee reaches a call with an overload. onnxruntime then loads this call only if its graph
+/// declares the results, and it ignores the `value_info` of functions.
 inline bool needs_declared_results(const node& op) {
   return op.definition != nullptr && op.definition->reaches_overload;
 }
@@ -126,7 +128,7 @@ inline void spell_out_defaults(const tables& in, node& op) {
   for (const int axis : {0, 2, 3}) axes.add_ints(axis);
 }
 
-/// If, Loop, Scan or SequenceMap, with all its subgraphs in sight.
+/// Whether the node is an If, Loop, Scan or SequenceMap with the expected number of subgraphs.
 inline bool is_control_flow(const node& op) {
   if (op.name == "If") return op.regions.size() == 2;
   return (op.name == "Loop" || op.name == "Scan" || op.name == "SequenceMap") && op.regions.size() == 1;
@@ -144,8 +146,8 @@ inline bool has_evident_rank(const value* v) {
   return type != nullptr && type->tensor_type().has_shape();
 }
 
-/// onnxruntime 1.26 cannot load these in a function. There it renames the inputs of subgraphs, which a search
-/// looks for by name, and no longer forgives the faults in its own rules of inference.
+/// onnxruntime 1.26 cannot load these inside a function. There it renames the inputs of subgraphs, which
+/// BeamSearch and the like look up by name, and it no longer tolerates errors in its own type inference.
 inline bool fails_in_function(const node& op) {
   if (op.definition != nullptr || op.proto->domain() != microsoft_domain) return false;
   const std::string& name = op.proto->op_type();

@@ -1,9 +1,10 @@
-// Which values may have a type that onnxruntime lets into or out of a function only by way of an operator.
+// Finds the values that may have a *rare* type: one that onnxruntime lets into or out of a function only
+// through an operator.
 //
-// It derives a function's signature from the schemas of the nodes that use the parameters and make the
-// outputs. A call has no schema, and gets the types of IR version 4: no float8, int4, optional or map. So an
-// Identity must stand between a call and the signature around it. Functions need not declare their types,
-// and the rare ones are followed from where they arise.
+// onnxruntime derives a function's signature from the schemas of the nodes that use the parameters and make
+// the outputs. A call has no schema, and is allowed only the types of IR version 4: no float8, int4, optional
+// or map. So an Identity must stand between a call and the enclosing function's parameters or outputs.
+// Functions need not declare their types, so rare types are propagated from where they arise.
 #pragma once
 
 #include <algorithm>

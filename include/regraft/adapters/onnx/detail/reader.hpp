@@ -53,7 +53,7 @@ class reader {
   }
 
   void declare(pb::FunctionProto& function) {
-    // Training graphs call unseen.
+    // The adapter does not see the calls in training graphs, so they make every function public.
     graph& body = tables_.graphs.emplace_back(graph{.function = &function,
                                                     .rank = tables_.graphs.size(),
                                                     .is_public = model_.training_info_size() > 0,
@@ -87,7 +87,8 @@ class reader {
     }
   }
 
-  /// A graph that is a default takes the place of an attribute, where it can name the function's values.
+  /// A graph in a default attribute is substituted into the function's nodes, where it can refer to the
+  /// function's values.
   void read_default_graphs(graph& body) {
     std::vector<pb::AttributeProto> defaults = default_attributes(*body.function);
     std::vector<pb::GraphProto*> graphs;
@@ -268,7 +269,8 @@ class reader {
     if (value* described = scopes_.find_local(info.name())) described->info = info;
   }
 
-  /// A name that is not in sight is no fault to ONNX. It stays as it is, and no new value takes it.
+  /// ONNX allows an annotation to name a value that is not in scope. That name is kept, and no new value
+  /// takes it.
   void read_annotations(graph& body) {
     for (const std::string* name : annotated_names(*body.proto)) {
       tables_.value_names.keep(*name);

@@ -16,7 +16,8 @@ struct field {
   std::string_view name;
   /// The type of a field that is a message.
   std::string_view holds{};
-  /// It is only for people and tools to read. It moves and dies with its message, and twins may differ in it.
+  /// The field is documentation or metadata. It is moved and erased with its message, and functions that
+  /// differ only in it are still merged.
   bool is_note = false;
 };
 

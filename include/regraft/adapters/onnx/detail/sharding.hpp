@@ -37,7 +37,7 @@ std::vector<std::string> renamed_devices(const pb::NodeProto& proto, Rename rena
   return configurations;
 }
 
-/// Among the node's operands and then its results.
+/// The position counts the node's operands first, and then its results.
 template <std::predicate<const value*> Wanted>
 std::optional<std::pair<std::size_t, value*>> find_in_node(const node& op, Wanted wanted) {
   std::size_t position = 0;
@@ -85,7 +85,8 @@ inline void write_sharding(node& op) {
   set_entries(*op.proto, node_devices, renamed_devices(*op.proto, rename));
 }
 
-/// With positions for names, so that two nodes can be compared.
+/// The device configurations, with each tensor name replaced by its position, so that two nodes can be
+/// compared.
 inline std::vector<std::string> devices_by_position(const node& op) {
   auto next = op.sharded.begin();
   return renamed_devices(*op.proto, [&](std::string name) {

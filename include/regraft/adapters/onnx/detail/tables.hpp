@@ -29,7 +29,8 @@ namespace pb = ::ONNX_NAMESPACE;
 struct node;
 struct graph;
 
-/// How far a value's type may be from a tensor of IR version 4 or a sequence of those: see rare_types.hpp.
+/// Whether a value's type may be rare: anything but a tensor of IR version 4 or a sequence of those. See
+/// rare_types.hpp.
 struct type_rarity {
   /// The first opset whose Identity takes every type that it may have, or 0 if none of them is rare.
   std::int64_t opset = 0;
@@ -43,7 +44,8 @@ struct type_rarity {
 
 /// An absent operand is a null `value*`. An absent result is a value with no name.
 struct value {
-  /// A wish until the root is written, when a name that would clash or shadow is replaced.
+  /// Only the preferred name until the root is written. A name that would clash with or shadow another is
+  /// then replaced.
   std::string name{};
   node* producer = nullptr;
   /// Its entry in `value_info`.
@@ -66,7 +68,7 @@ struct value {
   bool is_yielded = false;
 };
 
-/// Gives its argument, which may be absent.
+/// Marks the value as a graph's output and returns it. It may be null.
 inline value* mark_yielded(value* output) {
   if (output != nullptr) output->is_yielded = true;
   return output;
@@ -131,7 +133,7 @@ struct graph {
   std::vector<pb::NodeProto*> forwarders{};
   /// For a root, the functions that it names, as of the last read or write.
   std::vector<graph*> callees{};
-  /// Grows along the model's list of functions.
+  /// A key that increases along the model's list of functions.
   std::size_t rank = 0;
   /// The protobuf lists `nodes` and `forwarders`, and owns them. Otherwise its list is empty.
   bool linked = true;
@@ -143,13 +145,14 @@ struct graph {
   bool shares_name = false;
   /// A root whose values may be named from where the adapter cannot follow. No transform may change it.
   bool frozen = false;
-  /// A new function whose nodes a view may still be holding back.
+  /// A new function whose nodes an `indexed` view may not have written back yet.
   bool awaits_nodes = false;
   /// A function that has never been written.
   bool is_new = false;
-  /// A function in the domain of new ones. Its `value_info` records what its calls pass, and is no contract.
+  /// A function in the domain of new functions. Its `value_info` only records what its calls pass, so it may
+  /// be widened.
   bool is_outlined = false;
-  /// A function that a call which left its guard can reach.
+  /// A function that a speculated call can reach.
   bool is_speculated = false;
   /// A function that holds a call with an overload, or can reach one that does.
   bool reaches_overload = false;
@@ -275,7 +278,7 @@ void for_each_graph(graph& top, Enter enter) {
   for_each_graph(top, enter, [](graph&) {});
 }
 
-/// Records stay until the adapter goes, so no handle is ever handed out twice.
+/// Records are kept until the adapter is destroyed, so no handle is ever reused.
 struct tables {
   pb::ModelProto* model = nullptr;
   std::deque<value> values{};
@@ -287,10 +290,11 @@ struct tables {
   std::vector<graph*> changed{};
   /// Functions that the protobuf lists and `roots` no longer does.
   std::vector<graph*> dropped{};
-  /// What training graphs define. They are run as one graph with the main one, which must keep clear of
-  /// these.
+  /// The names that training graphs define. Those graphs are run as one with the main graph, which must avoid
+  /// these names.
   std::vector<std::string> training_names{};
-  /// The names of the inputs of subgraphs that keep them. Inside, these hide the values around.
+  /// The input names of subgraphs whose inputs cannot be renamed. Inside such a subgraph they shadow outer
+  /// values.
   std::unordered_set<std::string> fixed_input_names{};
   purity_claim claim{};
   /// The first field that the adapter has no rule for.

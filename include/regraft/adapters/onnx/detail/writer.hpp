@@ -78,7 +78,7 @@ class root_writer {
     scopes_.bind(named.name, &named);
   }
 
-  /// An input may hide a value around it that the subgraph does not use.
+  /// An input may shadow an outer value, if the subgraph does not use that value.
   void keep_input_names(graph& body) {
     for (value* input : std::span{body.arguments}.first(body.input_count)) {
       const value* hidden = scopes_.find(input->name);
@@ -328,7 +328,7 @@ inline void remove_dropped_functions(tables& from) {
                  [&](const auto& function) { return gone.contains(&function); });
 }
 
-/// Writes each root that holds an edit. Edits inside a node that no graph lists wait until one does.
+/// Writes each root that was edited. Edits inside a node that is in no graph are written once it is in one.
 inline void write_changes(tables& from) {
   remove_dropped_functions(from);
   std::unordered_set<const graph*> climbed;

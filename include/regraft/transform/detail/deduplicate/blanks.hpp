@@ -1,4 +1,4 @@
-// The places in a function that could take a parameter instead of what they hold: constants and callees.
+// Finds the *blanks* of a function: the constants and callees that a parameter could replace.
 #pragma once
 
 #include <algorithm>

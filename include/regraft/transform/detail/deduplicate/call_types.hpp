@@ -13,13 +13,13 @@
 
 namespace regraft::detail {
 
-/// A back end compiles a function once for each type, so one that serves two saves it nothing, and many take
-/// no such function at all.
+/// A back end compiles a function once for each type, so merging functions that are called with different
+/// types saves it nothing, and many back ends reject the result.
 class call_types {
   using vertex = digraph::vertex;
 
  public:
-  /// Lets every two functions agree.
+  /// With no types recorded, any two functions agree.
   call_types() = default;
 
   template <call_ir Ir>

@@ -49,7 +49,8 @@ class near_twin_merger {
   near_twin_merger(Ir& ir, const twin_costs& costs)
       : ir_(ir), costs_(costs), graph_(ir), reader_(ir), rules_(ir), is_fixed_(graph_.size()) {}
 
-  /// The functions that are to go are left to the caller. `can_erase(function)` has a say.
+  /// The caller erases the functions that were merged away. Only functions that `can_erase` accepts take
+  /// part.
   template <std::predicate<region> CanErase>
   std::vector<merged> run(CanErase can_erase) {
     for (const std::vector<vertex>& bucket : buckets(can_erase)) {
@@ -80,8 +81,8 @@ class near_twin_merger {
     std::vector<std::size_t> first_blank{};  // Of each parameter.
   };
 
-  /// Those whose callees come first do so too, since merging two callees may make near twins of their
-  /// callers.
+  /// Sorts the candidates into buckets, with callees before their callers, since merging two callees may make
+  /// near twins of their callers.
   template <std::predicate<region> CanErase>
   std::vector<std::vector<vertex>> buckets(CanErase& can_erase) {
     const std::vector<vertex> components = detail::components_of(graph_);

@@ -49,7 +49,7 @@ class twin_finder {
     }
   }
 
-  /// The same for exactly the members of one class.
+  /// The representative of the function's equivalence class.
   vertex leader(vertex f) { return classes_.leader(f); }
 
  private:
@@ -81,7 +81,7 @@ class twin_finder {
   }
 
   void classify(vertex f) {
-    if (leader(f) != f) return;  // Its whole recursion had a twin.
+    if (leader(f) != f) return;  // It was merged along with its whole recursive cycle.
     const shape& body = shape_of(f, current_);
     if (!body.is_comparable()) return;
     const std::uint64_t header = detail::hash_of_header(ir_, graph_.function(f));
@@ -97,7 +97,8 @@ class twin_finder {
     shapes_[f] = body;
   }
 
-  /// Joins the classes of `f` and `other`, and of every pair that their being equal rests on; or of none.
+  /// If `f` equals `other`, joins their classes, and those of every pair of callees that was assumed equal on
+  /// the way. Otherwise joins none.
   bool merge(vertex f, const shape& body, vertex other) {
     assumed_.clear();
     assumed_.insert({f, other});

@@ -11,8 +11,8 @@
 
 namespace regraft::detail {
 
-/// Ops are taken in the order of `loop_survey`, inner ones first, and named by its numbers for nests: 0 is
-/// none.
+/// Ops are visited in the order of `loop_survey`, inner ones first. An op with regions is identified by the
+/// survey's nest number, and 0 means none.
 template <handle Value>
 class constant_arguments {
  public:
@@ -25,7 +25,7 @@ class constant_arguments {
   /// `depth` is that of the argument's block.
   void note(Value argument, std::uint32_t depth) { current_.push({depth, argument}); }
 
-  /// One that would be out of the op's sight at that depth, if any is left.
+  /// Removes and returns an argument that would not dominate the op at that depth, if there is one.
   std::optional<Value> take_deeper_than(std::uint32_t depth) {
     if (current_.empty() || current_.top().depth <= depth) return std::nullopt;
     const Value argument = current_.top().argument;
@@ -33,7 +33,8 @@ class constant_arguments {
     return argument;
   }
 
-  /// Hands the rest to the op around. The smaller heap goes into the larger, which keeps deep nests cheap.
+  /// Passes the remaining arguments to the enclosing op. The smaller heap goes into the larger, which keeps
+  /// deep nests cheap.
   void leave_in(std::uint32_t nest) {
     if (current_.empty()) return;
     heap rest = std::exchange(current_, {});

@@ -1,4 +1,4 @@
-// One walk that lists the ops in loops, and the places before loops that ops can be put at.
+// One walk that lists the ops in loops, and the loops out of which ops can be hoisted.
 #pragma once
 
 #include <algorithm>
@@ -36,7 +36,7 @@ class loop_survey {
   struct block_facts {
     id target = none;  ///< The innermost one around it.
     id nest = none;    ///< The innermost op around it whose captures are wanted.
-    /// The depth above a loop further in than `target` that is no target; 0 if there is none.
+    /// If a loop inside `target` is not itself a target, the depth of the block before that loop; else 0.
     std::uint32_t blocked_depth = 0;
     refusal_kind obstacle{};
   };
@@ -45,14 +45,15 @@ class loop_survey {
   struct entry {
     std::optional<op> self;  ///< Empty for the outputs of the block.
     node home;
-    id nest;  ///< The op's own.
+    id nest;  ///< The op's own nest number.
   };
 
   loop_survey(Ir& ir, position_analysis<Ir>& positions)
       : ir_(ir), positions_(positions), tree_(positions.blocks()) {}
 
-  /// Calls `deliver(entries)` at the end of each outermost loop. It may move those ops out of their loops.
-  /// The block tree is empty. Gives the isolated regions outside loops, which it leaves for a run each.
+  /// Calls `deliver(entries)` at the end of each outermost loop, which may move those ops out of their loops.
+  /// The block tree must be empty at the start. Returns the isolated regions outside loops, each of which
+  /// needs a run of its own.
   template <std::invocable<std::span<const entry>> Deliver>
   std::vector<region_t<Ir>> run(region_t<Ir> scope, Deliver deliver) {
     blocks_.resize(1);
@@ -145,7 +146,8 @@ class loop_survey {
   /// Appends the region's tasks in the order in which they are to run. True if the region is a target.
   bool open_region(region_t<Ir> region, std::optional<op> parent, node home, id nest) {
     const region_facts facts = ir_traits<Ir>::region_info(ir_, region);
-    // Nothing passes its border, and a run of its own keeps the tables small enough for the cache.
+    // No op moves in or out of an isolated region. Handling it separately keeps the tables small enough for
+    // the cache.
     if (parent && facts.isolated && nest == none && tree_[home].loop == none) {
       isolated_.push_back(region);
       return false;
@@ -164,7 +166,7 @@ class loop_survey {
     return is_target;
   }
 
-  /// No op may stand just before it.
+  /// Whether no op may be inserted just before this one.
   bool is_pinned_in_a_row(op o) {
     const auto previous = ir_.previous_op(o);
     return ir_traits<Ir>::is_prologue(ir_, o) || (previous && ir_traits<Ir>::is_terminator(ir_, *previous));
@@ -209,7 +211,8 @@ class loop_survey {
     while (blocks_.size() <= tree_.last()) add_block(unreachable);
   }
 
-  /// Whether an op put before the block's terminators sees all that the next block does.
+  /// Whether an op that is inserted before the block's terminators sees the same values and state as the next
+  /// block does.
   bool only_branches(block_t<Ir> b) {
     for (auto o = regraft::block_end(ir_, b).before; o; o = ir_.next_op(*o)) {
       const bool plain = detail::is_empty(ir_.results(*o)) && !regraft::has_regions(ir_, *o);

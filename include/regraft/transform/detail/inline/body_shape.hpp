@@ -36,7 +36,7 @@ class body_shape {
   std::vector<value> parameters;
   std::vector<way_out> exits;
 
-  /// The body is nothing but a list of ops that is left at its end.
+  /// Whether the body is straight-line code: one block, which returns at its end.
   [[nodiscard]] bool is_straight() const { return blocks.size() == 1 && exits.size() == 1; }
 
   /// Linear in the blocks.

@@ -15,7 +15,7 @@
 
 namespace regraft::detail {
 
-/// `check` a call; if that refuses nothing, `expand` it before any other edit.
+/// Call `check` on a call. If it refuses nothing, call `expand` before any other edit.
 template <inlinable_ir Ir>
   requires navigable_ir<Ir>
 class call_expander {
@@ -39,7 +39,7 @@ class call_expander {
     if (regraft::has_regions(ir_, call)) return refusal_kind::not_a_call;
     if (const auto kind = body_.why_not_replace(ir_, call, arguments_)) return kind;
     if (const auto kind = why_not_copy_body(site.callee)) return kind;
-    // The mark says where the callee's ops are to run.
+    // A back end's mark says where the callee's ops must run.
     if constexpr (supplies::backend_of<Ir>) {
       const auto backend = traits::backend_of(ir_, site.callee);
       if (backend && (!caller || backend != traits::backend_of(ir_, *caller)))
@@ -113,7 +113,8 @@ class call_expander {
     for (const value returned : way.values) results_.push_back(copier_.counterpart(returned));
   }
 
-  /// The call's block goes on as the callee's entry block, and each return becomes a jump to the rest of it.
+  /// Splits the call's block. The copy of the callee's entry block joins the first half, and each return
+  /// becomes a jump to the second.
   void copy_blocks()
     requires cfg_ir<Ir>
   {
@@ -159,7 +160,8 @@ class call_expander {
   walker<Ir> walker_;
   map_of<Ir, region, std::optional<refusal_kind>> verdicts_;
 
-  // Of the call in hand. The body is read again for another callee, and nothing else can have changed it.
+  // The state of the current call. The body is read again only when the callee changes, since nothing else
+  // can have edited it.
   op call_{};
   std::optional<region> caller_;
   std::optional<region> callee_;

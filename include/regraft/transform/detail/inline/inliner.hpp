@@ -1,7 +1,7 @@
 // Inlines the calls of a whole program: decides on them all, callees first, and then copies.
 //
-// A function that is to be erased is never filled with its callees. Its chosen calls are inlined in each copy
-// of it instead. So a chain of functions costs its length, and not the square of that.
+// Nothing is inlined into a function that will be erased. Its chosen calls are inlined in each copy of its
+// body instead. So a chain of functions takes linear time, not quadratic.
 #pragma once
 
 #include <algorithm>
@@ -61,11 +61,11 @@ class inliner {
 
   /// The last one stands for the code that is in no function.
   struct function_state {
-    std::vector<std::uint32_t> calls{};  // In it, as indices into the table.
+    std::vector<std::uint32_t> calls{};  // The calls in it, as indices into the table.
     std::vector<chosen_call> chosen{};   // Those that are still to be inlined.
     std::vector<refusal_t<Ir>> refusals{};
     std::size_t ops = 0;
-    /// Like `ops`, but an inlined call still counts. So copying nothing, over and over, is not free.
+    /// Like `ops`, but an inlined call still counts, so that inlining empty functions uses up the budget too.
     std::size_t cost = 0;
     std::size_t other_uses = 0;  // Its calls that have not been chosen.
     bool is_recursive = false;
@@ -156,7 +156,7 @@ class inliner {
   void fill(vertex f) {
     std::vector<chosen_call> round = std::exchange(functions_[f].chosen, {});
     for (std::vector<chosen_call> next; !round.empty(); round = std::exchange(next, {})) {
-      // From the back, so that a split block has few ops to hand over.
+      // Last call first, so that splitting a block moves few ops.
       for (std::size_t i = round.size(); i-- > 0;) {
         const auto& [call, site, callee] = round[i];
         // What the adapter allows may depend on the place, and on what has been inlined since.
@@ -204,7 +204,7 @@ class inliner {
     for (const op top : tops) walker_.walk_op(top, lister);
   }
 
-  /// A call of it stays after all.
+  /// Keeps a function that was to be erased, because a call of it could not be inlined after all.
   void spare(vertex f) {
     if (std::exchange(functions_[f].is_doomed, false)) spared_.push_back(f);
   }

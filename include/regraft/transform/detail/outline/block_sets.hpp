@@ -14,7 +14,7 @@
 
 namespace regraft::detail {
 
-/// Vertices of a region's flow. The first is the entry.
+/// Vertices of a region's control-flow graph. The first is the entry.
 using block_set = std::vector<digraph::vertex>;
 
 /// The blocks that run only on the way to, or after, one that `is_marked`.

@@ -1,7 +1,7 @@
 // Moves a list of ops of one block into a new function or a wrapper op.
 //
-// These classes check the boundary. Their callers see to the dependences: the list is in a valid order, and
-// the position given for the call is after all that the ops need and before all that needs them.
+// These classes check only what crosses the boundary. Their callers check dependences: the list must be in a
+// valid order, and the position given for the call must be after the ops' inputs and before their users.
 #pragma once
 
 #include <cstddef>
@@ -82,7 +82,7 @@ class escaping_results {
   short_list<numbered_use<Ir>> sites_;
 };
 
-/// `check` a list that is not empty; if that refuses nothing, `outline` it before any other edit.
+/// Call `check` on a list that is not empty. If it refuses nothing, call `outline` before any other edit.
 template <outlinable_ir Ir>
   requires navigable_ir<Ir>
 class op_outliner {
@@ -97,8 +97,8 @@ class op_outliner {
     return check_call(members, false);
   }
 
-  /// The same for all but the pinned ops of a region that the user has named. Must-follow edges between them
-  /// move along; the caller sees to those of the pinned ops.
+  /// The same for the body of a region that the user has named, without its prologue and terminators.
+  /// Must-follow edges within the body move along; the caller checks those of the ops that stay.
   std::optional<refusal_t<Ir>> check_body(std::span<const op> members) {
     for (const op member : members) {
       if (!inputs_.rules().can_hold(member))
@@ -107,7 +107,8 @@ class op_outliner {
     return check_call(members, true);
   }
 
-  /// For a caller that takes inner ops first: the op, or a region of it, has just been refused.
+  /// Tells the outliner that this op, or a region of it, has just been refused. For a caller that visits
+  /// inner ops first.
   void remember_refused(op refused) { inputs_.finder().remember_refused(refused); }
 
   /// `where` may be before a member.
@@ -133,7 +134,7 @@ class op_outliner {
   /// Once, after the last `outline`.
   void finish(std::vector<refusal_t<Ir>>& refusals) { inputs_.erase_unused_constants(refusals); }
 
-  /// For an outliner that shares its constants and its memory with this one.
+  /// For another outliner that shares this one's copied constants and scratch storage.
   function_inputs<Ir>& shared_inputs() { return inputs_; }
 
  private:
@@ -152,12 +153,13 @@ class op_outliner {
     const op unit = members.front();
     const bool is_alone = members.size() == 1;
     inputs_.scan_ops(members);
-    // What is learnt of a frame-bound op is kept for the unit, which is right only if it holds that op.
+    // A frame-bound op that is found is cached under `unit`. That is right only if `unit` contains it, so
+    // only for a single member.
     if (auto refused = inputs_.choose(is_alone ? std::optional{unit} : std::nullopt, {})) {
       refused->op = unit;
       return refused;
     }
-    // A use in a part that was left out would pass for one outside.
+    // If the scan skipped some ops, a use inside them would look like a use outside the group.
     if (!is_alone && inputs_.finder().is_partial()) return std::nullopt;
     return outputs_.find(inputs_.finder(), inputs_.rules());
   }
@@ -167,7 +169,7 @@ class op_outliner {
   escaping_results<Ir> outputs_;
 };
 
-/// The same two steps for a region op. The ops go on capturing what they use.
+/// The same two steps, for wrapping the ops in a region op. Their inputs become captures, not parameters.
 template <wrappable_ir Ir>
   requires navigable_ir<Ir>
 class op_wrapper {

@@ -23,8 +23,9 @@
 
 namespace regraft::detail {
 
-/// `enter` a region, and `check` a set of it; if that refuses nothing, `outline` it before any other edit.
-/// Further sets of the region may follow, if they share no block with those that were outlined.
+/// Call `enter` for a region, and `check` for a set of its blocks. If that refuses nothing, call `outline`
+/// before any other edit. Further sets of the region may follow, if they share no block with those that were
+/// outlined.
 template <block_outlinable_ir Ir>
   requires navigable_ir<Ir>
 class block_outliner {
@@ -40,7 +41,7 @@ class block_outliner {
   block_outliner(Ir& ir, bool clone_constants)
       : ir_(ir), inputs_(ir, clone_constants), rules_(inputs_.rules()) {}
 
-  /// The flow is that of the region before the first edit, and must outlive them all.
+  /// `flow` describes the region before the first edit, and must outlive all the edits.
   void enter(region_t<Ir> region, const region_flow<Ir>& flow) {
     region_ = region;
     flow_ = &flow;
@@ -111,11 +112,11 @@ class block_outliner {
 
  private:
   struct exit {
-    /// Empty until `leave_terminators`, for one by which a member leaves the region.
+    /// For an exit by which a member leaves the region, this is empty until `leave_terminators` has run.
     std::optional<block> target{};
     std::vector<value> arguments{};
     std::vector<block> sources{};
-    /// The nearest member that every path to the exit passes.
+    /// The nearest member that dominates the exit.
     vertex last_sure = 0;
     block returning{};
     value selector{};
@@ -154,8 +155,8 @@ class block_outliner {
     return std::nullopt;
   }
 
-  /// The blocks that now lead to this one. Those of an earlier set have given way to the blocks after its
-  /// call.
+  /// Visits the block's present predecessors. Those in a set that was outlined earlier have been replaced by
+  /// the blocks that follow its call.
   template <std::invocable<block, bool> Visit>
   void for_each_source(vertex v, Visit visit) {
     for (const vertex from : flow_->graph.predecessors(v)) {
@@ -210,7 +211,7 @@ class block_outliner {
         add_exit(v, next);
       }
     }
-    // The call's block needs an end too.
+    // The block that holds the call needs a terminator too.
     if (exits_.empty() && dead_end) add_exit_from_region(*dead_end);
     for (const block member : leaving_.keys()) {
       for (auto o = regraft::block_end(ir_, member).before; o; o = ir_.next_op(*o)) {
@@ -239,7 +240,7 @@ class block_outliner {
     if (way.sources.empty() || !(way.sources.back() == source)) way.sources.push_back(source);
   }
 
-  /// A branch may hand over a value that also crosses by itself.
+  /// A branch may pass a value that also crosses the boundary directly.
   bool can_pass_argument(value argument, crossing way) {
     return rules_.can_pass(argument, way) &&
            (!supplies::can_pass_twice<Ir> || traits::can_pass_twice(ir_, argument));
@@ -350,7 +351,8 @@ class block_outliner {
     return found;
   }
 
-  /// A block that never runs may lead into the middle of the set. It leads into an endless loop instead.
+  /// An unreachable block may branch into the middle of the set. Such an edge is redirected to an endless
+  /// loop.
   void cut_dead_entries() {
     for (const block member : dead_entries_.keys().keys()) {
       const auto sources = dead_entries_[member].keys();
@@ -452,7 +454,7 @@ class block_outliner {
   map_of<Ir, block, std::vector<block>> later_sources_;
   set_of<Ir, op> markers_;  // They go last, since a refusal may name one.
 
-  // Of the set in hand.
+  // The state of the current set.
   set_of<Ir, block> members_;
   std::optional<op> unit_;
   set_of<Ir, block> sources_;                          // Outside, and leading to the entry.

@@ -12,7 +12,8 @@
 
 namespace regraft::detail {
 
-/// `check` a copy whose ops are adjacent; if that refuses nothing, `outline` it before any other edit.
+/// Call `check` on a copy whose ops are adjacent. If it refuses nothing, call `outline` before any other
+/// edit.
 ///
 /// Unlike `op_outliner`, it may pass one value twice, and return one that this copy does not need.
 template <outlinable_ir Ir>

@@ -17,7 +17,7 @@
 
 namespace regraft::detail {
 
-/// `check` a region that `has_work`; if that refuses nothing, `outline` it before any other edit.
+/// If a region `has_work`, call `check`. If that refuses nothing, call `outline` before any other edit.
 template <outlinable_ir Ir>
   requires navigable_ir<Ir>
 class region_outliner {
@@ -160,7 +160,8 @@ class region_outliner {
       return false;
     if (facts_.runs != frequency::undescribed) {
       op_effects own = traits::effects(ir_, *parent_op_);
-      // That is said of an op whose branches may loop for ever, and then they do so in the function.
+      // An op with several blocks may be marked `may_exit` only because they may loop for ever, and they will
+      // do the same in the function.
       own.may_exit = own.may_exit && blocks_.size() == 1;
       if (facts_.runs != frequency::exactly_once || !is_effect_free(own) || own.convergent) return false;
     }
@@ -219,7 +220,7 @@ class region_outliner {
     return std::nullopt;
   }
 
-  /// The first exit stays behind and stands for them all, so they must be alike.
+  /// The first exit's terminator stays and replaces them all, so they must be alike.
   verdict check_kept_exit() {
     if (const auto kind = rules_.why_not_insert(blocks_.front(), true)) return refuse(*kind);
     if (exits_.empty() || !ir_.first_op(blocks_.front())) return refuse(refusal_kind::unsupported_region);

@@ -1,4 +1,4 @@
-// The way into a new function: which captures become parameters, and which are copied.
+// The inputs of a new function: which captures become parameters, and which are copied.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@
 
 namespace regraft::detail {
 
-/// Serves one function after another: scan, `choose`, and if nothing was refused, `bind`.
+/// Reused for one function after another: scan, `choose`, and if nothing was refused, `bind`.
 template <outlinable_ir Ir>
   requires navigable_ir<Ir>
 class function_inputs {
@@ -147,7 +147,7 @@ class function_inputs {
   boundary_rules<Ir> rules_;
   capture_finder<Ir> finder_;
   std::optional<op> frame_bound_op_;
-  map_of<Ir, op, op> frame_bound_inside_;  // Spares each enclosing unit the walk down to the same op.
+  map_of<Ir, op, op> frame_bound_inside_;  // Saves each enclosing op from searching for the same op again.
   short_list<way> ways_;
   short_list<value> passed_;
   std::size_t leading_count_ = 0;

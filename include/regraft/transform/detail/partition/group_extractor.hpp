@@ -26,7 +26,8 @@ class boundary_maker {
   using op = op_t<Ir>;
 
  public:
-  /// The ops do leave their block, so the IR's vetoes hold even for a plan that was made without them.
+  /// Here the ops really leave their block, so the adapter's rules apply even to a plan that was made without
+  /// them.
   boundary_maker(Ir& ir, const group_target& target)
       : ir_(ir), target_{.wrap_in = target.wrap_in, .clone_constants = target.clone_constants} {}
 
@@ -167,7 +168,8 @@ class group_extractor {
     position_t<Ir> where;
   };
 
-  /// A block that was not sorted is sorted whole, since its effects followed its values and not its order.
+  /// A block whose order was invalid is sorted completely, since its effects were ordered by data flow and
+  /// not by position.
   void schedule(block b, const grouped_block<op>& checked) {
     const sorted_block<op>& sorted = checked.sorted;
     auto placed = steps_.size();
@@ -184,8 +186,8 @@ class group_extractor {
     place_before(regraft::block_end(ir_, b));
   }
 
-  /// The boundary is read again, since earlier groups have replaced values. An adapter that objects only now
-  /// leaves the members together where the call would have been.
+  /// The inputs and outputs are computed again, since earlier groups have replaced values. If the adapter
+  /// refuses only now, the members are left adjacent where the call would have been.
   void extract_group(std::uint32_t number, const position_t<Ir>& where) {
     const std::vector<op>& members = check_.members(number);
     if (const auto refused = maker_.check(members, [](op /*op*/) { return false; })) {

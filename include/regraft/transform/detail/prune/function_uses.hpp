@@ -1,4 +1,4 @@
-// Which functions may go once nothing uses them, and which sites use each.
+// Which functions may be erased once nothing uses them, and which ops use each.
 #pragma once
 
 #include <algorithm>
@@ -53,7 +53,7 @@ class function_uses {
     return by_site_.size() > 0 ? by_site_.successors(s) : std::span<const id>{};
   }
 
-  /// Those that the op which defines a discardable function mentions, such as its personality.
+  /// The functions that a discardable function's own definition refers to, such as its personality function.
   [[nodiscard]] std::span<const id> used_by_header(id f) const { return by_header_.successors(f); }
 
  private:

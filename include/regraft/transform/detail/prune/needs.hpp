@@ -23,7 +23,8 @@ namespace regraft::detail {
 /// - An op of a `result_part` is live if its result is kept. If it must stay anyway, so must that result.
 /// - Linked uses and values are *kept* or erased together, and a needed value is kept.
 ///
-/// Unlike `live_values` it must respect that last rule, and it can be resumed when the host insists on more.
+/// Unlike `live_values`, it respects that last rule, and it can be resumed when the adapter refuses an edit
+/// and more must be kept.
 template <readable_ir Ir>
 class needs {
   using traits = ir_traits<Ir>;
@@ -78,7 +79,7 @@ class needs {
  private:
   enum class task : std::uint8_t { site, use, value, function };
 
-  /// Sites that live whenever the op around them does form a list, its *dependents*.
+  /// A site's *dependents* are the sites inside it that are live whenever it is. They form a linked list.
   struct site_state {
     id first_dependent = no_index;
     id next_dependent = no_index;
@@ -97,7 +98,8 @@ class needs {
     bool kept = false;
   };
 
-  /// Lists a builder by its result, and not by the op around it. False if it may not be erased.
+  /// Makes an op of a `result_part` depend on that result, instead of on the enclosing op. False if it may
+  /// not be erased.
   REGRAFT_NOINLINE bool goes_with_result(Ir& ir, id s) {
     if (sites_[s].is_named || regraft::has_order_edges(ir, g_.sites[s].op)) return false;
     sites_[s].next_dependent = std::exchange(values_[*built_results_.find(s)].first_builder, s);
@@ -109,7 +111,8 @@ class needs {
     const auto op = g_.op_at(s);
     if (!op) return true;
     site_state& state = sites_[s];
-    // What acts inside counts as an exit. `nest_effects` would also count the ops of a `result_part`.
+    // An inner op whose effects cannot be skipped counts as `may_exit`. `nest_effects` is not used, since it
+    // would also count the ops of a `result_part`.
     op_effects effects = traits::effects(ir, *op);
     effects.may_exit = effects.may_exit || (effects.includes_regions && state.acts);
     state.acts = !is_skippable(effects);

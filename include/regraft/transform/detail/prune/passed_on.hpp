@@ -1,4 +1,4 @@
-// Finds the values that a loop only passes on, and what each of them therefore is.
+// Finds the values that a loop carries unchanged, and the initial value that each of them equals.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,8 @@ namespace regraft::detail {
 
 /// A value's *origin* is one that it always equals and that may be used in its place; or else itself.
 ///
-/// It goes by links, and so sees a `while` condition that forwards something other than what the body yields.
+/// It follows the adapter's links, so it notices when a `while` condition forwards something other than what
+/// the body yields.
 template <readable_ir Ir>
 class passed_on {
  public:
@@ -137,7 +138,7 @@ class passed_on {
     return from;
   }
 
-  /// Those of reachable blocks whose sources are all known.
+  /// The arguments of reachable blocks whose incoming values are all known.
   std::vector<id> branch_arguments() {
     const digraph flow{g_.blocks.size(), g_.branches};
     std::vector<id> entries;

@@ -16,11 +16,12 @@
 
 namespace regraft::detail {
 
-/// A move is judged by its cost plus a *price* times the excess over a target that it adds. The price rises
-/// while the timetable is over the target and falls while it is within, so the search keeps to the border,
-/// where the cheapest answers are.
+/// A move is scored by its cost, plus a *price* times the memory excess over a target that it adds. The price
+/// rises while the schedule is over the target and falls while it is within. So the search stays near the
+/// limit, where the cheapest solutions are.
 ///
-/// No expression here adds to a product of floats, which a compiler might fuse and round in another way.
+/// No expression here has the form a * b + c on floats: a compiler might fuse it, and the result would then
+/// depend on the compiler.
 class annealer {
   using vertex = digraph::vertex;
 
@@ -36,7 +37,7 @@ class annealer {
 
   /// `order` is legal, and has each op once. If the budget is out of reach, this gives the lowest peak found.
   ///
-  /// A small block is soon stuck in a valley, so its effort goes into several starts.
+  /// On a small block the search soon reaches a local minimum, so the effort is spread over several restarts.
   recompute_plan run(const std::vector<vertex>& order) {
     const std::uint64_t ops = order.size();
     const std::uint64_t starts = std::clamp<std::uint64_t>(counter_.left() / ops / ops / 2'500, 1, 8);
@@ -54,7 +55,7 @@ class annealer {
  private:
   static constexpr std::uint32_t rounds = 400;
   static constexpr std::uint32_t polishing_rounds = 12;
-  static constexpr double cooling = 0.9933;  // To a fifteenth, over all rounds.
+  static constexpr double cooling = 0.9933;  // The temperature falls to a fifteenth over all rounds.
 
   /// Smaller is better. Any peak within the goal is as good as another.
   struct score {
@@ -64,7 +65,8 @@ class annealer {
     friend auto operator<=>(const score&, const score&) = default;
   };
 
-  /// An op needs its operands and its results at once, and the block's end all that stays.
+  /// A lower bound: an op needs its operands and results at once, and the end of the block needs everything
+  /// that outlives it.
   static std::size_t least_possible_peak(const block_memory& memory) {
     std::size_t least = 0;
     for (vertex number = 0; number < memory.buffer_count(); ++number)
@@ -82,7 +84,8 @@ class annealer {
         std::min<std::uint64_t>(bytes / table_.unit(), std::numeric_limits<std::int64_t>::max() / 4));
   }
 
-  /// The dearest op that may be copied gets a cost of 31 bits, whatever the caller's unit.
+  /// Scales the costs so that the most expensive op that may be copied takes 31 bits, whatever the caller's
+  /// unit.
   void scale_costs() {
     std::uint64_t dearest = 1;
     for (vertex op = 0; op < problem_.costs.size(); ++op)
@@ -126,7 +129,8 @@ class annealer {
   [[nodiscard]] bool is_perfect() const { return best_ == score{goal_, 0, problem_.memory.op_count()}; }
 
   /// The excess over a goal that is far out of reach says little about the peak. So if the goal has not been
-  /// met early on, the search aims just below its best peak, and in the end makes that peak cheap.
+  /// met early on, the search aims just below its best peak, and spends its last rounds lowering the cost at
+  /// that peak.
   std::int64_t target_in(std::uint32_t round) {
     constexpr std::uint32_t hopeful_rounds = 100;
     constexpr std::uint32_t lowering_rounds = 300;
@@ -156,12 +160,12 @@ class annealer {
     counter_.report(static_cast<std::uint64_t>(best_.peak) * table_.unit());
   }
 
-  /// Each copy also pays a toll of one and a half times the heat. There are so many ways to add a cheap copy
-  /// that they would otherwise pile up.
+  /// Each copy also pays a penalty of one and a half times the temperature. There are so many ways to add a
+  /// cheap copy that they would otherwise pile up.
   bool accept(std::int64_t target, double heat) {
     constexpr std::int64_t one = 1 << 16;
     const std::uint64_t bits = next_random(random_);
-    // Nearly exponential, with a mean of one.
+    // The noise is nearly exponentially distributed, with a mean of one.
     std::int64_t noise = ((std::countl_zero(bits) * one) + static_cast<std::int64_t>(bits % one)) * 2 / 3;
     std::int64_t added = 0;
     for (const auto& each : table_.edits()) {

@@ -1,4 +1,5 @@
-// Edits one block to its plan: makes the copies, gives each use the latest run, and puts all in order.
+// Applies the plan of one block: makes the copies, points each use at the latest copy before it, and reorders
+// the ops.
 #pragma once
 
 #include <algorithm>
@@ -36,7 +37,7 @@ class block_rewriter {
  private:
   struct op_state {
     bool has_run = false;
-    bool is_stale = false;                                 // A view whose base has run again since.
+    bool is_stale = false;                                 // A view whose base has since been recomputed.
     std::optional<std::size_t> first_slot = std::nullopt;  // Once it has a copy: its results, in `latest_`.
   };
 

@@ -122,8 +122,10 @@ class task_reader {
            !regraft::why_not_recompute(ir_, task_.ops[view], effects_[view]);
   }
 
-  /// The graph has a path from a read to each write over it, through ops with effects. So the fences are the
-  /// first such writes on those paths, or whichever ops the search has reached when it has gone far enough.
+  /// Adds a fence from the reader to each later write that may clobber it, so that no copy of the reader is
+  /// put after that write. The dependence graph has a path to each such write, through ops with effects. The
+  /// fences go to the first writes on those paths, or to the ops that the search has reached when it hits its
+  /// limit.
   void add_fences(vertex reader) {
     const recompute_problem& problem = task_.problem;
     for (const vertex input : problem.memory.inputs(reader)) {

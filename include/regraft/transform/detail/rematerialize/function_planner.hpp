@@ -1,4 +1,4 @@
-// Plans the blocks of one function, so that with what is alive around each they all fit a budget.
+// Plans the blocks of one function, so that each fits the budget together with what is live around it.
 #pragma once
 
 #include <algorithm>
@@ -43,9 +43,9 @@ class function_planner {
     for (std::size_t i = 0; i < tasks_.size(); ++i) find_inner_blocks(i);
   }
 
-  /// After `read`. What other blocks keep alive is taken to be the load at a block's first op, less that op's
-  /// results and what is alive around the region. But a result that leaves a block on a cycle is alive all
-  /// through that, wherever its op goes.
+  /// Call this after `read`. It estimates the bytes that other blocks keep live during a block: the load at
+  /// its first op, less that op's results and what is live around the region. A result that leaves a block on
+  /// a cycle is live throughout the block, wherever its op goes.
   void add_carried_bytes(const storage_lifetimes<Ir>& all) {
     const op_order<Ir> steps{all.steps};
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
@@ -166,7 +166,7 @@ class function_planner {
     }
   }
 
-  /// No block is to recompute more than it has to for this peak.
+  /// Gives each block as much memory as this peak allows, so that none recomputes more than it must.
   void hand_out_room(std::size_t peak) {
     for (std::size_t i = tasks_.size(); i-- > 0;) {
       place& outer = places_[i];
@@ -211,7 +211,7 @@ class function_planner {
     task.plan = std::move(best);
   }
 
-  /// A block gets its share by its number of ops.
+  /// A block's share of the effort is proportional to its number of ops.
   [[nodiscard]] std::uint64_t effort_for(std::uint64_t ops) const {
     const std::uint64_t usual =
         std::clamp<std::uint64_t>(std::min(20'000 * op_count_, 400'000'000 / op_count_), 2'000, 1'200'000);

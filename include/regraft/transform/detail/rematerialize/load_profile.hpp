@@ -82,7 +82,7 @@ class load_profile {
     nodes_[at].most = nodes_[at].added + std::max(nodes_[2 * at].most, nodes_[(2 * at) + 1].most);
   }
 
-  /// `here` has the node's slots, and what turns its loads into bytes above the budget.
+  /// `here` holds the node's range of slots, and the offset that turns its loads into bytes above the budget.
   void add_excess(query& asked, std::size_t at, change here) const {
     ++asked.steps;
     const std::int64_t bytes = asked.made.bytes;

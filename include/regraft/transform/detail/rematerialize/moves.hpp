@@ -23,7 +23,8 @@ class move_maker {
 
   // Each of these makes tentative edits, or none.
 
-  /// Of eight moves, three slide, two add copies, one drops some, and two do both.
+  /// Out of eight moves, on average three move a run, two add copies, one drops copies, and two both add and
+  /// drop.
   void try_any() {
     const std::uint32_t kind = below(8);
     if (kind < 3) return try_slide();
@@ -64,7 +65,7 @@ class move_maker {
     slot user = 0;
   };
 
-  /// The longest wait among a few.
+  /// Samples a few uses, and returns the one whose buffer has been idle longest.
   idle_use some_idle_use() {
     idle_use best;
     for (std::uint32_t tries = 1 + below(8); tries > 0; --tries) {
@@ -136,7 +137,8 @@ class move_maker {
     }
   }
 
-  /// Moves a run between its producers and its users. Users follow it up, and producers follow it down.
+  /// Moves a run within the range that its producers and users allow. If it moves earlier its users may
+  /// follow, and if later its producers.
   void slide(slot place) {
     const bool goes_early = below(2) == 0;
     slot limit = goes_early ? earliest(place) : latest(place);
@@ -148,7 +150,7 @@ class move_maker {
       pull_neighbours(open_[next], goes_early);
   }
 
-  /// Moves up to a run a few of those that it alone was holding back.
+  /// After a run has moved, pulls along a few of the neighbours that only it was holding back.
   void pull_neighbours(slot moved, bool went_early) {
     constexpr std::size_t most_tried = 4;
     const vertex op = table_[moved];

@@ -19,7 +19,8 @@ struct recompute_problem {
   block_memory memory;
   /// The first runs of the ops keep these edges.
   digraph dependences;
-  /// Every run of an edge's source comes before the first run of its target: a read, and a write over it.
+  /// Anti-dependences, from a read to a write that clobbers it. Every run of an edge's source must come
+  /// before the first run of its target.
   digraph fences;
   std::vector<std::uint64_t> costs;
   std::vector<bool> may_copy;

@@ -19,8 +19,8 @@ namespace regraft::detail {
 /// Most slots are empty, so that a run can be added or moved without renumbering others. Edits are tentative:
 /// they reach the load profile on `commit`, and `undo` takes them back. Every edit leaves a legal order.
 ///
-/// No buffer is an argument. That a result may reuse an operand's memory is left out, which errs on the safe
-/// side.
+/// Block arguments are not counted as buffers. Nor does it model a result that reuses an operand's memory, so
+/// it may overestimate.
 class timetable {
  public:
   using vertex = digraph::vertex;
@@ -42,7 +42,7 @@ class timetable {
     unit_ += total / (std::numeric_limits<std::int64_t>::max() / 4 / most_slots);
   }
 
-  /// Loads are in this many bytes: one, unless their sum over all slots might overflow.
+  /// The unit of loads, in bytes. It is one, unless their sum over all slots might overflow.
   [[nodiscard]] std::size_t unit() const { return unit_; }
   /// Bounds the growth of a block.
   [[nodiscard]] vertex most_runs() const { return (8 * memory_.op_count()) + 8; }

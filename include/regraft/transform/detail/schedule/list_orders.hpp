@@ -91,8 +91,8 @@ class at_random {
   roomy_vector<digraph::vertex> ready_;
 };
 
-/// Follows a given order, but an op that frees at least what it keeps goes as soon as it is ready, if
-/// `eager`.
+/// Follows a given order. If `eager`, an op that frees at least as many bytes as its results keep live goes
+/// as soon as it is ready.
 class freeing_first {
   using vertex = digraph::vertex;
 
@@ -153,15 +153,16 @@ class freeing_first {
   std::priority_queue<key, std::vector<key>, std::greater<>> heap_;
 };
 
-/// Makes each op just before its first user, and of an op's inputs first the one that needs the most room
-/// beyond what it leaves behind. That is the rule of Sethi and Ullman, with sizes. `legal` is any legal
-/// order.
+/// Schedules each op just before its first user. Of an op's inputs, the first to be computed is the one whose
+/// peak exceeds the size of its result by the most. That is Sethi-Ullman ordering, with sizes. `legal` is any
+/// legal order.
 template <std::derived_from<digraph> Graph>
 vertex_list demand_order(const Graph& graph, const block_memory& values, const vertex_list& legal) {
   using vertex = digraph::vertex;
   std::vector<std::size_t> need(graph.size());
   std::vector<vertex> rank(graph.size());
-  std::vector<digraph::edge> edges;  // Shifted by one: vertex 0 demands all that nothing else does.
+  // Numbers are shifted by one: vertex 0 uses every op that nothing else uses.
+  std::vector<digraph::edge> edges;
   vertex_list inputs;
   for (vertex i = 0; i < legal.size(); ++i) {
     const vertex v = legal[i];
@@ -185,8 +186,9 @@ vertex_list demand_order(const Graph& graph, const block_memory& values, const v
   return order;
 }
 
-/// The best order is NP-hard to find. This tries three rules, again from each gain, and keeps `best` unless
-/// `bytes_of` says that one is strictly better. So its own result stays as it is.
+/// The best order is NP-hard to find. This tries three heuristics, and repeats them after each improvement.
+/// It keeps `best` unless `bytes_of` says that an order is strictly better, so running it on its own result
+/// changes nothing.
 template <std::derived_from<digraph> Graph, std::invocable<const vertex_list&> Measure>
 vertex_list order_for_memory(const Graph& graph, digraph::vertex first, digraph::vertex end,
                              const block_memory& values, vertex_list best, Measure bytes_of) {

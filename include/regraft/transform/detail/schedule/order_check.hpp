@@ -1,4 +1,4 @@
-// Whether every op of a nest already follows all that it must, found without building a graph.
+// Checks whether all blocks under a region are already in a valid order, without building a dependence graph.
 #pragma once
 
 #include <vector>
