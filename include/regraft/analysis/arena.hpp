@@ -17,7 +17,7 @@ namespace regraft {
 
 namespace detail {
 
-/// With the total in bounds, no later sum can overflow.
+/// Validates the input. It also bounds the total of all sizes, so that no later sum can overflow.
 inline std::optional<arena_error> check_buffers(std::span<const buffer_interval> buffers,
                                                 std::uint64_t alignment) {
   if (!std::has_single_bit(alignment)) return arena_error{arena_fault::bad_alignment};
@@ -60,8 +60,8 @@ constexpr std::uint64_t default_packing_effort(std::uint64_t buffers) {
 /// Gives each buffer an offset in the arena of its memory space, and makes each arena as small as it can.
 ///
 /// The best packing is NP-hard to find. This packs greedily, in near-linear time, and then searches until an
-/// arena fits its capacity, is within a thousandth of its lower bound, is proved the best, or has had its
-/// share of the effort. A buffer of no size or no duration lies at its fixed offset, or at 0.
+/// arena fits its capacity, is within a thousandth of its lower bound, is proved optimal, or has used its
+/// share of the effort. A buffer with no size or no duration gets its fixed offset, or else 0.
 inline arena_plan plan_buffers(std::span<const buffer_interval> buffers, const arena_options& options = {}) {
   if (const auto error = detail::check_buffers(buffers, options.alignment)) return {{}, {}, error};
   arena_plan plan;

@@ -1,4 +1,4 @@
-// Buffers as plain intervals of time, and their places in an arena. arena.hpp finds those.
+// The input and the result of `plan_buffers` in arena.hpp: buffers as intervals of time, and their offsets.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ struct buffer_interval {
   std::uint64_t end = 0;
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;                         ///< A power of two.
-  std::optional<std::uint64_t> offset = std::nullopt;  ///< If it is fixed.
+  std::optional<std::uint64_t> offset = std::nullopt;  ///< Set this to fix the offset.
   std::uint32_t space = 0;                             ///< Each memory space has an arena of its own.
 
   friend bool operator==(const buffer_interval&, const buffer_interval&) = default;
@@ -27,10 +27,10 @@ struct buffer_interval {
 struct arena_options {
   /// A power of two. Every offset is a multiple of it, and every size is rounded up to one.
   std::uint64_t alignment = 1;
-  /// By memory space. The search for such a space stops as soon as its arena fits.
+  /// The most bytes that each memory space may take. The search stops as soon as the arena fits.
   std::map<std::uint32_t, std::uint64_t> capacities = {};
-  /// In steps, of a few nanoseconds each. The first greedy packing is finished whatever it takes. If it is
-  /// empty, it grows with the number of buffers, up to a few seconds' worth.
+  /// A limit on the search, in steps of a few nanoseconds each. The first greedy packing is always finished.
+  /// The default grows with the number of buffers, up to a few seconds' worth.
   std::optional<std::uint64_t> effort = std::nullopt;
   progress_observer progress = {};
 };
@@ -38,11 +38,11 @@ struct arena_options {
 struct arena {
   std::uint32_t space = 0;
   std::uint64_t size = 0;
-  /// The most bytes that are alive at once, with the padding that all have, or the end of the highest fixed
-  /// buffer. No plan needs less.
+  /// No plan needs less than this. It is the most bytes that are alive at once, with unavoidable padding, or
+  /// the end of the highest fixed buffer if that is more.
   std::uint64_t lower_bound = 0;
   bool fits = true;             ///< False if `size` is above the space's capacity.
-  std::uint64_t alignment = 1;  ///< What its start needs: the largest of its buffers'.
+  std::uint64_t alignment = 1;  ///< Of its start address: the largest of its buffers'.
 
   friend bool operator==(const arena&, const arena&) = default;
 };
@@ -79,10 +79,11 @@ struct arena_error {
 };
 
 struct arena_plan {
-  /// For each buffer. Two that are alive together in one space do not overlap, whether or not the arena fits.
+  /// One for each buffer. Two buffers that are alive together in one space never overlap, whether or not the
+  /// arena fits.
   std::vector<std::uint64_t> offsets;
   std::vector<arena> arenas;  ///< In the order of their spaces.
-  /// If the input is at fault. There are then no offsets and no arenas.
+  /// Set if the input is invalid. There are then no offsets and no arenas.
   std::optional<arena_error> error;
   std::uint64_t steps = 0;  ///< The effort that was spent.
 };

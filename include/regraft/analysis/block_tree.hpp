@@ -20,12 +20,14 @@ namespace regraft {
 template <navigable_ir Ir>
 class position_analysis;
 
-/// A node is a block. Its parent is its immediate dominator, or for an entry block the block of the region's
-/// op. An unreachable block hangs from its region's entry. `position_analysis` adds the nodes.
+/// A dominator tree that spans nested regions. A node is a block. Its parent is its immediate dominator, or
+/// for an entry block the block of the region's op. The parent of an unreachable block is its region's entry.
+/// `position_analysis` adds the nodes.
 ///
-/// Nodes are numbered from 1, each after its ancestors. A region's nodes are consecutive: the reachable ones
-/// in the order of `loop_forest`, so that each loop is one stretch, and then the others. A loop, whether a
-/// region or a cycle of blocks, is named by the node of its first block. Questions take logarithmic time.
+/// Nodes are numbered from 1, each after its ancestors. A region's nodes are consecutive: first the reachable
+/// ones in the order of `loop_forest`, so that each loop is one range of numbers, and then the others. A
+/// loop, whether a region or a cycle of blocks, is named by the node of its first block. Queries take
+/// logarithmic time.
 template <navigable_ir Ir>
 class block_tree {
   using op = op_t<Ir>;
@@ -38,17 +40,17 @@ class block_tree {
   struct block_facts {
     std::optional<op> parent_op = std::nullopt;  ///< Set for an entry block that has a parent node.
     const region_flow<Ir>* flow = nullptr;       ///< Null in a region of one block.
-    vertex in_flow = 0;                          ///< Its vertex there.
-    node entry = none;                           ///< Of its region.
-    node loop = none;                            ///< The innermost one that holds it.
+    vertex in_flow = 0;                          ///< The block's vertex in `flow`.
+    node entry = none;                           ///< The entry block of its region.
+    node loop = none;                            ///< The innermost loop that contains it.
     node outermost_loop = none;
-    node isolated_entry = none;    ///< Of the innermost isolated region that holds it.
+    node isolated_entry = none;    ///< The entry of the innermost isolated region around it.
     std::uint32_t conditions = 0;  ///< How many arms of conditionals it is in.
     region_facts region;
     bool reachable = true;
-    /// Enough is known of its region for ops to pass the border: see `is_open_region`.
+    /// Ops may move into and out of its region: see `is_open_region`.
     bool is_open = false;
-    /// Its region starts before any other of its op can have run.
+    /// No other region of the same op can run before its region does.
     bool runs_first = false;
   };
 
@@ -72,7 +74,7 @@ class block_tree {
   [[nodiscard]] node child_towards(node above, node v) const {
     return tree_.ancestor_at(v, depth(above) + 1);
   }
-  /// `above` is an ancestor of `v`, and not `v` itself.
+  /// Whether `above` is a proper ancestor of `v`.
   [[nodiscard]] bool is_below(node above, node v) const {
     return depth(v) > depth(above) && parent(child_towards(above, v)) == above;
   }
@@ -85,8 +87,9 @@ class block_tree {
     return (*this)[parent(top)].entry == (*this)[outer].entry ? top : none;
   }
 
-  /// The deepest block from `v` up to its ancestor `home` that takes ops, runs no more often than `home`, and
-  /// is in no closed region that `home` is not in.
+  /// How far an op in `home` may sink towards `v`, a descendant of `home`. Returns the deepest block on that
+  /// path that takes new ops, runs no more often than `home`, and is in no closed region that `home` is not
+  /// in.
   [[nodiscard]] node deepest_as_rare(node v, node home) const {
     const node found =
         tree_.nearest(v, [limit = depth(home)](source_limit each) { return each.depth <= limit; });
@@ -118,10 +121,10 @@ class block_tree {
     block_facts facts;
     std::uint32_t level = 0;  // How many regions are around it.
     std::uint32_t limit = 0;  // Its `source_limit`, even if it takes no ops.
-    refusal_kind obstacle{};  // The cause of that.
+    refusal_kind obstacle{};  // The loop or closed region that sets `limit`.
   };
 
-  /// Keeps the memory.
+  /// Empties the tree, but keeps its memory for reuse.
   void clear() {
     tree_.clear();
     blocks_.clear();
@@ -130,7 +133,8 @@ class block_tree {
     recent_ = none;
   }
 
-  /// The region is to be erased. Its nodes stay, closed and unreachable, so that nobody reads their blocks.
+  /// Call this before the region is erased. Its nodes stay, marked closed and unreachable, so that nothing
+  /// reads their blocks.
   void forget(block_t<Ir> entry) {
     const node first = find(entry);
     for (node v = first; v != none && v <= last() && nodes_[v].facts.entry == first; ++v)
@@ -211,7 +215,7 @@ class block_tree {
     return from.size() == 1 && graph.successors(from.front()).size() > 1;
   }
 
-  /// Out of line, so that the question itself is inlined.
+  /// Out of line, so that `is_sure_to_follow` can be inlined.
   REGRAFT_NOINLINE void fill_sure_from(node until) const {
     if (sure_from_.empty()) sure_from_.push_back(0);
     for (auto next = static_cast<node>(sure_from_.size()); next <= until; ++next)
@@ -226,8 +230,8 @@ class block_tree {
     return facts.runs_first && (runs == frequency::exactly_once || runs == frequency::at_least_once);
   }
 
-  /// Whether every path from one place in the order of blocks comes to a later one without a cycle. False if
-  /// they are far apart, which keeps the whole linear.
+  /// Whether every path from the block at position `first` reaches the one at `last` without a cycle. It
+  /// answers false if they are far apart, which keeps the total time linear.
   static bool always_reaches(const region_flow<Ir>& flow, vertex first, vertex last) {
     constexpr vertex farthest = 64;
     if (last - first > farthest) return false;

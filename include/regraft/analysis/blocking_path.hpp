@@ -1,4 +1,4 @@
-// Finds the path that keeps two groups apart, or that keeps one from standing in one place.
+// Finds the dependence path that keeps two groups from merging, or one group from being contiguous.
 #pragma once
 
 #include <vector>
@@ -10,12 +10,12 @@
 
 namespace regraft {
 
-/// The witness of `path_between`: ops that lead from the group of `first` to that of `second`, or the other
-/// way, through ops of neither. Give one op twice for a path that leaves its group and comes back.
+/// Explains a `path_between` refusal. Returns ops that lead from the group of `first` to that of `second`, or
+/// the other way, through ops of neither group. Pass one op twice for a path that leaves its group and comes
+/// back.
 ///
-/// Each op depends on the one before it, perhaps through its group's copies, or is in the same group as that.
-/// Empty if there is no such path.
-/// Linear in the plan and the block; ask before `apply`.
+/// Each op depends on the one before it, perhaps through its group's copies, or is in the same group as that
+/// one. The list is empty if there is no such path. Linear in the plan and the block. Call it before `apply`.
 template <readable_ir Ir>
 [[nodiscard]] std::vector<op_t<Ir>> blocking_path(Ir& ir, const partition_plan_t<Ir>& plan, op_t<Ir> first,
                                                   op_t<Ir> second) {

@@ -1,7 +1,7 @@
 // What may cross the boundary of a new function, a wrapper op, or the regions of an op that is isolated.
 //
-// Planning, outlining, wrapping and isolating all ask here, so what one of them allows the next accepts. The
-// rules join those of legality.hpp with the adapter's vetoes. Dependences between ops are not their concern.
+// Planning, outlining, wrapping and isolating all use these rules, so they agree on what is legal. The rules
+// combine those of legality.hpp with what the adapter forbids. They do not cover dependences between ops.
 #pragma once
 
 #include <cstddef>
@@ -29,10 +29,10 @@ struct group_target {
   bool in_place = false;
 };
 
-/// The rules for one kind of boundary. Each `why_not_` gives nothing if the edit is allowed.
+/// The rules for one kind of boundary. Each `why_not_` function returns nothing if the edit is allowed.
 ///
-/// It remembers nothing of the program, so it stays valid across edits. An IR that cannot make the target
-/// has no vetoes for it, so that it can still be planned.
+/// It caches nothing, so it stays valid across edits. If the adapter cannot make the target (a function or a
+/// wrapper), nothing is forbidden on that account, so that a read-only IR can still be planned.
 template <navigable_ir Ir>
 class boundary_rules {
   using op = op_t<Ir>;
@@ -57,8 +57,9 @@ class boundary_rules {
 
   // Places
 
-  /// Why the block may not get the call, the wrapper, or the copies that isolating makes. With `is_named`,
-  /// the user has named its region as a body, so it takes ops even if the adapter does not describe it.
+  /// Why the call, the wrapper, or the copies that isolating makes may not be inserted in the block. Set
+  /// `is_named` if the user named its region explicitly: it then takes ops even if the adapter does not
+  /// describe it.
   std::optional<refusal_kind> why_not_insert(block place, bool is_named = false) const {
     const region_facts facts = traits::region_info(ir_, ir_.parent_region(place));
     const bool is_trusted = facts.runs == frequency::undescribed && (is_named || kind_ == kind::plan_only);
@@ -72,7 +73,7 @@ class boundary_rules {
     return kind_ == kind::call ? traits::call_limits_in(ir_, place) : call_limits{};
   }
 
-  /// Why so many values may not cross a boundary in this block.
+  /// Why this many inputs and outputs may not cross a boundary in this block.
   std::optional<refusal_kind> why_too_wide(block place, std::size_t inputs, std::size_t outputs) const {
     const call_limits limits = limits_in(place);
     if (inputs > limits.max_inputs) return refusal_kind::too_many_inputs;
@@ -101,10 +102,11 @@ class boundary_rules {
     return std::nullopt;
   }
 
-  /// Whether the op keeps itself, and every op around it, out of the new body.
+  /// Whether the op depends on its function's stack frame, so that neither it nor any op around it may be
+  /// outlined.
   bool is_frame_bound(op o) const { return kind_ == kind::call && traits::is_frame_bound(ir_, o); }
 
-  /// Why the op may not give way to a call of its region. The call has all of its effects.
+  /// Why the op may not be replaced by a call of its outlined region. The call has all of the op's effects.
   std::optional<refusal_kind> why_not_become_call(op o) const {
     if (!traits::can_become_call(ir_, o)) return refusal_kind::attribute_clash;
     return regraft::why_not_erase(ir_, o, op_effects{});
@@ -112,7 +114,8 @@ class boundary_rules {
 
   // Values
 
-  /// Whether the value may cross, whoever uses it. A wrapper captures, so nothing crosses into one.
+  /// Whether the value may cross, regardless of its users. A wrapper captures its inputs, so they do not
+  /// count as crossing.
   bool can_pass(value v, crossing way) const {
     if constexpr (outlinable_ir<Ir> || wrappable_ir<Ir> || isolatable_ir<Ir>) {
       if (crosses(way)) return ir_.can_pass(v, way) || (kind_ == kind::wrapper && traits::can_yield(ir_, v));
@@ -120,12 +123,12 @@ class boundary_rules {
     return true;
   }
 
-  /// Whether this use may take a value that has crossed, whichever value it is.
+  /// Whether this use may be given a parameter or a call's result, regardless of the value.
   REGRAFT_ALWAYS_INLINE bool accepts_passed(const use_t<Ir>& site, crossing way) const {
     return !crosses(way) || !site.op || traits::accepts_passed(ir_, *site.op, site.index, way);
   }
 
-  /// Both of those.
+  /// Whether the value may cross, and this use accepts it afterwards.
   bool can_pass(value v, const use_t<Ir>& site, crossing way) const {
     return can_pass(v, way) && accepts_passed(site, way);
   }

@@ -18,7 +18,7 @@ namespace regraft {
 
 namespace detail {
 
-/// Gathers functions, calls and references during someone else's walk.
+/// Gathers functions, calls and references to functions, during a walk that the caller drives.
 template <readable_ir Ir>
 class call_table {
   using region = region_t<Ir>;
@@ -35,13 +35,13 @@ class call_table {
   struct call {
     op_t<Ir> op;
     call_site_t<Ir> site;
-    std::uint32_t tag = 0;  // The walker's own.
+    std::uint32_t tag = 0;  // For the caller's use.
     std::uint32_t caller = no_index;
     std::uint32_t callee = no_index;
   };
 
   map_of<Ir, region, function_facts> functions;
-  /// After `finish`, only those whose callee was walked and takes what they pass.
+  /// After `finish`, only the calls whose callee was walked and has a matching signature.
   std::vector<call> calls;
 
   /// Whether the region is a function.
@@ -106,11 +106,12 @@ class call_table {
 
 /// Vertex `i` is the program's `i`th function, with an edge to the callee of each direct call in it.
 ///
-/// A call that passes or takes other counts than its callee declares has no edge: it is an unknown caller.
+/// A call whose numbers of arguments or results differ from the callee's gets no edge, and counts as an
+/// unknown caller.
 template <detail::names_handles Ir>
 class call_graph : public digraph {
  public:
-  /// One walk over every root.
+  /// Builds the graph in one walk of the whole program.
   explicit call_graph(Ir& ir)
     requires call_ir<Ir>
   {
@@ -151,10 +152,10 @@ class call_graph : public digraph {
     return v == no_index ? std::nullopt : std::optional{v};
   }
 
-  /// In program order, with those that stand in no function.
+  /// The calls of the function, in program order. It includes calls that are outside any function.
   [[nodiscard]] std::span<const op_t<Ir>> calls_to(vertex v) const { return functions_.at_index(v).calls; }
 
-  /// The function is public, or something other than `calls_to` mentions it.
+  /// Whether the function is public, or is mentioned by something other than the ops in `calls_to`.
   [[nodiscard]] bool has_unknown_callers(vertex v) const { return !functions_.at_index(v).closed; }
 
  private:

@@ -84,11 +84,11 @@ class capture_finder {
     }
   }
 
-  /// Runs `check`, which scans and gives a refusal if it finds a cause for one.
+  /// Runs `check`, which scans some ops and returns a refusal if it finds a reason for one.
   ///
-  /// An op that was refused stays in place, and each op around it would walk it again. So a first try sees no
-  /// more of such an op than the use that it was refused for. Only if that finds no cause is all of it
-  /// walked.
+  /// An op that was refused stays in place, so checking each op around it would walk it again, which is
+  /// quadratic. The first try therefore looks only at the use for which such an op was refused. The op is
+  /// walked in full only if that try refuses nothing.
   template <std::invocable Check>
   auto check_past_refused(Check check) {
     cause_.reset();
@@ -101,11 +101,12 @@ class capture_finder {
     return verdict;
   }
 
-  /// Whether the scan in hand has left something out.
+  /// Whether the current scan has skipped a refused op.
   [[nodiscard]] bool is_partial() const { return is_partial_; }
   void note_cause(const use_t<Ir>& site) { cause_ = site; }
 
-  /// After each refusal, in a walk that takes inner ops first. Nothing inside the op may go afterwards.
+  /// Call this after each refusal, in a walk that visits inner ops first. Nothing inside the op may be erased
+  /// afterwards.
   void remember_refused(op refused) {
     if (std::exchange(has_refused_, false)) refused_[refused] = cause_;
   }
@@ -165,7 +166,7 @@ class capture_finder {
     return true;
   }
 
-  /// Settles most operands with no search.
+  /// A quick test that decides most operands without a lookup.
   bool is_local(value v) { return ir_.defining_op(v) && latest_ == ir_.defining_block(v); }
 
   REGRAFT_ALWAYS_INLINE void note(value v, use_t<Ir> site) {

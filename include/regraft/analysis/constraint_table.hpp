@@ -20,31 +20,37 @@ enum class rule_form : std::uint8_t {
   broadcast,
   /// Result `i` is operand `i`.
   pairwise,
-  /// The last operands, one for each result, have the results' shapes.
+  /// Destination-passing style: the last operands, one for each result, have the results' shapes.
   destination,
-  /// One region runs. The operands that have no link choose it.
+  /// A conditional: one region runs, chosen by the operands that have no value-flow link.
   choice,
-  /// Links carry its values. The operands and yields that have none decide how often it runs.
+  /// A loop whose carried values have value-flow links. The other operands and yields decide how often it
+  /// runs.
   loop,
-  /// It takes a trip count, a condition and carried values. Its body takes the same, and yields a condition,
-  /// the carried values, and values that the remaining results stack.
+  /// Like ONNX's Loop. It takes a trip count, a condition and carried values. Its body takes the same, and
+  /// yields a condition, the carried values, and values that are stacked into the remaining results.
   stacking_loop,
-  /// Its body runs once for each slice of the operands that it does not carry, and yields the results.
+  /// Like ONNX's Scan. Its body runs once for each slice of the operands that it does not carry, and yields
+  /// the results.
   slicing_loop,
-  /// The first operand picks elements of the others or, if it is no tensor, one of them with its shape.
+  /// A select. The first operand picks between the others: element by element, or as a whole if it is a
+  /// scalar.
   selection,
 };
 
-/// A *pattern* has a letter for each operand: `-` for nothing, or `r`, `s` or `v` for its rank, shape or
-/// value. The last letter serves all further operands. An empty pattern says that no operand helps, as with
-/// the value of a random number. Give literals, and ask no less for a higher level than for a lower.
+/// What an op must know of its operands. A *pattern* has a letter for each operand: `-` for nothing, or `r`,
+/// `s` or `v` for its rank, shape or value. The last letter serves all further operands. An empty pattern
+/// means that no knowledge of the operands is enough, as for the value of a random number.
+///
+/// The patterns are not copied, so use string literals. `shape` must ask for at least as much as `rank`, and
+/// `value` for at least as much as `shape`.
 struct constraint_rule {
-  /// The patterns that fix the results' ranks, shapes and values.
+  /// What must be known of the operands to know the results' ranks, shapes and values.
   std::string_view rank = "v";
   std::string_view shape = "v";
   std::string_view value = "v";
   rule_form form = rule_form::plain;
-  /// Sizes are computed with such ops, so a back end evaluates them at compile time.
+  /// A back end can constant-fold the op, so it may be used to compute sizes.
   bool folds = false;
   /// The results' shapes depend on the contents of the data, and not just on operands that give sizes.
   bool data_dependent = false;
@@ -58,11 +64,11 @@ namespace op_kinds {
 /// Its operands have one shape, or are broadcast to one.
 inline constexpr constraint_rule elementwise{
     .rank = "r", .shape = "s", .form = rule_form::broadcast, .folds = true};
-/// It has the shape of its first operand, and computes much: a normalisation, a scatter.
+/// It has the shape of its first operand, and is too costly to fold: a normalisation, a scatter.
 inline constexpr constraint_rule like_first{.rank = "r-", .shape = "s-", .form = rule_form::broadcast};
 /// It moves elements, and its shape follows from its operands' shapes: a transpose, a gather.
 inline constexpr constraint_rule rearranging{.rank = "r", .shape = "s", .folds = true};
-/// Likewise, but it computes much: a convolution.
+/// Its shape follows from its operands' shapes, and it is too costly to fold: a convolution.
 inline constexpr constraint_rule from_shapes{.rank = "r", .shape = "s"};
 /// It keeps the rank of its first operand, and the others give sizes: a slice.
 inline constexpr constraint_rule resizing{.rank = "r-", .shape = "sv", .folds = true};
@@ -78,8 +84,9 @@ inline constexpr constraint_rule size_query{.rank = "-", .shape = "-", .value = 
 /// Finds a rule by an op's name, in constant time. The headers in <regraft/rules/> fill one in.
 class constraint_table {
  public:
-  /// Gives the rule to `prefix` plus each word of `names`, in place of any earlier one. The word `*` stands
-  /// for every op of a dialect, such as `arith.`, that has no rule by name.
+  /// Sets the rule of the op named `prefix` + word, for each space-separated word of `names`, and replaces
+  /// any earlier rule. The word `*` stands for every op of a dialect, such as `arith.`, that has no rule by
+  /// name.
   constraint_table& add(std::string_view prefix, std::string_view names, const constraint_rule& rule) {
     while (!names.empty()) {
       const std::string_view name = names.substr(0, names.find(' '));
@@ -93,7 +100,7 @@ class constraint_table {
     return *this;
   }
 
-  /// Null if there is none.
+  /// The rule of the op with this name, or null if there is none.
   [[nodiscard]] const constraint_rule* find(std::string_view name) const {
     if (const auto found = ops_.find(name); found != ops_.end()) return &found->second;
     const auto found = dialects_.find(name.substr(0, name.find('.') + 1));

@@ -16,7 +16,7 @@
 
 namespace regraft {
 
-/// Each level includes the ones before it.
+/// What must be known of a value at compile time. Each level includes the ones before it.
 enum class constraint : std::uint8_t { none, rank, shape, value };
 
 constexpr std::string_view to_string(constraint level) {
@@ -32,7 +32,7 @@ constexpr std::optional<constraint> parse_constraint(std::string_view name) {
   return std::nullopt;
 }
 
-/// It has no top, since nothing known about its operands is enough to see through an unknown op.
+/// The lattice has no top, because no knowledge of its operands determines the results of an unknown op.
 struct constraint_lattice {
   using fact = constraint;
   static constraint join(constraint a, constraint b) { return std::max(a, b); }
@@ -48,7 +48,7 @@ bool type_meets(Ir& ir, value_t<Ir> value, constraint level) {
 
 }  // namespace detail
 
-/// Also drops a constraint that the value's type meets already.
+/// A `constraint_lattice` that drops a constraint which the value's type already meets.
 template <readable_ir Ir>
 class resolving_constraint_lattice : public constraint_lattice {
  public:
@@ -65,14 +65,14 @@ class resolving_constraint_lattice : public constraint_lattice {
 template <detail::names_handles Ir>
 using constraint_map_t = fact_map_t<Ir, constraint>;
 
-/// A result attribute whose text is no level.
+/// An error: the attribute of this result is not `rank`, `shape` or `value`.
 struct unknown_constraint {
   std::size_t result = 0;
   std::string text;
 };
 
-/// Constrains what the function returns, at every return, as the attribute of each result says.
-/// On an unknown level it changes nothing.
+/// Constrains the values at every return of the function, to the level that `attribute` of each result names.
+/// If a level is unknown, it returns that and changes nothing.
 template <readable_ir Ir>
 [[nodiscard]] std::optional<unknown_constraint> constrain_returns(Ir& ir, region_t<Ir> function,
                                                                   std::string_view attribute,

@@ -15,14 +15,17 @@ template <navigable_ir Ir>
 class dependence_builder;
 }  // namespace detail
 
-/// Vertex `i` is the block's `i`th op. An edge runs to an op from each one whose result it uses, at any depth
-/// in its regions, from each that it must follow by an explicit edge, and from those that its effects must
-/// follow. Any two ops whose effects conflict have a path between them, yet the graph is linear in ops and
-/// uses. The price is that among more than 64 ops which only `conflicts` tells apart, a few that could swap
-/// have a path too. No edge is repeated.
+/// Vertex `i` is the block's `i`th op. An op has an edge from each op whose result it uses, at any depth in
+/// its regions, from each that it must follow by an explicit edge, and from those that its effects must
+/// follow. No edge is repeated.
 ///
-/// It judges classes and objects together, where `must_keep_order` judges each apart. So two ops that each
-/// touch several of both may have no path, though that would keep them in order.
+/// Any two ops whose effects conflict have a path between them, yet the graph's size is linear in ops and
+/// uses. The price is some precision: among more than 64 ops that only the adapter's `conflicts` shows to be
+/// independent, a few that could swap have a path too.
+///
+/// The graph orders two ops only if they conflict in the same resource class and the same object.
+/// `must_keep_order` tests classes and objects separately, so it may order two ops that have no path here, if
+/// each touches several of both.
 ///
 /// In an unordered region edges may point backwards. Effects there follow the order that the values allow, so
 /// the graph has a cycle only if the values have.
@@ -47,7 +50,7 @@ class dependence_graph : public digraph {
   [[nodiscard]] vertex first_movable() const { return first_movable_; }
   [[nodiscard]] vertex end_movable() const { return end_movable_; }
 
-  /// Every edge points forwards.
+  /// Whether every edge points forwards, so that the block is in a valid order.
   [[nodiscard]] bool is_sorted() const { return sorted_; }
 
  private:

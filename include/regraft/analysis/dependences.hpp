@@ -1,4 +1,4 @@
-// What an op must stay behind: by values, by effects and by explicit edges.
+// Dependence analysis: which ops an op must follow, because of values, effects or explicit edges.
 #pragma once
 
 #include <algorithm>
@@ -17,12 +17,13 @@
 
 namespace regraft {
 
-/// Every answer rests on one rule. The effects of two ops tie them together if one may exit and the other
-/// writes, traps or exits; or if their resource classes clash, their storage may overlap, and the adapter's
-/// `conflicts` does not deny it. One op is compared with at most 64 others in such detail, and beyond that
-/// the classes decide.
+/// All queries use one rule. Two ops have an effect dependence in either of two cases. In the first, one may
+/// exit and the other writes, traps or exits. In the second, their resource classes conflict, their storage
+/// may alias, and the adapter's `conflicts` does not rule it out. An op is compared with at most 64 others in
+/// such detail; beyond that, the resource classes alone decide.
 ///
-/// Lazy, and keeps what it learns. Get it from a `program_model`, which also tells it of edits.
+/// Results are computed on demand and cached. Get the analysis from a `program_model`, which also tells it of
+/// edits.
 template <navigable_ir Ir>
 class dependence_analysis {
   using op = op_t<Ir>;
@@ -31,8 +32,8 @@ class dependence_analysis {
   using search = typename detail::write_list<Ir>::search;
 
  public:
-  /// A write in the way of a read: `limit` is the deepest node of the block tree that starts before it, and
-  /// `writer` is the op, if one is known.
+  /// A write that may change what an op reads. `limit` is the deepest node of the block tree that starts
+  /// before the write, and `writer` is the writing op, if one is known.
   using clobber = typename detail::write_chain<Ir>::barrier;
 
   dependence_analysis(Ir& ir, position_analysis<Ir>& positions)
@@ -44,7 +45,7 @@ class dependence_analysis {
   dependence_analysis(const dependence_analysis&) = delete;
   dependence_analysis& operator=(const dependence_analysis&) = delete;
 
-  /// With those of its regions.
+  /// The op's effects, including those of the ops in its regions.
   op_effects effects(op o) { return effects_.effects(o); }
 
   // Within a block: what does this op wait for?
@@ -57,7 +58,7 @@ class dependence_analysis {
            effects_.must_keep_order(describe(earlier), describe(later));
   }
 
-  /// Linear in the ops and operands under the block.
+  /// The block's dependence graph. Linear in the ops and operands under the block.
   dependence_graph<op> graph(block b) { return builder().build(b); }
 
   /// Calls `visit(block, graph)` for every block under the region, inner blocks first, in one walk. `visit`
@@ -67,8 +68,8 @@ class dependence_analysis {
     detail::dependence_builder<Ir>{ir_, effects_}.build_all(region, visit);
   }
 
-  /// The op, and then all that it waits for from `earliest` on, which comes before it in its block. They are
-  /// listed last first. Linear in the ops and operands between the two.
+  /// The op and all that it depends on, transitively, back to `earliest`, an earlier op of the same block.
+  /// They are listed in reverse block order. Linear in the ops and operands between the two.
   std::vector<prerequisite<op>> prerequisites(op o, op earliest) {
     return detail::prerequisite_search<Ir>{ir_, effects_}.run(o, earliest);
   }
@@ -90,14 +91,16 @@ class dependence_analysis {
            (home != target && chain_.find(state, earlier, home, target));
   }
 
-  /// The first write that may change what `reader` reads, between it and the start of a block below its own.
+  /// The first write that may change what `reader` reads, between `reader` and the start of `target`, a
+  /// descendant of its block in the block tree.
   std::optional<clobber> first_clobber(op reader, node target) {
     search state{.reader = describe(reader), .reads_first = true, .wants_earliest = true};
     return chain_.find(state, reader, positions_.node_of(ir_.parent_block(reader)), target);
   }
 
-  /// A write in the loop that may change what `reader` reads. All the regions of a loop's op count. An op
-  /// around the reader that only holds code hides its writes, and so counts as one.
+  /// A write in the loop that may change what `reader` reads. All the regions of a loop's op count. If the
+  /// reader is inside an op that only holds code to run later, the writes there are not tracked, so that op
+  /// counts as a write.
   std::optional<op> clobber_in_loop(op reader, node loop) {
     search state{describe(reader)};
     const auto writer = writes_.find_clobber(state, writes_of_loop(loop));

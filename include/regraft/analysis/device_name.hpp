@@ -13,7 +13,8 @@
 
 namespace regraft {
 
-/// An empty field is unset. Two spellings of one device are equal, so this serves as a partition key.
+/// A parsed TensorFlow device name. An empty field is unset. Two spellings of one device compare equal, so
+/// this can serve as a partition key.
 struct device_name {
   std::optional<std::string> job;
   std::optional<int> replica;
@@ -82,8 +83,8 @@ struct device_scanner {
 
 }  // namespace detail
 
-/// Parts come in any order and the last wins; `*` unsets a field. Empty if the text is no device name, or a
-/// number in it does not fit an `int`.
+/// Parses a device name. Parts may come in any order, the last of a kind wins, and `*` unsets a field.
+/// Returns nothing if the text is not a device name, or a number in it does not fit an `int`.
 inline std::optional<device_name> parse_device_name(std::string_view text) {
   device_name name;
   detail::device_scanner scanner{text == "/" ? std::string_view{} : text};
@@ -93,7 +94,7 @@ inline std::optional<device_name> parse_device_name(std::string_view text) {
   return name;
 }
 
-/// The one spelling of the name: its set fields, in the usual order.
+/// The canonical spelling of the name: its set fields, in the usual order.
 inline std::string to_string(const device_name& name) {
   std::string text;
   if (name.job) text.append("/job:").append(*name.job);
@@ -106,14 +107,16 @@ inline std::string to_string(const device_name& name) {
   return text;
 }
 
-/// Empty if the op has no such attribute, or its text does not parse.
+/// The device that the op's attribute names. Empty if the op has no such attribute, or its text does not
+/// parse.
 template <readable_ir Ir>
 std::optional<device_name> device_of(Ir& ir, op_t<Ir> op, std::string_view attribute = "device") {
   const auto text = ir_traits<Ir>::attribute_text(ir, op, attribute);
   return text ? parse_device_name(*text) : std::nullopt;
 }
 
-/// Whether the op's device has both a type and an id, and `TYPE:id` starts with `query`. Case counts.
+/// Whether the op's device has both a type and an id, and `TYPE:id` starts with `query`. The test is
+/// case-sensitive.
 template <readable_ir Ir>
 bool has_device(Ir& ir, op_t<Ir> op, std::string_view query, std::string_view attribute = "device") {
   const auto name = regraft::device_of(ir, op, attribute);

@@ -17,7 +17,8 @@ namespace regraft {
 
 namespace detail {
 
-/// The method of Lengauer and Tarjan, with path compression alone. It works in preorder numbers.
+/// The Lengauer-Tarjan algorithm, in its simple form with path compression only. It works in preorder
+/// numbers.
 ///
 /// Boost's version compresses paths by recursion, and overflows the stack past 100,000 vertices.
 class dominator_search {
@@ -141,7 +142,7 @@ class dominator_tree {
     }
   }
 
-  detail::search_tree search_;  // Kept for `loop_forest`, which spares it a second search.
+  detail::search_tree search_;  // Kept so that `loop_forest` needs no second search.
   tree tree_;
   std::vector<tree::node> node_of_;
   detail::roomy_vector<vertex> vertex_at_{digraph::null_vertex()};  // By node.

@@ -1,4 +1,4 @@
-// What the bounded searches share: a count of steps, word of their progress, and seeded choices.
+// What the bounded searches share: a step counter, progress reports, and seeded random numbers.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@ struct search_progress {
   std::uint64_t bytes = 0;   ///< The peak, or the size of the arena, of its best result so far.
 };
 
-/// A search calls it every few million steps. It has no say in the result.
+/// A search calls this every few million steps. It cannot affect the result.
 using progress_observer = std::function<void(const search_progress&)>;
 
 namespace detail {

@@ -1,8 +1,9 @@
 // What may be done to one op: move it, run it early, copy it, erase it.
 //
-// These rules join an op's effects, its place in its block, its must-follow edges and the adapter's vetoes.
-// Each `why_not_` gives nothing if the edit is allowed. They keep no state. What lies between two points is
-// the concern of dependences.hpp, and what may enter or leave a function that of boundary_rules.hpp.
+// These rules combine an op's effects, its place in its block, its must-follow edges and what the adapter
+// forbids. Each `why_not_` function returns nothing if the edit is allowed. They keep no state. For the ops
+// that lie between two points see dependences.hpp, and for what may enter or leave a function see
+// boundary_rules.hpp.
 #pragma once
 
 #include <iterator>
@@ -29,7 +30,7 @@ bool has_order_edges(Ir& ir, op_t<Ir> op) {
   }
 }
 
-/// What keeps the op in its block, whatever its effects.
+/// Why the op must stay in its block regardless of its effects: it is pinned, or has a must-follow edge.
 template <readable_ir Ir>
 REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_tied_to_block(Ir& ir, op_t<Ir> op) {
   if (regraft::is_pinned(ir, op)) return refusal_kind::pinned;
@@ -37,8 +38,9 @@ REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_tied_to_block(Ir& i
   return std::nullopt;
 }
 
-/// Whether ops may pass the border of a region of `parent`: it is known to run there and then, in order, and
-/// may use values from above. A wrapper that was given to a back end is closed, since its ops run elsewhere.
+/// Whether ops may move into or out of a region of `parent`. The region must be known to run while `parent`
+/// does, be ordered, and be allowed to use values from above. A wrapper that was given to a back end is
+/// closed, since its ops run elsewhere.
 template <readable_ir Ir>
 bool is_open_region(Ir& ir, op_t<Ir> parent, const region_facts& facts) {
   if constexpr (supplies::backend_of<Ir>) {
@@ -57,8 +59,8 @@ op_effects own_effects(Ir& ir, op_t<Ir> op) {
 
 /// Why the op may not run in another block. `effects` include those of its regions.
 ///
-/// The caller sees to it that its reads see the same state, that no trap is added, and that the adapter
-/// `can_place` it. An allocation stays because its block may bound its lifetime.
+/// The caller must still check that the op's reads see the same state, that no trap is added, and that the
+/// adapter's `can_place` agrees. An allocation never moves, because its block may bound its lifetime.
 template <readable_ir Ir>
 REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_move(Ir& ir, op_t<Ir> op,
                                                                       const op_effects& effects) {
@@ -67,7 +69,8 @@ REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_move(Ir& ir, op
   return std::nullopt;
 }
 
-/// Why the op may not run in a block that runs when its own does not. Its reads are the caller's concern.
+/// Why the op may not be speculated: moved to a block that may run when its own does not. The caller must
+/// still check its reads.
 template <readable_ir Ir>
 std::optional<refusal_kind> why_not_speculate(Ir& ir, op_t<Ir> op, const op_effects& effects) {
   if (const auto stays = regraft::why_not_move(ir, op, effects)) return stays;
@@ -75,17 +78,17 @@ std::optional<refusal_kind> why_not_speculate(Ir& ir, op_t<Ir> op, const op_effe
   return std::nullopt;
 }
 
-/// Why a copy of the op may not stand in a block that the op dominates. An op with regions is never copied.
-/// As for a move, its reads and `can_place` are the caller's concern.
+/// Why a copy of the op may not be placed in a block that the op dominates. An op with regions is never
+/// copied. As for a move, the caller must still check its reads and `can_place`.
 template <readable_ir Ir>
 std::optional<refusal_kind> why_not_copy(Ir& ir, op_t<Ir> op) {
   if (regraft::has_regions(ir, op) || !ir_traits<Ir>::can_clone(ir, op)) return refusal_kind::cannot_clone;
   return regraft::why_not_move(ir, op, regraft::own_effects(ir, op));
 }
 
-/// Why the op may not run a second time in its block, for some of its users. `effects` include those of its
-/// regions, which it may have. The caller sees to it that both runs read the same state. A nest of more than
-/// 256 ops is refused, so that asking about each level of one stays linear.
+/// Why the op may not be rematerialised: run a second time in its block, for some of its users. The op may
+/// have regions, and `effects` include theirs. The caller must check that both runs read the same state. A
+/// nest of more than 256 ops is refused, so that asking about each level of a deep nest stays linear.
 template <readable_ir Ir>
 std::optional<refusal_kind> why_not_recompute(Ir& ir, op_t<Ir> op, const op_effects& effects) {
   using traits = ir_traits<Ir>;
@@ -126,7 +129,7 @@ std::optional<refusal_kind> why_not_copy_constant(Ir& ir, op_t<Ir> constant) {
 }  // namespace detail
 
 /// Why the op may not be erased once its results are unused. `effects` include those of its regions. An op
-/// with regions also stays if the adapter will not have an op inside it erased.
+/// with regions also stays if the adapter forbids erasing an op inside it.
 template <readable_ir Ir>
 REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_erase(Ir& ir, op_t<Ir> op,
                                                                        const op_effects& effects) {
@@ -137,7 +140,8 @@ REGRAFT_ALWAYS_INLINE inline std::optional<refusal_kind> why_not_erase(Ir& ir, o
   return std::nullopt;
 }
 
-/// Whether an op without regions is unused and may be erased: the check after its uses have gone to copies.
+/// Whether the op has no regions, is unused and may be erased. Transforms ask this of an original after they
+/// have redirected its uses to copies.
 template <navigable_ir Ir>
 REGRAFT_ALWAYS_INLINE inline bool is_trivially_dead(Ir& ir, op_t<Ir> op) {
   return regraft::is_unused(ir, op) && !regraft::has_regions(ir, op) &&

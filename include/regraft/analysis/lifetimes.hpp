@@ -18,16 +18,19 @@ namespace regraft {
 
 template <handle Value>
 struct buffer_lifetime {
+  /// The value that creates the buffer. Views of it and in-place results have no entry of their own.
   Value owner{};
   std::size_t size = 0;
-  /// The steps at which it is alive, both included.
+  /// The first and the last step at which it is alive: indices into `storage_lifetimes::steps`.
   std::uint32_t first = 0;
   std::uint32_t last = 0;
-  /// An earlier buffer of the list whose memory it takes over, as its op's use of that was `reusable`.
+  /// The index of an earlier buffer whose memory this one reuses, because its op's use of that buffer was
+  /// `reusable`.
   std::optional<std::size_t> inherits = std::nullopt;
-  /// Code out of sight may still use it, so it lives to the end.
+  /// Unknown code may still use it, so it lives to the end of the function.
   bool escapes = false;
-  /// Several may be alive at once: it is made in a parallel loop or a task, or escapes from a loop.
+  /// Several instances may be alive at once: it is made in a parallel loop or an asynchronous task, or
+  /// escapes from a loop.
   bool is_multiple = false;
 
   friend bool operator==(const buffer_lifetime&, const buffer_lifetime&) = default;
@@ -35,7 +38,8 @@ struct buffer_lifetime {
 
 template <detail::names_handles Ir>
 struct storage_lifetimes {
-  /// Every op, each before those inside it. A block comes before those that it leads to, but for cycles.
+  /// The op of each step. An op comes before those inside it, and a block before its successors, except in a
+  /// cycle.
   std::vector<op_t<Ir>> steps;
   /// Any two whose steps do not overlap are never alive together.
   std::vector<buffer_lifetime<value_t<Ir>>> buffers;
@@ -45,14 +49,14 @@ struct storage_lifetimes {
 };
 
 struct lifetime_options {
-  /// Arguments that have a size are buffers too. The entry block's live from the first step to their last
-  /// use. Any other, such as a loop's state, may be written at any time while its region's op runs.
+  /// Count block arguments that have a size as buffers too. Those of the entry block live from the first step
+  /// to their last use. Any other, such as a loop's state, lives for as long as its region's op runs.
   bool counts_arguments = false;
 };
 
 namespace detail {
 
-/// Lays the blocks of a nest out on one line of steps, outer ones first.
+/// Numbers the ops of all nested blocks as one sequence of steps, outer blocks first.
 template <navigable_ir Ir, value_measure<Ir> SizeOf>
 class lifetime_builder {
   using op = op_t<Ir>;
@@ -95,7 +99,7 @@ class lifetime_builder {
     block self;
     std::uint32_t begin;
     surroundings around;
-    std::optional<stretch> cycle;  // Of the blocks that it lies on one with, or of an unordered region.
+    std::optional<stretch> cycle;  // The steps of its cycle of blocks, or of its unordered region.
     bool is_ordered;
     std::size_t region_number;
   };
@@ -242,9 +246,10 @@ class lifetime_builder {
 
 /// The buffers under `body`, at any depth but not in the functions that it holds or calls.
 ///
-/// A buffer is a result that has a size, and is no view or in-place result: those keep their base alive. It
-/// lives from its op until the end of the op of its own block that holds its last use, which may be a
-/// release. So a use in a loop lasts for the whole loop. O((ops + uses) log ops), at any depth.
+/// A buffer is a result that has a size and is not a view or an in-place result; those keep their base alive
+/// instead. It lives from its op until its last use, which may be a release. A use in a nested region lasts
+/// until the enclosing op ends, so a use in a loop lasts for the whole loop. O((ops + uses) log ops), at any
+/// depth.
 template <readable_ir Ir, value_measure<Ir> SizeOf>
 storage_lifetimes<Ir> lifetimes(Ir& ir, region_t<Ir> body, SizeOf size_of,
                                 const lifetime_options& options = {}) {

@@ -104,9 +104,10 @@ class loop_search {
 
 }  // namespace detail
 
-/// A loop is a largest set of reachable vertices that all reach one another. Its header is the one that a
-/// depth-first search meets first, and its inner loops are those that remain without the header. So every
-/// reachable cycle passes the header of a loop that holds it. A loop is named by its header.
+/// The loop nesting forest. A loop is a maximal strongly connected set of reachable vertices. Its header is
+/// the vertex that a depth-first search meets first, and its inner loops are those that remain without the
+/// header. So every reachable cycle passes the header of a loop that contains it. A loop is named by its
+/// header.
 class loop_forest {
  public:
   using vertex = digraph::vertex;
@@ -140,7 +141,7 @@ class loop_forest {
   /// The next loop out, or `null_vertex()`.
   [[nodiscard]] vertex parent(vertex loop) const { return facts_[loop].enclosing; }
 
-  /// With those of its inner loops.
+  /// The loop's vertices, including those of its inner loops.
   [[nodiscard]] std::span<const vertex> members(vertex loop) const {
     return order().subspan(position(loop), facts_[loop].size);
   }
@@ -148,7 +149,7 @@ class loop_forest {
     return position(loop) <= position(v) && position(v) < position(loop) + facts_[loop].size;
   }
 
-  /// It is entered through its header alone. Otherwise it is irreducible.
+  /// Whether the loop is entered only through its header. Otherwise it is irreducible.
   [[nodiscard]] bool is_natural(vertex loop) const { return facts_[loop].is_natural; }
   /// The one vertex that enters a natural loop and leads nowhere else, or `null_vertex()`.
   [[nodiscard]] vertex preheader(vertex loop) const { return facts_[loop].preheader; }

@@ -5,9 +5,11 @@
 
 namespace regraft {
 
-/// Sums up each nest once, so asking about every op of a nest costs one walk at any depth.
+/// Computes the effects of each op with regions once, so asking about every op of a nest costs one walk in
+/// all.
 ///
-/// An answer is kept until `clear`. It stays safe while ops only leave a nest or move within it.
+/// Answers are cached until `clear`. They stay conservative as long as ops only leave a nest or move within
+/// it.
 template <readable_ir Ir>
 class nest_effects {
  public:

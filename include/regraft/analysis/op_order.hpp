@@ -16,8 +16,8 @@ namespace regraft {
 
 /// Distinct ops, numbered 0, 1, 2, ... in the order in which they are added: those of a block, or of a walk.
 ///
-/// Most operands come from the last few ops, which are in the cache when a large table is not. So those are
-/// searched in line, and the ops are hashed only once a search misses there.
+/// Most operands come from the last few ops, which are in the cache when a large table is not. So `find`
+/// scans those first, and builds a hash table only once such a scan misses.
 template <detail::names_handles Ir>
 class op_order {
   using op = op_t<Ir>;
@@ -47,13 +47,13 @@ class op_order {
   [[nodiscard]] op operator[](std::uint32_t number) const { return ops_[number]; }
   [[nodiscard]] std::span<const op> ops() const { return ops_; }
 
-  /// Gives the list away, and leaves this empty.
+  /// Returns the list of ops, and leaves this empty.
   std::vector<op> release() {
     hashed_.clear();
     return std::exchange(ops_, {});
   }
 
-  /// Keeps the memory.
+  /// Empties the list, but keeps its memory for reuse.
   void clear() {
     ops_.clear();
     hashed_.clear();

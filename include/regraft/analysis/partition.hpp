@@ -29,8 +29,8 @@ namespace regraft {
 
 namespace detail {
 
-/// The graphs are built in one walk, inner blocks first. The blocks are planned in a second, outer ones
-/// first, since what is inside a member travels with it.
+/// Builds the dependence graphs in one walk, inner blocks first. A second walk plans the blocks, outer ones
+/// first, since the ops inside a group's member move with it and need no plan.
 template <navigable_ir Ir, partition_policy<Ir> Policy>
 class partition_planner {
   using op = op_t<Ir>;
@@ -265,7 +265,7 @@ class partition_planner {
   std::optional<copy_planner<Ir>> copies_;
   cluster_reader<Ir> reader_;
   map_of<Ir, block, dependence_graph_t<Ir>> graphs_;
-  std::vector<numbered_refusal> left_out_;  // Of the block in hand.
+  std::vector<numbered_refusal> left_out_;  // Of the current block.
   std::vector<vertex> constants_;           // Likewise.
   partition_plan_t<Ir> plan_;
 };
@@ -274,11 +274,14 @@ class partition_planner {
 
 /// Groups the ops that `policy` accepts, in every block under `scope`. It edits nothing: see `apply`.
 ///
-/// The groups are acyclic together, through values at any depth and through effects, and each is within the
-/// budgets. No two groups that a value links could still be merged; merges by shared inputs, and of unrelated
-/// groups, are greedy. The ops inside a member travel with it, and those inside any other op are planned too.
-/// An op whose value or operand cannot cross the boundary is kept with the other end, or left out.
-/// docs/units.md explains units, copies and `values`.
+/// With each group contracted to one node, the dependence graph has no cycle; that covers effects, and values
+/// used in nested regions. Each group is within the budgets. If one group uses a result of another, the two
+/// could not have been merged. Merging by shared inputs is greedy, and `merge_unrelated` searches for the
+/// fewest groups.
+///
+/// A member takes the ops in its regions along, and the regions of any other op are planned too. If a value
+/// cannot cross a boundary, its producer and users share a group or are left out. docs/units.md explains
+/// units, copies and `values`.
 ///
 /// Close to linear in the ops and operands under `scope`, at any depth.
 template <readable_ir Ir, partition_policy<Ir> Policy>

@@ -1,4 +1,4 @@
-// What a caller asks of a partition, and the plan that answers it.
+// The options of `plan_partition`, and the plan that it returns.
 #pragma once
 
 #include <cstddef>
@@ -15,8 +15,9 @@
 
 namespace regraft {
 
-/// Either `policy(op)`, or a backward `flow_policy` on constraints, such as a `policy_set`. The latter
-/// accepts an op if it does so with no constraint on the op's results.
+/// Picks the ops that may join a group. It is either a predicate `policy(op)`, or a backward `flow_policy` on
+/// constraints, such as a `policy_set`. The latter picks the ops that it accepts when their results are
+/// unconstrained.
 template <class Policy, class Ir>
 concept partition_policy = op_predicate<Policy, Ir> || flow_policy<Policy, op_t<Ir>, constraint>;
 
@@ -31,18 +32,18 @@ struct group_summary {
 
 template <handle Op>
 struct partition_options {
-  /// Smaller groups are given up. A group is never merged past one of the maximums.
+  /// The ops of a smaller group are left out. No merge may exceed one of the maximums below.
   std::size_t min_ops = 1;
   std::size_t max_ops = unlimited;
   std::size_t max_inputs = unlimited;
   std::size_t max_outputs = unlimited;
   std::uint64_t max_weight = unlimited;
-  /// Every op weighs 1 if this is empty.
+  /// An op's share of `max_weight`. If this is empty, every op weighs 1.
   std::function<std::uint64_t(Op)> weight{};
-  /// What the members of a group must share: a device, say.
+  /// Only ops with equal keys share a group. The key may be a device name, for example.
   std::function<std::string(Op)> key{};
-  /// Asked last, about each legal merge and about each op that stays alone. It may be asked again, and must
-  /// then give the same answer.
+  /// Your own test of a group, which returns false to refuse it. It is asked last, about each legal merge and
+  /// about each op that stays alone. It must give the same answer whenever it is asked about the same group.
   std::function<bool(const group_summary&)> admit{};
   /// Also merge groups that use the same value.
   bool merge_shared_inputs = true;
@@ -50,7 +51,8 @@ struct partition_options {
   bool merge_unrelated = false;
   group_target target{};
   /// Appends ops of the same block that form a unit with this one. A unit is in one group whole, or is left
-  /// out whole. Either end may name a tie, and units that share an op are one. A tied op is never copied.
+  /// out whole. Either of two ops may name the other, and units that share an op are merged. A tied op is
+  /// never copied.
   std::function<void(Op, std::vector<Op>&)> tied_ops{};
   /// Picks cheap producers among the ops that the policy accepts. Where it is legal, such an op joins no
   /// group, and each group that uses it gets its own copy. Under a policy on constraints, only constants are
@@ -58,10 +60,11 @@ struct partition_options {
   std::function<bool(Op)> copy{};
 };
 
-/// What a caller says of the values that may cross the boundary of a group.
+/// Options for the values that cross the boundary of a group.
 template <handle Value>
 struct boundary_options {
-  /// In bytes; it chooses among plans with equally few groups. If empty, the adapter is asked.
+  /// A value's size in bytes, used to choose among plans with equally few groups. If this is empty, the
+  /// adapter is asked.
   std::function<std::uint64_t(Value)> size_of{};
   /// Picks inputs, such as weights, that count for neither `max_inputs` nor `admit`.
   std::function<bool(Value)> is_free_input{};
@@ -81,14 +84,15 @@ struct op_result {
 /// Ops of one block that become one call, or one wrapper.
 template <handle Op, handle Block>
 struct op_group {
-  /// In any order. This list and `copies` alone decide what `apply` does.
+  /// The members, in any order. `apply` goes by this list and `copies`, and recomputes `inputs` and
+  /// `outputs`.
   std::vector<Op> ops{};
-  /// The wish for the function's name; `outlined` if empty.
+  /// The function's name, made unique where needed; `outlined` if empty.
   std::string name{};
   std::string key{};
   /// The first use of each value that comes in, in the order of the parameters.
   std::vector<use<Op, Block>> inputs{};
-  /// The results that are used outside, in the order of the call's.
+  /// The results that are used outside the group, in the order of the call's results.
   std::vector<op_result<Op>> outputs{};
   /// What the members need to know of each input. Empty unless the plan was made by a constraint policy.
   std::vector<constraint> constraints{};
@@ -102,19 +106,19 @@ template <handle Op>
 struct refused_merge {
   refusal_kind kind{};
   Op first{};
-  Op second{};  ///< It uses a result of `first`, if any member of its group uses one of the other's.
+  /// If any member of its group uses a result of the other group, this op uses one of `first`.
+  Op second{};
 };
 
-/// It names ops and use sites, never values, since applying one group replaces values that the next one
-/// reads. Any field may be edited.
+/// The groups, and the reasons for what was left out. Any field may be edited. A plan names ops and use
+/// sites, never values, since applying one group replaces values that the next one reads.
 template <handle Op, handle Block, handle Region>
 struct partition_plan {
   std::vector<Region> scopes{};  ///< Every group lies under one of these.
   group_target target{};
   /// Outer blocks first, and within a block by first member.
   std::vector<op_group<Op, Block>> groups{};
-  /// One for each op that is left out, other than those that travel inside a member and those that define a
-  /// function.
+  /// One for each op that is left out, except the ops inside a member and those that define a function.
   std::vector<refusal<Op>> refusals{};
   /// One for each pair of groups whose merge was tried.
   std::vector<refused_merge<Op>> refused_merges{};

@@ -1,4 +1,4 @@
-// What a caller says of its back ends, and the placement that answers it.
+// The options of `place_ops` and `give_up_unprofitable`, and the report that they return.
 #pragma once
 
 #include <cstddef>
@@ -21,16 +21,20 @@ struct placement_options {
   /// Distinct names, with the host's among them, in order of preference. A back end's number is its index.
   std::vector<std::string> backends{};
   std::size_t host = 0;
-  /// Empty if the op cannot run there. Off the host, the cost covers the ops in the op's regions. On the host
-  /// it does not, since those are then placed in their turn.
+  /// The cost of running the op on that back end, or nothing if it cannot run there. Off the host, the cost
+  /// must cover the ops in the op's regions. On the host it must not, since those are then placed
+  /// individually.
   std::function<std::optional<std::uint64_t>(Op, std::size_t backend)> op_cost{};
-  /// Paid once for each other back end that needs the value. Give 0 for a weight; constants are not asked.
+  /// The cost of moving a value, paid once for each other back end that needs it. Return 0 for a weight. It
+  /// is not called for constants.
   std::function<std::uint64_t(Value, std::size_t from, std::size_t to)> move_cost{};
-  /// Paid for each group off the host. Only `give_up_unprofitable` asks, since only a plan has groups.
+  /// The cost of launching one group off the host. Only `give_up_unprofitable` uses it, since only a plan has
+  /// groups.
   std::function<std::uint64_t(std::size_t backend)> launch_cost{};
-  /// As in `partition_options`: a unit gets one back end. Only `place_ops` asks.
+  /// As in `partition_options`: a unit gets one back end. Only `place_ops` uses it.
   std::function<void(Op, std::vector<Op>&)> tied_ops{};
-  /// What the groups will be, which decides what may leave the host. A plan has its own.
+  /// As in `partition_options`. It decides which ops may leave the host. `give_up_unprofitable` uses the
+  /// plan's target instead.
   group_target target{};
 };
 
@@ -64,12 +68,13 @@ class placement_report {
   placement_report() = default;
   explicit placement_report(detail::offloaded_ops<Op, Hash> ops) : ops_(std::move(ops)) {}
 
-  /// Of all ops and moves together. A sum beyond 64 bits gives the largest value.
+  /// The total cost of all ops and moves. It saturates at the largest 64-bit value.
   std::uint64_t cost = 0;
-  /// The ops that are left on the host though they cannot run there, or else what was wrong with the call.
+  /// The ops that can run nowhere, and so were left on the host. If the arguments were invalid, one refusal
+  /// that says why.
   std::vector<refusal<Op>> refusals;
 
-  /// The host for an op outside the scope.
+  /// The index of the op's back end. For an op outside the scope, that is the host.
   [[nodiscard]] std::size_t backend_of(Op o) const {
     const auto* place = ops_.places.find(o);
     return place != nullptr ? place->backend : ops_.host;
@@ -77,7 +82,8 @@ class placement_report {
 
   /// For `plan_partition`: accepts the ops that were placed off the host. It refers to this report.
   ///
-  /// It declines an op that only travels inside another, since that may not run there on its own.
+  /// It declines an op that left the host only inside another op, since it may be unable to run there by
+  /// itself.
   [[nodiscard]] auto policy() const& {
     return [this](Op o) {
       const auto* place = ops_.places.find(o);

@@ -15,7 +15,7 @@
 
 namespace regraft {
 
-/// As in `buffer_interval`.
+/// Requirements on where one buffer is placed. The fields are as in `buffer_interval`.
 struct buffer_constraints {
   std::uint64_t alignment = 1;
   std::optional<std::uint64_t> offset = std::nullopt;
@@ -24,7 +24,7 @@ struct buffer_constraints {
   friend bool operator==(const buffer_constraints&, const buffer_constraints&) = default;
 };
 
-/// `constraints_of(value)`, for the owner of a buffer.
+/// `constraints_of(value)` gives the `buffer_constraints` of the buffer that the value creates.
 template <class ConstraintsOf, class Ir>
 concept buffer_policy = std::is_invocable_r_v<buffer_constraints, ConstraintsOf&, value_t<Ir>>;
 
@@ -43,12 +43,13 @@ struct buffer_plan_options {
 template <detail::names_handles Ir>
 struct buffer_plan {
   storage_lifetimes<Ir> lifetimes;
-  /// For each of those buffers. A view lies where its base does, and has no entry. Empty for a refused one.
+  /// One for each of `lifetimes.buffers`; empty for a refused one. A view has no entry, since it lies in its
+  /// base.
   std::vector<std::optional<std::uint64_t>> offsets;
   std::vector<arena> arenas;
   /// A `several_alive` for each buffer that `is_multiple`.
   std::vector<refusal_t<Ir>> refusals;
-  /// If the constraints are at fault. It names a buffer of `lifetimes`, and no buffer has an offset.
+  /// Set if the constraints are invalid. It names a buffer of `lifetimes`, and no buffer then has an offset.
   std::optional<arena_error> error;
 };
 

@@ -25,8 +25,8 @@ namespace detail {
 template <names_handles Ir>
 using known_size_of = std::function<std::optional<std::uint64_t>(value_t<Ir>)>;
 
-/// Makes a box of each step. Constants are no part of the flow that the picture shows, and one run of them
-/// may feed every group. So they are on no edge, and a run of nothing else gets no box.
+/// Makes a box of each step. One run of constants may feed every group, and would clutter the picture. So
+/// constants are on no edge, and a run of only constants gets no box.
 template <navigable_ir Ir>
 class overview_reader {
   using op = op_t<Ir>;

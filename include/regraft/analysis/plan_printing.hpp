@@ -9,9 +9,9 @@
 
 namespace regraft {
 
-/// The groups with their copies and boundaries, the ops left out, and the merges refused, a line each. Ops
-/// are numbered in source order under the plan's scopes. Blocking paths share their searches, and a long one
-/// is printed without its middle.
+/// Prints a line for each group, with its copies, inputs and outputs, for each op left out, and for each
+/// refused merge. Ops are numbered in source order under the plan's scopes. The search for blocking paths is
+/// bounded, and a long path is printed without its middle.
 template <readable_ir Ir>
 [[nodiscard]] std::string to_text(Ir& ir, const partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};

@@ -19,7 +19,7 @@ namespace regraft {
 template <handle Op>
 struct plan_step {
   std::optional<std::size_t> group{};  ///< Its index in the plan. Empty for ops that were left out.
-  std::vector<Op> ops{};               ///< In an order that runs.
+  std::vector<Op> ops{};               ///< In a valid execution order.
 
   friend bool operator==(const plan_step&, const plan_step&) = default;
 };
@@ -29,8 +29,8 @@ template <handle Op>
 struct step_edge {
   std::size_t from = 0;
   std::size_t to = 0;
-  /// What `from` makes and `to` uses at any depth: once each, in the order in which they are made. Empty if
-  /// only effects or must-follow edges link the two.
+  /// The values that `from` makes and `to` uses at any depth: once each, in the order in which they are made.
+  /// Empty if only effects or must-follow edges link the two steps.
   std::vector<op_result<Op>> values{};
 
   friend bool operator==(const step_edge&, const step_edge&) = default;
@@ -39,7 +39,7 @@ struct step_edge {
 template <handle Op, handle Block>
 struct block_steps {
   Block block{};
-  /// In an order that runs. So does any other order that keeps the edges.
+  /// In a valid execution order. Any other order that respects the edges is valid too.
   std::vector<plan_step<Op>> steps{};
   /// At most one for each pair of steps, sorted by `to` and then by `from`.
   std::vector<step_edge<Op>> edges{};
@@ -298,8 +298,8 @@ class crossing_finder {
 
 }  // namespace detail
 
-/// Each block as a list of steps, a step being one group or a run of the ops that were left out, with the
-/// edges between the steps. It edits nothing: see `make_contiguous`.
+/// Turns a plan into a list of steps for each block, with the dependences between them. A step is one group,
+/// or a run of ops that were left out. It edits nothing; `make_contiguous` reorders the IR to match.
 ///
 /// The left-out ops form as few steps as the groups allow. A block that is in such an order already keeps it.
 /// A block's prologue and its terminators are in no step: they run before the first and after the last. Like
@@ -308,9 +308,9 @@ class crossing_finder {
 /// A group's `copies` are not among its step's ops: the step runs them as it needs them, and its edges bring
 /// their operands. An original that only groups need is in no step.
 ///
-/// The plan may have been edited, or the IR changed since. Its members and their order are checked, and
-/// refused, as `apply` does it; boundaries and budgets are not. Linear in the ops and operands under the
-/// plan's scopes, at any depth, but for sorting.
+/// The plan may have been edited, or the IR changed since. Its members and their order are checked as in
+/// `apply`, with the same refusals; boundaries and budgets are not checked. Linear in the ops and operands
+/// under the plan's scopes, at any depth, apart from sorting.
 template <readable_ir Ir>
 [[nodiscard]] steps_report<Ir> plan_steps(Ir& ir, const partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};

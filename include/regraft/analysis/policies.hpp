@@ -1,4 +1,4 @@
-// What a caller brings to a propagation: a lattice, policies for ops, and the facts known so far.
+// The inputs of a propagation: a lattice, policies (transfer functions) for ops, and the facts known so far.
 #pragma once
 
 #include <algorithm>
@@ -34,8 +34,8 @@ concept bounded_lattice = lattice<Lattice> && requires(const Lattice& order) {
 template <lattice Lattice>
 using fact_t = typename Lattice::fact;
 
-/// `policy(op, known, derived)` declines the op by returning false, or fills in `derived`, which starts as
-/// all bottom. It must be monotone in `known`.
+/// A transfer function. `policy(op, known, derived)` declines the op by returning false, or fills in
+/// `derived`, which starts as all bottom. It must be monotone in `known`.
 ///
 /// Backwards, `known` has the op's results and `derived` its operands; forwards it is the other way round.
 /// After the results come the entry arguments of the op's regions, unless those are functions. What a policy
@@ -55,7 +55,7 @@ bool offer(const Policy& policy, Op op, std::span<const Fact> known, std::span<F
 
 }  // namespace detail
 
-/// Policies fixed at compile time. The first that accepts an op wins.
+/// Combines policies that are known at compile time. The first that accepts an op wins.
 template <std::copy_constructible... Policies>
 auto first_of(Policies... policies) {
   return [... policies = std::move(policies)]<handle Op, std::regular Fact>(
@@ -64,7 +64,7 @@ auto first_of(Policies... policies) {
   };
 }
 
-/// A policy that is asked only about the ops that `picks`.
+/// Limits a policy to the ops for which `picks` returns true, and declines all others.
 template <std::copy_constructible Predicate, std::copy_constructible Policy>
 auto only_for(Predicate picks, Policy policy) {
   return [picks = std::move(picks), policy = std::move(policy)]<handle Op, std::regular Fact>(

@@ -18,8 +18,9 @@ namespace regraft {
 template <readable_ir Ir>
 class program_model;
 
-/// Works out nothing until it is asked, and keeps what it learns, so many questions cost one walk. Get it
-/// from a `program_model`, which tells it of edits. One made on its own serves until the next edit.
+/// Results are computed on demand and cached, so many queries cost one walk. Get the analysis from a
+/// `program_model`, which tells it of edits. One that you construct yourself is valid only until the next
+/// edit.
 template <navigable_ir Ir>
 class position_analysis {
   using op = op_t<Ir>;
@@ -34,7 +35,8 @@ class position_analysis {
   position_analysis(const position_analysis&) = delete;
   position_analysis& operator=(const position_analysis&) = delete;
 
-  /// The reference is valid until the model is told of an edit, or focused.
+  /// The region's control-flow graph, dominators and loops. The reference is valid until the model is told of
+  /// an edit, or its `focus` is called.
   const region_flow<Ir>& flow(region r) {
     auto& known = flows_[r];
     if (!known) known = std::make_unique<region_flow<Ir>>(ir_, r);
@@ -44,7 +46,8 @@ class position_analysis {
   /// The blocks that `node_of` and `add_region` have met so far.
   [[nodiscard]] const block_tree<Ir>& blocks() const { return tree_; }
 
-  /// Adds the block's region to the tree if need be, and the regions around that.
+  /// The block's node in the tree. It adds the block's region, and the regions around that, if they are
+  /// missing.
   node node_of(block b) {
     if (const node known = tree_.find(b); known != none) return known;
     node home = none;
@@ -62,9 +65,12 @@ class position_analysis {
     return tree_.find(b);
   }
 
-  /// For a transform that walks a nest from the outside in, and adds each region once its op has stopped
-  /// moving. The region is not in the tree yet, and `home` is the node of its op's block; a root has neither.
-  /// Gives the region's first node, or `none` if it has no blocks. The others follow, up to the tree's last.
+  /// Adds a region to the tree. This is for a transform that walks a nest from the outside in, and adds each
+  /// region once its op has stopped moving. The region must not be in the tree yet. `parent` is its op and
+  /// `home` the node of that op's block; a root has neither.
+  ///
+  /// Returns the region's first node, or `none` if it has no blocks. Its other nodes follow, up to the tree's
+  /// last.
   node add_region(region r, const region_facts& facts, std::optional<op> parent, node home) {
     const auto entry = regraft::entry_block(ir_, r);
     if (!entry) return none;
@@ -72,9 +78,9 @@ class position_analysis {
                            regraft::has_several_blocks(ir_, r) ? &flow(r) : nullptr);
   }
 
-  /// For two ops of one block.
+  /// Whether `a` comes before `b`. Both must be in one block.
   bool precedes(op a, op b) {
-    // One question need not cost the whole block, so ops are numbered only for the second.
+    // A single query should not pay for numbering the whole block, so that waits for the second.
     if (!std::exchange(has_searched_, true)) return search(a, b);
     if (const block home = ir_.parent_block(a); numbered_.insert(home).second) {
       for (const op each : ir_.ops(home)) order_.add(each);
@@ -137,7 +143,7 @@ class position_analysis {
   /// The position in the region of `home` that holds `where`. Empty if there is none.
   std::optional<position_t<Ir>> climb(const position_t<Ir>& where, block home, bool stops_at_isolated) {
     if (where.block == home || ir_.parent_region(where.block) == ir_.parent_region(home)) return where;
-    // One question need not cost every region around the two, so the tree grows only for the second.
+    // A single query should not pay for adding all enclosing regions, so the tree grows only at the second.
     if (!std::exchange(has_climbed_, true)) return climb_by_steps(where, home, stops_at_isolated);
     const node outer = node_of(home);
     const node inner = node_of(where.block);

@@ -10,13 +10,16 @@
 
 namespace regraft {
 
-/// Holds the navigable view of an adapter, and its positions, dependences and storage. Making one costs
-/// nothing but the view of a bare adapter; each analysis is worked out when it is first asked.
+/// Holds the navigable view of an adapter, and the analyses of its positions, dependences and storage, much
+/// like an analysis manager. Constructing one only builds the view, if the adapter needs one; each analysis
+/// is computed on first use.
 ///
-/// A transform that takes a model leaves it right, but its policy must not ask that model meanwhile. After
-/// any other edit, made through `ir()`, call `ops_changed` or `clear`. Between two such calls it is safe to
-/// ask on while uses go to equal values, and while ops that neither write nor exit are erased or leave their
-/// block. An op that has moved, and all inside it, must not be asked about until then.
+/// A transform that takes a model keeps it up to date, but the transform's policy must not query that model
+/// while it runs. Make any other edit through `ir()`, and then call `ops_changed` or `clear`.
+///
+/// Queries stay valid without such a call after two kinds of edit: replacing a use by an equal value, and
+/// erasing or moving out of its block an op that neither writes nor exits. But do not ask about an op that
+/// has moved, or any op inside it, until the next such call.
 template <readable_ir Ir>
 class program_model {
   using view = view_t<Ir>;
@@ -42,14 +45,14 @@ class program_model {
     dependences_.chain_.clear();
   }
 
-  /// To be called before an op with regions is erased, since a host may hand its handles out again.
+  /// Call this before erasing an op with regions, since the IR may reuse its handles.
   void forget(op_t<Ir> op) {
     for (const region_t<Ir> region : ir().regions(op))
       regraft::walk_regions(ir(), region, [&](region_t<Ir> each) { positions_.forget(each); });
   }
 
-  /// Ops were moved, made or erased, and no branch changed. The view and each region's flow are kept, and the
-  /// host gets every edit.
+  /// Call this after ops were moved, made or erased, if no branch changed. It keeps the view and each
+  /// region's control-flow graph, and calls `flush`.
   void ops_changed() {
     positions_.focus(whole_program);
     dependences_.writes_.clear();
@@ -58,16 +61,17 @@ class program_model {
     flush();
   }
 
-  /// After any edit. Only the view is kept.
+  /// Call this after any other edit. It drops every analysis, and keeps only the view.
   void clear() {
     positions_.forget_flows();
     ops_changed();
   }
 
-  /// Hands the host every edit so far.
+  /// Writes the edits that the view still buffers to the underlying IR.
   void flush() { view_.flush(); }
 
-  /// For a model that serves one transform: `focus` drops the flows too, so that their memory is used again.
+  /// Makes `focus` drop the control-flow graphs too, which saves memory in a model that serves only one
+  /// transform.
   void keep_one_scope_only() { keeps_flows_ = false; }
 
  private:

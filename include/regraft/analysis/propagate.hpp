@@ -1,7 +1,8 @@
-// Propagates the facts of any lattice to a fixed point: through ops by policy, and along the IR's value flow.
+// Sparse data-flow analysis. Propagates the facts of any lattice to a fixed point: through ops by a policy (a
+// transfer function), and through regions, branches and calls along the adapter's value-flow links.
 //
 // `facts` holds the start values on entry, and the fixed point on success. After an error it is unchanged.
-// Each function costs the size of what it covers, times how often a fact can rise.
+// Each function takes time in the size of the code that it covers, times the height of the lattice.
 #pragma once
 
 #include <boost/container/vector.hpp>
@@ -14,7 +15,7 @@
 
 namespace regraft {
 
-/// From results to operands, and from arguments and results to the uses linked to them.
+/// Propagates from results to operands, and from arguments and results to the uses linked to them.
 ///
 /// If the lattice has a `top`, it goes to the operands of each op that the policy declines, and to all that
 /// is handed to unknown code. If it has none, a declined op that makes a value above bottom is an error.
@@ -27,7 +28,7 @@ template <readable_ir Ir, lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>
       facts, graph.site_count());
 }
 
-/// From operands to results, and from uses to the arguments and results linked to them.
+/// Propagates from operands to results, and from uses to the arguments and results linked to them.
 ///
 /// `top` goes to what a declined op makes. It also goes to each value that may come from unknown code or from
 /// outside the scope, unless that has a start value. An operand that nothing has reached yet is bottom.
@@ -40,10 +41,11 @@ template <readable_ir Ir, bounded_lattice Lattice, flow_policy<op_t<Ir>, fact_t<
       facts, graph.site_count());
 }
 
-/// Backwards through `roots`, and on through each op that `filter` lets in and whose result gains a fact.
+/// Propagates backwards through the ops in `roots`, and then through each producer that `filter` accepts and
+/// whose result gains a fact.
 ///
-/// It follows no links. With a filter that lets nothing in, it covers exactly the roots, in any order;
-/// program order is quickest.
+/// It follows no links. If the filter accepts nothing, it covers exactly the roots. They may be in any order,
+/// but program order is quickest.
 template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
           flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
 [[nodiscard]] propagation_report<Ir, fact_t<Lattice>> propagate_from(

@@ -1,4 +1,5 @@
-// Answers what a back end with static shapes asks, from a table of rules: what must be known, and why.
+// Finds what must be known at compile time for a program to have static shapes, and why, from a table of
+// rules.
 #pragma once
 
 #include <algorithm>
@@ -20,12 +21,13 @@ namespace regraft {
 
 template <handle Value>
 struct constraint_options {
-  /// Where the rules fall short, assume that the op needs the values of its operands and of what its regions
-  /// yield, and that a branch needs its condition. Otherwise such an op is an error, and a branch is free.
+  /// If no rule covers an op, assume that it needs the values of its operands and of what its regions yield.
+  /// Also assume that a branch needs its condition. If this is off, such an op is an error, and a branch
+  /// needs nothing.
   bool assume_values = true;
   /// Drop each constraint that the value's type meets already.
   bool resolve = false;
-  /// Keep what `why` needs.
+  /// Record the cause of each constraint, for the report's `why`.
   bool keep_causes = false;
   /// True only for values of rank 0. It helps to show that a loop or a conditional keeps a shape.
   std::function<bool(Value)> is_scalar{};
@@ -34,7 +36,7 @@ struct constraint_options {
   bool trust_types = true;
 };
 
-/// Why the rules fall short at an op.
+/// Why the rules could not say what an op needs.
 enum class rule_gap : std::uint8_t {
   no_rule,
   not_from_operands,  ///< What is needed depends on more than the operands: on chance, memory or the device.
@@ -141,8 +143,8 @@ class table_policy {
 
 }  // namespace detail
 
-/// Constrains every result of each entry point, which is a function that is not private, and gives their
-/// number. A private function's results are then needed only as its callers need them.
+/// Constrains every result of each entry point, which is a function that is not private, and returns the
+/// number of entry points. A private function's results are constrained only by its callers.
 template <readable_ir Ir>
 std::size_t constrain_entry_points(Ir& ir, constraint level, constraint_map_t<Ir>& known) {
   using traits = ir_traits<view_t<Ir>>;
@@ -198,9 +200,9 @@ template <readable_ir Ir>
 /// A policy for `plan_partition`, by which each group can be compiled with static shapes once the constraints
 /// on its inputs are met. `ir` and `rules` must outlive it.
 ///
-/// It asks for the shape of every value. It declines control flow, ops with no rule, ops whose shapes
-/// depend on their data and ops with dynamic shapes in their regions. It lets the need for a value pass only
-/// through ops that fold.
+/// It requires the shape of every value. It declines control flow, ops with no rule, ops whose shapes depend
+/// on their data, and ops with dynamic shapes in their regions. A value that is needed at compile time may be
+/// computed inside a group only by ops that can be constant-folded.
 template <readable_ir Ir>
 auto static_shape_policy(Ir& ir, const constraint_table& rules) {
   return [&ir, &rules](op_t<Ir> op, std::span<const constraint> known, std::span<constraint> operands) {

@@ -11,19 +11,20 @@
 
 namespace regraft {
 
-/// Both counts are of the sweeps over the program in which one value's fact rises.
+/// Both limits count the sweeps over the program in which one value's fact rises.
 struct propagation_options {
   /// Past this, a value on a cycle is widened, if the lattice can.
   std::size_t widen_after = 3;
   /// Past this, the propagation ends in an error.
   std::size_t max_rises = 1000;
-  /// Keeps what `why` needs. Policies are then also asked about some of their inputs alone.
+  /// Record the cause of each fact, for the report's `why`. To find causes, policies are also called with
+  /// only some of their known facts.
   bool keep_causes = false;
 };
 
 enum class propagation_fault : std::uint8_t {
-  no_policy,  ///< Something is asked of a value that the op makes, and no policy accepts the op.
-  unsettled,  ///< The op's policy went on raising a fact.
+  no_policy,  ///< No policy accepts the op, and a value that it makes is above bottom.
+  unsettled,  ///< A fact was still rising after `max_rises` sweeps.
 };
 
 namespace detail {
@@ -76,7 +77,8 @@ class propagation_report {
   /// If this is set, the caller's facts are as they were.
   std::optional<failure> error;
 
-  /// From the value back to the source of its fact. Empty for bottom, and without `keep_causes`.
+  /// The chain of steps from the value back to the source of its fact. It is empty if the fact is bottom, or
+  /// if `keep_causes` was off.
   [[nodiscard]] std::vector<step> why(value_t<Ir> value) const {
     std::vector<step> chain;
     const auto* latest = causes_.latest.find(value);

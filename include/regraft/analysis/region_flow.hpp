@@ -11,7 +11,7 @@
 
 namespace regraft {
 
-/// `position_analysis::flow` makes one on demand, and keeps it.
+/// `position_analysis::flow` builds one on demand, and caches it.
 template <readable_ir Ir>
 struct region_flow {
   control_flow_graph_t<Ir> graph;
@@ -21,7 +21,7 @@ struct region_flow {
   region_flow(Ir& ir, region_t<Ir> region) : graph(ir, region), dominators(graph), loops(graph, dominators) {}
 };
 
-/// Most regions have one block, and need no `region_flow`.
+/// Whether the region has more than one block. Most have only one, and need no `region_flow`.
 template <readable_ir Ir>
 bool has_several_blocks(Ir& ir, region_t<Ir> region) {
   auto&& blocks = ir_traits<Ir>::blocks(ir, region);

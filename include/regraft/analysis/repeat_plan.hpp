@@ -1,4 +1,5 @@
-// What a caller asks of the search for repeated code, and the plan that answers it.
+// The options of `plan_repeats`, and the plan that it returns. A *copy* is one occurrence of a repeated
+// subgraph, and a *family* is all the copies of one.
 #pragma once
 
 #include <cstddef>
@@ -16,15 +17,15 @@ struct repeat_summary {
   std::size_t ops = 0;  ///< In one copy, with those in its regions and without the constants that it uses.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
-  std::size_t constants = 0;        ///< Those that are equal in all copies, and so go into the function.
-  std::size_t freed_constants = 0;  ///< Their originals that nothing else uses, in all copies together.
+  std::size_t constants = 0;        ///< Constants that are equal in all copies, and so go into the function.
+  std::size_t freed_constants = 0;  ///< How many of their originals become unused, over all copies.
 };
 
 /// The default benefit: by how many ops the program shrinks. Each cost is in ops.
 struct saved_ops {
   double function_cost = 2;
   double call_cost = 1;
-  double input_cost = 0.0625;  ///< For each call, as is the next.
+  double input_cost = 0.0625;  ///< For each input of each call.
   double output_cost = 0.0625;
 
   double operator()(const repeat_summary& family) const {
@@ -39,18 +40,19 @@ template <handle Op>
 struct repeat_options {
   /// A copy has at least this many ops, and never fewer than two.
   std::size_t min_ops = 4;
-  /// Families are taken in falling order of this, while it is above zero.
+  /// Families are taken from the highest benefit down, as long as it is above zero.
   std::function<double(const repeat_summary&)> benefit = saved_ops{};
-  /// Picks the ops that may be members of a copy; all if empty. What is inside a member goes along unasked.
+  /// Picks the ops that may be members of a copy; all if empty. The ops inside a member go along, picked or
+  /// not.
   std::function<bool(Op)> pick{};
-  /// The wish for each function's name.
+  /// The name of the new functions, made unique where needed.
   std::string name = "repeat";
 };
 
 template <handle Op>
 struct repeat_family {
-  /// Each copy lies in one block. Its `i`th op stands for the `i`th of every other, and the function has them
-  /// in this order. This list and `name` alone decide what is done.
+  /// The ops of each copy, all in one block. The `i`th ops of all copies correspond, and the function has
+  /// them in this order. `outline_repeats` reads only this list and `name`.
   std::vector<std::vector<Op>> copies{};
   std::string name{};
   repeat_summary summary{};
@@ -65,7 +67,7 @@ struct passed_over_repeat {
   std::size_t ops = 0;  ///< In each.
 };
 
-/// Families and copies may be removed from it, and names changed.
+/// You may remove families and copies from a plan, and change names, before you pass it to `outline_repeats`.
 template <handle Op, handle Region>
 struct repeat_plan {
   std::vector<Region> scopes{};               ///< Every copy lies under one of these.

@@ -1,4 +1,4 @@
-// The objects that values stand for and that ops touch, found by following views and in-place results.
+// Alias analysis: the memory objects behind values and ops, found by following views and in-place results.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ template <readable_ir Ir>
 class effect_model;
 }  // namespace detail
 
-/// Lazy, and keeps what it learns. A chain of views of any length is followed once.
+/// Results are computed on demand and cached. A chain of views of any length is followed once.
 template <readable_ir Ir>
 class storage_analysis {
   using op = op_t<Ir>;
@@ -29,8 +29,8 @@ class storage_analysis {
  public:
   explicit storage_analysis(Ir& ir) : ir_(ir), nests_(ir) {}
 
-  /// The end of the value's chain of views and in-place results, as `base`. The kind is that value's:
-  /// `allocation`, `external` or `unknown`.
+  /// The underlying object. `base` is the value at the end of the chain of views and in-place results, and
+  /// `kind` is that value's: `allocation`, `external` or `unknown`.
   value_storage_t<Ir> origin_of(value v) {
     for (int step = 0; step < steps_not_kept; ++step) {
       const value_storage_t<Ir> link = traits::storage_of(ir_, v);
@@ -40,7 +40,7 @@ class storage_analysis {
     return follow_long_chain(v);
   }
 
-  /// False if the memory behind the two is known to be apart. For values of one function.
+  /// False if the two values are known to refer to disjoint memory. Both must be in one function.
   bool may_alias(value a, value b) {
     const value_storage_t<Ir> first = origin_of(a);
     const value_storage_t<Ir> second = origin_of(b);
@@ -99,7 +99,7 @@ class storage_analysis {
     if ((own.reads | own.writes) == 0) return objects;
     accesses_.clear();
     traits::storage_accesses(ir_, o, accesses_);
-    // A list that leaves the op's write out is not whole.
+    // A list of accesses that omits the op's write is incomplete.
     if (accesses_.empty() ||
         (own.writes != 0 && std::ranges::none_of(accesses_, &storage_access_t<Ir>::writes)))
       return touched_objects::everything();

@@ -23,7 +23,8 @@ class structure_reader;
 
 /// What a `structure_reader` found. It holds handles, so it is stale once its code has been edited.
 ///
-/// Whom the code calls is left to the caller, who may take two callees for equal.
+/// Callees are not compared here. They are listed in `callees`, so that the caller can treat two different
+/// ones as equal.
 template <readable_ir Ir>
 class code_structure {
  public:
@@ -31,7 +32,8 @@ class code_structure {
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
   /// One for each call that `call_of` knows, in an order that matching structures share.
   [[nodiscard]] std::span<const region_t<Ir>> callees() const { return callees_; }
-  /// False until it is read, and for code that defines a function: that matches nothing.
+  /// False before a reader has filled it in, and for code that defines a function. Such a structure matches
+  /// nothing.
   [[nodiscard]] bool is_comparable() const { return is_comparable_; }
 
   /// Whether the two have equal ops, blocks and arguments, wired alike, with the same must-follow edges, and
@@ -40,7 +42,8 @@ class code_structure {
     return hash_ == other.hash_ && outside_ == other.outside_ && has_same_code(ir, other);
   }
 
-  /// The same two, where the values from outside need only have the same types, unless they are ambient.
+  /// Like `hash` and `matches`, but captured values need only have the same types. Ambient values must still
+  /// be the same.
   [[nodiscard]] std::uint64_t hash_but_for_captures() const { return hash_but_for_captures_; }
   [[nodiscard]] bool matches_but_for_captures(Ir& ir, const code_structure& other) const {
     const auto is_alike = [&](value a, value b) {
@@ -82,13 +85,14 @@ class code_structure {
 /// matching structures share.
 template <detail::names_handles Ir>
 struct structure_blanks {
-  /// Takes an op of which only the wiring counts.
+  /// Returns true for an op to leave blank. Only its operands, results and regions are then compared.
   std::function<bool(op_t<Ir>)> op{};
-  /// Takes a use of an ambient value that may be any.
+  /// Returns true for a use of an ambient value to leave blank. It then matches any other blank use.
   std::function<bool(const use_t<Ir>&, value_t<Ir>)> use{};
 };
 
-/// Reads code in linear time, at any depth. Each read replaces the contents of `out`, and keeps its memory.
+/// Fills in a `code_structure`, in linear time at any depth. Each read replaces the contents of `out`, and
+/// reuses its memory.
 template <readable_ir Ir>
 class structure_reader {
   using traits = ir_traits<Ir>;

@@ -10,7 +10,7 @@
 
 namespace regraft::detail {
 
-/// `a | b` sums up two stretches of a path, in either order.
+/// `a | b` combines the summaries of two parts of a path, in either order.
 template <class Summary>
 concept path_summary = std::semiregular<Summary> && requires(const Summary& a, const Summary& b) {
   { a | b } -> std::convertible_to<Summary>;
@@ -49,8 +49,8 @@ class jump_tree {
   [[nodiscard]] node parent(node v) const { return nodes_[v].parent; }
   [[nodiscard]] std::uint32_t depth(node v) const { return nodes_[v].depth; }
 
-  /// The last node from `v` upwards that `holds`, which is taken for granted of `v`. Once it fails it must
-  /// fail for all nodes above.
+  /// The highest ancestor of `v` for which `holds` is true; it is assumed true of `v`. Once it is false for a
+  /// node, it must be false for all nodes above.
   template <std::predicate<node> Holds>
   [[nodiscard]] node highest(node v, Holds holds) const {
     for (;;) {

@@ -1,4 +1,4 @@
-// Sums up a fact over an op and all inside it, once for each nest.
+// Folds a fact over an op and all the ops inside it, and caches the result for each op with regions.
 #pragma once
 
 #include <concepts>

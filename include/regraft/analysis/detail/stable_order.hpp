@@ -17,7 +17,8 @@ struct vertex_order {
   std::vector<digraph::vertex> cycle;
 };
 
-/// Takes the vertices in turn, and pulls up before each whatever it still needs. So a valid order stays.
+/// Takes the vertices in turn, and moves up before each the predecessors that are not yet placed. So an order
+/// that is already valid does not change.
 ///
 /// Linear. `boost::topological_sort` throws on a cycle, and cannot say which. `boost::depth_first_visit`
 /// keeps a far larger record for each step of its path: on a reversed chain of 10,000 it took 64 ns a vertex

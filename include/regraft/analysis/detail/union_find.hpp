@@ -18,7 +18,7 @@ class union_find {
 
   explicit union_find(element size = 0) { reset(size); }
 
-  /// Keeps the memory.
+  /// Starts again with `size` sets of one element, and reuses the memory.
   void reset(element size) {
     ranks_.assign(size, 0);
     parents_.resize(size);

@@ -22,7 +22,7 @@ class occupancy {
     counter.spend(steps_for_a_set * leaves_);
   }
 
-  /// The lowest aligned offset, from `offset` on, at which the buffer meets no other.
+  /// The lowest aligned offset, from `offset` on, at which the buffer overlaps no other.
   std::uint64_t first_fit(const item& buffer, std::uint64_t offset = 0) {
     gather(buffer);
     offset = align_up(offset, buffer.alignment);
@@ -39,7 +39,8 @@ class occupancy {
     return offset;
   }
 
-  /// The lowest aligned offset above all that the buffer meets. Logarithmic, however the arena is cut up.
+  /// The lowest aligned offset above every buffer that is alive with this one. Logarithmic, however
+  /// fragmented the arena is.
   std::uint64_t top_fit(const item& buffer) {
     gather(buffer);
     std::uint64_t top = 0;

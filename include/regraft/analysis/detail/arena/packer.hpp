@@ -67,7 +67,8 @@ class packer {
     return taken;
   }
 
-  /// Looking for gaps can be quadratic. So once it has had its share, buffers go on top.
+  /// Packs the buffers in this order, each into the lowest gap. That can be quadratic, so once it has used
+  /// its share of the effort, the remaining buffers go on top.
   offset_list first_fit(const item_order& order) {
     const std::uint64_t steps_for_a_buffer = 4'000 + (600'000'000 / (order.size() + 1));
     occupancy taken = with_fixed_buffers();
@@ -112,7 +113,8 @@ class packer {
     }
   }
 
-  /// Packs greedily again, with the buffers that stuck out earlier in the order. A worse order is dropped.
+  /// Packs greedily again, with the buffers that ended up too high moved earlier in the order. A worse order
+  /// is dropped.
   void reorder() {
     const std::uint64_t line = height_ - 1 - ((height_ - 1 - goal_) >> random_below(random_, 8));
     std::vector<std::pair<std::uint32_t, std::uint32_t>> places;
@@ -131,8 +133,9 @@ class packer {
     offer(std::move(offsets));
   }
 
-  /// The tightest height is often the easiest, since it rules out the most. Only a complete search for the
-  /// least gain can prove that the best packing has been found.
+  /// Makes one attempt of the skyline search. The tightest height is often the easiest, since it prunes the
+  /// most. Only a complete search for the smallest improvement can prove that the best packing has been
+  /// found.
   void dive(skyline_search& skyline, std::uint64_t attempt) {
     using enum skyline_search::retreat;
     constexpr auto sixteenths = std::to_array<std::uint64_t>({16, 0, 8, 12, 4, 0, 14});

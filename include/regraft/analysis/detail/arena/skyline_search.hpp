@@ -25,8 +25,8 @@ class skyline_search {
 
  public:
   enum class verdict : std::uint8_t { found, impossible, gave_up };
-  /// Where a dead end leads back to: the last choice that could bear on it, or the last that is close to it
-  /// in time. The second is much faster, but may miss a packing.
+  /// How far to backtrack from a dead end: to the last choice that could affect it, or to the last that is
+  /// close to it in time. The second is much faster, but may miss a packing.
   enum class retreat : std::uint8_t { complete, nearby };
 
   /// `obstacles` holds the fixed buffers.
@@ -72,7 +72,7 @@ class skyline_search {
     [[nodiscard]] bool waits() const { return bound > lowest; }
   };
 
-  /// Of sections.
+  /// A range of sections.
   struct stretch {
     std::uint32_t begin = std::numeric_limits<std::uint32_t>::max();
     std::uint32_t end = 0;
@@ -166,7 +166,8 @@ class skyline_search {
     return stretch{overfull, overfull + 1};
   }
 
-  /// Follows a `find_conflict` that found none. Takes a buffer of the most urgent section.
+  /// Picks the next buffer, from the most urgent section. Call it only after `find_conflict` has found
+  /// nothing.
   std::uint32_t choose() {
     std::pair best{0.0, 0.0};
     std::uint32_t chosen = 0;

@@ -13,7 +13,8 @@
 
 namespace regraft::detail {
 
-/// Links carry constraints from results to what may become them. This adds *control*: which of those does.
+/// Links carry constraints from results to the values that may become them. This adds control dependence: the
+/// conditions and trip counts that decide which of those values does.
 ///
 /// `known` has the op's results and then its regions' arguments. `derived` has the values of `lists_used_by`.
 template <navigable_ir Ir>
@@ -127,8 +128,9 @@ class control_rule {
 
   /// Whether the result has one shape, or one value, whichever arm runs and however often the body does.
   ///
-  /// By induction: the result and the arguments that are fed with it have the shape of the first value that
-  /// they are sent, if every other that they are sent has that shape too, given that they do.
+  /// The proof is by induction. Assume that the result, and the block arguments that receive the same values,
+  /// have the shape of the first value that flows to them. That holds if every other value that flows to them
+  /// then has that shape too.
   [[nodiscard]] bool is_same_every_way(std::size_t result, bool loops) const {
     set_of<Ir, value> carriers;
     indices sent;

@@ -22,7 +22,8 @@ constexpr bool is_control_flow(rule_form form) {
          form == rule_form::slicing_loop;
 }
 
-/// An adapter need not call a number's shape static, but it knows its size.
+/// Whether the value's shape is fixed. An adapter need not report a scalar's shape as static, but it knows
+/// its size.
 template <readable_ir Ir>
 bool has_one_shape(Ir& ir, value_t<Ir> v) {
   return ir_traits<Ir>::has_static_shape(ir, v) ||
@@ -52,7 +53,7 @@ bool picks_a_shape(Ir& ir, op_t<Ir> op, constraint wanted) {
          !detail::has_one_shape(ir, result);
 }
 
-/// False if no operand helps. `operands` starts as all `none`.
+/// Fills in `operands`, which starts as all `none`. Returns false if no knowledge of the operands is enough.
 template <readable_ir Ir>
 bool apply_plain_rule(Ir& ir, op_t<Ir> op, const constraint_rule& rule, std::span<const constraint> results,
                       std::span<constraint> operands) {

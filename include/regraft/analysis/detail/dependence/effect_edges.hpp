@@ -18,12 +18,14 @@ namespace regraft::detail {
 template <class Conflicts>
 concept conflict_test = std::predicate<Conflicts&, digraph::vertex, digraph::vertex>;
 
-/// Fed ops in order, links each to the earlier ones that it must follow and does not yet.
+/// Takes ops in order, and gives each an edge from the earlier ops that it must follow and does not follow
+/// yet.
 ///
-/// Resource classes that no op has told apart share a *lane*. A lane keeps a *history* of recent accesses for
-/// each object, and one for the ops that may touch any. An op is compared only with the histories that it
-/// overlaps, so ops on different objects never meet. When a history grows too long to compare with, a writer
-/// becomes a *barrier*: it follows all of that history and takes its place, and later ops follow it unasked.
+/// Resource classes that every op so far has treated alike share a *lane*. A lane keeps a *history* of recent
+/// accesses for each object, and one for the ops that may touch any object. An op is compared only with the
+/// histories that it overlaps, so ops on different objects are never compared. When a history grows too long,
+/// a writer becomes a *barrier*: it follows every op of that history and replaces it, and later ops follow
+/// the barrier without a test.
 class effect_edges {
   using vertex = digraph::vertex;
   static constexpr vertex none = digraph::null_vertex();
@@ -105,7 +107,7 @@ class effect_edges {
     history confined;  // Those of all objects together, for the unconfined ops to compare with.
     handle_map<std::uint32_t, std::hash<std::uint32_t>, history> by_object;
 
-    /// Its writers may exit, which no difference in memory makes up for.
+    /// Whether this lane tracks exits, which order ops even if their memory is disjoint.
     [[nodiscard]] bool holds_exits() const { return (classes & footprint::running) != 0; }
     void clear() {
       unconfined.clear();

@@ -1,4 +1,4 @@
-// The one rule for whether the effects of two ops tie them together.
+// The one rule for whether two ops have an effect dependence.
 #pragma once
 
 #include <regraft/analysis/nest_effects.hpp>
@@ -10,8 +10,8 @@ namespace regraft::detail {
 /// all pairs would be quadratic.
 inline constexpr int conflict_questions = 64;
 
-/// Three tests, each finer and dearer than the last: resource classes, objects, and the adapter's
-/// `conflicts`.
+/// Applies three tests, each more precise and more costly than the last: resource classes, objects, and the
+/// adapter's `conflicts`.
 template <readable_ir Ir>
 class effect_model {
   using op = op_t<Ir>;
@@ -45,7 +45,7 @@ class effect_model {
     return a.objects.clashes_with(b.objects) && conflicts(a.self, b.self);
   }
 
-  /// The same for a reader that runs after the writer, and is at most to run before it instead.
+  /// The same, for a reader that runs after the writer and would at most be moved before it.
   bool may_read_from(const described_op& reader, const described_op& writer) {
     return reader.objects.clashes_with(writer.objects) &&
            ir_traits<Ir>::may_read_from(ir_, reader.self, writer.self);

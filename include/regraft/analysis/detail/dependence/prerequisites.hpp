@@ -1,4 +1,5 @@
-// What one op waits for, found by going up its block. It costs the distance, where a graph costs the block.
+// What one op depends on, found by scanning its block backwards. That costs only the distance scanned,
+// whereas a dependence graph costs the whole block.
 #pragma once
 
 #include <cstddef>
@@ -73,7 +74,8 @@ class prerequisite_search {
     walker_.walk_op(member.op, *this);
   }
 
-  /// Of the members that drop out of the nearest, only those that bring a new effect need be kept.
+  /// Only the nearest members are compared in detail. Of the older ones, only those that add a new effect
+  /// need be kept.
   void note_effects(const described_op& member) {
     all_effects_ |= member.effects;
     with_effects_.push_back({member, latest()});

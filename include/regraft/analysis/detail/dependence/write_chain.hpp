@@ -16,7 +16,7 @@ namespace regraft::detail {
 /// side paths into a join or the region's op, and its prologue. A search skips the steps that write no class
 /// of the read.
 ///
-/// It catches up with the block tree only when asked, so a nest in which no read is in question pays nothing.
+/// It is built only on demand, so a nest in which no read is queried costs nothing.
 template <navigable_ir Ir>
 class write_chain {
   using op = op_t<Ir>;
@@ -55,7 +55,8 @@ class write_chain {
     for (node v = steps_.nearest(target, clashes); steps_.depth(v) > steps_.depth(home);
          v = steps_.nearest(steps_.parent(v), clashes)) {
       const auto in_step = search_step(state, v, v == first ? start : start_of_parent(v));
-      // Giving up goes back to the first clash, not to this one, or the next run would get further.
+      // On giving up, report the first conflict and not this one. Otherwise a second run of the transform
+      // would get further.
       if (state.gave_up()) {
         const bool is_first = clashes(classes_of_step(first, start));
         const node top = is_first ? first : steps_.farthest(v, first, clashes);
@@ -86,7 +87,7 @@ class write_chain {
     return writes_.of_block(blocks_.block(blocks_.parent(v))).after_prologue;
   }
 
-  /// Nobody knows what may have run by the time that the block does.
+  /// Whether unknown code may run before the block does.
   [[nodiscard]] bool is_closed(node v) const {
     if (blocks_[v].entry != v) return !blocks_[v].reachable;
     return !blocks_[v].is_open || writes_.held_entry(blocks_.block(v)) == blocks_.block(v);
@@ -127,7 +128,8 @@ class write_chain {
     return writer ? std::optional{barrier{blocks_.parent(v), writer}} : std::nullopt;
   }
 
-  /// Goes back from the join to its dominator. Each edge counts as a question.
+  /// Searches back from the join to its dominator. Each edge counts against the limit on detailed
+  /// comparisons.
   std::optional<op> search_join(search& state, node v) {
     const region_flow<Ir>& flow = *blocks_[v].flow;
     const vertex join = blocks_[v].in_flow;

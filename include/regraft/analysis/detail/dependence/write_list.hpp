@@ -1,4 +1,4 @@
-// The writes and exits of a nest as one list, in which each block, op and loop is a stretch.
+// The writes and exits of a nest as one list, in which each block, op and loop is a contiguous range.
 #pragma once
 
 #include <algorithm>
@@ -74,8 +74,8 @@ class write_list {
 
   [[nodiscard]] block_writes of_block(block b) const { return *blocks_.find(b); }
 
-  /// The entry of the innermost listed region around the block whose op only holds it. The writes of such a
-  /// region are in no span further out.
+  /// The entry block of the innermost listed region around `b` whose op only holds code to run later. The
+  /// writes of such a region are in no enclosing span.
   [[nodiscard]] std::optional<block> held_entry(block b) const {
     const block* entry = held_entries_.find(b);
     return entry != nullptr ? std::optional{*entry} : std::nullopt;

@@ -32,8 +32,8 @@ class block_memory {
     bool is_first_result = false;
   };
 
-  /// Places in an order, both included. A buffer that `inherits` the memory of another starts where that
-  /// ends.
+  /// The first and last position at which a buffer is alive. One that `inherits` the memory of another starts
+  /// where that one ends.
   struct lifespan {
     vertex first = 0;
     vertex last = 0;

@@ -59,8 +59,8 @@ struct block_buffers {
   std::size_t escaping = 0;            // Bytes.
 };
 
-/// A visitor that numbers the ops of a nest, so that a use at any depth finds the op of a block that it is
-/// in.
+/// A visitor that numbers the ops of a nest, so that a use at any depth can be traced to the op of a given
+/// block that contains it.
 ///
 /// The numbers serve for a block until its own ops are reordered, whatever happens inside them.
 template <navigable_ir Ir>
@@ -117,7 +117,8 @@ class buffer_reader {
     return found != nullptr ? found->end - found->begin : 0;
   }
 
-  /// The block has been walked, and `ops` are its ops. Those blocks under them count that have a noted peak.
+  /// Reads the buffers of a block that has been walked; `ops` are its ops. A nested block counts only if
+  /// `measure` has recorded its peak.
   template <value_measure<Ir> SizeOf>
   block_buffers<Ir> read(block b, std::span<const op> ops, SizeOf& size_of, bool counts_arguments = false) {
     block_ = b;
@@ -184,7 +185,7 @@ class buffer_reader {
     std::size_t escaping = 0;
   };
 
-  /// What the uses of one buffer come to.
+  /// A summary of the uses of one buffer.
   struct usage {
     bool is_allocation = false;
     bool stays = false;
@@ -246,7 +247,8 @@ class buffer_reader {
     found_.far_uses.push_back({found_.memory.buffer_count(), there, offset});
   }
 
-  /// Where the adapter is silent, only an allocation is more than a value.
+  /// Whether the buffer does not escape through this use. Without the adapter's `storage_use_of`, only an
+  /// allocation escapes by being an operand.
   bool is_done_with(const use_t<Ir>& site, storage_use how, value owner, bool is_allocation) {
     if (!site.op) return !is_allocation;
     // A block outside the walk is another of the same region, or lies under one.

@@ -32,7 +32,7 @@ class barriers {
     }
   }
 
-  /// False proves nothing.
+  /// True if a barrier lies between the two groups. False means unknown.
   [[nodiscard]] bool separate(vertex a, vertex b) const {
     return spans_[a].ahead <= spans_[b].behind || spans_[b].ahead <= spans_[a].behind;
   }

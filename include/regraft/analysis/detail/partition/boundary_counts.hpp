@@ -15,8 +15,8 @@
 
 namespace regraft::detail {
 
-/// Which values each vertex of a block defines and uses. Values are numbered, and a vertex's first result has
-/// the vertex's own number.
+/// Which values each vertex of a block defines and uses. A *touch* records one vertex's definition and uses
+/// of one value. Values are numbered, and a vertex's first result has the vertex's own number.
 struct value_table {
   /// Set in `touch::uses` by the vertex that defines the value, and by one that brings its own copy.
   static constexpr std::uint32_t defines = std::uint32_t{1} << 31U;
@@ -40,11 +40,12 @@ struct value_table {
   roomy_vector<std::uint32_t> starts{0};  ///< Of each vertex's touches.
   /// How many more inputs each vertex has, which no other touches. Empty if the touches are complete.
   std::vector<std::uint32_t> hidden_inputs;
-  /// By value: whether the caller's budgets overlook it as an input. Empty if none is; no hidden one is.
+  /// By value: whether it is exempt from the caller's budgets on inputs. Empty if none is. A hidden input is
+  /// never exempt.
   std::vector<bool> is_free;
 
-  /// What a group's summed touches make of a value: it is used but not defined, or defined and not all its
-  /// uses are there.
+  /// Given the sum of a group's touches of a value: it is an input if the group uses it without defining it,
+  /// and an output if the group defines it and does not contain all its uses.
   static constexpr bool is_input(std::uint32_t sum) { return sum > 0 && sum < defines; }
   [[nodiscard]] bool is_output(std::uint32_t value, std::uint32_t sum) const {
     return sum >= defines && sum - defines < values[value].uses;

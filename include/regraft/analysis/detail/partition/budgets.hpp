@@ -34,7 +34,7 @@ class budgets {
     if (counts_matter_) counts_.reset(problem.values);
   }
 
-  /// If not, none of the three members for a merge need be called.
+  /// Whether any budget can stop a merge. If not, the three functions for a merge need not be called.
   [[nodiscard]] bool limit_merges() const { return limit_merges_; }
 
   /// Whether inputs or outputs may stop a merge.
@@ -49,8 +49,8 @@ class budgets {
     return std::nullopt;
   }
 
-  /// These two give how many groups it takes at least to hold the ops. An input or output of them all is one
-  /// of some group.
+  /// These two give lower bounds on the number of groups that the ops need. An input or output of the whole
+  /// set is an input or output of some group.
   [[nodiscard]] std::size_t groups_for_inputs(const group_tally& all) const {
     const auto boundary = all.boundary();
     return std::max(parts(boundary.inputs - boundary.free_inputs, options_.max_inputs),
@@ -89,7 +89,7 @@ class budgets {
     return kind == refusal_kind::too_many_ops || kind == refusal_kind::too_heavy;
   }
 
-  /// Asks the caller about the group that was checked last.
+  /// Calls the caller's `admit` on the group that was checked last.
   [[nodiscard]] bool is_admitted() const { return !options_.admit || options_.admit(summary_); }
 
   /// For the two groups that were checked last.

@@ -41,7 +41,7 @@ class predicate_checker {
 /// Pushes what a group's members need of their operands back through the members that define those.
 ///
 /// Only a user in the same group constrains a result. So a merge starts from the uses between the two groups,
-/// which the one with fewer finds, and visits only the ops whose results it raises.
+/// found by reading the cheaper group, and visits only the ops whose results become more constrained.
 template <navigable_ir Ir, flow_policy<op_t<Ir>, constraint> Policy>
 class constraint_checker {
   using op = op_t<Ir>;
@@ -195,7 +195,7 @@ class constraint_checker {
   std::vector<std::size_t> own_costs_;  // Of reading an op's operands and users.
   std::vector<std::size_t> costs_;      // The same for each group.
   std::priority_queue<vertex> raised_;
-  std::vector<std::pair<constraint*, constraint>> undo_log_;  // What the merge in hand has overwritten.
+  std::vector<std::pair<constraint*, constraint>> undo_log_;  // What the current merge has overwritten.
   std::vector<constraint> known_;
   std::vector<constraint> derived_;
 };

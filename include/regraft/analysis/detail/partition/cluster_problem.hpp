@@ -1,4 +1,4 @@
-// What clustering is given for one block, and what it answers. Ops and values are numbers.
+// The input and the output of clustering for one block. Ops and values are numbers.
 #pragma once
 
 #include <cstddef>

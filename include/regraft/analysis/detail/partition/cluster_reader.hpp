@@ -38,7 +38,8 @@ class cluster_reader {
   cluster_reader(Ir& ir, const partition_options_t<Ir>& options, const boundary_rules<Ir>& rules)
       : ir_(ir), options_(options), rules_(rules), finder_(ir), index_(ir, rules) {}
 
-  /// Before the first block. `copies` may be null. Both must outlive the reader.
+  /// Sets the options for boundary values; call it before the first block. `copies` may be null. Both must
+  /// outlive the reader.
   void honour(const boundary_options_t<Ir>& values, copy_planner<Ir>* copies) {
     if (values.is_barred) is_barred_ = &values.is_barred;
     if (values.is_free_input) is_free_ = &values.is_free_input;
@@ -157,7 +158,7 @@ class cluster_reader {
   }
 
  private:
-  /// So many predecessors are searched in line.
+  /// Up to this many predecessors are scanned instead of hashed.
   static constexpr std::size_t few = 4;
 
   /// What is needed of a value only while its block is read.
@@ -178,7 +179,7 @@ class cluster_reader {
 
   bool is_barred(value v) const { return is_barred_ && (*is_barred_)(v); }
 
-  /// Whether a count of captures cannot stand for this one.
+  /// Whether this capture must be listed by itself, and not merely counted.
   bool is_special(value v) const {
     if (is_barred(v) || (is_free_ && (*is_free_)(v))) return true;
     if (!options_.copy) return false;
@@ -218,7 +219,8 @@ class cluster_reader {
     return entry->second;
   }
 
-  /// Each op on the way down to a frame-bound one remembers it, or a deep nest would be read once a level.
+  /// Finds a frame-bound op inside `o`. Each op on the way down remembers it, or a deep nest would be read
+  /// once for each level.
   std::optional<op> scan_nest(op o) {
     if (const op* known = frame_bound_inside_.find(o)) return *known;
     std::optional<op> bound;

@@ -26,7 +26,7 @@
 
 namespace regraft::detail {
 
-/// The policy's say in a merge, with whatever it keeps for each group. After `try_merge` has agreed, either
+/// Lets the policy refuse a merge, and holds its state for each group. After `try_merge` has agreed, either
 /// `undo` or `merge` follows.
 template <class Checker>
 concept merge_checker =
@@ -53,7 +53,7 @@ class clustering {
   clustering(const partition_options<Op>& options, const call_limits& limits, Checker& checker)
       : options_(options), checker_(checker), budgets_(options, limits) {}
 
-  /// Takes the key from each vertex that it leaves out. Only once.
+  /// Clears the key of each vertex that it leaves out. Call it only once.
   cluster_solution solve(const digraph& graph, cluster_problem& problem) {
     graph_ = &graph;
     problem_ = &problem;
@@ -71,9 +71,9 @@ class clustering {
     return finish();
   }
 
-  /// The same in one round, which first merges each set of the proposal as far as it may. That has every
-  /// vertex, in a topological order. None if a required merge fails, or the policy cuts a group over a
-  /// budget.
+  /// The same in a single round, which first merges each set of the proposal as far as it may. The proposal
+  /// lists every vertex, in a topological order. Returns nothing if a required merge fails, or if the policy
+  /// splits a set and leaves a group over a budget.
   std::optional<cluster_solution> solve_from(const digraph& graph, cluster_problem& problem,
                                              const vertex_sets& proposal) {
     graph_ = &graph;
@@ -90,13 +90,15 @@ class clustering {
   }
 
  private:
-  /// Each round is linear, so their number is bounded: after these, whatever is in doubt is left out.
+  /// Each round takes linear time, so their number is bounded. After the last, any op that could cause
+  /// another round is left out.
   static constexpr std::size_t max_retries = 8;
   /// Two groups with more ops or values than these are tried once a pass, and not for each edge between them.
   static constexpr std::uint32_t small_group = 16;
   static constexpr std::size_t few_values = 256;
   /// Unrelated groups may lie far apart, and with many keys each search between two may cross much of the
-  /// block. So they are offered only until the searches have taken these steps, and so many passes more.
+  /// block. So they are offered only until the searches have taken this many steps, plus a fixed number of
+  /// passes over the block.
   static constexpr std::size_t least_unrelated_steps = std::size_t{1} << 20U;
   static constexpr std::size_t unrelated_passes = 16;
 
@@ -112,7 +114,7 @@ class clustering {
     drop_groups_of_constants(names);
     for (vertex v = 0; v < names.size(); ++v)
       names[v] = problem_->keys[v] != no_index ? groups_.find(v) : no_index;
-    groups_ = {};  // The largest table makes room: there may be a refusal for every use.
+    groups_ = {};  // Frees the largest table: there may be a refusal for every use.
     detail::fill_lists(solution_, names, [&](vertex group) { return states_[group].size; });
     return std::move(solution_);
   }
@@ -201,7 +203,8 @@ class clustering {
     });
   }
 
-  /// What cannot be one group is cut into runs. False if that leaves a group over a budget.
+  /// Merges a proposed set, and splits it into consecutive parts where it cannot be one group. False if that
+  /// leaves a group over a budget.
   bool merge_proposed(std::span<const vertex> set) {
     if (set.size() == 1) return true;
     const std::size_t merged = fits(set) ? merge_whole(set) : 1;
@@ -281,8 +284,8 @@ class clustering {
     }
   }
 
-  /// Offers each op to the last one with its key that shares an input with it, and then to the last of all.
-  /// A constant joins only its users.
+  /// Tries to merge each op with the last op of its key that shares an input with it, and then with the last
+  /// op of its key. A constant joins only its users.
   void merge_neighbours() {
     const auto follow = [&](vertex& last, vertex v) {
       if (last != no_index && problem_->keys[last] == problem_->keys[v]) offer(last, v);

@@ -24,11 +24,12 @@ namespace regraft::detail {
 ///
 /// The groups are kept in a topological order, so such a path lies between the two. One search runs forwards
 /// from the earlier group and one backwards from the later, an edge each in turn, until they meet or one has
-/// seen all that it can reach. So a question costs the smaller side, and a large group takes in one more
-/// vertex at that vertex's price. What the finished side saw is then moved out of the way.
+/// seen all that it can reach. So a query costs only the smaller side, and adding a vertex to a large group
+/// costs only that vertex's edges. The groups that the finished side visited are then moved, to keep the
+/// order valid.
 ///
-/// A search that goes on for long also asks `long_paths` whether its two sides are joined. So many questions
-/// across one long stretch of the block do not each follow it.
+/// A long search also asks `long_paths` whether its two sides are connected. So many queries across the same
+/// long part of the block do not each walk it.
 ///
 /// Boost has no search that runs from both ends, or on a graph that changes.
 ///
@@ -180,7 +181,8 @@ class contraction {
     vertex ancestor = no_index;
   };
 
-  /// Waits for the first search. Where ops merge only with their neighbours in the order, there is none.
+  /// Builds the edge lists, at the first search. If ops merge only with their neighbours in the order, it
+  /// never runs.
   void load() {
     for (const std::size_t way : {forwards, backwards}) {
       sides_[way].load(*graph_, way);

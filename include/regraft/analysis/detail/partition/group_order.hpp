@@ -1,4 +1,4 @@
-// An order for a block in which each group stands in one place, and few other ops have to move.
+// An order for a block in which each group is contiguous, and few other ops have to move.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace regraft::detail {
 
-/// The edges of the graph in which each vertex has given way to its leader. Some may repeat.
+/// The edges of the graph after each vertex is replaced by its leader. Some may repeat.
 inline std::vector<digraph::edge> edges_between_leaders(const digraph& graph,
                                                         std::span<const digraph::vertex> leaders) {
   std::vector<digraph::edge> edges;

@@ -1,4 +1,4 @@
-// The merges that a ring of required merges needs, though nobody named them.
+// The further merges that a cycle (a *ring*) of required merges implies.
 #pragma once
 
 #include <algorithm>
@@ -18,8 +18,9 @@ struct implied_merge {
 /// A ring can be whole only with every op that lies on a path between its members. This lists those among
 /// them that are left out, or may be for a required merge of their own.
 ///
-/// The solver would find them out, but at one round for each ring that fails through another, and it has few
-/// rounds. Once they are required too, a chain of any length falls in one. The searches are bounded in steps.
+/// The solver would discover these itself, but it would need a round for each ring that fails because another
+/// did, and its rounds are limited. With these merges required too, a chain of such failures of any length
+/// takes one round. The searches here are bounded in steps.
 inline std::vector<implied_merge> implied_merges(const digraph& graph, const cluster_problem& problem) {
   std::vector<implied_merge> found;
   if (problem.required.empty()) return found;

@@ -24,9 +24,9 @@ namespace regraft::detail {
 /// only if the op's own region defines it, another op there uses it, or it cannot be passed. Those are
 /// *shown*, and the rest only counted.
 ///
-/// Uses are numbered in the order of `capture_finder`, so each op with regions, a nest, is an interval. Two
-/// ops of one region share a value only if two successive uses of it part ways there, so a use shows its
-/// value in at most two nests.
+/// Uses are numbered in the order of `capture_finder`, so the uses under each op with regions (a *nest*) are
+/// an interval. Two ops of one region share a value only if two successive uses of it lie one in each, so a
+/// use shows its value in at most two nests.
 template <navigable_ir Ir>
 class nest_index {
   using op = op_t<Ir>;

@@ -69,7 +69,7 @@ class path_finder {
   void set_levels(std::vector<vertex> levels) { levels_ = std::move(levels); }
   [[nodiscard]] vertex level(vertex group) const { return levels_.empty() ? 0 : levels_[group]; }
 
-  /// Goes on until it has a path to each of the `targets`, or would need more than `steps`. Gives how many
+  /// Searches until it has a path to each of the `targets`, or has used up `steps`. Returns the steps that
   /// are left. A step is a vertex or an edge.
   std::size_t search(vertex from, std::span<const vertex> targets, std::size_t steps) {
     for (const vertex v : reached_) colours_[v] = boost::white_color;

@@ -18,7 +18,7 @@
 
 namespace regraft::detail {
 
-/// A block in which each group can stand in one place.
+/// A block in which each group can be made contiguous.
 template <handle Op>
 struct grouped_block {
   sorted_block<Op> sorted;               ///< With the groups' copies bypassed.
@@ -73,7 +73,7 @@ class plan_check {
 
     std::vector<vertex> leaders(graph.size());
     for (vertex v = 0; v < graph.size(); ++v) leaders[v] = grouped[v] ? states_[numbers[v]].last : v;
-    // An original may be erased, so nothing is placed by it.
+    // An original may be erased, so it cannot serve as an insertion point.
     for (vertex v = 0; copies_ && v < graph.size(); ++v)
       grouped[v] = grouped[v] || index_.is_listed_as_copy(sorted.ops[v]);
     group_order order{sorted.graph, leaders, grouped};

@@ -1,4 +1,4 @@
-// The paths behind many refused merges of one block, for the price of a few searches of it.
+// Finds the blocking paths of many refused merges of one block, at the cost of a few searches of it.
 #pragma once
 
 #include <algorithm>

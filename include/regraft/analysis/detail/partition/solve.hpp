@@ -6,7 +6,7 @@
 
 namespace regraft::detail {
 
-/// Takes the key from each vertex that it leaves out.
+/// Finds the groups of one block. It clears the key of each vertex that it leaves out.
 template <handle Op, merge_checker Checker>
 cluster_solution solve_block(const digraph& graph, cluster_problem& problem,
                              const partition_options<Op>& options, const call_limits& limits,

@@ -36,7 +36,7 @@ class block_units {
 
   [[nodiscard]] bool is_tied(vertex v) const { return is_tied_[v]; }
 
-  /// The unit does without this member. Its other members stay one unit.
+  /// Drops this member from its unit. The other members stay one unit.
   void excuse(vertex v) { is_tied_[v] = false; }
 
   /// Calls `require(member, partner, witness)` for each member that has a key. The partner is the next

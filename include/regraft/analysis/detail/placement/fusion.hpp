@@ -42,7 +42,7 @@ class fusion {
   }
 
  private:
-  /// The users that may need the transfer in hand on one back end.
+  /// The users that may need the current transfer on one back end.
   struct demand {
     bool is_certain = false;
     side when = 0;  // The side on which they do.

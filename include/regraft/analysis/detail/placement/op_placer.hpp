@@ -42,7 +42,8 @@ class op_placer {
   }
 
  private:
-  /// What the planner would leave out must not draw its neighbours off the host.
+  /// Finds the ops that the planner would leave out. They stay on the host, so that no neighbour leaves it
+  /// for their sake.
   void find_vetoes() {
     std::vector<bool> is_frame_bound(nest_.ops.size());
     for (std::uint32_t number = nest_.ops.size(); number-- > 0;) {
@@ -109,8 +110,8 @@ class op_placer {
     keep_unable_ops_off_host();
   }
 
-  /// An op that the host cannot run leaves with its own unit, or else inside the nearest one that can. If
-  /// there is none it stays, so that the rest still has an answer.
+  /// An op that the host cannot run must leave it, with its own unit or inside the nearest enclosing unit
+  /// that can. If there is none it stays, so that the other ops still get a placement.
   void keep_unable_ops_off_host() {
     if (unable_on_host_.empty()) return;
     const placement_problem& problem = reader_.problem();
@@ -127,8 +128,8 @@ class op_placer {
     }
   }
 
-  /// Nothing draws a constant anywhere, since it moves for free. It can join a group only on a user's back
-  /// end, so that wins a tie.
+  /// A constant moves for free, so the costs do not decide its place. It can join a group only on a user's
+  /// back end, so that back end wins a tie.
   void bring_constants_to_users(assignment& at) const {
     const placement_problem& problem = reader_.problem();
     std::vector<std::uint32_t> sizes(problem.units());

@@ -1,4 +1,5 @@
-// What both placing and giving up need: a nest as flat tables, and the caller's costs as a problem.
+// What `place_ops` and `give_up_unprofitable` share: a nest as flat tables, and the caller's costs as
+// numbers.
 #pragma once
 
 #include <algorithm>
@@ -125,13 +126,13 @@ class placement_reader {
     return options_.op_cost(o, at);
   }
 
-  /// No cost forbids the back end.
+  /// An empty cost forbids the back end.
   void add_cost(unit u, backend at, std::optional<std::uint64_t> cost) {
     wide_cost& sum = problem_.own_cost(u, at);
     sum = cost ? std::min(sum + *cost, placement_problem::forbidden) : placement_problem::forbidden;
   }
 
-  /// The host is spared too.
+  /// Forbids every back end but `kept` and the host.
   void forbid_all_but(unit u, backend kept) {
     for (backend at = 0; at < problem_.backends; ++at) {
       if (at != kept && at != problem_.host) add_cost(u, at, std::nullopt);
@@ -178,7 +179,8 @@ class placement_reader {
  private:
   static constexpr std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
 
-  /// A value that cannot cross a boundary is as dear as can be, so that its two ends stay together.
+  /// A value that cannot cross a boundary gets the highest cost to move, so that its producer and users stay
+  /// together.
   void add_value(value v, unit producer, std::span<const unit> users) {
     const bool enters = rules_.can_pass(v, crossing::in);
     const bool leaves = rules_.can_pass(v, crossing::out);

@@ -12,7 +12,8 @@
 
 namespace regraft::detail {
 
-/// Moves one unit at a time, at its exact cost. That finds gains which a fusion overcharges.
+/// Moves one unit at a time, by its exact cost. That finds gains which a fusion move misses by overestimating
+/// their cost.
 class single_moves {
   using unit = placement_problem::unit;
   using backend = placement_problem::backend;
@@ -153,7 +154,8 @@ inline assignment cheapest_assignment(const placement_problem& problem) {
     return from_host.result();
   }
 
-  // A descent is trapped by its first moves, so a second sets out from the other end, in the other order.
+  // A descent can get stuck in a local minimum, so a second one starts from the cheapest back ends, in
+  // reverse order.
   from_host.expand_to(targets);
   std::reverse(targets.begin(), targets.end() - 1);
   descent from_cheapest{problem, detail::greedy_assignment(problem, false)};

@@ -41,7 +41,7 @@ struct overview_box {
 /// time that is linear in their number.
 class overview_writer {
  public:
-  /// `boxes` are in an order that runs.
+  /// `boxes` are in execution order.
   void add_block(const std::string& heading, std::span<const overview_box> boxes) {
     const std::size_t height = column_height(boxes);
     const std::size_t first = names_.size();
@@ -88,7 +88,8 @@ class overview_writer {
   static constexpr std::size_t most_lines_of_kinds = 2;
   static constexpr std::size_t most_notes = 3;
 
-  /// Where layers repeat, a whole number of them, so that they stand side by side and differences show.
+  /// The number of boxes in a column. Where layers repeat it is a whole number of layers, so that they stand
+  /// side by side and differences show.
   static std::size_t column_height(std::span<const overview_box> boxes) {
     // A box is about three times as wide as it is high.
     std::size_t square = fewest_rows;

@@ -115,8 +115,8 @@ class repeat_graph_reader {
     }
   }
 
-  /// Two blocks can share a function only if theirs are of one kind, stand side by side, and are compiled
-  /// alike.
+  /// Two blocks can share a new function only if their own functions are of one kind, have the same parent,
+  /// and are compiled with the same settings.
   void find_homes() {
     homes_.resize(graph_.blocks.size());
     for (auto b = static_cast<std::uint32_t>(homes_.size()); b-- > 0;) {

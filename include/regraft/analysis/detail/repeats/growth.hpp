@@ -127,7 +127,8 @@ class family_grower {
     }
   }
 
-  /// An op that many copies share has a key that is dear to work out, and so is listed for the first alone.
+  /// The key of an op that many copies share is costly to compute, so such an op is listed only for the first
+  /// copy.
   void list_neighbours(const neighbourhood& where, lookahead ahead) {
     neighbours_.clear();
     ++stamp_;
@@ -197,8 +198,9 @@ class family_grower {
     offer({table_.columns() - 1, side::before});
   }
 
-  /// For neighbours that look alike, as the three projections of attention do. This comes last, since most
-  /// have been reached from their users by then. One set is paired: by what follows them, or else by depth.
+  /// Pairs up one set of neighbours that look alike, as the three projections of attention do: by what
+  /// follows them, or else by depth. This is the last resort, since by then most have been reached from their
+  /// users.
   void guess() {
     const neighbourhood where = ambiguous_.back();
     for (const lookahead ahead : {lookahead::all_users, lookahead::one_user, lookahead::none}) {

@@ -32,7 +32,8 @@ struct family_layout {
   repeat_summary summary;
   /// The first reason why there can be no such function.
   std::optional<refusal<digraph::vertex>> fault;
-  /// The columns that have no part in a fault. All of them, if it is a fault of the whole.
+  /// The columns that are not involved in a fault. If the fault concerns the table as a whole, that is all of
+  /// them.
   std::vector<std::uint32_t> sound_columns;
 };
 

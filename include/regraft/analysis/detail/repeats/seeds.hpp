@@ -46,7 +46,8 @@ inline std::vector<std::uint64_t> user_hashes(const repeat_graph& graph, int dep
 
 /// Each set of two or more ops whose producers agree up to `depth`, as a table of one column.
 ///
-/// A program of 32 layers has many sets of 32. So those come first whose size is shared by the most ops.
+/// The sets are ordered by how many ops are in sets of the same size, since a program of 32 layers has many
+/// sets of 32.
 inline std::vector<family_table> seeds_of(const repeat_graph& graph, int depth) {
   const std::vector<std::uint64_t> hashes = detail::producer_hashes(graph, depth);
   handle_map<std::uint64_t, std::hash<std::uint64_t>, std::vector<digraph::vertex>> sets;

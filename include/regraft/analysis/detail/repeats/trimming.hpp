@@ -16,7 +16,8 @@
 
 namespace regraft::detail {
 
-/// A piece is convex in every copy, has its columns in an order that suits them all, and has a layout.
+/// A piece is convex in every copy (no path leaves it and comes back), has its columns in an order that is
+/// valid for all copies, and has a layout.
 class family_trimmer {
   using vertex = digraph::vertex;
 

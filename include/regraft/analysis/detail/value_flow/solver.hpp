@@ -22,8 +22,8 @@ namespace regraft::detail {
 
 enum class direction : std::uint8_t { backward, forward };
 
-/// Sweeps over the ops in the direction of flow, the first time over all and then over those whose inputs
-/// rose. Facts cross links at once. Copying alone always settles, so only sweeps need counting.
+/// Sweeps over the ops in the direction of flow: first over all, and then over those whose inputs rose. Facts
+/// cross links at once. That alone always terminates, so only sweeps count towards the limits.
 template <direction Way, readable_ir Ir, lattice Lattice, flow_policy<op_t<Ir>, fact_t<Lattice>> Policy>
 class solver {
   using fact = fact_t<Lattice>;
@@ -148,7 +148,7 @@ class solver {
                    std::span<fact>{derived.data(), derived.size()});
   }
 
-  /// Each question costs all the op's inputs, so to try each of thousands alone would be quadratic.
+  /// Each call of the policy costs all the op's inputs, so trying each of thousands alone would be quadratic.
   [[nodiscard]] std::size_t inputs_tried_alone() const {
     constexpr std::size_t least = 32;
     constexpr std::size_t all_up_to = 256;
@@ -280,7 +280,8 @@ class solver {
     if (!ahead || sweep_ > 0) later_.emplace(ahead ? sweep_ : sweep_ + 1, rank);
   }
 
-  /// Only now, since a policy may decline a fact and accept the higher one that follows.
+  /// Finds the ops that no policy accepted. This runs last, since a policy may decline a fact and then accept
+  /// the higher one that follows.
   void find_unanswered() {
     if constexpr (!bounded_lattice<Lattice>) {
       for (id s = 0; s < g_.site_count() && !report_.error; ++s) {

@@ -35,7 +35,8 @@ class copy_planner {
   using vertex = digraph::vertex;
 
  public:
-  /// The most that one use brings along. So the plan, and the program after it, stay linear in the program.
+  /// The limits on the chain of copies that one use may need. They keep the plan, and the edited program,
+  /// linear in the input.
   static constexpr std::size_t max_chain_ops = 16;
   static constexpr std::size_t max_chain_operands = 64;
 
@@ -99,8 +100,8 @@ class copy_planner {
     }
   }
 
-  /// Once, after the block's last op. Calls `visit(value)` for each use that is by an original which only
-  /// candidates need, and is of no copy's result.
+  /// Call this once, after the block's last op. It calls `visit(value)` for the operands of each original
+  /// that only candidates need, except operands that come from another copied op.
   template <std::invocable<value> Visit>
   void for_each_lapsed_use(Visit visit) {
     const auto originals = local_.keys().keys();
@@ -179,7 +180,7 @@ class copy_planner {
   const std::function<bool(value)>& is_barred_;
   copy_rules<Ir> copy_rules_;
   map_of<Ir, op, verdict> verdicts_;  // Has every op that any block so far may copy.
-  copy_chains<Ir> own_;               // Of the op in hand.
+  copy_chains<Ir> own_;               // Of the current op.
   copy_chains<Ir> foreign_;           // Of an op of another block.
   body_reader<Ir> bodies_;
 

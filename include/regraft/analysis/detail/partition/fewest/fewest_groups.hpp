@@ -16,9 +16,9 @@
 
 namespace regraft::detail {
 
-/// Several methods each make a *proposal*: sets of ops in an order that can run. `clustering` starts from it,
-/// checks every merge against the policy, and finds the reasons. The plan with the fewest groups wins, and
-/// the greedy plan is among them unless another meets the lower bound.
+/// Several methods each make a *proposal*: sets of ops in a valid execution order. `clustering` starts from
+/// it, checks every merge against the policy, and records why merges are refused. The plan with the fewest
+/// groups wins. The greedy plan competes too, unless another has met the lower bound.
 ///
 /// All the plans have the same members, constants apart. Where an op may have to be left out, the greedy plan
 /// decides that.
@@ -41,7 +41,7 @@ class fewest_groups {
     for (const auto& each : problem.required) is_loose_[each.op] = false;
   }
 
-  /// Takes the key from each vertex that it leaves out. Only once.
+  /// Clears the key of each vertex that it leaves out. Call it only once.
   cluster_solution solve() {
     const bool starts_greedy = may_leave_ops_out();
     if (starts_greedy) choose_members();
@@ -52,7 +52,8 @@ class fewest_groups {
     const std::size_t bound =
         budgets_.limit_merges() ? std::max(word.lower_bound, bound_by_budgets(tasks)) : word.lower_bound;
 
-    // On a tie the word wins if its groups came through whole, since it has minded the bytes.
+    // In a tie, prefer this proposal if none of its groups was split, since it also minimises the bytes that
+    // cross.
     vertex_sets proposal = tasks.ops_of(word_schedule{tasks, problem_, word.keys}.steps());
     try_proposal(std::move(proposal), word.keys.size());
     if (!starts_greedy && best_count_ > bound) try_greedy();
@@ -147,7 +148,8 @@ class fewest_groups {
     }
   }
 
-  /// None unless it stands a chance. Clustering may still save a group of it.
+  /// Returns nothing if the schedule has more groups than the best plan. A tie is kept, since clustering may
+  /// still save a group.
   std::optional<vertex_sets> list_schedule(const task_graph& tasks, task_priority order) {
     list_scheduler<Op> scheduler{tasks, problem_, budgets_, order};
     const auto steps = scheduler.steps();
@@ -155,8 +157,9 @@ class fewest_groups {
     return tasks.ops_of(*steps);
   }
 
-  /// Each key needs groups for its runs, and for its share of each budget. The bound holds whichever loose
-  /// constants a plan takes in, so that it never ends the search for a plan that takes fewer.
+  /// A lower bound: each key needs a group for each of its runs on a path, and enough groups for each budget.
+  /// The bound holds whichever optional constants a plan includes, so it never cuts off the search for a plan
+  /// with fewer of them.
   [[nodiscard]] std::size_t bound_by_budgets(const task_graph& tasks) const {
     const auto needed = detail::groups_needed_by_key(tasks);
     auto keys = problem_.keys;

@@ -28,8 +28,8 @@ struct task_priority {
   std::uint32_t seed = 0;
 };
 
-/// A group starts from the most urgent task, and takes ready tasks of that key. A boundary may shrink as a
-/// group grows, so it looks some way past a budget on inputs or outputs before it goes back.
+/// A group starts from the most urgent task, and takes ready tasks of that key. Its inputs and outputs may
+/// shrink as it grows, so it goes a few tasks past a budget on those before it backtracks.
 template <handle Op>
 class list_scheduler {
   using task = task_graph::task;
@@ -45,8 +45,8 @@ class list_scheduler {
         states_(tasks.size()),
         ready_by_key_(tasks.key_count()) {}
 
-  /// The groups and the left-out tasks, in an order that can run. None if that took too many steps. Only
-  /// once.
+  /// The groups and the left-out tasks, in a valid execution order, or nothing if that took too many steps.
+  /// Call it only once.
   ///
   /// A task that fits no group stands alone, though it is over a budget.
   std::optional<vertex_sets> steps() {
@@ -75,14 +75,14 @@ class list_scheduler {
   /// How far a group goes past a budget, beyond its own size.
   static constexpr std::size_t lookahead = 6;
 
-  /// A priority above a task. An entry may be stale, or repeated.
+  /// Each entry has a priority in its high bits and a task in its low ones. It may be stale, or repeated.
   using queue = std::priority_queue<std::uint64_t>;
   static std::uint64_t entry(std::size_t priority, task t) { return (std::uint64_t{priority} << 32U) | t; }
   static task task_of(std::uint64_t entry) { return static_cast<task>(entry); }
 
   struct task_state {
     std::uint32_t rank = 0;   // Higher is more urgent.
-    std::uint32_t waits = 0;  // For so many edges.
+    std::uint32_t waits = 0;  // How many of its predecessors have not run.
     bool is_done = false;
     bool is_turned_down = false;  // By the open group.
   };

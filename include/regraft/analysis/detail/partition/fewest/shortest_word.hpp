@@ -1,9 +1,9 @@
 // Finds the fewest groups where there are no budgets.
 //
-// Groups that are acyclic together can run one after another, and their keys then spell a *word*. It never
-// hurts to let a group take every task of its key that is ready, or to run a left-out task as soon as it is
-// ready. So the word alone decides the plan, and the fewest groups are the shortest word that runs every
-// task.
+// The groups of a valid plan can run one after another. The sequence of their keys is a *word*, and each key
+// in it a *letter*. It never hurts to let a group take every task of its key that is ready, or to run a
+// left-out task as soon as it is ready. So the word alone decides the plan, and the fewest groups are the
+// shortest word that runs every task.
 #pragma once
 
 #include <algorithm>
@@ -49,7 +49,7 @@ class greedy_word {
     return keys;
   }
 
-  /// Only once. `first` must be ready.
+  /// Builds the word that starts with `first`, a key that has a ready task. Call it only once.
   std::vector<std::uint32_t> spell_from(std::uint32_t first) {
     std::vector<std::uint32_t> word;
     for (std::uint32_t key = first;; key = queue_.top().second) {
@@ -107,9 +107,9 @@ inline std::vector<std::uint32_t> groups_needed_by_key(const task_graph& tasks) 
   return needed;
 }
 
-/// One key needs as many groups as a path has runs. With two, only the first letter is a choice, unless a
-/// left-out task can stand between two groups of one key. Beyond that the problem holds the shortest common
-/// supersequence, which is NP-hard, so a bounded search takes over.
+/// With one key, the minimum is the most runs on any path. With two, only the first letter is a choice,
+/// unless a left-out task can stand between two groups of one key. Beyond that the problem contains shortest
+/// common supersequence, which is NP-hard, so a bounded search takes over.
 inline key_word shortest_word(const task_graph& tasks) {
   constexpr std::size_t most_first_letters = 4;
   const auto runs = tasks.runs_ahead();

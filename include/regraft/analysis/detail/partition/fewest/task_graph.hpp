@@ -90,8 +90,9 @@ class task_graph {
     return sets;
   }
 
-  /// For each task, the most separate runs of tasks on a path that starts there: so many groups are needed
-  /// from that task on. With `only`, the runs of that key.
+  /// A *run* is an unbroken stretch of tasks with one key on a path. For each task, this gives the most runs
+  /// on a path that starts there, which is a lower bound on the groups from that task on. With `only`, it
+  /// counts the runs of that key.
   [[nodiscard]] std::vector<std::uint32_t> runs_ahead(std::optional<std::uint32_t> only = {}) const {
     const digraph& edges = graph();
     std::vector<std::uint32_t> runs(size());

@@ -1,4 +1,5 @@
-// Gives each task to a letter of a word, so that few bytes cross between groups.
+// Assigns each task to one of a word's groups, so that few bytes cross. shortest_word.hpp says what a word
+// is.
 #pragma once
 
 #include <algorithm>
@@ -22,9 +23,9 @@ namespace regraft::detail {
 /// schedule is valid if no edge goes back in time.
 ///
 /// A task has *slack* if its earliest and latest times differ. Sweeps over the graph move one such task at a
-/// time to its cheapest group. No single move gets a chain past a large value in its middle, so they start
-/// once from the earliest schedule and once from the latest. At the end each task tries to push a few others
-/// along.
+/// time to its cheapest group. Single moves cannot get a chain past a large value in its middle, so the
+/// sweeps start once from the earliest schedule and once from the latest. At the end each task tries a move
+/// that pushes a few others along.
 class word_schedule {
   using task = task_graph::task;
   using time = std::uint32_t;
@@ -69,7 +70,7 @@ class word_schedule {
 
   [[nodiscard]] time end() const { return static_cast<time>(2 * word_.size()); }
 
-  /// The tasks that stand in the way of one that goes there.
+  /// The neighbours that limit how far the task can move in that direction.
   [[nodiscard]] std::span<const task> ahead(task t, way to) const {
     return to == way::later ? tasks_.graph().successors(t) : tasks_.graph().predecessors(t);
   }

@@ -21,9 +21,10 @@ struct key_word {
 
 /// A breadth-first search over the sets of tasks that a word can have run.
 ///
-/// Of two words of one length, one that has run all that the other has *dominates* it, and only that one goes
-/// on. In a real network few words stay, since nearly all paths meet at each layer's end. Where too many do,
-/// the most promising go on, as in a beam search, and the rest count only for the lower bound.
+/// Of two words of one length, one that has run every task that the other has *dominates* it, and only that
+/// one is extended. In a real network few words survive, since nearly all paths meet at each layer's end. If
+/// too many do, only the most promising are extended, as in a beam search, and the rest count only for the
+/// lower bound.
 class word_search {
   using task = task_graph::task;
 
