@@ -42,9 +42,11 @@ onnxruntime_dep = not_found
 ggml_dep = not_found
 
 # Meson's own lookup takes the system's default LLVM and cannot find MLIR, so ask llvm-config.
+llvm_configs = ['llvm-config-22', 'llvm-config-21', 'llvm-config-20', 'llvm-config']
 llvm_config = find_program(
-  'llvm-config-22',
-  required: get_option('llvm').enabled() or get_option('mlir').enabled(),
+  get_option('llvm_config') != '' ? get_option('llvm_config') : llvm_configs,
+  version: '>=20',
+  required: get_option('llvm').enabled() or get_option('mlir').enabled() or get_option('llvm_config') != '',
 )
 if llvm_config.found()
   llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
@@ -53,22 +55,29 @@ if llvm_config.found()
   llvm_headers = declare_dependency(compile_args: '-isystem' + llvm_includedir)
   # The loader does not search this folder, and Meson sets no run path for it with clang, which counts it as a
   # system folder. What is installed needs `install_rpath` too.
-  llvm_run_path = '-Wl,-rpath,' + llvm_libdir
+  llvm_link_args = ['-Wl,-rpath,' + llvm_libdir]
+  # conda-forge's build needs the newer libstdc++ that lies beside it, which the loader finds and the linker does not.
+  llvm_link_args += cpp.get_supported_link_arguments('-Wl,--allow-shlib-undefined')
+  # The tests' scripts read it, to run the tools of the same LLVM.
+  configure_file(output: 'llvm-bindir', command: [llvm_config, '--bindir'], capture: true)
 
   if cpp.has_header('llvm/IR/Module.h', dependencies: llvm_headers, required: get_option('llvm'))
     llvm_dep = declare_dependency(
-      link_args: llvm_run_path,
+      link_args: llvm_link_args,
       dependencies: [llvm_headers, cpp.find_library('LLVM', dirs: llvm_libdir)],
     )
   endif
   if cpp.has_header('mlir/IR/Operation.h', dependencies: llvm_headers, required: get_option('mlir'))
+    # conda-forge has the library only under its full name.
+    llvm_version = llvm_config.version().split('.')
+    mlir_file = llvm_libdir / 'libMLIR.so.@0@.@1@'.format(llvm_version[0], llvm_version[1])
+    mlir_library = (
+      import('fs').exists(mlir_file) ? declare_dependency(link_args: mlir_file)
+      : cpp.find_library('MLIR', dirs: llvm_libdir)
+    )
     mlir_dep = declare_dependency(
-      link_args: llvm_run_path,
-      dependencies: [
-        llvm_headers,
-        cpp.find_library('MLIR', dirs: llvm_libdir),
-        cpp.find_library('LLVM', dirs: llvm_libdir),
-      ],
+      link_args: llvm_link_args,
+      dependencies: [llvm_headers, mlir_library, cpp.find_library('LLVM', dirs: llvm_libdir)],
     )
   endif
 endif

@@ -11,6 +11,7 @@ import('pkgconfig').generate(
 )
 
 cmake_dir = get_option('datadir') / 'cmake/regraft'
+install_data('regraftTargets.cmake', install_dir: cmake_dir)
 cmake = import('cmake')
 cmake.configure_package_config_file(
   name: 'regraft',

@@ -96,6 +96,21 @@ install_python_tools() {
   has_python_tools || install_from_conda "$python_prefix" onnx=1.22 'onnxruntime=1.26=*cpu*' pytest ruff=0.16
 }
 
+# llvm_prefix VERSION: where an older LLVM and MLIR go. Debian's packages of one MLIR remove those of any other.
+llvm_prefix() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/regraft/llvm-$1"; }
+
+# install_llvm VERSION. The links give conda-forge's files the names that they have in a build of LLVM.
+install_llvm() {
+  local prefix library
+  prefix=$(llvm_prefix "$1")
+  [[ ! -e $prefix/bin/FileCheck ]] || return 0
+  install_from_conda "$prefix" "mlir=$1" "llvmdev=$1" "clang-$1" || return
+  for library in "$prefix"/lib/libmlir_*.so.*; do ln -sf "${library##*/}" "${library%.so.*}.so"; done
+  ln -sf "clang-$1" "$prefix/bin/clang"
+  ln -sf "clang-$1" "$prefix/bin/clang++"
+  ln -s ../libexec/llvm/{not,split-file,FileCheck} "$prefix/bin"
+}
+
 # For the one benchmark that exports a model.
 install_torch() {
   [[ -x $torch_prefix/bin/transformers-cli ]] ||

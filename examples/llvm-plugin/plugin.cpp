@@ -9,10 +9,15 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/GlobalsModRef.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <regraft/passes/all.hpp>
 
@@ -31,7 +36,7 @@ constexpr std::array<std::string_view, 4> local{"regraft-sink", "regraft-hoist",
 
 /// A pipeline is parsed before any pass runs, and its callbacks have no other way to give a cause.
 [[noreturn]] void reject(llvm::StringRef pass_name, const llvm::Twine& cause) {
-  llvm::reportFatalUsageError(pass_name + ": " + cause);
+  llvm::report_fatal_error(pass_name + ": " + cause, /*gen_crash_diag=*/false);
 }
 
 pass<llvm_host> find_pass(llvm::StringRef name) {
@@ -106,8 +111,10 @@ class plugin_pass {
     }
     run_on(module, analyses);
     llvm::PreservedAnalyses kept;
-    if (keeps_control_flow())
-      kept.preserve<llvm::FunctionAnalysisManagerModuleProxy>().preserveSet<llvm::CFGAnalyses>();
+    if (keeps_control_flow()) {
+      kept.preserve<llvm::FunctionAnalysisManagerModuleProxy>();
+      kept.preserveSet<llvm::CFGAnalyses>();
+    }
     // It outlives any pass that does not name it, and would miss a global whose address now leaves a
     // function.
     kept.abandon<llvm::GlobalsAA>();
@@ -172,5 +179,5 @@ void register_passes(llvm::PassBuilder& builder) {
 }  // namespace regraft::passes
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regraft", "0.1.0", regraft::passes::register_passes, nullptr};
+  return {LLVM_PLUGIN_API_VERSION, "regraft", "0.1.0", regraft::passes::register_passes};
 }

@@ -32,6 +32,15 @@ subproject() {
   fi
 }
 
+# refuses TEXT CMAKE_ARGUMENT...: the configuration must fail, and say this.
+refuses() {
+  if cmake -G Ninja -B "$(mktemp -d -p .)" "${@:2}" >said 2>&1 || ! grep -qF "$1" said; then
+    cat said
+    echo "cmake ${*:2}: no error says '$1'" >&2
+    exit 1
+  fi
+}
+
 # A repository of the files as they are now, committed or not.
 mkdir source
 cp -r "$here"/../../{LICENSE,README.md,meson.build,meson_options.txt,bench,docs,examples,include,tests} source
@@ -49,6 +58,17 @@ mv staged moved # The CMake package must not depend on where it was installed.
 cmake -G Ninja -S "$here/consumer" -B by-cmake -DCMAKE_PREFIX_PATH="$work/moved"
 ninja -C by-cmake
 expect cmake by-cmake/consumer
+refuses libboost-graph-dev -S "$here/consumer" -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+
+mkdir fetched
+cp "$here"/{fetched/CMakeLists.txt,consumer/main.cpp} fetched
+fetch=(-S fetched -DREGRAFT_URL="file://$work/source")
+cmake -G Ninja -B by-fetching "${fetch[@]}"
+ninja -C by-fetching
+expect FetchContent by-fetching/consumer
+refuses librange-v3-dev "${fetch[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_range-v3=ON
+sed -i 's/regraft::regraft/regraft::mlir/' fetched/CMakeLists.txt
+refuses find_package_MLIR_must_come_before_regraft "${fetch[@]}"
 
 subproject by-git <<END
 [wrap-git]

@@ -1,7 +1,7 @@
 // The concepts for editing control flow, in an IR with block arguments or with phis.
 //
-// Each member counts only with the signature that supplies.hpp shows. Unlike those that create ops, these put
-// what they make in its place. A block may lack its terminator between two of them.
+// Each member counts only with the signature that supplies.hpp shows. Unlike the members in editable.hpp,
+// these insert what they create. A block may lack its terminator between two calls.
 #pragma once
 
 #include <regraft/ir/editable.hpp>
@@ -10,6 +10,10 @@
 namespace regraft {
 
 /// An IR that can make blocks and change branches.
+///
+/// Optional, for speed alone: `redirect_edges(from, old, now)` leads every edge from `from` to `old` to `now`
+/// instead, with the same values. `now` is a new block with arguments like those of `old`, and no successor
+/// of `from` yet. Without it, each such edit is a `retarget` of all the edges of `from`.
 template <class Ir>
 concept cfg_ir =
     rewritable_ir<Ir> &&
@@ -22,12 +26,13 @@ concept cfg_ir =
     // the region of `near`, and is best listed just after it.
     supplies::create_block<Ir> &&
     // `split_block(position, like)`: such a block, which takes the ops from that position on, and the old
-    // block's successors and outputs. The old one is left without a way out.
+    // block's successors and outputs. The old one is left without a terminator.
     supplies::split_block<Ir> &&
-    // `add_jump(from, to, values)`: ends a block that has no way out. The values become the arguments.
+    // `add_jump(from, to, values)`: ends a block that has no terminator. The values become the arguments of
+    // `to`.
     supplies::add_jump<Ir> &&
     // `retarget(from, targets, outputs)`: the block's successors become `targets`, each with arguments like
-    // those of the one that it replaces. Edges that had one target still do, and no others. `outputs` are
+    // those of the one that it replaces. Two edges share a target exactly if they did before. `outputs` are
     // what `outputs(from)` is to give. The terminator may be a fresh copy, of which its successors' phis know
     // nothing yet.
     supplies::retarget<Ir>;
@@ -35,9 +40,9 @@ concept cfg_ir =
 /// An IR in which a set of blocks can become a function.
 ///
 /// Optional, in later_members.hpp: `can_move_block`, `can_move_with_block`, `markers_to_drop`, `is_cold`,
-/// `mark_cold`, and `can_add_placeholder(like)` with `add_placeholder(block, like)`. That gives any value of
-/// the type, and appends its ops to the block if it needs some. Without it no value can leave by only some of
-/// the exits.
+/// `mark_cold`, and `can_add_placeholder(like)` with `add_placeholder(block, like)`. The last gives an
+/// arbitrary value of the type of `like`, and appends its ops to the block if it needs some. Without it no
+/// value can leave by only some of the exits.
 template <class Ir>
 concept block_outlinable_ir =
     cfg_ir<Ir> && outlinable_ir<Ir> &&

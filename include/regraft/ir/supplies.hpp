@@ -1,4 +1,4 @@
-// How each member that release 0.1 did not have is recognised.
+// A concept for each adapter member that is newer than release 0.1, which detects it by its signature.
 #pragma once
 
 #include <cstddef>
@@ -208,6 +208,10 @@ template <class Ir>
 concept retarget =
     detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::retarget),
                           void(block_t<Ir>, std::span<const block_t<Ir>>, std::span<const value_t<Ir>>)>;
+
+template <class Ir>
+concept redirect_edges = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::redirect_edges),
+                                               void(block_t<Ir>, block_t<Ir>, block_t<Ir>)>;
 
 template <class Ir>
 concept add_selector = detail::has_signature<Ir, decltype(&detail::adapter_of<Ir>::add_selector),

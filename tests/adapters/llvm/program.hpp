@@ -69,7 +69,7 @@ struct basic_aliases {
   llvm::AAResults results{library};
 
   explicit basic_aliases(llvm::Function& function)
-      : known_functions(function.getParent()->getTargetTriple()),
+      : known_functions(llvm::Triple{function.getParent()->getTargetTriple()}),
         assumptions(function),
         basic(function.getDataLayout(), function, library, assumptions) {
     results.addAAResult(basic);

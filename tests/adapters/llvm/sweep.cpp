@@ -120,7 +120,7 @@ std::set<std::string> metadata_after(Move move) {
   const program input{one_load};
   llvm::LLVMContext& context = input.module->getContext();
   llvm::Instruction* load = input.op("x");
-  context.getMDKindID("made.up");
+  for (const char* name : {"made.up", "alloc_token", "callee_type"}) context.getMDKindID(name);
   llvm::SmallVector<llvm::StringRef> names;
   context.getMDKindNames(names);
   for (const llvm::StringRef name : names) {
@@ -223,7 +223,7 @@ TEST_CASE("sweep: a call with any operand bundle stays in its function") {
   const program input{one_call};
   llvm::SmallVector<llvm::StringRef> tags;
   input.module->getContext().getOperandBundleTags(tags);
-  REQUIRE(tags.size() > llvm::LLVMContext::OB_LastBundleID);
+  REQUIRE(tags.size() > llvm::LLVMContext::OB_convergencectrl);
   tags.push_back("made-up");
   auto* plain = llvm::cast<llvm::CallInst>(input.op("x"));
   REQUIRE_FALSE(llvm_adapter::is_frame_bound(plain));
@@ -240,7 +240,11 @@ TEST_CASE(
   std::string pure_but_bound;
   for (llvm::Intrinsic::ID id = 1; id < llvm::Intrinsic::num_intrinsics; ++id) {
     const llvm::StringRef name = llvm::Intrinsic::getBaseName(id);
+#if LLVM_VERSION_MAJOR >= 21
     const llvm::AttributeSet declared = llvm::Intrinsic::getFnAttributes(context, id);
+#else
+    const llvm::AttributeSet declared = llvm::Intrinsic::getAttributes(context, id).getFnAttrs();
+#endif
     if (rules::is_portable_intrinsic(name)) {
       INFO(name.str());
       CHECK(llvm::none_of(declared,

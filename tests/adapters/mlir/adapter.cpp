@@ -137,7 +137,12 @@ TEST_CASE("inside a pattern, the greedy driver goes on with the ops that the ada
   mlir::RewritePatternSet patterns{&program.context};
   patterns.add<outline_scopes>(&program.context);
   // From the top down, so the addition is folded only after it has moved twice.
-  const auto config = mlir::GreedyRewriteConfig{}.setUseTopDownTraversal();
+  mlir::GreedyRewriteConfig config;
+#if LLVM_VERSION_MAJOR >= 21
+  config.setUseTopDownTraversal();
+#else
+  config.useTopDownTraversal = true;
+#endif
   CHECK(mlir::succeeded(mlir::applyPatternsGreedily(program.module, std::move(patterns), config)));
   program.check_is(R"(
     func.func @f(%x: i32) -> i32 {

@@ -17,6 +17,11 @@ using regraft::detail::has_trait;
 using regraft::detail::mlir_op_catalog;
 using regraft::detail::mlir_op_kind;
 
+/// The lists serve several versions. Each name must exist in the newest, but for two that were renamed.
+bool must_exist(std::string_view name) {
+  return LLVM_VERSION_MAJOR >= 22 && name != "mesh" && name != "bufferization.to_memref";
+}
+
 struct all_of_mlir {
   all_of_mlir() {
     mlir::DialectRegistry registry;
@@ -64,23 +69,24 @@ TEST_CASE("every dialect of MLIR is classified, and every classified one exists"
   all_of_mlir host;
   for (const mlir::Dialect* dialect : host.context.getLoadedDialects()) {
     CAPTURE(dialect->getNamespace().str());
-    CHECK(rules::is_upstream(dialect->getNamespace()));
+    // MLIR 20 has it. Since then it is another project's, and its ops are taken at their word.
+    CHECK(rules::is_upstream(dialect->getNamespace()) != (dialect->getNamespace() == "polynomial"));
   }
   for (const std::string_view list : {rules::executable_dialects, rules::declarative_dialects}) {
     for (const std::string_view name : rules::words_of(list)) {
       CAPTURE(std::string{name});
-      CHECK(host.context.getLoadedDialect(name) != nullptr);
+      if (must_exist(name)) CHECK(host.context.getLoadedDialect(name) != nullptr);
     }
   }
 }
 
 TEST_CASE("every op of MLIR is on the allow-list, or gets the cautious answers") {
   all_of_mlir host;
-  REQUIRE(host.context.getRegisteredOperations().size() > 2000);
+  REQUIRE(host.context.getRegisteredOperations().size() > 1500);
   for (const mlir::RegisteredOperationName name : host.context.getRegisteredOperations()) {
     CAPTURE(name.getStringRef().str());
     const mlir_op_kind& kind = host.kinds[name];
-    if (rules::find_known_op(kind.name) != nullptr) continue;
+    if (rules::find_known_op(kind.name) != nullptr || kind.name.starts_with("polynomial.")) continue;
     CHECK(kind.needs_constants != rules::has_word(rules::launches, kind.name));
     CHECK((kind.regions.runs == frequency::unknown));
     // The few unlisted ops whose regions were read up on.
@@ -104,6 +110,7 @@ TEST_CASE("every op on the allow-list exists once, and is what its rule takes it
       const std::string text = std::string{row.dialect}.append(".").append(word);
       CAPTURE(text);
       const auto name = mlir::RegisteredOperationName::lookup(text, &host.context);
+      if (!name && !must_exist(text)) continue;
       REQUIRE(name.has_value());
       CHECK(rules::find_known_op(text) == &row);
       if (row.traps == never || row.traps == elementwise) {
@@ -126,7 +133,7 @@ TEST_CASE("every passable type exists") {
   all_of_mlir host;
   for (const std::string_view name : rules::words_of(rules::passable_types)) {
     CAPTURE(std::string{name});
-    CHECK(mlir::AbstractType::lookup(name, &host.context).has_value());
+    if (must_exist(name)) CHECK(mlir::AbstractType::lookup(name, &host.context).has_value());
   }
 }
 

@@ -29,7 +29,8 @@ constexpr bool supplies_a_later_member =
     supplies::regions_to_compare<Ir> || supplies::can_materialize<Ir> || supplies::materialize<Ir> ||
     supplies::may_read_from<Ir> || supplies::can_pass_twice<Ir> || supplies::settings_hash<Ir> ||
     supplies::header_hash<Ir> || supplies::argument_hash<Ir> || supplies::exact_hash<Ir> ||
-    supplies::effects_but_traps<Ir> || supplies::prefetch_ops<Ir> || supplies::knows_place_of<Ir>;
+    supplies::effects_but_traps<Ir> || supplies::prefetch_ops<Ir> || supplies::knows_place_of<Ir> ||
+    supplies::redirect_edges<Ir>;
 
 static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
 static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);

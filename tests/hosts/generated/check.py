@@ -155,7 +155,7 @@ def main() -> int:
     parser.add_argument("--print", action="store_true", help="only print the programs")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    llvm = Path(run(["llvm-config-22", "--prefix"]).strip())
+    llvm = Path((Path(options.build) / "llvm-bindir").read_text().strip()).parent
     failures = sum(check_seed(seed, options, llvm) for seed in options.seeds)
     if failures and not options.find:
         print("Add --find to name the functions at fault.")

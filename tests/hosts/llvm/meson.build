@@ -21,6 +21,7 @@ foreach file : [
   'tail-calls.ll',
   'target-limits.ll',
   'vector-registers.ll',
+  'wide-switches.c',
 ]
   test(
     'hosts-llvm-' + file.split('.')[0],

@@ -66,10 +66,12 @@ class Host:
     function: str = ""
     timing: str = ""
 
+    def only_reports(self, pass_text: str) -> bool:
+        return self.letter == "O" and pass_text.split()[0] in ("constraints", "plan-buffers")
+
     def command(self, pass_text: str, file: Path) -> list[str]:
         name, *options = pass_text.split()
-        only_reports = self.letter == "O" and name in ("constraints", "plan-buffers")
-        return [*self.arguments(name, options), str(file), *([] if only_reports else ["-o", "out"])]
+        return [*self.arguments(name, options), str(file), *([] if self.only_reports(pass_text) else ["-o", "out"])]
 
     def seconds(self, pass_text: str, file: Path, folder: Path) -> float:
         seconds, said = run(self.command(pass_text, file), folder, 30)

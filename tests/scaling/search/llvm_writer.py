@@ -27,7 +27,9 @@ class LlvmWriter(BlockWriter):
             *[f"i{width}"] * (width > 0),
         ]
         linkage = "" if name == "main" else "internal"
-        self.lines = [f'define {linkage} i32 @{name}({", ".join(listed)}) "note"="{note}" {{']
+        # The adapter leaves a function alone that has an attribute which it does not know.
+        attribute = f'"probe-stack"="probe{note}"' if note else ""
+        self.lines = [f"define {linkage} i32 @{name}({', '.join(listed)}) {attribute} {{"]
         self.phis = []
         self.start_block("entry")
 

@@ -99,7 +99,8 @@ def fans(out: Writer, random: Random, size: int, start: str) -> str:
     ]
     if meeting == "tree":
         while len(values) > 1:
-            values = [out.binary("add", a, b) for a, b in zip(values[::2], values[1::2], strict=False)]
+            sums = [out.binary("add", a, b) for a, b in zip(values[::2], values[1::2], strict=False)]
+            values = sums + values[2 * len(sums) :]
     elif meeting == "call":
         name = out.fresh("f")
         parameters = out.open_function(name, count)
@@ -169,15 +170,22 @@ STEPS = ["plain", "invariant", "load", "store", "check", "ignore"]
 
 
 def switches(out: Writer, random: Random, size: int, start: str) -> str:
-    """One switch. Its cases use one value from before it, or each one of its own."""
+    """One switch. Its cases use one value from before it, or each one of its own. Each may be a loop."""
     kinds, step, has_own = some_kinds(random), random.choice(STEPS), random.random() < 0.6
+    are_loops = random.random() < 0.4
     count, place = size // (len(kinds) + 4), out.element(0)
     used = (
         [out.binary("mul", start, out.constant(i)) for i in range(count)]
         if has_own
         else [out.constant(1)] * count
     )
-    return out.switch(start, [functools.partial(work, out, step, kinds, (each, place)) for each in used])
+
+    def case(outer: str, value: str) -> str:
+        if not are_loops:
+            return work(out, step, kinds, (outer, place), value)
+        return out.close([work(out, step, kinds, (outer, place), *out.open_region("loop", [value]))])[0]
+
+    return out.switch(start, [functools.partial(case, each) for each in used])
 
 
 def nests(out: Writer, random: Random, size: int, start: str) -> str:

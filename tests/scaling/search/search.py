@@ -33,21 +33,27 @@ class Finding:
         return f"{self.growth:6.1f}  {self.where}: {self.detail}"
 
 
-def try_shape(seed: int, host: Host, options: argparse.Namespace) -> tuple[int, list[Finding]]:
-    """Times every pass at both sizes, and counts the instructions of the worst. Gives how many were timed."""
+def try_shape(seed: int, host: Host, options: argparse.Namespace) -> tuple[dict[str, bool], list[Finding]]:
+    """Times every pass at both sizes, and counts the instructions of the worst. Also gives, for each pass that
+    was timed, whether it had work to do."""
     shape = f"seed {seed} ({', '.join(motif.__name__ for motif in motifs_of(seed))}), {host.name}"
     passes = [
         text for text, has in PASSES.items() if host.letter in has and fnmatch.fnmatch(text, options.passes)
     ]
-    findings, timed = [], []
+    findings, timed, worked = [], [], {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = [(options.keep or folder) / f"{seed}-{size}.{host.suffix}" for size in SIZES]
         for file, size in zip(files, SIZES, strict=True):
             file.write_bytes(write_shape(host.writer(seed), seed, size))
+        # The programs are in a valid order, so this pass only writes them back.
+        host.seconds("schedule", files[0], folder)
+        unchanged = (folder / "out").read_bytes()
         for text in passes:
             try:
-                small, large = (host.seconds(text, file, folder) for file in files)
+                small = host.seconds(text, files[0], folder)
+                worked[f"{host.name}, {text}"] = host.only_reports(text) or (folder / "out").read_bytes() != unchanged
+                large = host.seconds(text, files[1], folder)
                 timed.append((large / max(small, LEAST_SECONDS), large, text))
             except Failed as cause:
                 findings.append(Finding(float("inf"), f"{shape}, {text}", str(cause)))
@@ -58,11 +64,11 @@ def try_shape(seed: int, host: Host, options: argparse.Namespace) -> tuple[int, 
             try:
                 if not options.clock:
                     small, large = (host.instructions(text, file, folder) for file in files)
-                    growth, detail = large / small, f"{large // SIZES[1]} instructions an op, {detail}"
+                    growth, detail = large / small, f"{large / 1e6:.0f} million instructions, {detail}"
             except Failed as cause:
                 growth, detail = float("inf"), f"{cause}; {detail}"
             findings.append(Finding(growth, f"{shape}, {text}", detail))
-    return len(passes), findings
+    return worked, findings
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -92,7 +98,7 @@ def main() -> int:
     seeds = itertools.takewhile(
         lambda _: time.monotonic() < deadline, options.seeds or itertools.count(options.first)
     )
-    tried: list[tuple[int, int, list[Finding]]] = []
+    tried: list[tuple[int, dict[str, bool], list[Finding]]] = []
 
     def work() -> None:
         for seed in seeds:
@@ -107,7 +113,10 @@ def main() -> int:
     findings = [finding for _, _, found in tried for finding in found]
     if not findings:
         sys.exit("error: nothing was measured")
-    shapes, timed = len({seed for seed, _, _ in tried}), sum(count for _, count, _ in tried)
+    shapes, timed = len({seed for seed, _, _ in tried}), sum(len(worked) for _, worked, _ in tried)
+    runs = [run for _, worked, _ in tried for run in worked.items()]
+    for idle in sorted({name for name, _ in runs} - {name for name, did_work in runs if did_work}):
+        print(f"changed no program: {idle}")
     print(f"{shapes} shapes, {timed} passes timed, {len(findings)} reported. The worst:\n{max(findings)}")
     return int(max(findings).growth >= MOST_GROWTH)
 

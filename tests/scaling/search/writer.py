@@ -16,6 +16,7 @@ class Writer(abc.ABC):
 
     def __init__(self) -> None:
         self.numbers = itertools.count()
+        self.guards_loop = itertools.cycle([False, True])
         self.lines: list[str] = []
         self.functions: list[str] = []
         # One for each open function or region, innermost last.
@@ -85,7 +86,8 @@ class BlockWriter(Writer):
 
     def open_region(self, kind: str, values: Values) -> Values:
         body, after = self.fresh("b"), self.fresh("b")
-        if kind == "if":
+        # A loop that is entered under a condition has no preheader.
+        if kind == "if" or (kind == "loop" and next(self.guards_loop)):
             self.branch((body, values), (after, values))
         else:
             self.branch((body, values))

@@ -51,14 +51,14 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   using slots = detail::llvm_ir::slots;
 
  public:
-  /// Gives a function's alias analysis. Without one, only the objects that pointers are based on tell
-  /// accesses apart.
+  /// Returns a function's alias analysis. Without one, two accesses are independent only if their underlying
+  /// objects are distinct.
   using alias_source = std::function<llvm::AAResults&(llvm::Function&)>;
 
   explicit llvm_adapter(llvm::Module& module, alias_source aliases = {})
       : block_editing(module), aliases_(std::move(aliases)) {}
 
-  /// For a function pass: the function is the only root, so none counts as private.
+  /// For a function pass. The adapter sees only this function, so no function counts as private.
   explicit llvm_adapter(llvm::Function& function, alias_source aliases = {})
       : block_editing(function), aliases_(std::move(aliases)) {}
 
@@ -67,7 +67,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   op_effects effects(op o) { return effects_of(o, detail::llvm_ir::traps::checked); }
   op_effects effects_but_traps(op o) { return effects_of(o, detail::llvm_ir::traps::assumed); }
 
-  /// A claim names a callee, and takes no instruction but a direct call of it.
+  /// The claim is asked about the names of callees, and applies only to direct calls.
   void assume_pure(purity_claim claim) { claims_.set(std::move(claim)); }
   static std::string_view purity_name(op o) { return detail::llvm_ir::purity_name(*o); }
   bool is_described(op o) { return claims_.is_described(*o) || is_rigid(o); }
@@ -122,7 +122,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
       function->addFnAttr(llvm::Attribute::NoInline);
   }
 
-  // Roles and vetoes
+  // Kinds of op, and legality
 
   static bool is_terminator(op o) { return o->isTerminator() || detail::llvm_ir::is_in_tail(*o); }
   static bool is_prologue(op o) { return o->isEHPad() && !o->isTerminator(); }
@@ -135,14 +135,14 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool can_pass(value v, crossing way) { return detail::llvm_ir::can_pass(*v, way); }
   static bool can_call_from(block b) { return detail::llvm_ir::can_call_from(*b); }
 
-  /// A new function's parameters have no attributes, so none promises to be distinct.
+  /// A new function's parameters have no `noalias` or other attributes, so two of them may be equal.
   static bool can_pass_twice(value /*v*/) { return true; }
   std::uint64_t settings_hash(block b) {
     return detail::llvm_ir::hash_of_settings(*b->getParent(), attributes_);
   }
 
   call_limits call_limits_in(block b) {
-    // No constant is folded through a call.
+    // The function compiles only after constant folding, which does not see through a call.
     if (facts_.needs_folding(*b->getParent())) return {.max_inputs = 0, .max_outputs = 0};
     const auto target = detail::llvm_ir::calls_from(*b->getParent());
     return {.max_inputs = target.max_parameters, .max_outputs = target.max_results};
@@ -164,7 +164,8 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
     }
   }
 
-  /// Type-based aliasing and the like may rest on the guard that the op has left, and so does its line.
+  /// The op has been hoisted past its guard. Drops what may have held only there, such as type-based alias
+  /// metadata, and the debug location.
   static void speculate(op o) {
     o->dropUBImplyingAttrsAndMetadata();
     detail::llvm_ir::drop_guarded_metadata(*o);
@@ -197,7 +198,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   // Outlining
 
-  /// An internal function, compiled as the anchor's function is.
+  /// Creates an internal function with the compilation settings of the function that holds `edge.anchor`.
   region create_function(const boundary<op, value>& edge) {
     return detail::llvm_ir::create_function(edge, names_.take(module(), edge.name), attributes_, facts_);
   }
@@ -215,14 +216,16 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   // Sets of blocks
 
-  /// What a block feeds to phis goes along with it.
+  /// The values that a block passes to its successors' phis move with it, so they are checked too.
   bool can_move_block(block b) {
     return !b->hasAddressTaken() && llvm::all_of(outputs(b), detail::llvm_ir::is_portable_operand);
   }
 
-  /// The back end erases a `resume` that no cleanup pad of its own function leads to.
+  /// A cleanup pad must stay, since the code generator erases a `resume` that no cleanup pad of its own
+  /// function leads to.
   bool can_move_with_block(op o) {
     const auto* pad = llvm::dyn_cast<llvm::LandingPadInst>(o);
+    if (o->isLifetimeStartOrEnd() && facts_.has_indirect_markers(*o->getFunction())) return false;
     return detail::llvm_ir::can_move_with_block(*o) &&
            (pad == nullptr || (!pad->isCleanup() && !facts_.compares_type_ids(*o->getFunction())));
   }
@@ -333,7 +336,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool same_argument(value a, value b) { return same_type(a, b) && a->hasSameSubclassOptionalData(b); }
   static bool same_header(region a, region b) { return detail::llvm_ir::same_header(*a, *b); }
   static std::size_t operation_hash(op o) { return detail::llvm_ir::operation_hash(*o); }
-  // Not static, so that a derived adapter with a comparison of its own does not get them.
+  // Not static, so that they are ignored if a derived adapter replaces the matching comparison.
   [[nodiscard]] std::size_t exact_hash(op o) const { return detail::llvm_ir::exact_hash(*o); }
   [[nodiscard]] std::size_t argument_hash(value v) const {
     return llvm::hash_combine(v->getType(), v->getRawSubclassOptionalData());
@@ -346,11 +349,12 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   static bool same_when_merged(op_merge<op> ops) {
     return detail::llvm_ir::same_when_merged(*ops.kept, *ops.duplicate);
   }
-  /// No token, and no call that may mean something by its place.
+  /// False for a token, and for a call whose position may matter.
   static bool can_merge(op_merge<op> ops) { return detail::llvm_ir::can_leave_block(*ops.duplicate); }
   static void merge(op_merge<op> ops) { detail::llvm_ir::merge(*ops.kept, *ops.duplicate); }
 
-  /// If a function synchronises through a parameter, the optimiser takes it to touch only that cell.
+  /// In a function that synchronises, no pointer becomes a parameter: the optimiser would then assume that
+  /// the function touches only the memory behind that pointer.
   bool can_vary(const use<op, block>& site) {
     const llvm::PHINode* phi = site.op ? nullptr : phis().fed_by(*site.block)[site.index];
     const llvm::Use& operand = site.op ? detail::llvm_ir::value_operand(**site.op, site.index)
@@ -410,14 +414,14 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   }
 
   bool can_ask_aliases(op a, op b) {
-    // Behind a view, a new op is in no function yet.
+    // When edits go through an `indexed` view, a new op may not be in a function yet.
     return aliases_ && a->getParent() != nullptr && b->getParent() != nullptr &&
            a->getFunction() == b->getFunction() && !is_rigid(a) && !may_be_in_other_scopes(a, b) &&
            detail::llvm_ir::clash_only_in_memory(*a, *b);
   }
 
-  /// Whether a loop may run one of the two without the other, under a scope that it declares anew on each
-  /// trip. Alias analysis answers as if both ran under the same declaration.
+  /// Whether the two may run in different iterations of a loop that declares their alias scope anew each
+  /// time. Alias analysis answers as if both ran under the same declaration.
   bool may_be_in_other_scopes(op a, op b) {
     return a->getParent() != b->getParent() && detail::llvm_ir::names_alias_scope(*a) &&
            detail::llvm_ir::names_alias_scope(*b) && facts_.renews_alias_scopes(*a->getFunction());
@@ -434,7 +438,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
     }
   }
 
-  /// For an op that is about to move or go.
+  /// Call this before an op is moved or erased: a branch takes its edges along.
   void note_edges_of(op o) {
     if (o->isTerminator() && o->getNumSuccessors() != 0) phis().clear();
   }
@@ -444,7 +448,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   detail::llvm_ir::function_names names_;
   detail::llvm_ir::inherited_attributes attributes_;
   detail::llvm_ir::scope_copies scopes_;
-  llvm::DenseSet<region> merged_;  // Those that `set_callee` has already weakened.
+  llvm::DenseSet<region> merged_;  // The functions whose attributes `set_callee` has already dropped.
 };
 
 }  // namespace regraft

@@ -1,8 +1,10 @@
-// Some optional members only restate another: a hash of what a comparison compares, or a faster `effects`.
+// Some optional members are derived from another: a hash of what a comparison compares, or a faster
+// `effects`.
 //
-// An adapter that derives from one of ours may replace the other and inherit the restatement, which then no
-// longer fits. So an inherited restatement counts only if what it restates is inherited with it. A static one
-// does not show where it was declared, and always counts.
+// A user's adapter may inherit from one of ours, replace `effects`, and still inherit `effects_but_traps`,
+// which then disagrees with it. So an inherited member of this kind counts only if the member that it is
+// derived from is inherited too. The type of a static member does not show which class declared it, so a
+// static one always counts.
 #pragma once
 
 #include <concepts>
@@ -37,11 +39,17 @@ template <class Adapter> using same_argument_member = member_at<&Adapter::same_a
 template <class Adapter> using same_type_member = member_at<&Adapter::same_type>;
 template <class Adapter> using same_call_member = member_at<&Adapter::same_call>;
 template <class Adapter> using same_operation_member = member_at<&Adapter::same_operation>;
+template <class Adapter> using retarget_member = member_at<&Adapter::retarget>;
 // clang-format on
 
 template <class Ir>
 concept restates_effects = supplies::effects_but_traps<Ir> &&
                            keeps_member<Ir, decltype(&adapter_of<Ir>::effects_but_traps), effects_member>;
+
+/// An `indexed` view reads the whole branch again after any edit of it, and so gains nothing.
+template <class Ir>
+concept redirects_edges = supplies::redirect_edges<Ir> && !is_indexed_view<Ir> &&
+                          keeps_member<Ir, decltype(&adapter_of<Ir>::redirect_edges), retarget_member>;
 
 template <class Ir>
 concept hashes_headers =

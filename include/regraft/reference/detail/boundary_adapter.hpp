@@ -45,7 +45,7 @@ class boundary_adapter : public overwrite_adapter {
         return way == crossing::in ? is_handed_over(passed) : is_handed_back(passed);
     }
     if (is_tensor(passed) && (passed->producer == nullptr || !has_value_semantics(passed->producer))) {
-      // It writes in place to what a call returns, and a constant lies in read-only memory.
+      // Bufferization writes in place to what a call returns, and a constant lies in read-only memory.
       if (way == crossing::out && (may_be_read_only(passed) || may_fold(passed))) return false;
       if (way == crossing::out && may_alias_other_result(passed)) return false;
       if (way == crossing::in && (may_be_overwritten_with_alias(passed) || needs_copy_in_each_trip(passed)))
@@ -200,14 +200,14 @@ class boundary_adapter : public overwrite_adapter {
     return false;
   }
 
-  /// Whether an argument of a sealed region would give way to a value from outside it.
+  /// Whether an argument of a region that must not capture would be replaced by a value from outside it.
   bool would_capture(value old, value now) {
     return old->producer == nullptr && is_sealed(old->owner->parent->parent) &&
            defining_block(now) != old->owner;
   }
 
-  /// A parameter is a valid symbol. That makes a dimension of an `affine.apply` of it and a loop's counter,
-  /// and another `affine.apply` may have taken that for a symbol.
+  /// Passing the operand makes it a parameter, and so a valid symbol. An `affine.apply` of it and of a loop's
+  /// counter then becomes a dimension, though another `affine.apply` may use its result as a symbol.
   bool may_make_dimension(op user, value operand) {
     if (!has_chained_applies_ || is_function_level(defining_block(operand)) ||
         (operand->producer != nullptr && is_constant(operand->producer)) ||
@@ -309,13 +309,13 @@ class boundary_adapter : public overwrite_adapter {
       const auto folded = fold_of(source->producer);
       if (folded.gives_constant || (folded.source && may_fold(*folded.source))) return true;
       const std::string_view name = source->producer->name;
-      return rules::has_word("arith.constant bufferization.to_tensor tosa.const tosa.variable_read", name) ||
-             name.starts_with("ml_program.");
+      return rules::has_word("arith.constant bufferization.to_tensor tosa.const", name) ||
+             name.starts_with("tosa.variable") || name.starts_with("ml_program.");
     });
   }
 
-  /// Whether a function that returned the tensor might return its memory a second time. Bufferization takes
-  /// the results of a call for distinct, so a write to one would change the other.
+  /// Whether a function that returned the tensor might return its memory a second time. Bufferization assumes
+  /// that the results of a call do not alias, so a write to one would change the other.
   bool may_alias_other_result(value tensor) {
     std::unordered_set<op> yields;
     const auto repeats = [&](const reference::use& site) {
@@ -332,7 +332,7 @@ class boundary_adapter : public overwrite_adapter {
 
   rules::fold<value> fold_of(op subject) const {
     const auto splat_of = [&](op constant) {
-      const std::string_view name = constant->name == "tosa.const" ? "values" : "value";
+      const std::string_view name = find_attribute(*constant, "values") != nullptr ? "values" : "value";
       return rules::splat_in(detail::attribute_text(*program_, *constant, name));
     };
     return rules::fold_reader{*this, splat_of}.read(subject);

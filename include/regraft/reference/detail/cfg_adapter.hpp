@@ -50,6 +50,20 @@ class cfg_adapter : public list_adapter {
     for (std::size_t i = 0; i < targets.size(); ++i) module::set_successor(from->last, i, targets[i]);
   }
 
+  /// Reads the shorter of two lists: the branch's edges, or those that lead to `old`.
+  void redirect_edges(block from, block old, block now) {
+    op branch = from->last;
+    if (branch->successors.size() <= old->predecessors.size()) {
+      for (std::size_t i = 0; i < branch->successors.size(); ++i) {
+        if (branch->successors[i] == old) module::set_successor(branch, i, now);
+      }
+      return;
+    }
+    for (const reference::use edge : std::vector{old->predecessors}) {
+      if (edge.user == branch) module::set_successor(branch, edge.index, now);
+    }
+  }
+
   value add_selector(block owner, std::size_t number) {
     return add_constant(owner, std::to_string(number), "i32");
   }

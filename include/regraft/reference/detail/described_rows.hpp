@@ -70,7 +70,8 @@ class described_rows {
     entries_.erase("tensor.parallel_insert_slice");
     entries_.erase("vector.yield");
     add_kernel_ops();
-    for (const char* const name : {"tosa.variable_read", "tosa.variable_write"})
+    for (const char* const name :
+         {"tosa.variable_read", "tosa.variable_write", "tosa.variable.read", "tosa.variable.write"})
       add(name, {.needs_constants = true}, unknown_effects);
     add("tosa.custom", {.needs_constants = true}, unknown_effects).shape = op_shape::unknown;
   }
@@ -106,7 +107,8 @@ class described_rows {
 
   void add_kernel_ops() {
     const op_description traps{.traps = rules::trap_rule::always};
-    add("bufferization.to_buffer", traps, {.reads = all_resources, .may_trap = true, .allocates = true});
+    for (const char* const name : {"bufferization.to_buffer", "bufferization.to_memref"})
+      add(name, traps, {.reads = all_resources, .may_trap = true, .allocates = true});
     add("bufferization.to_tensor", traps, {.reads = memory_resource, .may_trap = true});
     add("vector.load", traps, {.reads = memory_resource, .may_trap = true}).memory = memory_role::access;
     add("vector.store", traps, {.writes = memory_resource, .may_trap = true}).memory = memory_role::access;

@@ -1,8 +1,8 @@
 // The writes to a tensor's memory for which MLIR's bufferization makes no copy, and the tensors that share
 // the memory of a memref.
-//
-// It copies before a write only if it sees a read of the old contents. So it misses two operands of one call
-// that are both overwritten unread, and the next trip of a loop that it does not know for one.
+// Bufferization copies before a write only if it sees a read of the old contents. So it misses two cases: two
+// operands of one call that are both overwritten without being read, and the next iteration of an op that it
+// does not recognise as a loop.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,8 @@ class overwrite_adapter : public storage_adapter {
   using storage_adapter::storage_adapter;
 
  protected:
-  /// Of MLIR's own ops, all but those that are known to write their result.
+  /// Whether a result may alias an operand. That is true of all MLIR's own ops but those that are known to
+  /// write their result.
   static bool may_view_tensors(std::string_view name) {
     const std::string_view dialect = rules::dialect_of(name);
     const bool writes = rules::has_word("arith bufferization linalg math vector", dialect) ||
@@ -103,7 +104,7 @@ class overwrite_adapter : public storage_adapter {
   }
 
   /// Whether the tensor, and another that may lie in the same memory, are both overwritten unread. A function
-  /// that took the two would take them for distinct.
+  /// that took both would assume that they do not alias.
   bool may_be_overwritten_with_alias(value tensor) {
     if (!has_destinations_ || tensor->producer == nullptr || sources_in(tensor->producer).empty() ||
         !reaches_overwrite({tensor}, path::through_views, {}))
@@ -151,7 +152,7 @@ class overwrite_adapter : public storage_adapter {
     op user = tensor->uses.front().user;
     region body = tensor->owner->parent;
     return row(body->parent).shape == op_shape::function && tensor->owner == body->blocks.front() &&
-           user->name == "bufferization.to_buffer" && find_attribute(*user, "read_only") == nullptr &&
+           rules::is_to_buffer(user->name) && find_attribute(*user, "read_only") == nullptr &&
            user->parent == tensor->owner;
   }
 
@@ -165,7 +166,8 @@ class overwrite_adapter : public storage_adapter {
         tensor->uses.front().user->name != "func.return")
       return false;
     value memory = tensor->producer->operands[0];
-    return is_made_by(memory, "bufferization.to_buffer") && is_handed_over(memory->producer->operands[0]) &&
+    return (is_made_by(memory, "bufferization.to_buffer") || is_made_by(memory, "bufferization.to_memref")) &&
+           is_handed_over(memory->producer->operands[0]) &&
            std::ranges::all_of(memory->uses, [&](const reference::use& site) {
              return site.user == tensor->producer || only_accesses(site);
            });

@@ -197,7 +197,7 @@ inline void add_upstream_rows(row_list& list) {
            {"acc.*",       "amdgpu.*",  "arm_sme.*", "async.*",         "emitc.*", "irdl.*",
             "llvm.*",      "nvgpu.*",   "nvvm.*",    "omp.*",           "pdl.*",   "pdl_interp.*",
             "rocdl.*",     "shard.*",   "smt.*",     "sparse_tensor.*", "spirv.*", "tosa.*",
-            "transform.*", "wasmssa.*", "xegpu.*",   "xevm.*"});
+            "transform.*", "wasmssa.*", "xegpu.*",   "xevm.*",          "mesh.*"});
   // A call would hide from LLVM that the set of threads matters.
   list.add({.bound_in_place = true},
            {"gpu.all_reduce", "gpu.barrier", "gpu.rotate", "gpu.shuffle", "gpu.subgroup_broadcast",

@@ -62,11 +62,11 @@ inline target_calls calls_on(const llvm::Triple& target) {
   using enum llvm::Triple::ArchType;
   if (target.isBPF()) return {.max_parameters = 5, .max_results = 1};
   // clang-format off
-  return {.has_calls = llvm::is_contained({
+  return {.has_calls = target.isRISCV() || llvm::is_contained({
       UnknownArch, aarch64, aarch64_32, aarch64_be, amdgcn, arc, arm, armeb, avr, csky, hexagon, lanai,
       loongarch32, loongarch64, m68k, mips, mips64, mips64el, mipsel, msp430, nvptx, nvptx64, ppc, ppc64,
-      ppc64le, ppcle, riscv32, riscv32be, riscv64, riscv64be, sparc, sparcel, sparcv9, spir, spir64, spirv32,
-      spirv64, systemz, thumb, thumbeb, ve, wasm32, wasm64, x86, x86_64, xcore, xtensa}, target.getArch())};
+      ppc64le, ppcle, sparc, sparcel, sparcv9, spir, spir64, spirv32, spirv64, systemz, thumb, thumbeb, ve,
+      wasm32, wasm64, x86, x86_64, xcore, xtensa}, target.getArch())};
   // clang-format on
 }
 

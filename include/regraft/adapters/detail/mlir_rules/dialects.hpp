@@ -10,13 +10,12 @@
 
 namespace regraft::detail::mlir_rules {
 
-/// The dialects whose ops compute something. With the next list, every dialect that MLIR ships.
+/// The dialects whose ops compute something. With the next list, every dialect that MLIR ships. Before
+/// MLIR 22, `shard` was `mesh`.
 inline constexpr std::string_view executable_dialects =
     "affine amdgpu amx arith arm_neon arm_sve async bufferization builtin cf complex dlti func gpu index "
-    "linalg "
-    "llvm math memref ml_program mpi nvgpu nvvm ptr quant rocdl scf shape shard sparse_tensor spirv tensor "
-    "tosa "
-    "ub vector x86vector xegpu xevm";
+    "linalg llvm math memref mesh ml_program mpi nvgpu nvvm ptr quant rocdl scf shape shard sparse_tensor "
+    "spirv tensor tosa ub vector x86vector xegpu xevm";
 
 /// Their verifiers look at parents, producers and users, and no trait says how.
 inline constexpr std::string_view declarative_dialects =

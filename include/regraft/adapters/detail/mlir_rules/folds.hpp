@@ -90,7 +90,8 @@ class fold_reader {
       "arith.shli arith.shrsi arith.shrui arith.subf arith.subi tosa.sub";
   static constexpr std::string_view products = "arith.andi arith.mulf arith.muli tosa.mul";
   static constexpr std::string_view quotients =
-      "arith.ceildivsi arith.ceildivui arith.divf arith.divsi arith.divui arith.floordivsi tosa.intdiv";
+      "arith.ceildivsi arith.ceildivui arith.divf arith.divsi arith.divui arith.floordivsi tosa.int_div "
+      "tosa.intdiv";
   static constexpr std::string_view idempotent =
       "arith.andi arith.maximumf arith.maxnumf arith.maxsi arith.maxui arith.minimumf arith.minnumf "
       "arith.minsi arith.minui arith.ori";
@@ -103,7 +104,7 @@ class fold_reader {
     const splat first = splat_behind(left);
     if (first != splat::other && (has_word(sums, name) || has_word(products, name)))
       return read_with_splat(name, right, first);
-    if (first == splat::zero && name == "tosa.intdiv") return {.gives_constant = true};
+    if (first == splat::zero && has_word("tosa.int_div tosa.intdiv", name)) return {.gives_constant = true};
     return read_with_splat(name, left, splat_behind(right));
   }
 

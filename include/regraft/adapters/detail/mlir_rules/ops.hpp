@@ -57,7 +57,8 @@ inline constexpr std::array known_op_rows = std::to_array<known_ops>({
      "truncf trunci uitofp xori"},
     {"arith", trap_rule::division, "ceildivsi ceildivui divsi divui floordivsi remsi remui"},
 
-    {"bufferization", trap_rule::always, "alloc_tensor clone materialize_in_destination to_buffer to_tensor"},
+    {"bufferization", trap_rule::always,
+     "alloc_tensor clone materialize_in_destination to_buffer to_memref to_tensor"},
     {"builtin", trap_rule::never, "unrealized_conversion_cast"},
     {"cf", trap_rule::never, "br cond_br switch"},
     {"cf", trap_rule::declared, "assert"},
@@ -224,10 +225,15 @@ inline constexpr std::string_view poison_free_ops =
 /// Null for an op that is not listed.
 constexpr const known_ops* find_known_op(std::string_view name) { return find_row(known_op_rows, name); }
 
+/// MLIR 20 has the second name.
+constexpr bool is_to_buffer(std::string_view name) {
+  return name == "bufferization.to_buffer" || name == "bufferization.to_memref";
+}
+
 /// They tie a tensor to memory. Once it is bufferized, what is read from a variable is the variable itself.
 inline constexpr std::string_view tensor_bridges =
-    "bufferization.dealloc_tensor bufferization.to_buffer bufferization.to_tensor ml_program.global_load "
-    "tosa.variable_read";
+    "bufferization.dealloc_tensor bufferization.to_buffer bufferization.to_memref bufferization.to_tensor "
+    "ml_program.global_load tosa.variable.read tosa.variable_read";
 
 /// To return such a tensor does not count as reading it, so bufferization still writes to it in place.
 constexpr bool may_give_undefined_tensor(std::string_view name) {

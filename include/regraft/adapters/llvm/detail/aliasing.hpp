@@ -9,6 +9,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include <regraft/adapters/llvm/detail/effects.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -90,8 +91,7 @@ class overlap_finder {
                      const llvm::Instruction& at) {
     if (aliases.pointsToConstantMemory(cell)) return false;
     const llvm::Value* object = llvm::getUnderlyingObject(cell.Ptr);
-    return !escapes_ || !llvm::isIdentifiedFunctionLocal(object) ||
-           llvm::capturesAnything(escapes_->getCapturesBefore(object, &at, true));
+    return !escapes_ || !llvm::isIdentifiedFunctionLocal(object) || may_have_escaped(*escapes_, *object, at);
   }
 
   std::optional<llvm::SimpleCaptureAnalysis> escapes_;

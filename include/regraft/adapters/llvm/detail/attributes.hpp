@@ -50,17 +50,21 @@ inline value_attribute_role role_of_value_attribute(llvm::Attribute attribute) {
     case NonNull: case Alignment: case Range: case NoFPClass:
       return value_attribute_role::fact;
     case NoUndef: case Dereferenceable: case DereferenceableOrNull: case NoAlias: case Captures: case NoFree:
-    case ReadNone: case ReadOnly: case WriteOnly: case Writable: case Initializes: case DeadOnReturn:
-    case DeadOnUnwind: case Returned: case AllocAlign: case AllocatedPointer:
+    case ReadNone: case ReadOnly: case WriteOnly: case Writable: case Initializes: case DeadOnUnwind:
+    case Returned: case AllocAlign: case AllocatedPointer:
     // These say how a pointer is passed, and also that it is valid.
     case ByVal: case ByRef: case StructRet:
       return value_attribute_role::promise;
     case InAlloca: case Preallocated: case SwiftError: case SwiftAsync:
       return value_attribute_role::frame;
     default:
-      return value_attribute_role::unknown;
+      break;
   }
   // clang-format on
+  // Only some versions of LLVM have these.
+  return llvm_rules::is_any(name_of(attribute), {"dead_on_return", "nocapture"})
+             ? value_attribute_role::promise
+             : value_attribute_role::unknown;
 }
 
 /// Whether a parameter or the result has an attribute in one of these roles.

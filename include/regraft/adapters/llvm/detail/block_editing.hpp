@@ -29,14 +29,15 @@ class block_editing : public structure {
   static block create_block(block near, values like) { return llvm_ir::create_block(*near, like); }
 
   block split_block(position<op, block> where, values like) {
-    note_new_edges();
+    overlaps_.forget();
+    if (!llvm::succ_empty(where.block)) phis().clear();
     return llvm_ir::split_block(*where.block,
                                 where.before ? (*where.before)->getIterator() : where.block->end(), like);
   }
 
   void add_jump(block from, block to, values passed) {
-    note_new_edges();
-    llvm_ir::add_jump(*from, *to, passed);
+    overlaps_.forget();
+    llvm_ir::add_jump(*from, *to, passed, phis());
   }
 
   void retarget(block from, std::span<const block> targets, values outputs) {
@@ -44,10 +45,16 @@ class block_editing : public structure {
     llvm_ir::retarget(*from, targets, outputs);
   }
 
+  void redirect_edges(block from, block old, block now) {
+    overlaps_.forget();
+    llvm_ir::redirect_edges(*from, *old, *now, phis());
+  }
+
   static value add_selector(block b, std::size_t number) { return selector(b->getContext(), number); }
 
   void add_dispatch(block from, value chosen, std::span<const block> targets) {
-    note_new_edges();
+    overlaps_.forget();
+    phis().forget_outputs_of(*from);
     llvm_ir::add_dispatch(*from, *chosen, targets);
   }
 

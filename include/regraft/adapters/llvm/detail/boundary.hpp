@@ -12,6 +12,7 @@
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/attributes.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 #include <regraft/ir/handles.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -66,14 +67,14 @@ inline std::optional<llvm_rules::type_shape> shape_of(const llvm::Type& type) {
 inline bool is_parameter_only(const llvm::Type& type) {
   const auto* special = llvm::dyn_cast<llvm::TargetExtType>(&type);
   if (special == nullptr) return llvm::isa<llvm::ScalableVectorType>(type);
-  return !type.isTokenLikeTy() &&
+  return !is_token_like(type) &&
          llvm_rules::is_any(special->getName(), {"aarch64.svcount", "riscv.vector.tuple", "spirv.*"});
 }
 
 /// For a value of `function`, which has the target and the features of any function that is made from it.
 inline bool can_pass_type(const llvm::Type& type, crossing way, const llvm::Function& function) {
   if (is_parameter_only(type)) return way == crossing::in;
-  const llvm::Triple& target = function.getParent()->getTargetTriple();
+  const llvm::Triple& target = target_of(*function.getParent());
   const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   llvm::SmallVector<const llvm::Type*> open{&type};
   llvm::SmallPtrSet<const llvm::Type*, 8> seen;
@@ -116,7 +117,7 @@ inline bool may_be_in_funclet(const llvm::BasicBlock& block) {
 }
 
 inline llvm_rules::target_calls calls_from(const llvm::Function& function) {
-  return llvm_rules::calls_on(function.getParent()->getTargetTriple());
+  return llvm_rules::calls_on(target_of(*function.getParent()));
 }
 
 inline bool can_call_from(const llvm::BasicBlock& block) {

@@ -11,6 +11,7 @@
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/effects.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 
@@ -100,7 +101,7 @@ class call_claims {
   }
 
   bool is_in_library(const llvm::Function& callee) {
-    if (!library_) library_.emplace(callee.getParent()->getTargetTriple());
+    if (!library_) library_.emplace(target_of(*callee.getParent()));
     llvm::LibFunc which{};
     return library_->getLibFunc(callee.getName(), which);
   }

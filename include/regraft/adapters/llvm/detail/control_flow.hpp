@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/BasicBlock.h>
@@ -13,6 +14,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <regraft/adapters/llvm/detail/phi_index.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -52,12 +54,14 @@ inline llvm::BasicBlock* split_block(llvm::BasicBlock& head, llvm::BasicBlock::i
   return tail;
 }
 
-inline void add_jump(llvm::BasicBlock& from, llvm::BasicBlock& to, std::span<llvm::Value* const> values) {
+inline void add_jump(llvm::BasicBlock& from, llvm::BasicBlock& to, std::span<llvm::Value* const> values,
+                     phi_index& index) {
   llvm::BranchInst::Create(&to, &from);
+  index.forget_outputs_of(from);
   auto next = values.begin();
   for (llvm::Instruction& op : to) {
     if (next == values.end()) break;
-    llvm::cast<llvm::PHINode>(op).addIncoming(*next++, &from);
+    index.add_entry(llvm::cast<llvm::PHINode>(op), **next++, from);
   }
 }
 
@@ -109,6 +113,22 @@ inline void retarget(llvm::BasicBlock& from, std::span<llvm::BasicBlock* const> 
       ++next;
     }
   }
+}
+
+/// Reads the shorter of two lists: the branch's operands, or the uses of `old`.
+inline void redirect_edges(llvm::BasicBlock& from, llvm::BasicBlock& old, llvm::BasicBlock& now,
+                           phi_index& index) {
+  llvm::Instruction& branch = *from.getTerminator();
+  const auto redirect = [&](llvm::Use& edge) {
+    if (edge.getUser() == &branch && edge.get() == &old) edge.set(&now);
+  };
+  if (old.hasNUsesOrMore(branch.getNumOperands())) {
+    llvm::for_each(branch.operands(), redirect);
+  } else {
+    llvm::for_each(llvm::make_early_inc_range(old.uses()), redirect);
+  }
+  for (const auto [old_phi, new_phi] : llvm::zip_equal(phis_of(old), phis_of(now)))
+    index.move_entries(from, *old_phi, *new_phi);
 }
 
 }  // namespace regraft::detail::llvm_ir

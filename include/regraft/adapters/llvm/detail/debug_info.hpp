@@ -6,7 +6,6 @@
 #include <utility>
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -16,6 +15,7 @@
 #include <llvm/IR/Instruction.h>
 
 #include <regraft/adapters/llvm/detail/boundary.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -29,11 +29,11 @@ inline void describe_function(llvm::Function& function, const llvm::Instruction&
   const unsigned line = at != nullptr ? at->getLine() : caller->getLine();
   auto* type =
       llvm::DISubroutineType::get(context, llvm::DINode::FlagZero, 0, llvm::MDTuple::get(context, {}));
-  function.setSubprogram(llvm::DISubprogram::getDistinct(
-      context, caller->getFile(), function.getName(), function.getName(), caller->getFile(), line, type, line,
-      nullptr, 0, 0, llvm::DINode::FlagArtificial,
-      llvm::DISubprogram::toSPFlags(true, true, caller->isOptimized()), caller->getUnit(), nullptr, nullptr,
-      llvm::MDTuple::get(context, {}), nullptr, nullptr, "", caller->getKeyInstructionsEnabled()));
+  function.setSubprogram(
+      make_subprogram(*caller, caller->getFile(), function.getName(), function.getName(), caller->getFile(),
+                      line, type, line, nullptr, 0, 0, llvm::DINode::FlagArtificial,
+                      llvm::DISubprogram::toSPFlags(true, true, caller->isOptimized()), caller->getUnit(),
+                      nullptr, nullptr, llvm::MDTuple::get(context, {}), nullptr, nullptr, ""));
 }
 
 /// The anchor's location, or else line 0: a call between two described functions must have one.
@@ -45,9 +45,8 @@ inline llvm::DebugLoc call_location(const llvm::Instruction& anchor) {
 
 /// Makes the debug records that name `old` name `replacement`.
 inline void redirect_records(llvm::Value& old, llvm::Value& replacement) {
-  llvm::SmallVector<llvm::DbgVariableRecord*> records;
-  llvm::findDbgUsers(&old, records);
-  for (llvm::DbgVariableRecord* record : records) record->replaceVariableLocationOp(&old, &replacement);
+  for (llvm::DbgVariableRecord* record : debug_records_of(old))
+    record->replaceVariableLocationOp(&old, &replacement);
 }
 
 using value_map = llvm::DenseMap<const llvm::Value*, llvm::Value*>;
@@ -58,7 +57,7 @@ inline void rebind_record(llvm::DbgVariableRecord& record, const llvm::Function&
   for (unsigned i = 0; i < record.getNumVariableLocationOps(); ++i) {
     llvm::Value* named = record.getVariableLocationOp(i);
     if (named == nullptr) continue;
-    llvm::Value* now = values.lookup_or(named, named);
+    llvm::Value* now = values.contains(named) ? values.lookup(named) : named;
     if (const llvm::Function* owner = function_of(*now);
         owner != nullptr ? owner != &function : !is_portable_operand(now))
       now = llvm::PoisonValue::get(now->getType());
@@ -108,9 +107,7 @@ class scope_copies {
       }
     }
     for (llvm::Instruction& op : llvm::instructions(function)) {
-      llvm::SmallVector<llvm::DbgVariableRecord*> records;
-      llvm::findDbgUsers(&op, records);
-      for (llvm::DbgVariableRecord* record : records) {
+      for (llvm::DbgVariableRecord* record : debug_records_of(op)) {
         if (record->getFunction() != &function)
           record->replaceVariableLocationOp(&op, llvm::PoisonValue::get(op.getType()));
       }

@@ -13,6 +13,7 @@
 #include <regraft/adapters/llvm/detail/attributes.hpp>
 #include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/opcodes.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 #include <regraft/ir/effects.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -69,8 +70,7 @@ inline bool may_synchronise(const llvm::Instruction& op) {
   // An allocator orders only the uses of the block that it hands on.
   if (call->hasFnAttr(llvm::Attribute::AllocKind)) return false;
   // Even an acquiring load counts as a write, and no other thread sees `errno`.
-  return call->isConvergent() ||
-         !call->getMemoryEffects().getWithoutLoc(llvm::IRMemLocation::ErrnoMem).onlyReadsMemory();
+  return call->isConvergent() || !without_errno(call->getMemoryEffects()).onlyReadsMemory();
 }
 
 inline void add_access(op_effects& effects, llvm::ModRefInfo access, resource_set resources) {

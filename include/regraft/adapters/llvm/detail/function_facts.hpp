@@ -19,6 +19,7 @@
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/inlining.hpp>
 #include <regraft/adapters/llvm/detail/vector_calls.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -120,6 +121,20 @@ class function_facts {
     return *known;
   }
 
+  /// Whether some lifetime marker does not name its `alloca` directly. Then nothing lists all the markers of
+  /// an `alloca`, and none may be dropped.
+  bool has_indirect_markers(const llvm::Function& function) {
+    if (!allows_indirect_markers) return false;
+    std::optional<bool>& known = facts_[&function].indirect_markers;
+    if (!known) {
+      known = llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& op) {
+        return op.isLifetimeStartOrEnd() &&
+               !llvm::isa<llvm::AllocaInst, llvm::UndefValue>(marked_pointer(op));
+      });
+    }
+    return *known;
+  }
+
   bool can_be_inlined(const llvm::Function& function) {
     if (has_hidden_flow(function) || has_funclets(function)) return false;
     std::optional<bool>& known = facts_[&function].can_be_inlined;
@@ -130,6 +145,7 @@ class function_facts {
   /// The caller has got a copy of the callee's code.
   void note_inlined(const llvm::Function& caller, const llvm::Function& callee) {
     if (compares_type_ids(callee)) facts_[&caller].compares_type_ids = true;
+    if (has_indirect_markers(callee)) facts_[&caller].indirect_markers = true;
     if (needs_folding(callee)) folding_[&caller] = true;
     if (synchronises(callee)) facts_[&caller].synchronises = true;
     if (has_fixed_vector_width(callee)) facts_[&caller].fixed_vector_width = true;
@@ -159,6 +175,7 @@ class function_facts {
     std::optional<bool> fixed_vector_width;
     std::optional<bool> always_inlined;
     std::optional<bool> compares_type_ids;
+    std::optional<bool> indirect_markers;
     std::optional<bool> can_be_inlined;
     std::optional<bool> synchronises;
     bool has_no_scopes = false;

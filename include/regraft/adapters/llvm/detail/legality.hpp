@@ -10,6 +10,7 @@
 #include <regraft/adapters/llvm/detail/effects.hpp>
 #include <regraft/adapters/llvm/detail/opcodes.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -48,7 +49,7 @@ inline bool is_unique_call(const llvm::Instruction& op) {
 }
 
 inline bool can_leave_block(const llvm::Instruction& op) {
-  return !op.isTerminator() && !op.getType()->isTokenLikeTy() && !is_frame_bound(op) && !is_unique_call(op);
+  return !op.isTerminator() && !is_token_like(*op.getType()) && !is_frame_bound(op) && !is_unique_call(op);
 }
 
 inline bool can_place(const llvm::Instruction& op, const llvm::BasicBlock& block) {

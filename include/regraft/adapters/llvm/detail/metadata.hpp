@@ -41,25 +41,24 @@ inline metadata_role role_of_metadata(llvm::LLVMContext& context, unsigned kind)
   switch (kind) {
     case md::MD_dbg: case md::MD_prof: case md::MD_fpmath: case md::MD_nontemporal: case md::MD_unpredictable:
     case md::MD_annotation: case md::MD_nosanitize: case md::MD_pcsections: case md::MD_mmra:
-    case md::MD_preserve_access_index: case md::MD_alloc_token:
+    case md::MD_preserve_access_index:
       return metadata_role::hint;
     case md::MD_range: case md::MD_nonnull: case md::MD_align:
       return metadata_role::result_fact;
     case md::MD_noundef: case md::MD_dereferenceable: case md::MD_dereferenceable_or_null:
-    case md::MD_invariant_load: case md::MD_invariant_group: case md::MD_callees: case md::MD_callee_type:
+    case md::MD_invariant_load: case md::MD_invariant_group: case md::MD_callees:
     case md::MD_noalias_addrspace:
       return metadata_role::promise;
     case md::MD_tbaa: case md::MD_tbaa_struct:
       return metadata_role::access_type;
     case md::MD_alias_scope: case md::MD_noalias: case md::MD_loop: case md::MD_access_group:
     case md::MD_mem_parallel_loop_access: case md::MD_irr_loop: case md::MD_make_implicit: case md::MD_memprof:
-    case md::MD_callsite: case md::MD_DIAssignID: case md::MD_coro_outside_frame: case md::MD_nofree:
-    case md::MD_captures:
+    case md::MD_callsite: case md::MD_DIAssignID: case md::MD_coro_outside_frame:
       return metadata_role::anchored;
     case md::MD_type: case md::MD_kcfi_type: case md::MD_func_sanitize:
       return metadata_role::symbol_type;
     case md::MD_section_prefix: case md::MD_absolute_symbol: case md::MD_associated: case md::MD_exclude:
-    case md::MD_vcall_visibility: case md::MD_implicit_ref:
+    case md::MD_vcall_visibility:
       return metadata_role::symbol;
     case md::MD_callback:
       return metadata_role::signature;
@@ -67,10 +66,14 @@ inline metadata_role role_of_metadata(llvm::LLVMContext& context, unsigned kind)
       break;
   }
   // clang-format on
-  // Clang's kinds have no fixed numbers.
-  const auto is_kind = [&](llvm::StringRef name) { return context.getMDKindID(name) == kind; };
-  return is_kind("srcloc") || is_kind("heapallocsite") || is_kind("PGOFuncName") ? metadata_role::hint
-                                                                                 : metadata_role::unknown;
+  // Clang's kinds have no fixed numbers, and the others have none before LLVM 22.
+  const auto is_any = [&](std::initializer_list<llvm::StringRef> names) {
+    return llvm::any_of(names, [&](llvm::StringRef name) { return context.getMDKindID(name) == kind; });
+  };
+  if (is_any({"srcloc", "heapallocsite", "PGOFuncName", "alloc_token"})) return metadata_role::hint;
+  if (is_any({"callee_type"})) return metadata_role::promise;
+  if (is_any({"nofree", "captures"})) return metadata_role::anchored;
+  return is_any({"implicit.ref"}) ? metadata_role::symbol : metadata_role::unknown;
 }
 
 using attachment = std::pair<unsigned, llvm::MDNode*>;

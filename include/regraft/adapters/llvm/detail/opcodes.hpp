@@ -5,6 +5,8 @@
 
 #include <llvm/IR/Instruction.h>
 
+#include <regraft/adapters/llvm/detail/versions.hpp>
+
 namespace regraft::detail::llvm_ir {
 
 enum class opcode_role : std::uint8_t {
@@ -30,7 +32,7 @@ constexpr opcode_role role_of_opcode(unsigned opcode) {
     case op::Or: case op::Xor: case op::FNeg: case op::FAdd: case op::FSub: case op::FMul: case op::FDiv:
     case op::FRem: case op::ICmp: case op::FCmp: case op::Select: case op::Freeze: case op::GetElementPtr:
     case op::Trunc: case op::ZExt: case op::SExt: case op::FPToUI: case op::FPToSI: case op::UIToFP:
-    case op::SIToFP: case op::FPTrunc: case op::FPExt: case op::PtrToInt: case op::PtrToAddr:
+    case op::SIToFP: case op::FPTrunc: case op::FPExt: case op::PtrToInt: case ptrtoaddr_opcode:
     case op::IntToPtr: case op::BitCast: case op::AddrSpaceCast: case op::ExtractElement:
     case op::InsertElement: case op::ShuffleVector: case op::ExtractValue: case op::InsertValue:
       return opcode_role::arithmetic;

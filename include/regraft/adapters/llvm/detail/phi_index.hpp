@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
@@ -66,20 +68,43 @@ class phi_index {
     return positions_.lookup({&phi, &from});
   }
 
-  /// The first of the phi's entries for that predecessor.
+  /// One of the phi's entries, and always the same, for that predecessor.
   unsigned entry(const llvm::PHINode& phi, const llvm::BasicBlock& from) {
-    return phi.getNumIncomingValues() <= few ? phi.getBasicBlockIndex(&from) : entries(phi, from).front();
+    return phi.getNumIncomingValues() <= few ? phi.getBasicBlockIndex(&from) : entries(phi)[&from].front();
   }
 
   void set_output(llvm::BasicBlock& from, std::size_t index, llvm::Value& value) {
     llvm::PHINode& phi = *fed_by(from)[index];
     if (phi.getNumIncomingValues() <= few) return phi.setIncomingValueForBlock(&from, &value);
-    for (const unsigned each : entries(phi, from)) phi.setIncomingValue(each, &value);
+    for (const unsigned each : entries(phi)[&from]) phi.setIncomingValue(each, &value);
   }
 
-  /// For a block that loses phis. The adapter makes none, so what is noted of a dead one is never asked for.
+  void add_entry(llvm::PHINode& phi, llvm::Value& value, llvm::BasicBlock& from) {
+    if (const auto known = entries_.find(&phi); known != entries_.end())
+      known->second[&from].push_back(phi.getNumIncomingValues());
+    phi.addIncoming(&value, &from);
+  }
+
+  /// For when the edges of `from` have gone from the block of one phi to that of the other.
+  void move_entries(llvm::BasicBlock& from, llvm::PHINode& old, llvm::PHINode& now) {
+    llvm::Value& value = *old.getIncomingValue(entry(old, from));
+    const unsigned before = old.getNumIncomingValues();
+    remove_entries(old, from);
+    for (unsigned edge = old.getNumIncomingValues(); edge < before; ++edge) add_entry(now, value, from);
+    if (const auto fed = fed_.find(&from); fed != fed_.end()) {
+      const std::size_t index = positions_.lookup({&old, &from});
+      fed->second[index] = &now;
+      positions_[{&now, &from}] = index;
+    }
+  }
+
+  /// For a block that gets a new terminator.
+  void forget_outputs_of(const llvm::BasicBlock& from) { fed_.erase(&from); }
+
+  /// For a block that is about to lose phis.
   void forget_phis_of(llvm::BasicBlock& block) {
     for (llvm::BasicBlock* from : llvm::predecessors(&block)) fed_.erase(from);
+    for (const llvm::PHINode& phi : block.phis()) entries_.erase(&phi);
   }
 
   /// For when edges or blocks go.
@@ -87,19 +112,39 @@ class phi_index {
 
  private:
   using input = std::pair<const llvm::PHINode*, const llvm::BasicBlock*>;
+  using entries_by_block = llvm::DenseMap<const llvm::BasicBlock*, llvm::SmallVector<unsigned, 2>>;
   static constexpr unsigned few = 16;
 
-  const llvm::SmallVector<unsigned, 2>& entries(const llvm::PHINode& phi, const llvm::BasicBlock& from) {
-    if (!entries_.contains({&phi, &from})) {
-      for (unsigned i = 0; i < phi.getNumIncomingValues(); ++i)
-        entries_[{&phi, phi.getIncomingBlock(i)}].push_back(i);
+  entries_by_block& entries(const llvm::PHINode& phi) {
+    const auto [known, added] = entries_.try_emplace(&phi);
+    for (unsigned i = 0; added && i < phi.getNumIncomingValues(); ++i)
+      known->second[phi.getIncomingBlock(i)].push_back(i);
+    return known->second;
+  }
+
+  /// A short list keeps its order. In a long one the last entry fills each gap.
+  void remove_entries(llvm::PHINode& phi, const llvm::BasicBlock& from) {
+    if (phi.getNumIncomingValues() <= few) {
+      entries_.erase(&phi);
+      return phi.removeIncomingValueIf([&](unsigned i) { return phi.getIncomingBlock(i) == &from; }, false);
     }
-    return entries_[{&phi, &from}];
+    entries_by_block& all = entries(phi);
+    auto gaps = std::exchange(all[&from], {});
+    llvm::sort(gaps, std::greater{});
+    for (const unsigned gap : gaps) {
+      const unsigned last = phi.getNumIncomingValues() - 1;
+      if (gap != last) {
+        phi.setIncomingValue(gap, phi.getIncomingValue(last));
+        phi.setIncomingBlock(gap, phi.getIncomingBlock(last));
+        *llvm::find(all[phi.getIncomingBlock(gap)], last) = gap;
+      }
+      phi.removeIncomingValue(last, false);
+    }
   }
 
   llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::PHINode*>> fed_;
   llvm::DenseMap<input, std::size_t> positions_;  // Current for the blocks in `fed_`.
-  llvm::DenseMap<input, llvm::SmallVector<unsigned, 2>> entries_;
+  llvm::DenseMap<const llvm::PHINode*, entries_by_block> entries_;
 };
 
 }  // namespace regraft::detail::llvm_ir

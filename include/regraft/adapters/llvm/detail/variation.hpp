@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <regraft/adapters/llvm/detail/legality.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -68,7 +69,7 @@ inline bool can_vary_callee(const llvm::Instruction& op) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&op);
   const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
   return callee != nullptr && !callee->isIntrinsic() && callee->getAddressSpace() == 0 &&
-         llvm_rules::has_cheap_indirect_calls(op.getModule()->getTargetTriple()) && is_portable_call(*call) &&
+         llvm_rules::has_cheap_indirect_calls(target_of(*op.getModule())) && is_portable_call(*call) &&
          !is_unique_call(op) && !call->isMustTailCall() && is_portable_constant(*callee) &&
          !has_function_attribute(callee->getAttributes(), llvm_rules::needs_direct_calls) &&
          spells_out_passing(*call, *callee) && !guards_indirect_calls(*op.getFunction());

@@ -10,6 +10,7 @@
 
 #include <regraft/adapters/llvm/detail/legality.hpp>
 #include <regraft/adapters/llvm/detail/metadata.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 
 namespace regraft::detail::llvm_ir {
 
@@ -37,7 +38,7 @@ inline bool can_move_with_block(const llvm::Instruction& op) {
 /// A marker must name its stack cell itself. With some of them gone the cell would seem dead where it is not,
 /// and with all gone it lives as long as its function.
 inline void list_markers_to_drop(llvm::Instruction& op, std::vector<llvm::Instruction*>& markers) {
-  auto* cell = op.isLifetimeStartOrEnd() ? llvm::dyn_cast<llvm::AllocaInst>(op.getOperand(0)) : nullptr;
+  auto* cell = op.isLifetimeStartOrEnd() ? llvm::dyn_cast<llvm::AllocaInst>(marked_pointer(op)) : nullptr;
   if (cell == nullptr) return;
   for (llvm::User* user : cell->users()) {
     if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) markers.push_back(marker);

@@ -15,6 +15,7 @@
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 
 #include <regraft/adapters/mlir/detail/effects.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 
 namespace regraft::detail {
 
@@ -78,7 +79,7 @@ class mlir_affine_rules : public mlir_effects {
       b = owner->getBlock();
       if (kind_of(owner).role != mlir_role::counted_loop || b == nullptr || is_top_level(b)) continue;
       chain values;
-      values.insert_range(llvm::make_filter_range(owner->getResults(), is_index));
+      insert_all(values, llvm::make_filter_range(owner->getResults(), is_index));
       if (reaches_affine_op(values)) return true;
     }
     return false;

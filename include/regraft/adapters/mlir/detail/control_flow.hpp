@@ -63,6 +63,21 @@ class mlir_control_flow : public mlir_signatures {
     });
   }
 
+  /// Reads the shorter of two lists: the branch's edges, or those that lead to `old`.
+  void redirect_edges(block from, block old, block now) {
+    const op branch = &from->back();
+    const auto redirect = [&](mlir::BlockOperand& edge) {
+      if (edge.getOwner() == branch && edge.get() == old) edge.set(now);
+    };
+    modify(branch, [&] {
+      if (llvm::hasNItemsOrMore(old->getUses(), branch->getNumSuccessors())) {
+        llvm::for_each(branch->getBlockOperands(), redirect);
+      } else {
+        llvm::for_each(llvm::make_early_inc_range(old->getUses()), redirect);
+      }
+    });
+  }
+
   value add_selector(block b, std::size_t number) {
     return add_constant(
         b, mlir::Builder{scope_->getContext()}.getI32IntegerAttr(static_cast<std::int32_t>(number)));

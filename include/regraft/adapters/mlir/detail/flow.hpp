@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <regraft/adapters/mlir/detail/lifetimes.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/flow.hpp>
 
 namespace regraft::detail {
@@ -181,21 +182,20 @@ class mlir_flow : public mlir_lifetimes {
   static bool link_region_branches(op o, link_list& links) {
     auto branch = llvm::dyn_cast<mlir::RegionBranchOpInterface>(o);
     if (!branch) return false;
-    llvm::SmallVector<mlir::RegionBranchPoint> points{mlir::RegionBranchPoint::parent()};
+    const auto link_from = [&](mlir::RegionBranchPoint point, mlir::RegionBranchTerminatorOpInterface exit) {
+      llvm::SmallVector<mlir::RegionSuccessor> targets;
+      branch.getSuccessorRegions(point, targets);
+      return llvm::all_of(targets, [&](mlir::RegionSuccessor target) {
+        return link_all(exit ? exit.getSuccessorOperands(target) : branch.getEntrySuccessorOperands(target),
+                        target.getSuccessorInputs(), links);
+      });
+    };
+    if (!link_from(mlir::RegionBranchPoint::parent(), nullptr)) return false;
     for (mlir::Region& r : o->getRegions()) {
       for (mlir::Block& b : r) {
         if (!b.empty() && b.back().getNumSuccessors() != 0) continue;
         auto exit = b.empty() ? nullptr : llvm::dyn_cast<mlir::RegionBranchTerminatorOpInterface>(b.back());
-        if (!exit) return false;
-        points.emplace_back(exit);
-      }
-    }
-    for (const mlir::RegionBranchPoint point : points) {
-      llvm::SmallVector<mlir::RegionSuccessor> targets;
-      branch.getSuccessorRegions(point, targets);
-      for (const mlir::RegionSuccessor target : targets) {
-        if (!link_all(branch.getSuccessorOperands(point, target), target.getSuccessorInputs(), links))
-          return false;
+        if (!exit || !link_from(branch_point_at(exit), exit)) return false;
       }
     }
     return true;

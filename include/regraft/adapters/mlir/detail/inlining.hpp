@@ -23,7 +23,7 @@ class mlir_inlining : public mlir_control_flow {
     const block place = call->getBlock();
     const op caller = around(place).holder;
     const op callee = call_of(call)->callee->getParentOp();
-    // Side by side, the two see the same symbols.
+    // Caller and callee must be in one symbol table, so that symbols resolve alike.
     if (caller == nullptr || caller->getName() != callee->getName() ||
         caller->getBlock() != callee->getBlock())
       return false;
@@ -147,7 +147,7 @@ class mlir_inlining : public mlir_control_flow {
            llvm::any_of(call->getOperands(), [&](value v) { return may_fold(v, true); });
   }
 
-  /// Lowering gives a cell to the description of an unranked buffer.
+  /// Lowering puts an unranked memref's descriptor on the stack.
   bool may_use_stack(op o) {
     const mlir_op_kind& kind = kind_of(o);
     return kind.role == mlir_role::stack_cell || mlir_rules::is_lowered_with_cell(kind.name) ||

@@ -11,6 +11,7 @@
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 
 #include <regraft/adapters/mlir/detail/structure.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/traits.hpp>
 
@@ -104,7 +105,7 @@ class mlir_llvm_rules : public mlir_structure {
     for (std::size_t next = 0; next < parts.size() && next < search_limit; ++next) {
       const op maker = parts[next].getDefiningOp();
       if (maker == nullptr || (!is_constant(maker) && !kind_of(maker).folds_to_constant)) return false;
-      parts.insert_range(maker->getOperands());
+      insert_all(parts, maker->getOperands());
     }
     return true;
   }

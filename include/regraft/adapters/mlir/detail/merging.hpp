@@ -8,6 +8,7 @@
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 
 #include <regraft/adapters/mlir/detail/attributes.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/merging.hpp>
 
 namespace regraft::detail {
@@ -38,7 +39,7 @@ class mlir_merging : public mlir_attributes {
   }
 
  protected:
-  /// Whether the op, which is the duplicate or inside it, is known to give there what it gave before. An
+  /// Whether the op, which is the duplicate or inside it, is known to give the same value at both places. An
   /// unlisted one may read a clock, and a declarative one means something by being there.
   bool is_repeatable(op o, const op_merge<op>& ops) {
     const mlir_op_kind& kind = kind_of(o);
@@ -136,7 +137,7 @@ class mlir_merging : public mlir_attributes {
         if (has_destinations && kind.is_upstream && kind.role != mlir_role::parallel_loop) continue;
         if (has_destinations || user->getNumRegions() != 0) return true;
         if (kind.may_view_tensors || !kind.is_upstream)
-          views.insert_range(llvm::make_filter_range(user->getResults(), is_tensor));
+          insert_all(views, llvm::make_filter_range(user->getResults(), is_tensor));
       }
     }
     return false;

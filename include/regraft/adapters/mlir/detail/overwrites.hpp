@@ -2,7 +2,7 @@
 // copy.
 //
 // It copies before a write only if it sees a read of the old contents. So it misses two operands of one call
-// or loop that are both overwritten unread, and the next trip of a loop that it does not know for one.
+// or loop that are both overwritten unread, and the next trip of a loop that it does not recognise as one.
 #pragma once
 
 #include <concepts>

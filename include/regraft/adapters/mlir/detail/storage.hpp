@@ -19,6 +19,7 @@
 #include <regraft/adapters/detail/mlir_rules/folds.hpp>
 #include <regraft/adapters/detail/storage_overlap.hpp>
 #include <regraft/adapters/mlir/detail/traps.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/storage.hpp>
 
 namespace regraft::detail {
@@ -41,7 +42,7 @@ class mlir_storage : public mlir_traps {
       return {.kind = storage_kind::allocation};
     if (role == mlir_role::global_cell) return {.kind = storage_kind::external};
     auto view = llvm::dyn_cast<mlir::ViewLikeOpInterface>(maker);
-    if (!view || view.getViewDest() != v) return {};
+    if (!view || view_result(view) != v) return {};
     return {.kind = storage_kind::view, .base = view.getViewSource()};
   }
 
@@ -113,7 +114,7 @@ class mlir_storage : public mlir_traps {
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       const value alias = aliases[next];
       for (mlir::OpOperand& operand : alias.getUses()) {
-        // Other cells may share an alias, so only the cell's own uses are free.
+        // Only the allocation's direct uses are exempt from the limit, since its aliases may be shared.
         if (next > 0 && ++followed > use_limit) return true;
         const op user = operand.getOwner();
         if (!runs_in_place(user, defining_block(alias)->getParent())) return true;
@@ -181,7 +182,9 @@ class mlir_storage : public mlir_traps {
       if (maker == nullptr || (next > 0 && is_near_ancestor(source.getParentRegion(), home))) continue;
       if (kind_of(maker).has_value_semantics) continue;
       if (next == search_limit || (next > 0 && !source.hasOneUse())) return true;
-      if (mlir_rules::may_give_undefined_tensor(kind_of(maker).name) && tensor.hasNUsesOrMore(2)) return true;
+      if (mlir_rules::may_give_undefined_tensor(kind_of(maker).name) &&
+          llvm::hasNItemsOrMore(tensor.getUses(), 2))
+        return true;
       if (is_tensor_view(maker) && !add_senders(maker, sources)) return true;
       if (const auto earlier = fold_of(maker).source) sources.insert(*earlier);
     }
@@ -218,7 +221,7 @@ class mlir_storage : public mlir_traps {
   bool is_handed_over(value tensor) {
     if (!is_function_parameter(tensor) || !tensor.hasOneUse()) return false;
     const op user = *tensor.user_begin();
-    return kind_of(user).name == "bufferization.to_buffer" && !user->hasAttr("read_only") &&
+    return mlir_rules::is_to_buffer(kind_of(user).name) && !user->hasAttr("read_only") &&
            user->getBlock() == tensor.getParentBlock();
   }
 
@@ -229,7 +232,7 @@ class mlir_storage : public mlir_traps {
         kind_of(*tensor.user_begin()).name != "func.return")
       return false;
     const op source = maker->getOperand(0).getDefiningOp();
-    return source != nullptr && kind_of(source).name == "bufferization.to_buffer" &&
+    return source != nullptr && mlir_rules::is_to_buffer(kind_of(source).name) &&
            is_handed_over(source->getOperand(0)) &&
            llvm::all_of(source->getUses(), [&](mlir::OpOperand& each) {
              return each.getOwner() == maker || only_accesses(each);
@@ -347,7 +350,7 @@ class mlir_storage : public mlir_traps {
     bool add(mlir::ValueRange values) {
       if (values.size() >= room) return false;
       room -= values.size() + 1;
-      found.insert_range(llvm::make_filter_range(values, wanted));
+      insert_all(found, llvm::make_filter_range(values, wanted));
       return true;
     }
   };

@@ -13,6 +13,7 @@
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 
 #include <regraft/adapters/mlir/detail/llvm_dialect.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 
 namespace regraft::detail {
@@ -108,8 +109,8 @@ class mlir_traps : public mlir_llvm_rules {
       return claimed == known || mlir::ShapedType::isDynamic(claimed);
     };
     if (!llvm::equal(source.getShape(), target.getShape(), follows)) return false;
-    const auto before = llvm::dyn_cast<mlir::MemRefType>(from);
-    const auto after = llvm::dyn_cast<mlir::MemRefType>(to);
+    auto before = llvm::dyn_cast<mlir::MemRefType>(from);
+    auto after = llvm::dyn_cast<mlir::MemRefType>(to);
     if (!before || !after) return true;
     llvm::SmallVector<std::int64_t> known;
     llvm::SmallVector<std::int64_t> claimed;
@@ -186,7 +187,7 @@ class mlir_traps : public mlir_llvm_rules {
         if (!is_induction_variable(v) && !is_public_parameter(v)) return false;
       } else if (!llvm::isa<mlir::ShapedDimOpInterface>(maker)) {
         if (next >= search_limit || !keeps_values_defined(maker)) return false;
-        sources.insert_range(maker->getOperands());
+        insert_all(sources, maker->getOperands());
       }
     }
     return true;

@@ -186,7 +186,8 @@ inline void describe_upstream_effects(mlir_op_kind& kind) {
   // Its inserts build the loop's results, and are no effects outside it.
   give({.includes_regions = false}, {"scf.forall.in_parallel"});
   give({.may_trap = true, .allocates = true}, {"async.create_group"});
-  give({.reads = all_resources, .may_trap = true, .allocates = true}, {"bufferization.to_buffer"});
+  give({.reads = all_resources, .may_trap = true, .allocates = true},
+       {"bufferization.to_buffer", "bufferization.to_memref"});
   // MLIR declares fewer effects than these have.
   give(unknown_effects, {"async.execute", "gpu.launch", "llvm.inline_asm",
                          "llvm.intr.experimental.constrained.*", "mpi.comm_split"});
@@ -194,7 +195,7 @@ inline void describe_upstream_effects(mlir_op_kind& kind) {
       kind.is_any({"gpu.barrier", "gpu.shuffle", "gpu.rotate", "gpu.all_reduce", "gpu.subgroup_reduce",
                    "gpu.subgroup_broadcast", "gpu.subgroup_mma_*", "gpu.warp_execute_on_lane_0",
                    "spirv.Group*", "spirv.KHR.*", "spirv.INTEL.*", "nvvm.*", "nvgpu.*", "rocdl.*", "amdgpu.*",
-                   "xegpu.*", "xevm.*", "shard.*"}) &&
+                   "xegpu.*", "xevm.*", "shard.*", "mesh.*"}) &&
       !kind.is_any({"nvvm.read.ptx.*", "rocdl.work*", "xegpu.create_*", "xegpu.update_*"});
 }
 
@@ -213,7 +214,7 @@ inline void describe_upstream_places(mlir_op_kind& kind) {
     kind.is_constant = false;
   }
   // A call would hide from LLVM that the set of threads matters.
-  const bool is_gpu_collective = kind.convergent && dialect != "shard";
+  const bool is_gpu_collective = kind.convergent && dialect != "shard" && dialect != "mesh";
   kind.needs_ancestor =
       kind.is_declarative || (dialect == "llvm" && !is_portable_llvm_op(kind)) || is_gpu_collective ||
       kind.is_any({"spirv.Return*", "async.coro.*", "async.runtime.*", "sparse_tensor.extract_*",

@@ -31,7 +31,7 @@ class mlir_vetoes : public mlir_affine_rules {
     return (!kind.uses_symbols && o->getNumRegions() == 0) || !around(to).hides_symbols || !uses_symbols(o);
   }
 
-  /// Two freezes of one poison may disagree.
+  /// Two copies of an `llvm.freeze` may pick different values.
   bool can_clone(op o) { return !is_fixed(o) && (!may_have_llvm_ops_ || kind_of(o).name != "llvm.freeze"); }
   bool can_erase(op o) { return !is_fixed(o) || (o->getNumResults() != 0 && !is_symbol(o)); }
   REGRAFT_ALWAYS_INLINE bool can_outline(op o) {
