@@ -114,9 +114,9 @@ std::optional<graph_arena> allocate_in_arena(ggml_cgraph* graph, ggml_backend_bu
     return needs_memory(tensor) ? ggml_backend_buft_get_alloc_size(type, tensor) : 0;
   };
   const regraft::buffer_plan_options options{.arena = {.alignment = alignment},
-                                             .lifetimes = {.counts_arguments = true}};
+                                             .lifetimes = {.count_arguments = true}};
   regraft::schedule(view, graph,
-                    regraft::low_memory_order{size_of, {.arena = options.arena, .counts_arguments = true}});
+                    regraft::low_memory_order{size_of, {.arena = options.arena, .count_arguments = true}});
   const auto plan = regraft::plan_buffers(view, graph, size_of, options);
   if (plan.error) return std::nullopt;
 

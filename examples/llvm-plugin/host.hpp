@@ -56,7 +56,7 @@ class llvm_host : public driver::json_writer {
 
   /// A constant in an instruction is nearly free, and one in a register is not. A function with one call
   /// would have been inlined, and so saves less than its instructions.
-  static twin_costs near_twin_costs() {
+  static deduplicate_costs similar_costs() {
     return {.function_cost = -4, .argument_cost = 2, .parameter_cost = 3, .use_cost = 0.5};
   }
 

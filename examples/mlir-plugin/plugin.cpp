@@ -110,8 +110,8 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
 
  private:
   static llvm::StringRef item_of(const passes::option& list) {
-    if (list.lists_functions) return "function,...";
-    return list.lists_types ? "type,..." : "op,...";
+    if (list.subject == passes::option_subject::functions) return "function,...";
+    return list.subject == passes::option_subject::types ? "type,..." : "op,...";
   }
 
   void declare_options() {

@@ -143,7 +143,7 @@ TEST_CASE("a capacity ends the search once it is met, and one that is not still 
   const interval_list bricks = tiling(3, 400);
   const arena_plan roomy = plan_buffers(bricks, {.capacities = {{0, 4000}}});
   CHECK(roomy.arenas.front().fits);
-  CHECK(roomy.steps == plan_buffers(bricks, {.effort = 0}).steps);
+  CHECK(roomy.effort_spent == plan_buffers(bricks, {.effort = 0}).effort_spent);
   const arena_plan cramped = plan_buffers(bricks, {.capacities = {{0, 399}}, .effort = 100'000});
   CHECK((!cramped.arenas.front().fits && is_valid(bricks, cramped)));
 }

@@ -64,7 +64,7 @@ struct sample {
           .append("-")
           .append(name_at(each.last));
       text.append(each.inherits ? " inherits" : "").append(each.escapes ? " escapes" : "");
-      text.append(each.is_multiple ? " multiple" : "");
+      text.append(each.several_alive ? " multiple" : "");
     }
     return text;
   }
@@ -87,7 +87,7 @@ TEST_CASE("a result takes over its operand's memory only at the last use, and at
   CHECK(spans_of("%a = t.n9 %x; %b = t.map %a") == "n9-map, map-map");
 
   const auto apart = plan_buffers(reusing.ir, reusing.body, size_by_name, {}, [](reference::value* v) {
-    return buffer_constraints{.space = v->producer->name == "t.n8" ? 1U : 0U};
+    return buffer_requirements{.space = v->producer->name == "t.n8" ? 1U : 0U};
   });
   CHECK(apart.arenas == std::vector<arena>{{0, 8, 8}, {1, 8, 8}});
 }
@@ -146,8 +146,8 @@ TEST_CASE("the memory order sees through views, counts regions, and leaves a sma
       "%a = t.n50 %x; %v = t.view %a; %b = t.n50 %x; %w = t.view %b; %s = t.n1 %v; %t = t.n1 %w; t.use %s %t";
   CHECK(sample{viewed}.found().peak == 101);
   CHECK(peak_when_scheduled(viewed) == 52);
-  CHECK(peak_when_scheduled(viewed, {.least_gain = 49}) == 52);
-  CHECK(peak_when_scheduled(viewed, {.least_gain = 50}) == 101);
+  CHECK(peak_when_scheduled(viewed, {.min_gain = 49}) == 52);
+  CHECK(peak_when_scheduled(viewed, {.min_gain = 50}) == 101);
 
   const std::string_view nested =
       "%a = t.n50 %x; %r = scope { %b = t.n60 %x; %c = t.n1 %b; yield %x }; t.use %a %r";

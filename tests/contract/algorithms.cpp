@@ -142,7 +142,7 @@ void instantiate(op o, value v, block b, region r) {
   regraft::sink_constants(any<rewritable<Base>>(), r);
   regraft::prune(any<rewritable<Base>>());
   regraft::cse(any<rewritable<Base>>(), r);
-  regraft::plan_buffers(any<Base>(), r, size_of);
+  (void)regraft::plan_buffers(any<Base>(), r, size_of);
   regraft::mark_copies(any<rewritable<Base>>(),
                        regraft::rematerialize(any<rewritable<Base>>(), r, size_of, picks, {}));
   regraft::cse(any<with_merging<rewritable<Base>>>());

@@ -87,7 +87,7 @@ start='using namespace regraft; using other_uses::vary;'
     adapter "derived_$form" reference::adapter "${other_uses[$form]}"
     for each in "bare_$form" "derived_$form"; do
       expect false "$each"
-      echo "template struct regraft::detail::later_traits<$each>;"
+      echo "template struct regraft::detail::optional_traits<$each>;"
     done
   done
   for each in bare_data bare_other_result bare_deduced; do

@@ -98,13 +98,13 @@ constexpr auto use_rematerialize = [](auto& ir, turn& now) {
   scoped_view view{ir};
   const std::size_t before = lifetimes(*view, body, std::ref(size_of)).peak;
   const rematerialize_options options{.budget = before * (50 + now.number("share", 50)) / 100,
-                                      .accepts_best = !now.flag("refuses", 4),
+                                      .accept_best = !now.flag("refuses", 4),
                                       .effort = 30'000};
   const auto report = rematerialize(*view, body, size_of, cost_of, options);
   if (now.flag("marks")) mark_copies(*view, report);
   for (const auto& each : report.copies) now.note(each.original);
   now.note(report.reordered);
-  now.expect(report.fits || options.accepts_best || report.reordered.empty(), "it edited and refused");
+  now.expect(report.fits || options.accept_best || report.reordered.empty(), "it edited and refused");
   now.expect(!report.fits || lifetimes(*view, body, std::ref(size_of)).peak <= options.budget,
              "it is over the budget");
   now.conclude(report.reordered.size(), report.refusals);

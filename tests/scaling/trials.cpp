@@ -177,7 +177,7 @@ size_t recompute_for_least_peak(bench& b) {
   const auto report = b.run([&] {
     return rematerialize(
         b.ir, b.top, [&](value* each) { return b.ir.size_of(each); }, [](op*) { return 1; },
-        {.budget = 0, .accepts_best = true, .effort = effort_for(b, 100'000)});
+        {.budget = 0, .accept_best = true, .effort = effort_for(b, 100'000)});
   });
   return sum(report.reordered, [](block* each) { return detail::count(adapter::ops(each)); });
 }
@@ -491,8 +491,8 @@ size_t measure_paths(bench& b) {
 
 size_t constrain_results(bench& b) {
   constraint_table rules;
-  rules.add("", "arith.* builtin.* memref.*", op_kinds::elementwise);
-  add_structured_control_rules(rules);
+  rules.add("", "arith.* builtin.* memref.*", common_rules::elementwise);
+  add_mlir_control_flow_rules(rules);
   constraint_map_t<adapter> known;
   for (op* each : b.all_ops()) {
     if (each->results.empty() && !each->operands.empty())

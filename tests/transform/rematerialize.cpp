@@ -38,9 +38,9 @@ std::uint64_t cost_by_name(op* o) {
 }
 
 template <class Ir>
-auto fit(Ir& ir, std::size_t budget, bool accepts_best = false, std::uint64_t effort = 40'000) {
+auto fit(Ir& ir, std::size_t budget, bool accept_best = false, std::uint64_t effort = 40'000) {
   return rematerialize(ir, whole_program, size_by_name, cost_by_name,
-                       {.budget = budget, .accepts_best = accepts_best, .effort = effort});
+                       {.budget = budget, .accept_best = accept_best, .effort = effort});
 }
 
 /// `%a` is printed first and last, and `%b` between: 20 bytes, or 10 if `%a` is made again.

@@ -62,7 +62,8 @@ constexpr std::uint64_t default_packing_effort(std::uint64_t buffers) {
 /// The best packing is NP-hard to find. This packs greedily, in near-linear time, and then searches until an
 /// arena fits its capacity, is within a thousandth of its lower bound, is proved optimal, or has used its
 /// share of the effort. A buffer with no size or no duration gets its fixed offset, or else 0.
-inline arena_plan plan_buffers(std::span<const buffer_interval> buffers, const arena_options& options = {}) {
+[[nodiscard]] inline arena_plan plan_buffers(std::span<const buffer_interval> buffers,
+                                             const arena_options& options = {}) {
   if (const auto error = detail::check_buffers(buffers, options.alignment)) return {{}, {}, error};
   arena_plan plan;
   std::map<std::uint32_t, std::vector<std::size_t>> spaces;
@@ -75,7 +76,7 @@ inline arena_plan plan_buffers(std::span<const buffer_interval> buffers, const a
   for (const auto& [space, members] : spaces) {
     const detail::packing_problem problem{buffers, members, options.alignment};
     const std::uint64_t share =
-        (effort - std::min(effort, plan.steps)) / (spaces.size() - plan.arenas.size());
+        (effort - std::min(effort, plan.effort_spent)) / (spaces.size() - plan.arenas.size());
     detail::step_counter counter{share, options.progress};
     if (const auto error = detail::check_fixed_buffers(problem, counter)) return {{}, {}, error};
     const auto limit = options.capacities.find(space);
@@ -85,7 +86,7 @@ inline arena_plan plan_buffers(std::span<const buffer_interval> buffers, const a
     const std::uint64_t size = problem.height(offsets);
     plan.arenas.push_back(
         {space, size, problem.lower_bound, size <= capacity.value_or(size), problem.alignment});
-    plan.steps += counter.steps();
+    plan.effort_spent += counter.steps();
   }
   return plan;
 }

@@ -85,7 +85,7 @@ struct arena_plan {
   std::vector<arena> arenas;  ///< In the order of their spaces.
   /// Set if the input is invalid. There are then no offsets and no arenas.
   std::optional<arena_error> error;
-  std::uint64_t steps = 0;  ///< The effort that was spent.
+  std::uint64_t effort_spent = 0;
 };
 
 }  // namespace regraft

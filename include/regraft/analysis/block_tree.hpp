@@ -20,6 +20,11 @@ namespace regraft {
 template <navigable_ir Ir>
 class position_analysis;
 
+namespace detail {
+template <navigable_ir Ir>
+struct motion_queries;
+}  // namespace detail
+
 /// A dominator tree that spans nested regions. A node is a block. Its parent is its immediate dominator, or
 /// for an entry block the block of the region's op. The parent of an unreachable block is its region's entry.
 /// `position_analysis` adds the nodes.
@@ -79,6 +84,16 @@ class block_tree {
     return depth(v) > depth(above) && parent(child_towards(above, v)) == above;
   }
 
+  /// Whether `v` runs each time its ancestor `above` does, unless an op between them exits.
+  [[nodiscard]] bool is_sure_to_follow(node v, node above) const {
+    if (sure_from_.size() <= v) fill_sure_from(v);
+    return sure_from_[v] <= depth(above);
+  }
+
+ private:
+  friend class position_analysis<Ir>;
+  friend struct detail::motion_queries<Ir>;
+
   /// The entry of the region that holds `v` and whose op stands in the region of `outer`; else `none`.
   [[nodiscard]] node nested_entry(node outer, node v) const {
     const std::uint32_t level = nodes_[outer].level;
@@ -100,15 +115,6 @@ class block_tree {
   [[nodiscard]] refusal_kind obstacle(node v, node home) const {
     return nodes_[v].limit > depth(home) ? nodes_[v].obstacle : refusal_kind::region_takes_no_ops;
   }
-
-  /// Whether `v` runs each time its ancestor `above` does, unless an op between them exits.
-  [[nodiscard]] bool is_sure_to_follow(node v, node above) const {
-    if (sure_from_.size() <= v) fill_sure_from(v);
-    return sure_from_[v] <= depth(above);
-  }
-
- private:
-  friend class position_analysis<Ir>;
 
   /// A block takes ops only from its ancestors of at least this depth. Those further up lie outside a loop or
   /// a closed region that it is in.

@@ -144,7 +144,7 @@ class boundary_rules {
 
   /// Whether a copy of the op at the start of `entry`, a block that the op dominates, gives the same results.
   /// The original has run on the same operands by then, so a trap is no concern.
-  bool can_recompute(op o, block entry) const
+  bool can_copy_into(op o, block entry) const
     requires movable_ir<Ir>
   {
     return !regraft::why_not_copy(ir_, o) && is_effect_free(regraft::own_effects(ir_, o)) &&

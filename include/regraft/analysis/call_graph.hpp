@@ -108,7 +108,7 @@ class call_table {
 ///
 /// A call whose numbers of arguments or results differ from the callee's gets no edge, and counts as an
 /// unknown caller.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 class call_graph : public digraph {
  public:
   /// Builds the graph in one walk of the whole program.

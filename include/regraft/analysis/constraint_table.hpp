@@ -59,7 +59,7 @@ struct constraint_rule {
 };
 
 /// The rules that most ops have.
-namespace op_kinds {
+namespace common_rules {
 
 /// Its operands have one shape, or are broadcast to one.
 inline constexpr constraint_rule elementwise{
@@ -79,7 +79,7 @@ inline constexpr constraint_rule shape_query{.rank = "-", .shape = "r-", .value 
 /// It gives one number from the shape of its first operand. Any other operand picks the dimension.
 inline constexpr constraint_rule size_query{.rank = "-", .shape = "-", .value = "sv", .folds = true};
 
-}  // namespace op_kinds
+}  // namespace common_rules
 
 /// Finds a rule by an op's name, in constant time. The headers in <regraft/rules/> fill one in.
 class constraint_table {

@@ -62,7 +62,7 @@ class resolving_constraint_lattice : public constraint_lattice {
   Ir* ir_;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using constraint_map_t = fact_map_t<Ir, constraint>;
 
 /// An error: the attribute of this result is not `rank`, `shape` or `value`.

@@ -13,7 +13,7 @@ namespace regraft {
 
 /// Vertex `i` is the region's `i`th block, so 0 is the entry. Edges are in the terminators' order, and a
 /// block that is named twice gets two.
-template <handle Block, detail::hash_for<Block> Hash>
+template <handle Block, hash_for<Block> Hash>
 class control_flow_graph : public digraph {
  public:
   /// Linear in blocks and edges. It reads no op.
@@ -40,8 +40,8 @@ class control_flow_graph : public digraph {
   handle_set<Block, Hash> blocks_;
 };
 
-template <detail::names_handles Ir>
-using control_flow_graph_t = control_flow_graph<block_t<Ir>, detail::hash_t<Ir, block_t<Ir>>>;
+template <names_handles Ir>
+using control_flow_graph_t = control_flow_graph<block_t<Ir>, hash_t<Ir, block_t<Ir>>>;
 
 template <readable_ir Ir>
 control_flow_graph_t<Ir> control_flow(Ir& ir, region_t<Ir> region) {

@@ -7,8 +7,18 @@
 
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/readable.hpp>
+#include <regraft/ir/refusal.hpp>
 
 namespace regraft {
+
+/// An op that another one must follow, directly or not.
+template <handle Op>
+struct prerequisite {
+  Op op{};
+  /// The index, in the same list, of an op that must follow it directly.
+  std::uint32_t needed_by = no_index;
+  refusal_kind cause{};  ///< `value_dependence`, `explicit_order` or `effect_dependence`.
+};
 
 namespace detail {
 template <navigable_ir Ir>
@@ -65,7 +75,7 @@ class dependence_graph : public digraph {
   bool sorted_ = true;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using dependence_graph_t = dependence_graph<op_t<Ir>>;
 
 }  // namespace regraft

@@ -32,10 +32,6 @@ class dependence_analysis {
   using search = typename detail::write_list<Ir>::search;
 
  public:
-  /// A write that may change what an op reads. `limit` is the deepest node of the block tree that starts
-  /// before the write, and `writer` is the writing op, if one is known.
-  using clobber = typename detail::write_chain<Ir>::barrier;
-
   dependence_analysis(Ir& ir, position_analysis<Ir>& positions)
       : ir_(ir),
         positions_(positions),
@@ -91,13 +87,6 @@ class dependence_analysis {
            (home != target && chain_.find(state, earlier, home, target));
   }
 
-  /// The first write that may change what `reader` reads, between `reader` and the start of `target`, a
-  /// descendant of its block in the block tree.
-  std::optional<clobber> first_clobber(op reader, node target) {
-    search state{.reader = describe(reader), .reads_first = true, .wants_earliest = true};
-    return chain_.find(state, reader, positions_.node_of(ir_.parent_block(reader)), target);
-  }
-
   /// A write in the loop that may change what `reader` reads. All the regions of a loop's op count. If the
   /// reader is inside an op that only holds code to run later, the writes there are not tracked, so that op
   /// counts as a write.
@@ -130,6 +119,18 @@ class dependence_analysis {
  private:
   template <readable_ir>
   friend class program_model;
+  friend struct detail::motion_queries<Ir>;
+
+  /// A write that may change what an op reads. `limit` is the deepest node of the block tree that starts
+  /// before the write, and `writer` is the writing op, if one is known.
+  using clobber = typename detail::write_chain<Ir>::barrier;
+
+  /// The first write that may change what `reader` reads, between `reader` and the start of `target`, a
+  /// descendant of its block in the block tree.
+  std::optional<clobber> first_clobber(op reader, node target) {
+    search state{.reader = describe(reader), .reads_first = true, .wants_earliest = true};
+    return chain_.find(state, reader, positions_.node_of(ir_.parent_block(reader)), target);
+  }
 
   [[nodiscard]] const block_tree<Ir>& blocks() const { return positions_.blocks(); }
   auto describe(op o) { return effects_.describe(o, effects(o)); }

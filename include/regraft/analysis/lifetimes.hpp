@@ -31,27 +31,27 @@ struct buffer_lifetime {
   bool escapes = false;
   /// Several instances may be alive at once: it is made in a parallel loop or an asynchronous task, or
   /// escapes from a loop.
-  bool is_multiple = false;
+  bool several_alive = false;
 
   friend bool operator==(const buffer_lifetime&, const buffer_lifetime&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct storage_lifetimes {
   /// The op of each step. An op comes before those inside it, and a block before its successors, except in a
   /// cycle.
   std::vector<op_t<Ir>> steps;
   /// Any two whose steps do not overlap are never alive together.
   std::vector<buffer_lifetime<value_t<Ir>>> buffers;
-  /// The bytes that are alive at each step. A buffer that `is_multiple` counts once.
-  std::vector<std::size_t> loads;
+  /// The bytes that are alive at each step. A buffer with `several_alive` counts once.
+  std::vector<std::size_t> live_bytes;
   std::size_t peak = 0;
 };
 
 struct lifetime_options {
   /// Count block arguments that have a size as buffers too. Those of the entry block live from the first step
   /// to their last use. Any other, such as a loop's state, lives for as long as its region's op runs.
-  bool counts_arguments = false;
+  bool count_arguments = false;
 };
 
 namespace detail {
@@ -76,7 +76,7 @@ class lifetime_builder {
     const std::optional<block> entry = regraft::entry_block(ir_, body);
     for (std::size_t next = 0; next < placed_.size(); ++next) {
       const placed_block each = placed_[next];
-      read_block(each, options.counts_arguments, each.self == entry);
+      read_block(each, options.count_arguments, each.self == entry);
     }
     for (const far_use& each : far_uses_) extend_to(each);
     add_up();
@@ -137,9 +137,9 @@ class lifetime_builder {
     return begin;
   }
 
-  void read_block(const placed_block& placed, bool counts_arguments, bool is_entry) {
+  void read_block(const placed_block& placed, bool count_arguments, bool is_entry) {
     const auto ops = regraft::to_vector<op>(ir_.ops(placed.self));
-    const block_buffers<Ir> found = reader_.read(placed.self, ops, size_of_, counts_arguments);
+    const block_buffers<Ir> found = reader_.read(placed.self, ops, size_of_, count_arguments);
     const auto step_of = [&](std::size_t index) {
       return placed.begin + found.offsets[std::min(index, ops.size())];
     };
@@ -169,7 +169,7 @@ class lifetime_builder {
           donor != block_memory::none && placed.is_ordered && !is_state(donor))
         buffer.inherits = known + donor;
       buffer.escapes = found.origins[number].escapes;
-      buffer.is_multiple = placed.around.is_concurrent || (buffer.escapes && placed.around.loop_begin);
+      buffer.several_alive = placed.around.is_concurrent || (buffer.escapes && placed.around.loop_begin);
       if (buffer.escapes) cover(buffer, {placed.around.loop_begin.value_or(buffer.first), step_count()});
       if (placed.cycle && (!placed.is_ordered || found.memory[number].stays)) cover(buffer, *placed.cycle);
     }
@@ -223,7 +223,7 @@ class lifetime_builder {
     for (std::uint32_t step = 0; step < step_count(); ++step) {
       alive = ended[step] > alive ? begun[step] - std::min(begun[step], ended[step] - alive)
                                   : saturating_add(alive - ended[step], begun[step]);
-      result_.loads.push_back(alive);
+      result_.live_bytes.push_back(alive);
       result_.peak = std::max(result_.peak, alive);
     }
   }
@@ -251,12 +251,12 @@ class lifetime_builder {
 /// until the enclosing op ends, so a use in a loop lasts for the whole loop. O((ops + uses) log ops), at any
 /// depth.
 template <readable_ir Ir, value_measure<Ir> SizeOf>
-storage_lifetimes<Ir> lifetimes(Ir& ir, region_t<Ir> body, SizeOf size_of,
-                                const lifetime_options& options = {}) {
+[[nodiscard]] storage_lifetimes<Ir> lifetimes(Ir& ir, region_t<Ir> body, SizeOf size_of,
+                                              const lifetime_options& options = {}) {
   scoped_view<Ir> view{ir};
-  auto [steps, buffers, loads, peak] =
+  auto [steps, buffers, live_bytes, peak] =
       detail::lifetime_builder<view_t<Ir>, SizeOf>{*view, size_of}.run(body, options);
-  return {std::move(steps), std::move(buffers), std::move(loads), peak};
+  return {std::move(steps), std::move(buffers), std::move(live_bytes), peak};
 }
 
 }  // namespace regraft

@@ -18,7 +18,7 @@ namespace regraft {
 ///
 /// Most operands come from the last few ops, which are in the cache when a large table is not. So `find`
 /// scans those first, and builds a hash table only once such a scan misses.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 class op_order {
   using op = op_t<Ir>;
 

@@ -126,15 +126,15 @@ struct partition_plan {
   std::optional<std::size_t> lower_bound{};
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using partition_options_t = partition_options<op_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using boundary_options_t = boundary_options<value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using op_group_t = op_group<op_t<Ir>, block_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using refused_merge_t = refused_merge<op_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using partition_plan_t = partition_plan<op_t<Ir>, block_t<Ir>, region_t<Ir>>;
 
 /// One line for a person: `'arith.muli': the keys differ ('arith.addi')`, with `second` named first.

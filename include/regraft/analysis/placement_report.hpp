@@ -38,8 +38,11 @@ struct placement_options {
   group_target target{};
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using placement_options_t = placement_options<op_t<Ir>, value_t<Ir>>;
+
+template <handle Op, hash_for<Op> Hash>
+class placement_report;
 
 namespace detail {
 
@@ -54,6 +57,12 @@ struct offloaded_ops {
   std::vector<std::string> backends{};
   std::size_t host = 0;
   handle_map<Op, Hash, place> places{};
+
+  placement_report<Op, Hash> to_report() && {
+    placement_report<Op, Hash> report;
+    report.ops_ = std::move(*this);
+    return report;
+  }
 };
 
 template <names_handles Ir>
@@ -62,12 +71,9 @@ using offloaded_ops_t = offloaded_ops<op_t<Ir>, hash_t<Ir, op_t<Ir>>>;
 }  // namespace detail
 
 /// A back end for each op.
-template <handle Op, detail::hash_for<Op> Hash>
+template <handle Op, hash_for<Op> Hash>
 class placement_report {
  public:
-  placement_report() = default;
-  explicit placement_report(detail::offloaded_ops<Op, Hash> ops) : ops_(std::move(ops)) {}
-
   /// The total cost of all ops and moves. It saturates at the largest 64-bit value.
   std::uint64_t cost = 0;
   /// The ops that can run nowhere, and so were left on the host. If the arguments were invalid, one refusal
@@ -102,10 +108,12 @@ class placement_report {
   void key() const&& = delete;
 
  private:
+  friend struct detail::offloaded_ops<Op, Hash>;
+
   detail::offloaded_ops<Op, Hash> ops_;
 };
 
-template <detail::names_handles Ir>
-using placement_report_t = placement_report<op_t<Ir>, detail::hash_t<Ir, op_t<Ir>>>;
+template <names_handles Ir>
+using placement_report_t = placement_report<op_t<Ir>, hash_t<Ir, op_t<Ir>>>;
 
 }  // namespace regraft

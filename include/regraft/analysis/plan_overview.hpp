@@ -118,8 +118,9 @@ class overview_reader {
 /// `size_of` gives a value's bytes, or nothing if they are unknown. Without it the adapter is asked.
 /// Linear in the ops and operands under the plan's scopes, but for sorting.
 template <readable_ir Ir>
-[[nodiscard]] std::string to_overview_dot(Ir& ir, const partition_plan_t<Ir>& plan,
-                                          const detail::known_size_of<Ir>& size_of = {}) {
+[[nodiscard]] std::string to_overview_dot(
+    Ir& ir, const partition_plan_t<Ir>& plan,
+    const std::function<std::optional<std::uint64_t>(value_t<Ir>)>& size_of = {}) {
   scoped_view<Ir> view{ir};
   return detail::overview_reader<view_t<Ir>>{*view, plan, size_of}.draw();
 }

@@ -45,7 +45,7 @@ struct block_steps {
   std::vector<step_edge<Op>> edges{};
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct steps_report {
   /// The blocks of the plan's scopes, even with no group. Then every other block that holds a group, in the
   /// order of the plan's groups. Empty if anything is refused.

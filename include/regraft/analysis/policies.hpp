@@ -93,7 +93,7 @@ class policy_set {
 };
 
 /// A fact for each value: bottom, unless another was set.
-template <handle Value, detail::hash_for<Value> Hash, std::regular Fact>
+template <handle Value, hash_for<Value> Hash, std::regular Fact>
 class fact_map {
  public:
   [[nodiscard]] Fact at(Value value) const {
@@ -114,7 +114,7 @@ class fact_map {
   handle_map<Value, Hash, Fact> facts_;
 };
 
-template <detail::names_handles Ir, std::regular Fact>
-using fact_map_t = fact_map<value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>;
+template <names_handles Ir, std::regular Fact>
+using fact_map_t = fact_map<value_t<Ir>, hash_t<Ir, value_t<Ir>>, Fact>;
 
 }  // namespace regraft

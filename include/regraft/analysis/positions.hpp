@@ -43,7 +43,7 @@ class position_analysis {
     return *known;
   }
 
-  /// The blocks that `node_of` and `add_region` have met so far.
+  /// The blocks that `node_of` has met so far.
   [[nodiscard]] const block_tree<Ir>& blocks() const { return tree_; }
 
   /// The block's node in the tree. It adds the block's region, and the regions around that, if they are
@@ -63,19 +63,6 @@ class position_analysis {
                  parent ? tree_.find(ir_.parent_block(*parent)) : none);
     }
     return tree_.find(b);
-  }
-
-  /// Adds a region to the tree. This is for a transform that walks a nest from the outside in, and adds each
-  /// region once its op has stopped moving. The region must not be in the tree yet. `parent` is its op and
-  /// `home` the node of that op's block; a root has neither.
-  ///
-  /// Returns the region's first node, or `none` if it has no blocks. Its other nodes follow, up to the tree's
-  /// last.
-  node add_region(region r, const region_facts& facts, std::optional<op> parent, node home) {
-    const auto entry = regraft::entry_block(ir_, r);
-    if (!entry) return none;
-    return tree_.add_entry(ir_, *entry, facts, parent, home,
-                           regraft::has_several_blocks(ir_, r) ? &flow(r) : nullptr);
   }
 
   /// Whether `a` comes before `b`. Both must be in one block.
@@ -119,6 +106,21 @@ class position_analysis {
   }
 
  private:
+  friend struct detail::motion_queries<Ir>;
+
+  /// Adds a region to the tree. This is for a transform that walks a nest from the outside in, and adds each
+  /// region once its op has stopped moving. The region must not be in the tree yet. `parent` is its op and
+  /// `home` the node of that op's block; a root has neither.
+  ///
+  /// Returns the region's first node, or `none` if it has no blocks. Its other nodes follow, up to the tree's
+  /// last.
+  node add_region(region r, const region_facts& facts, std::optional<op> parent, node home) {
+    const auto entry = regraft::entry_block(ir_, r);
+    if (!entry) return none;
+    return tree_.add_entry(ir_, *entry, facts, parent, home,
+                           regraft::has_several_blocks(ir_, r) ? &flow(r) : nullptr);
+  }
+
   template <readable_ir>
   friend class program_model;
 

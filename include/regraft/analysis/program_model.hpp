@@ -72,7 +72,7 @@ class program_model {
 
   /// Makes `focus` drop the control-flow graphs too, which saves memory in a model that serves only one
   /// transform.
-  void keep_one_scope_only() { keeps_flows_ = false; }
+  void drop_flows_on_focus() { keeps_flows_ = false; }
 
  private:
   scoped_view<Ir> view_;

@@ -72,7 +72,7 @@ template <readable_ir Ir, op_predicate<Ir> Filter, lattice Lattice,
 /// Whether a backward policy accepts the op, given the facts that its results have so far.
 template <readable_ir Ir, std::regular Fact, flow_policy<op_t<Ir>, Fact> Policy>
 bool accepts(Ir& ir, op_t<Ir> op, const Policy& policy,
-             const fact_map<value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>& facts) {
+             const fact_map<value_t<Ir>, hash_t<Ir, value_t<Ir>>, Fact>& facts) {
   boost::container::vector<Fact> known;
   detail::for_each_made(ir, op, [&](value_t<Ir> v, bool /*is_result*/) { known.push_back(facts.at(v)); });
   boost::container::vector<Fact> derived(detail::count(ir.operands(op)));

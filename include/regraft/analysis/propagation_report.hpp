@@ -53,9 +53,9 @@ struct report_writer {
 
 }  // namespace detail
 
-template <detail::names_handles Ir, std::regular Fact>
+template <names_handles Ir, std::regular Fact>
 class propagation_report {
-  using cause_log = detail::cause_log<op_t<Ir>, value_t<Ir>, detail::hash_t<Ir, value_t<Ir>>, Fact>;
+  using cause_log = detail::cause_log<op_t<Ir>, value_t<Ir>, hash_t<Ir, value_t<Ir>>, Fact>;
 
  public:
   struct culprit {

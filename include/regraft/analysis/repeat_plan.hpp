@@ -77,9 +77,9 @@ struct repeat_plan {
   bool is_complete = true;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using repeat_options_t = repeat_options<op_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using repeat_plan_t = repeat_plan<op_t<Ir>, region_t<Ir>>;
 
 /// One line for a person: `3 copies of 5 ops, from 'arith.addi': one function for them would save nothing`.

@@ -50,8 +50,8 @@ repeat_plan_t<Ir> plan_repeats_in(Ir& ir, std::vector<region_t<Ir>> scopes,
 /// order of another copy's. The search is a heuristic, with an effort that is linear in the ops and operands
 /// under `scope`; its sorting adds a logarithm.
 template <readable_ir Ir>
-repeat_plan_t<Ir> plan_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
-                               const repeat_options_t<Ir>& options = {}) {
+[[nodiscard]] repeat_plan_t<Ir> plan_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
+                                             const repeat_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};
   return detail::plan_repeats_in(*view, regraft::regions_of(*view, scope), options);
 }

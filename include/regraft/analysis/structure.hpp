@@ -83,7 +83,7 @@ class code_structure {
 
 /// Parts of the code that a reader leaves blank, for the caller to compare. It is asked in an order that
 /// matching structures share.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct structure_blanks {
   /// Returns true for an op to leave blank. Only its operands, results and regions are then compared.
   std::function<bool(op_t<Ir>)> op{};

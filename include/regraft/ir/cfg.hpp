@@ -39,7 +39,7 @@ concept cfg_ir =
 
 /// An IR in which a set of blocks can become a function.
 ///
-/// Optional, in later_members.hpp: `can_move_block`, `can_move_with_block`, `markers_to_drop`, `is_cold`,
+/// Optional, in optional_members.hpp: `can_move_block`, `can_move_with_block`, `markers_to_drop`, `is_cold`,
 /// `mark_cold`, and `can_add_placeholder(like)` with `add_placeholder(block, like)`. The last gives an
 /// arbitrary value of the type of `like`, and appends its ops to the block if it needs some. Without it no
 /// value can leave by only some of the exits.

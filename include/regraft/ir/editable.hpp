@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include <regraft/ir/later_members.hpp>
+#include <regraft/ir/optional_members.hpp>
 #include <regraft/ir/readable.hpp>
 
 namespace regraft {

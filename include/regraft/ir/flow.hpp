@@ -48,11 +48,11 @@ struct result_part {
   std::vector<Op> ops;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using result_part_t = result_part<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using link_t = value_link<op_t<Ir>, block_t<Ir>, value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using call_site_t = call_site<region_t<Ir>>;
 
 /// An IR that says which uses reach which arguments and results. Both members append to `links`, and append

@@ -21,7 +21,7 @@ inline constexpr std::uint32_t no_index = ~std::uint32_t{0};
 ///
 /// Boost 1.74 has no flat hash table, and a node-based one costs an allocation an entry. Most sets here hold
 /// a few handles, so those are searched linearly and never hashed.
-template <handle Handle, detail::hash_for<Handle> Hash>
+template <handle Handle, hash_for<Handle> Hash>
 class handle_set {
  public:
   /// The handle's number, or `no_index`.
@@ -92,7 +92,7 @@ class handle_set {
 };
 
 /// A `handle_set` with a value for each handle. Insertion invalidates references to the values.
-template <handle Handle, detail::hash_for<Handle> Hash, std::default_initializable Mapped>
+template <handle Handle, hash_for<Handle> Hash, std::default_initializable Mapped>
 class handle_map {
  public:
   [[nodiscard]] Mapped* find(Handle key) {
@@ -135,10 +135,10 @@ class handle_map {
 };
 
 /// A set of one kind of an adapter's handles, as in `set_of<Ir, op_t<Ir>>`.
-template <detail::names_handles Ir, handle Handle>
-using set_of = handle_set<Handle, detail::hash_t<Ir, Handle>>;
+template <names_handles Ir, handle Handle>
+using set_of = handle_set<Handle, hash_t<Ir, Handle>>;
 
-template <detail::names_handles Ir, handle Handle, std::default_initializable Mapped>
-using map_of = handle_map<Handle, detail::hash_t<Ir, Handle>, Mapped>;
+template <names_handles Ir, handle Handle, std::default_initializable Mapped>
+using map_of = handle_map<Handle, hash_t<Ir, Handle>, Mapped>;
 
 }  // namespace regraft

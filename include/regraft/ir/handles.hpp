@@ -26,13 +26,15 @@ concept range_of = requires(std::remove_reference_t<Range>& range) {
   std::begin(range) != std::end(range);
 };
 
-namespace detail {
-
+/// A type with the handle types `op`, `value` and `block`: any adapter, or a view of one.
 template <class Ir>
 concept names_handles = handle<typename Ir::op> && handle<typename Ir::value> && handle<typename Ir::block>;
 
+/// A hash function for that kind of handle.
 template <class Hash, class Handle>
 concept hash_for = std::default_initializable<Hash> && std::is_invocable_r_v<std::size_t, Hash, Handle>;
+
+namespace detail {
 
 template <names_handles Ir>
 constexpr auto pick_region() {
@@ -52,21 +54,21 @@ constexpr auto pick_hash() {
   }
 }
 
-/// The adapter's `hash` where it takes this handle, otherwise `std::hash`.
-template <names_handles Ir, handle Handle>
-using hash_t = std::conditional_t<hash_for<typename decltype(pick_hash<Ir>())::type, Handle>,
-                                  typename decltype(pick_hash<Ir>())::type, std::hash<Handle>>;
-
 }  // namespace detail
 
-template <detail::names_handles Ir>
+/// The adapter's `hash` where it takes this handle, otherwise `std::hash`.
+template <names_handles Ir, handle Handle>
+using hash_t = std::conditional_t<hash_for<typename decltype(detail::pick_hash<Ir>())::type, Handle>,
+                                  typename decltype(detail::pick_hash<Ir>())::type, std::hash<Handle>>;
+
+template <names_handles Ir>
 using op_t = typename Ir::op;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using value_t = typename Ir::value;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using block_t = typename Ir::block;
 /// An IR whose regions are single blocks need not name a `region` type: the block serves as both.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using region_t = typename decltype(detail::pick_region<Ir>())::type;
 
 /// One place where a value is used: an operand of an op, or an output of a block.
@@ -159,21 +161,21 @@ struct inlined_call {
   std::span<const Value> results;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using use_t = use<op_t<Ir>, block_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using position_t = position<op_t<Ir>, block_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using boundary_t = boundary<op_t<Ir>, value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using new_function_t = new_function<op_t<Ir>, block_t<Ir>, region_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using new_call_t = new_call<op_t<Ir>, value_t<Ir>>;
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using new_value_t = new_value<op_t<Ir>, value_t<Ir>>;
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using inlined_call_t = inlined_call<op_t<Ir>, value_t<Ir>, region_t<Ir>>;
 
 }  // namespace regraft

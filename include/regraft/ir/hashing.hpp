@@ -9,9 +9,9 @@
 namespace regraft {
 
 /// The adapter's hash of a handle. It may be an address, so no result may depend on its order.
-template <detail::names_handles Ir, handle Handle>
+template <names_handles Ir, handle Handle>
 std::uint64_t handle_hash(Handle key) {
-  return detail::hash_t<Ir, Handle>{}(key);
+  return hash_t<Ir, Handle>{}(key);
 }
 
 /// Combines a running hash with one more word. `boost::hash_combine` is not used, because its header in Boost

@@ -12,7 +12,8 @@ namespace regraft {
 /// to allow it. Each op but the returns is then given to `clone`, terminators included.
 ///
 /// A callee of several blocks needs a `cfg_ir`, and one that is left unused is erased only in a
-/// `mergeable_ir`. Optional, in later_members.hpp: `adapt_inlined`, `belongs_at_entry` and `function_name`.
+/// `mergeable_ir`. Optional, in optional_members.hpp: `adapt_inlined`, `belongs_at_entry` and
+/// `function_name`.
 template <class Ir>
 concept inlinable_ir = rewritable_ir<Ir> && call_ir<Ir> && supplies::can_inline<Ir>;
 

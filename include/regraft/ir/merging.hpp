@@ -29,7 +29,7 @@ struct op_merge {
   friend bool operator==(const op_merge&, const op_merge&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using op_merge_t = op_merge<op_t<Ir>>;
 
 }  // namespace regraft

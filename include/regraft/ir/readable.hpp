@@ -29,7 +29,7 @@ concept has_blocks_and_successors_or_one_block_regions =
 /// then `blocks` and `successors` are required.
 /// Handles that `std::hash` does not take need a function object type, `hash`, that does.
 template <class Ir>
-concept value_adapter = detail::names_handles<Ir> && detail::has_hash<Ir, value_t<Ir>>;
+concept value_adapter = names_handles<Ir> && detail::has_hash<Ir, value_t<Ir>>;
 
 template <class Ir>
 concept op_adapter = value_adapter<Ir> && detail::has_hash<Ir, op_t<Ir>> && requires(Ir& ir, op_t<Ir> op) {

@@ -234,7 +234,7 @@ struct refusal {
   friend bool operator==(const refusal&, const refusal&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using refusal_t = refusal<op_t<Ir>>;
 
 /// One line for a person: `'scf.if': an op is tied to its function ('memref.alloca')`.

@@ -9,7 +9,7 @@
 namespace regraft {
 
 /// A region and all under it, or `whole_program`: every root that exists when the call starts.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using scope_t = std::optional<region_t<Ir>>;
 
 inline constexpr std::nullopt_t whole_program = std::nullopt;

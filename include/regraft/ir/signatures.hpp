@@ -37,9 +37,9 @@ struct slot {
   friend bool operator==(const slot&, const slot&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using slot_t = slot<value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using slots_t = std::span<const slot_t<Ir>>;
 
 namespace detail {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -10,9 +11,16 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
+#include <regraft/ir/handles.hpp>
+
 namespace regraft {
+
+/// `size_of(value)` is the memory that the value takes. Any consistent unit will do.
+template <class SizeOf, class Ir>
+concept value_measure = std::is_invocable_r_v<std::size_t, SizeOf&, value_t<Ir>>;
 
 /// Extents for dynamic dimensions, by name. The empty name stands for a dimension that has none.
 class dimension_values {

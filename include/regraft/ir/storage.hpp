@@ -75,11 +75,11 @@ struct order_edge {
   friend bool operator==(const order_edge&, const order_edge&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using value_storage_t = value_storage<value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using storage_access_t = storage_access<value_t<Ir>>;
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using order_edge_t = order_edge<op_t<Ir>>;
 
 }  // namespace regraft

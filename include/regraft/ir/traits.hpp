@@ -13,7 +13,7 @@
 #include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 #include <regraft/ir/flow.hpp>
-#include <regraft/ir/later_members.hpp>
+#include <regraft/ir/optional_members.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/region_facts.hpp>
 
@@ -32,9 +32,9 @@ concept conflicts = requires { &detail::adapter_of<Ir>::conflicts; } ||
 ///
 /// A member listed here counts as present by its name alone, so one with the wrong signature is a compile
 /// error and not a silent fallback. This list is closed: those added since release 0.1 are in
-/// later_members.hpp.
+/// optional_members.hpp.
 template <readable_ir Ir>
-struct ir_traits : detail::later_traits<Ir> {
+struct ir_traits : detail::optional_traits<Ir> {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
   using block = block_t<Ir>;

@@ -53,7 +53,7 @@ namespace regraft::passes {
 ///       with the op whose input or result it converts.
 ///   `saved_ops repeat_costs()`
 ///       The cost model for outlining repeats, for a host in which a call costs more than one op.
-///   `twin_costs near_twin_costs()`
+///   `deduplicate_costs similar_costs()`
 ///       The cost model for the parameters that merging near twins adds.
 ///   `void control_flow_changed()`
 ///       Called when a pass has added blocks and is about to go on. A host whose adapter uses analyses of
@@ -103,32 +103,6 @@ class claim_scope {
   Host& tool_;
 };
 
-/// Stands in for a pointer to the function of a pass, and applies `pure` around each call.
-template <host Host>
-class pass_body {
- public:
-  using function = void (*)(Host&, const settings&);
-
-  pass_body(function body, bool applies_pure) : body_(body), applies_pure_(applies_pure) {}
-
-  pass_body& operator=(function body) {
-    body_ = body;
-    return *this;
-  }
-  explicit(false) operator function() const { return body_; }
-
-  void operator()(Host& tool, const settings& chosen) const {
-    if (!applies_pure_ || chosen.list(pure_option.name).empty()) return body_(tool, chosen);
-    const claim_scope<Host> scope{tool};
-    if (detail::claim_purity(tool.ir(), chosen)) return body_(tool, chosen);
-    tool.error(std::nullopt, "option 'pure' needs an adapter that supplies assume_pure, or an indexed view");
-  }
-
- private:
-  function body_;
-  bool applies_pure_;
-};
-
 }  // namespace detail
 
 /// A named pass with its options. It keeps its texts, and those of its options, as views: give it literals.
@@ -139,17 +113,15 @@ struct pass {
   std::string_view name;
   std::string_view summary;
   std::vector<option> options;
-  /// Runs the pass without warning of unmatched names, for a tool that keeps one `name_check` over several
-  /// parts of its input. Use it as if it were a `function`.
-  detail::pass_body<Host> transform;
 
   /// An option `pure` among `own_options` keeps the meaning that the pass gives it.
   pass(std::string_view name, std::string_view summary, std::vector<option> own_options, function body)
       : name(name),
         summary(summary),
         options(std::move(own_options)),
-        transform(body, !detail::redefines_pure(options)) {
-    if (!detail::redefines_pure(options)) options.push_back(detail::pure_option);
+        body_(body),
+        applies_pure_(!detail::redefines_pure(options)) {
+    if (applies_pure_) options.push_back(detail::pure_option);
     options.push_back({"explain", option_kind::flag, "false", "Report each refusal"});
     if constexpr (requires { requires Host::offers_dry_run; }) {
       options.push_back(
@@ -164,6 +136,19 @@ struct pass {
     for (const std::string& text : names.warnings()) detail::warn(tool, std::nullopt, text);
     transform(tool, chosen);
   }
+
+  /// Runs the pass without those warnings, for a tool that keeps one `name_check` over several parts of its
+  /// input.
+  void transform(Host& tool, const settings& chosen) const {
+    if (!applies_pure_ || chosen.list(detail::pure_option.name).empty()) return body_(tool, chosen);
+    const detail::claim_scope<Host> scope{tool};
+    if (detail::claim_purity(tool.ir(), chosen)) return body_(tool, chosen);
+    tool.error(std::nullopt, "option 'pure' needs an adapter that supplies assume_pure, or an indexed view");
+  }
+
+ private:
+  function body_;
+  bool applies_pure_;
 };
 
 template <host Host>

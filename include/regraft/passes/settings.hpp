@@ -19,15 +19,21 @@ namespace regraft::passes {
 
 enum class option_kind : std::uint8_t { flag, number, text, list };
 
+/// What an option's value names, so that a tool can check it against the input.
+enum class option_subject : std::uint8_t {
+  ops,         ///< A list names ops. The value of any other kind of option names nothing.
+  attribute,   ///< An attribute that some op should have.
+  dimensions,  ///< A list of `NAME=N` or `N`.
+  types,       ///< A list of element types.
+  functions,   ///< A list of functions.
+};
+
 struct option {
   std::string_view name;
   option_kind kind;
   std::string_view fallback;  ///< The value when the option is not given.
   std::string_view help;
-  bool names_attribute = false;   ///< Its value is the name of an attribute that some op should have.
-  bool binds_dimensions = false;  ///< It lists `NAME=N` or `N`, and not ops.
-  bool lists_types = false;       ///< It lists element types, and not ops.
-  bool lists_functions = false;   ///< It lists functions, and not ops.
+  option_subject subject = option_subject::ops;
 };
 
 /// The values of one pass's options. One that is not declared reads as empty.
@@ -35,12 +41,7 @@ class settings {
  public:
   explicit settings(std::span<const option> declared) {
     for (const option& each : declared)
-      values_[std::string{each.name}] = {each.kind,
-                                         each.names_attribute,
-                                         each.binds_dimensions,
-                                         each.lists_types,
-                                         each.lists_functions,
-                                         std::string{each.fallback},
+      values_[std::string{each.name}] = {each.kind, each.subject, std::string{each.fallback},
                                          std::string{each.fallback}};
   }
 
@@ -63,7 +64,7 @@ class settings {
     }
     std::string whole = slot.kind == option_kind::list && slot.given ? slot.text + ',' : std::string{};
     whole.append(text);
-    if (dimension_values checked; slot.binds_dimensions) {
+    if (dimension_values checked; slot.subject == option_subject::dimensions) {
       if (const auto cause = detail::read_dimensions(whole, checked))
         return "option " + quoted + " " + *cause;
     }
@@ -85,7 +86,7 @@ class settings {
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
     return detail::parse_number(text(name));
   }
-  /// The bindings in an option that `binds_dimensions`.
+  /// The bindings in an option whose subject is `dimensions`.
   [[nodiscard]] dimension_values dimensions(std::string_view name) const {
     dimension_values bound;
     detail::read_dimensions(text(name), bound);
@@ -102,7 +103,8 @@ class settings {
   [[nodiscard]] std::vector<std::pair<std::string, name_list>> given_lists() const {
     std::vector<std::pair<std::string, name_list>> lists;
     for (const auto& [name, slot] : values_) {
-      if (slot.kind == option_kind::list && slot.given && !slot.binds_dimensions && !slot.lists_types)
+      if (slot.kind == option_kind::list && slot.given && slot.subject != option_subject::dimensions &&
+          slot.subject != option_subject::types)
         lists.emplace_back(name, name_list{slot.text});
     }
     return lists;
@@ -110,7 +112,7 @@ class settings {
   [[nodiscard]] std::vector<std::string> lists_of_functions() const {
     std::vector<std::string> names;
     for (const auto& [name, slot] : values_) {
-      if (slot.lists_functions && slot.given) names.push_back(name);
+      if (slot.subject == option_subject::functions && slot.given) names.push_back(name);
     }
     return names;
   }
@@ -119,17 +121,15 @@ class settings {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> given_attributes() const {
     std::vector<std::pair<std::string, std::string>> attributes;
     for (const auto& [name, slot] : values_) {
-      if (slot.names_attribute && !slot.text.empty()) attributes.emplace_back(name, slot.text);
+      if (slot.subject == option_subject::attribute && !slot.text.empty())
+        attributes.emplace_back(name, slot.text);
     }
     return attributes;
   }
 
   struct entry {
     option_kind kind{};
-    bool names_attribute = false;
-    bool binds_dimensions = false;
-    bool lists_types = false;
-    bool lists_functions = false;
+    option_subject subject = option_subject::ops;
     std::string fallback;
     std::string text;
     bool given = false;

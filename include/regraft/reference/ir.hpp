@@ -89,9 +89,10 @@ struct block {
   op* last = nullptr;
   std::vector<value*> arguments;
   std::vector<use> predecessors;  ///< In no particular order.
+  std::uint32_t list_slot = 0;    ///< Where its region's list keeps it. That is not its index.
 };
 
-/// A contiguous list whose removals cost their distance from the front, so emptying it in order is linear.
+/// A contiguous list. Removing its last block takes constant time, and any other its distance from the front.
 class block_list {
  public:
   block* const* begin() const { return slots_.data() + start_; }
@@ -105,11 +106,14 @@ class block_list {
  private:
   friend class module;
 
+  void put(std::size_t slot, block* member) {
+    slots_[slot] = member;
+    member->list_slot = static_cast<std::uint32_t>(slot);
+  }
+
   void remove(const block* member) {
-    for (block* carried = nullptr; auto& slot : std::span(slots_).subspan(start_)) {
-      carried = std::exchange(slot, carried);
-      if (carried == member) break;
-    }
+    if (member == back()) return slots_.pop_back();
+    for (std::size_t slot = member->list_slot; slot > start_; --slot) put(slot, slots_[slot - 1]);
     ++start_;
   }
 
@@ -257,11 +261,19 @@ class module {
 
   static block* append_block(region* target, block* loose) {
     loose->parent = target;
+    loose->list_slot = static_cast<std::uint32_t>(target->blocks.slots_.size());
     target->blocks.slots_.push_back(loose);
     return loose;
   }
 
   block* add_block(region* target) { return append_block(target, create_block()); }
+
+  /// Exchanges the places of two blocks in their region's list.
+  static void swap_blocks(block* a, block* b) {
+    const std::uint32_t slot = a->list_slot;
+    a->parent->blocks.put(b->list_slot, a);
+    a->parent->blocks.put(slot, b);
+  }
 
   /// Takes `member` out of its region. Branches to it stay.
   static void detach_block(block* member) {

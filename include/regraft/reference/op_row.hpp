@@ -12,7 +12,14 @@ namespace regraft::reference {
 
 namespace detail {
 struct op_description;
-}
+struct row_origins;
+}  // namespace detail
+
+/// Remembers which standard row a row was copied from. Only `op_table` and the adapter look inside.
+class row_origin {
+  friend struct detail::row_origins;
+  const detail::op_description* description_ = nullptr;
+};
 
 /// How an op's operands, regions, successors and results are wired. Control operands, such as a condition or
 /// a loop's bounds, come first and are not passed on.
@@ -74,9 +81,9 @@ struct op_row {
   std::string_view token_type = {};
   /// If it gives a tensor or a memref, it may trap unless all sizes and positions are static.
   bool needs_static_shapes = false;
-  /// Set in the standard rows of the tensor dialects, whose `effects` are then an upper bound that this
-  /// narrows for each op. Clear it in a copy of such a row that is to have other effects.
-  const detail::op_description* description = nullptr;
+  /// In the standard rows of the tensor dialects, `effects` is an upper bound that the adapter narrows for
+  /// each op. A copy of such a row keeps that behaviour unless you change its `effects`.
+  row_origin origin = {};
 };
 
 }  // namespace regraft::reference

@@ -8,8 +8,8 @@ namespace regraft {
 
 /// `arith`, `math`, `index`, `complex`, `tensor` and `linalg`, and common ops of `shape`, `bufferization`,
 /// `memref`, `vector` and `affine`.
-inline void add_upstream_rules(constraint_table& table) {
-  using namespace op_kinds;
+inline void add_mlir_rules(constraint_table& table) {
+  using namespace common_rules;
   for (const char* dialect : {"arith.", "math.", "index.", "complex."}) table.add(dialect, "*", elementwise);
   table.add("arith.", "select", {.rank = "r", .shape = "s", .form = rule_form::selection, .folds = true});
 
@@ -46,7 +46,7 @@ inline void add_upstream_rules(constraint_table& table) {
 }
 
 /// The conditionals and sequential loops of `scf` and `affine`.
-inline void add_structured_control_rules(constraint_table& table) {
+inline void add_mlir_control_flow_rules(constraint_table& table) {
   table.add("", "affine.if scf.execute_region scf.if scf.index_switch", {.form = rule_form::choice});
   table.add("", "affine.for scf.for scf.while", {.form = rule_form::loop});
 }
@@ -55,9 +55,9 @@ inline void add_tensorflow_rules(constraint_table& table) {
   table.add(
       "tf.",
       "Abs Add AddV2 Cast Const Div Exp Identity Log Maximum Minimum Mul Neg Relu Sigmoid Sqrt Sub Tanh",
-      op_kinds::elementwise);
+      common_rules::elementwise);
   table.add("tf.", "Rank", {.rank = "-", .shape = "-", .value = "r-", .folds = true});
-  table.add("tf.", "Shape", op_kinds::shape_query);
+  table.add("tf.", "Shape", common_rules::shape_query);
 }
 
 }  // namespace regraft

@@ -9,7 +9,7 @@ namespace regraft {
 namespace detail {
 
 inline void add_onnx_arithmetic(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   table.add(
       "",
       "Abs Acos Acosh Add And Asin Asinh Atan Atanh BitCast BitShift BitwiseAnd BitwiseNot BitwiseOr "
@@ -54,7 +54,7 @@ inline void add_onnx_arithmetic(constraint_table& table) {
 }
 
 inline void add_onnx_shapes(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   table.add("", "Constant", fixed_shape);
   table.add("", "Shape", shape_query);
   table.add("", "Size", size_query);
@@ -85,7 +85,7 @@ inline void add_onnx_shapes(constraint_table& table) {
 /// The rank of a sequence or an optional is how many tensors it holds, and the rank of each.
 inline void add_onnx_containers(constraint_table& table) {
   table.add("", "ConcatFromSequence Optional OptionalGetElement SequenceConstruct SequenceEmpty",
-            op_kinds::rearranging);
+            common_rules::rearranging);
   table.add("", "OptionalHasElement SequenceLength",
             {.rank = "-", .shape = "-", .value = "r", .folds = true});
   table.add("", "SequenceAt SequenceErase", {.rank = "rv", .shape = "sv", .folds = true});
@@ -94,7 +94,7 @@ inline void add_onnx_containers(constraint_table& table) {
 }
 
 inline void add_onnx_other_domains(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   table.add(
       "ai.onnx.ml.",
       "ArrayFeatureExtractor Binarizer CategoryMapper DictVectorizer FeatureVectorizer Imputer "

@@ -9,7 +9,7 @@ namespace regraft {
 namespace detail {
 
 inline void add_chlo_rules(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   table.add("chlo.",
             "_asin_acos_kernel acos acosh asin asinh atan atanh bessel_i1e broadcast_add broadcast_and "
             "broadcast_atan2 broadcast_compare broadcast_complex broadcast_divide broadcast_maximum "
@@ -32,7 +32,7 @@ inline void add_chlo_rules(constraint_table& table) {
 
 /// `custom_call` and `composite` have no rule, since their names say nothing of what they do.
 inline void add_stablehlo_rules(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   constexpr std::string_view dialect = "stablehlo.";
   table.add(
       dialect,

@@ -8,7 +8,7 @@
 namespace regraft {
 
 inline void add_tosa_rules(constraint_table& table) {
-  using namespace op_kinds;
+  using namespace common_rules;
   constexpr std::string_view dialect = "tosa.";
   table.add(dialect,
             "abs add apply_scale arithmetic_right_shift bitwise_and bitwise_not bitwise_or bitwise_xor cast "

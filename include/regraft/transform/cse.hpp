@@ -404,7 +404,7 @@ class duplicate_merger {
 template <rewritable_ir Ir>
 std::vector<op_t<Ir>> find_duplicates(Ir& ir) {
   program_model<Ir> model{ir};
-  model.keep_one_scope_only();
+  model.drop_flows_on_focus();
   std::vector<op_t<Ir>> duplicates;
   duplicate_merger<Ir> merger{model, &duplicates};
   for (const region_t<Ir> top : regraft::regions_of(model.ir(), whole_program)) merger.run(top);
@@ -433,7 +433,7 @@ cse_report<Ir> cse(program_model<Ir>& model, scope_t<Ir> scope = whole_program) 
 template <rewritable_ir Ir>
 cse_report<Ir> cse(Ir& ir, scope_t<Ir> scope = whole_program) {
   program_model<Ir> model{ir};
-  model.keep_one_scope_only();
+  model.drop_flows_on_focus();
   return regraft::cse(model, scope);
 }
 

@@ -105,7 +105,7 @@ deduplicate_report<Ir> merge_twins(view_t<Ir>& view, const deduplicate_options_t
 }
 
 template <near_twin_ir Ir>
-void merge_near_twins(view_t<Ir>& view, const twin_costs& costs, deduplicate_report<Ir>& report) {
+void merge_near_twins(view_t<Ir>& view, const deduplicate_costs& costs, deduplicate_report<Ir>& report) {
   leak_finder<view_t<Ir>> outside_uses{view};
   const auto groups = near_twin_merger<view_t<Ir>>{view, costs}.run([&](region_t<Ir> function) {
     const auto definition = view.parent_op(function);

@@ -13,7 +13,7 @@
 namespace regraft {
 
 /// The cost model for merging near twins, in ops. Erasing a function saves its ops plus `function_cost`.
-struct twin_costs {
+struct deduplicate_costs {
   double function_cost = 1;
   double argument_cost = 1;   ///< For each new parameter, at each call.
   double parameter_cost = 0;  ///< For each new parameter, once.
@@ -25,15 +25,15 @@ struct deduplicate_options {
   /// Also merge near twins, where that makes the program smaller. In an IR whose functions declare no types,
   /// such as ONNX, also merge functions that are called with different element types.
   bool similar = false;
-  twin_costs costs{};
+  deduplicate_costs costs{};
   /// For an IR whose functions declare no types: if set, it replaces the adapter's `element_type_of`.
   std::function<std::optional<std::string>(Value)> element_type_of{};
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using deduplicate_options_t = deduplicate_options<value_t<Ir>>;
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct deduplicate_report {
   struct survivor {
     region_t<Ir> function;

@@ -18,7 +18,7 @@ struct defer_options {
   bool cross_effects = false;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct defer_report {
   std::vector<op_t<Ir>> moved;
   /// The ops that stopped short of the end, each with the op that it could not pass.

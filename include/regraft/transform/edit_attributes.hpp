@@ -17,7 +17,7 @@ namespace regraft {
 /// definition declares.
 enum class on_conflict : std::uint8_t { refuse, keep_target, overwrite };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct attribute_report {
   /// The names that were removed, or copied.
   std::vector<std::string> changed;

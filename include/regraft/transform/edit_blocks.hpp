@@ -21,8 +21,8 @@
 
 namespace regraft {
 
-template <detail::names_handles Ir>
-struct blocks_report {
+template <names_handles Ir>
+struct block_edit_report {
   /// The new blocks. Each edit's comment says which they are.
   std::vector<block_t<Ir>> blocks{};
   std::vector<refusal_t<Ir>> refusals{};
@@ -30,7 +30,7 @@ struct blocks_report {
 
 /// Maps original values and blocks to their replacements in a copy. Anything that it does not list is used
 /// unchanged.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct clone_map {
   map_of<Ir, value_t<Ir>, value_t<Ir>> values{};
   map_of<Ir, block_t<Ir>, block_t<Ir>> blocks{};
@@ -95,7 +95,7 @@ std::optional<refusal_t<Ir>> why_not_clone(Ir& ir, block_t<Ir> original) {
 
 /// Moves the ops from `where` on into a new block, to which the old one then jumps. Reports that block.
 template <cfg_ir Ir>
-blocks_report<Ir> split_block(Ir& ir, const position_t<Ir>& where) {
+block_edit_report<Ir> split_block(Ir& ir, const position_t<Ir>& where) {
   scoped_view<Ir> view{ir};
   if (const auto refused = detail::why_not_split(*view, where)) return {.refusals = {*refused}};
   const std::span<const value_t<Ir>> nothing;
@@ -107,7 +107,7 @@ blocks_report<Ir> split_block(Ir& ir, const position_t<Ir>& where) {
 /// Routes the edges from `sources` to `target` through one new block, and reports that block. With one
 /// source, this splits a critical edge.
 template <cfg_ir Ir>
-blocks_report<Ir> split_edges(Ir& ir, std::span<const block_t<Ir>> sources, block_t<Ir> target) {
+block_edit_report<Ir> split_edges(Ir& ir, std::span<const block_t<Ir>> sources, block_t<Ir> target) {
   scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
   set_of<Ir, block_t<Ir>> distinct;
@@ -132,13 +132,13 @@ blocks_report<Ir> split_edges(Ir& ir, std::span<const block_t<Ir>> sources, bloc
 /// target, unless the map names another. No edge leads to the copies yet. The caller must repair any uses of
 /// the blocks' values outside them.
 template <cfg_ir Ir>
-blocks_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clone_map<Ir>& map) {
+block_edit_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clone_map<Ir>& map) {
   scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
   set_of<Ir, block_t<Ir>> distinct;
   for (const block_t<Ir> original : blocks) {
     const auto refuse = [&](refusal_kind kind) {
-      return blocks_report<Ir>{.refusals = {{kind, view.first_op(original)}}};
+      return block_edit_report<Ir>{.refusals = {{kind, view.first_op(original)}}};
     };
     const region_t<Ir> home = view.parent_region(original);
     if (!distinct.insert(original).second) return refuse(refusal_kind::listed_twice);
@@ -146,7 +146,7 @@ blocks_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clon
     if (!view.can_add_blocks(home)) return refuse(refusal_kind::cannot_branch);
     if (const auto refused = detail::why_not_clone(view, original)) return {.refusals = {*refused}};
   }
-  blocks_report<Ir> report;
+  block_edit_report<Ir> report;
   detail::code_copier<view_t<Ir>> copier{view, map.values, map.blocks};
   for (const block_t<Ir> original : blocks) {
     const block_t<Ir> near = report.blocks.empty() ? blocks.back() : report.blocks.back();
@@ -163,14 +163,14 @@ blocks_report<Ir> clone_blocks(Ir& ir, std::span<const block_t<Ir>> blocks, clon
 /// Gives a preheader to each natural loop under `scope` that has none, so that `hoist` has a place for its
 /// invariant ops. Reports the new blocks. O(edges log blocks).
 template <cfg_ir Ir>
-blocks_report<Ir> make_preheaders(Ir& ir, scope_t<Ir> scope = whole_program) {
+block_edit_report<Ir> make_preheaders(Ir& ir, scope_t<Ir> scope = whole_program) {
   scoped_view<Ir> scoped{ir};
   auto& view = *scoped;
   std::vector<region_t<Ir>> regions;
   regraft::walk_regions(view, scope, [&](region_t<Ir> region) {
     if (regraft::has_several_blocks(view, region)) regions.push_back(region);
   });
-  blocks_report<Ir> report;
+  block_edit_report<Ir> report;
   for (const region_t<Ir> region : regions) {
     // A new preheader only takes over edges to its own header, so the graph stays valid for the other
     // headers.

@@ -13,7 +13,7 @@ namespace regraft {
 /// An adapter may have to replace an op or a function to edit it. Replacing an op invalidates the handles of
 /// the op, its results and its regions. Replacing a function invalidates those of the function, its
 /// parameters, its calls and its returns.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct edit_report {
   /// The current handle of the op or function that was edited.
   std::optional<op_t<Ir>> op;

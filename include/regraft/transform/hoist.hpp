@@ -254,7 +254,7 @@ class hoister {
 template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> hoist(Ir& ir, scope_t<Ir> scope = whole_program, Policy policy = {}) {
   program_model<Ir> model{ir};
-  model.keep_one_scope_only();
+  model.drop_flows_on_focus();
   return detail::hoister<Ir, Policy>{model, policy}.run(scope);
 }
 

@@ -33,10 +33,10 @@ struct inline_options {
   bool erase_callees = true;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using inline_options_t = inline_options<op_t<Ir>, region_t<Ir>>;
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct inline_report {
   /// How many calls or wrapper ops were replaced by their bodies. Each copy of a call counts.
   std::size_t inlined = 0;

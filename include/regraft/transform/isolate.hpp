@@ -19,7 +19,7 @@
 
 namespace regraft {
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct isolate_report {
   /// The ops whose regions captured something, and no longer do.
   std::vector<op_t<Ir>> isolated;
@@ -134,7 +134,7 @@ class isolator {
       // breaks the cycle.
       const bool* finished = finished_.find(*producer);
       if (finished != nullptr && *finished) return std::nullopt;
-      if (finished == nullptr && rules_.can_recompute(*producer, target.entry)) {
+      if (finished == nullptr && rules_.can_copy_into(*producer, target.entry)) {
         finished_[*producer] = false;
         path_.push_back({*producer, regraft::to_vector<value>(ir_.operands(*producer))});
         return std::nullopt;

@@ -15,7 +15,7 @@
 namespace regraft {
 
 /// Unless the plan has copies, no handle is invalidated and the plan stays valid.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct contiguity_report {
   std::vector<block_t<Ir>> reordered;
   std::vector<refusal_t<Ir>> refusals;

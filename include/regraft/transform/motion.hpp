@@ -23,7 +23,7 @@ struct always_profitable {
 };
 
 /// What `sink` or `hoist` did. No handle is invalidated.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct motion_report {
   struct moved_op {
     op_t<Ir> op{};

@@ -13,7 +13,7 @@
 namespace regraft {
 
 /// What `move_before` did. No handle is invalidated.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct move_report {
   /// In program order. Empty after a refusal, or if the op was already before the anchor.
   std::vector<op_t<Ir>> moved;

@@ -18,8 +18,8 @@
 
 namespace regraft {
 
-template <detail::names_handles Ir>
-struct repeats_report {
+template <names_handles Ir>
+struct outline_repeats_report {
   struct shared_function {
     region_t<Ir> body;
     /// How many copies it replaced. That is 1 if the adapter turned equal copies into unequal functions; the
@@ -56,7 +56,7 @@ class repeat_outliner {
   repeat_outliner(view& ir, const repeat_plan_t<Ir>& plan)
       : ir_(ir), plan_(plan), outliner_(ir), reader_(ir) {}
 
-  repeats_report<Ir> run() {
+  outline_repeats_report<Ir> run() {
     if (plan_.families.empty() || !lay_out() || !gather_copies()) return std::move(report_);
     std::vector<std::vector<outlined_function_t<Ir>>> made;
     made.reserve(layouts_.size());
@@ -180,7 +180,7 @@ class repeat_outliner {
   structure_reader<view> reader_;
   std::vector<family_layout> layouts_;
   std::vector<region> twins_;
-  repeats_report<Ir> report_;
+  outline_repeats_report<Ir> report_;
 };
 
 template <navigable_ir Ir>
@@ -202,8 +202,9 @@ inline constexpr int most_repeat_rounds = 16;
 /// inside. The plan is checked first, and if it does not match the program nothing is edited. Invalidates the
 /// handles of every copy but the first of its family, and of the constants that are left unused. Linear in
 /// the ops and operands under the plan's scopes.
-template <detail::foldable_ir Ir>
-repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan) {
+template <outlinable_ir Ir>
+  requires mergeable_ir<Ir>
+outline_repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
   return detail::repeat_outliner<Ir>{*view, plan}.run();
 }
@@ -211,11 +212,12 @@ repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan) {
 /// Plans and applies in rounds, until no profitable repeat is left. Later rounds also look inside the new
 /// functions, and treat their calls as ordinary ops. It stops after 16 rounds, or after a round in which some
 /// copy did not end up sharing a function.
-template <detail::foldable_ir Ir>
-repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
-                                   const repeat_options_t<Ir>& options = {}) {
+template <outlinable_ir Ir>
+  requires mergeable_ir<Ir>
+outline_repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
+                                           const repeat_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};
-  repeats_report<Ir> report;
+  outline_repeats_report<Ir> report;
   std::size_t fixed_steps = detail::step_budget::for_any_program;
   for (int round = 0; round < detail::most_repeat_rounds; ++round) {
     std::vector<region_t<Ir>> scopes = regraft::regions_of(*view, scope);

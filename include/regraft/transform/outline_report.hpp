@@ -15,17 +15,17 @@ struct outlined_function {
   Op call;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 using outlined_function_t = outlined_function<op_t<Ir>, region_t<Ir>>;
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct outline_report {
   /// In the order in which they were created.
   std::vector<outlined_function_t<Ir>> functions;
   std::vector<refusal_t<Ir>> refusals;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct partition_report {
   struct extracted_group {
     std::size_t group;  ///< Its index in the plan.

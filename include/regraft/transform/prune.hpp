@@ -37,7 +37,7 @@ struct prune_counts {
   friend bool operator==(const prune_counts&, const prune_counts&) = default;
 };
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct prune_report {
   prune_counts erased;
   /// Dead values that the adapter refused to remove, and dead ops on a cycle. If a dead value is used outside
@@ -54,7 +54,7 @@ class pruner {
   using graph = flow_graph<Ir>;
 
  public:
-  pruner(Ir& ir, scope_t<Ir> scope, prune_options options)
+  pruner(Ir& ir, scope_t<Ir> scope, const prune_options& options)
       : ir_(ir),
         g_(detail::read_flow(ir, scope, link_meaning::erased_together)),
         origins_(ir, g_),
@@ -355,7 +355,7 @@ class pruner {
 };
 
 template <rewritable_ir Ir>
-prune_report<Ir> run_pruner(Ir& ir, scope_t<Ir> scope, prune_options options) {
+prune_report<Ir> run_pruner(Ir& ir, scope_t<Ir> scope, const prune_options& options) {
   scoped_view<Ir> view{ir};
   pruner<view_t<Ir>> steps{*view, scope, options};
   steps.run();
@@ -384,7 +384,7 @@ prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope = whole_program) {
 /// Still linear. Also invalidates every handle inside an erased function.
 template <rewritable_ir Ir>
   requires mergeable_ir<Ir>
-prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope, prune_options options) {
+prune_report<Ir> prune(Ir& ir, scope_t<Ir> scope, const prune_options& options) {
   return detail::run_pruner(ir, scope, options);
 }
 

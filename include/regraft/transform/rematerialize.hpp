@@ -44,7 +44,7 @@ class rematerializer {
   /// Every function is planned before the first is edited.
   rematerialize_report<Ir> run(scope_t<Ir> scope) {
     for (const region_t<Ir> body : detail::bodies_under(ir_, scope)) plan(body);
-    if (report_.fits || options_.accepts_best) {
+    if (report_.fits || options_.accept_best) {
       for (const block_task<view>& task : edits_) apply(task);
       measure_again();
     }
@@ -65,7 +65,7 @@ class rematerializer {
     // it is charged to the loop instead.
     buffer_reader<view> buffers{ir_, &model_.storage()};
     for (const auto& each : present.buffers) {
-      if (!each.escapes || !each.is_multiple) continue;
+      if (!each.escapes || !each.several_alive) continue;
       buffers.add_lasting(each.owner, present.steps[each.first], each.size);
       lasting_.insert(each.owner);
     }
@@ -180,7 +180,7 @@ class rematerializer {
 /// as a function.
 ///
 /// A function that already fits is unchanged. If some function cannot be made to fit, nothing is edited,
-/// unless `accepts_best` is set. An op is copied only if `why_not_recompute` allows it, only within its
+/// unless `accept_best` is set. An op is copied only if `why_not_recompute` allows it, only within its
 /// block, and only to where it reads the same state as the original. The result is deterministic. The time is
 /// near-linear, plus the `effort` of the search. The model's control-flow analyses stay valid.
 template <rewritable_ir Ir, value_measure<Ir> SizeOf, op_measure<Ir> CostOf>

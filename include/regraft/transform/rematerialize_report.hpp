@@ -20,7 +20,7 @@ struct rematerialize_options {
   /// The highest peak that a function may have, in the unit of `size_of`.
   std::size_t budget = 0;
   /// If the budget cannot be met, apply the plan with the lowest peak that was found.
-  bool accepts_best = false;
+  bool accept_best = false;
   /// The number of search steps for each function. A step takes about ten nanoseconds. The default grows with
   /// the function, to a few seconds' worth at 300 ops. If nested regions must be searched too, blocks are
   /// searched twice.
@@ -29,7 +29,7 @@ struct rematerialize_options {
 };
 
 /// What `rematerialize` found and did. No handle is invalidated.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct rematerialize_report {
   struct function_result {
     region_t<Ir> body{};

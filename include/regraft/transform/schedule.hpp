@@ -35,12 +35,12 @@ priority_order(Priority) -> priority_order<Priority>;
 
 struct memory_goal {
   /// Reorder a block only if that saves at least this many bytes.
-  std::size_t least_gain = 0;
+  std::size_t min_gain = 0;
   /// Judge an order by the size of the arena that `plan_buffers` packs with these options, instead of by its
   /// peak. Each of the few candidate orders is packed with the full `effort`, which here defaults to 0.
   std::optional<arena_options> arena = std::nullopt;
   /// Count a block's arguments as buffers too, live from its start to their last use.
-  bool counts_arguments = false;
+  bool count_arguments = false;
 };
 
 /// Lowers peak memory, as analysis/lifetimes.hpp measures it. `size_of(value)` gives a value's size. A block
@@ -81,7 +81,7 @@ template <class Policy, class Ir>
 concept schedule_policy = std::predicate<Policy&, block_t<Ir>, std::span<const op_t<Ir>>>;
 
 /// What scheduling did. No handle is invalidated.
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct schedule_report {
   std::vector<block_t<Ir>> reordered;
   /// One dependence cycle from each block that has any; each op is followed by one that depends on it. Such a
@@ -108,7 +108,7 @@ vertex_list order_for_goal(const dependence_graph<Op>& graph, const block_memory
   const auto bytes_of = [&](const vertex_list& order) { return detail::bytes_needed(memory, order, goal); };
   const vertex_list best =
       detail::order_for_memory(graph, graph.first_movable(), graph.end_movable(), memory, given, bytes_of);
-  return goal.least_gain <= 1 || bytes_of(given) - bytes_of(best) >= goal.least_gain ? best : given;
+  return goal.min_gain <= 1 || bytes_of(given) - bytes_of(best) >= goal.min_gain ? best : given;
 }
 
 template <movable_ir Ir, block_order<Ir> Order, schedule_policy<Ir> Policy>
@@ -224,7 +224,7 @@ class scheduler {
     } else if constexpr (std::same_as<Order, random_order>) {
       return list_order(dependences, first, end, at_random{order_.seed});
     } else if constexpr (orders_by_memory<Order, view>) {
-      chosen_for_ = buffers_.read(b, dependences.ops(), order_.size_of, goal().counts_arguments);
+      chosen_for_ = buffers_.read(b, dependences.ops(), order_.size_of, goal().count_arguments);
       return detail::order_for_goal(dependences, chosen_for_.memory, stable, goal());
     } else {
       std::vector<std::remove_cvref_t<decltype(order_.priority(op{}))>> priorities;

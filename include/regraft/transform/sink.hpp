@@ -11,6 +11,7 @@
 #include <regraft/analysis/program_model.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
+#include <regraft/transform/detail/motion_queries.hpp>
 #include <regraft/transform/motion.hpp>
 
 namespace regraft {
@@ -32,6 +33,7 @@ class sinker {
   using view = view_t<Ir>;
   using op = op_t<view>;
   using value = value_t<view>;
+  using queries = motion_queries<view>;
   using place = typename block_tree<view>::node;  // The start of that block.
   static constexpr place none = block_tree<view>::none;
 
@@ -93,7 +95,7 @@ class sinker {
     // No op moves in or out of an isolated region. Handling it separately keeps the tables small enough for
     // the cache.
     if (parent && facts.isolated) return scopes_.push_back(region);
-    const place entry = model_.positions().add_region(region, facts, parent, home);
+    const place entry = queries::add_region(model_.positions(), region, facts, parent, home);
     if (entry == none) return;
     for (place v = entry; v <= places_.last(); ++v) {
       ir_traits<view>::prefetch_ops(ir_, places_.block(v));
@@ -183,11 +185,11 @@ class sinker {
 
   /// The deepest place, from `deepest` up, that is legal and that the policy accepts.
   place destination(const mover& moving, place deepest, std::optional<refusal_t<view>>& stopped) {
-    place at = places_.deepest_as_rare(deepest, moving.home);
-    if (at != deepest) stopped = {places_.obstacle(deepest, moving.home), moving.self};
+    place at = queries::deepest_as_rare(places_, deepest, moving.home);
+    if (at != deepest) stopped = {queries::obstacle(places_, deepest, moving.home), moving.self};
     if (at != moving.home && moving.reads != 0) {
-      if (const auto write = model_.dependences().first_clobber(moving.self, at)) {
-        at = places_.deepest_as_rare(write->limit, moving.home);
+      if (const auto write = queries::first_clobber(model_.dependences(), moving.self, at)) {
+        at = queries::deepest_as_rare(places_, write->limit, moving.home);
         stopped = {refusal_kind::effect_dependence, moving.self, write->writer};
       }
     }
@@ -195,7 +197,7 @@ class sinker {
       const bool legal = ir_.can_place(moving.self, places_.block(at));
       if (legal && policy_(moving.self, places_.block(at))) return at;
       stopped = {legal ? refusal_kind::declined : refusal_kind::cannot_place, moving.self};
-      at = places_.deepest_as_rare(places_.parent(at), moving.home);
+      at = queries::deepest_as_rare(places_, places_.parent(at), moving.home);
     }
     return moving.home;
   }
@@ -310,7 +312,7 @@ template <movable_ir Ir, motion_policy<Ir> Policy = always_profitable>
 motion_report<Ir> sink(Ir& ir, scope_t<Ir> scope = whole_program, const sink_options& options = {},
                        Policy policy = {}) {
   program_model<Ir> model{ir};
-  model.keep_one_scope_only();
+  model.drop_flows_on_focus();
   return detail::sinker<Ir, Policy>{model, policy, options}.run(scope);
 }
 

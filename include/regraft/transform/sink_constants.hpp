@@ -18,7 +18,7 @@
 
 namespace regraft {
 
-template <detail::names_handles Ir>
+template <names_handles Ir>
 struct sink_constants_report {
   std::vector<op_t<Ir>> copies;
   /// How many originals were left unused, and erased.

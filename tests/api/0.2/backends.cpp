@@ -92,8 +92,11 @@ TEST_CASE("0.2: with costs, a back end gets only what pays") {
 }
 
 TEST_CASE("0.2: a list of types is not checked against the names of ops") {
-  const std::vector<passes::option> declared{
-      {.name = "types", .kind = passes::option_kind::list, .fallback = "", .help = "", .lists_types = true}};
+  const std::vector<passes::option> declared{{.name = "types",
+                                              .kind = passes::option_kind::list,
+                                              .fallback = "",
+                                              .help = "",
+                                              .subject = passes::option_subject::types}};
   passes::settings options{declared};
   CHECK_FALSE(options.set("types", "f32"));
   CHECK(passes::name_check{options}.warnings().empty());

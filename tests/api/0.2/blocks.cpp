@@ -65,7 +65,7 @@ struct doubling {
 };
 
 TEST_CASE_FIXTURE(doubling, "0.2: a block and an edge are split") {
-  const regraft::blocks_report<ir_type> split = regraft::split_block(ir, {loop, loop->last});
+  const regraft::block_edit_report<ir_type> split = regraft::split_block(ir, {loop, loop->last});
   CHECK(loop->last->successors == split.blocks);
   const auto edge = regraft::split_edges(ir, {&split.blocks.at(0), 1}, loop);
   CHECK(edge.blocks.at(0)->arguments.size() == 1);

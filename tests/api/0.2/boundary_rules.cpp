@@ -45,8 +45,8 @@ TEST_CASE("0.2: boundary rules answer for a call, a wrapper and an isolated op")
   CHECK_FALSE(wrapper.can_copy_constant(one));
 
   const auto isolation = regraft::boundary_rules<adapter>::for_isolation(ir);
-  CHECK(isolation.can_recompute(constant, body));
-  CHECK_FALSE(isolation.can_recompute(exit, body));
+  CHECK(isolation.can_copy_into(constant, body));
+  CHECK_FALSE(isolation.can_copy_into(exit, body));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ TEST_CASE("0.2: a table of rules gives constraints, reasons and groups") {
 
   constraint_table rules;
   add_stablehlo_rules(rules);
-  rules.add("my.", "softmax layer_norm", op_kinds::like_first);
+  rules.add("my.", "softmax layer_norm", common_rules::like_first);
   rules.add("my.", "reshape", {.rank = "-s", .shape = "sv", .folds = true});
 
   constraint_map_t<reference::adapter> known;
@@ -67,8 +67,8 @@ TEST_CASE("0.2: a table of rules gives constraints, reasons and groups") {
 TEST_CASE("0.2: the rules that ship") {
   constraint_table rules;
   CHECK(rules.find("Relu") == nullptr);
-  for (const auto add : {add_onnx_rules, add_stablehlo_rules, add_tosa_rules, add_upstream_rules,
-                         add_structured_control_rules, add_tensorflow_rules})
+  for (const auto add : {add_onnx_rules, add_stablehlo_rules, add_tosa_rules, add_mlir_rules,
+                         add_mlir_control_flow_rules, add_tensorflow_rules})
     add(rules);
   const auto form_of = [&](const char* name) { return rules.find(name)->form; };
   CHECK(form_of("Conv") == rule_form::plain);
@@ -88,13 +88,13 @@ TEST_CASE("0.2: the rules that ship") {
   const auto is_like = [&](const char* name, const constraint_rule& kind) {
     return rules.find(name)->shape == kind.shape && rules.find(name)->folds == kind.folds;
   };
-  CHECK(is_like("tosa.add", op_kinds::elementwise));
-  CHECK(is_like("Transpose", op_kinds::rearranging));
-  CHECK(is_like("stablehlo.dot_general", op_kinds::from_shapes));
-  CHECK(is_like("Slice", op_kinds::resizing));
-  CHECK(is_like("tosa.const", op_kinds::fixed_shape));
-  CHECK(is_like("Shape", op_kinds::shape_query));
-  CHECK(is_like("tensor.dim", op_kinds::size_query));
+  CHECK(is_like("tosa.add", common_rules::elementwise));
+  CHECK(is_like("Transpose", common_rules::rearranging));
+  CHECK(is_like("stablehlo.dot_general", common_rules::from_shapes));
+  CHECK(is_like("Slice", common_rules::resizing));
+  CHECK(is_like("tosa.const", common_rules::fixed_shape));
+  CHECK(is_like("Shape", common_rules::shape_query));
+  CHECK(is_like("tensor.dim", common_rules::size_query));
 }
 
 }  // namespace

@@ -82,16 +82,6 @@ TEST_CASE_FIXTURE(vague_sample, "0.2: a claim ends though its pass throws") {
   CHECK(toy::to_string(code) == toy::to_string(toy::sample()));
 }
 
-TEST_CASE_FIXTURE(vague_sample, "0.2: a pass's transform is read and assigned as a function pointer") {
-  using pass = passes::pass<decltype(host)>;
-  const auto all = passes::all_passes<decltype(host)>();
-  const pass::function hoist = std::ranges::find(all, "regraft-hoist", &pass::name)->transform;
-  pass lift{"lift", "", {}, [](auto& /*host*/, const passes::settings&) {}};
-  lift.transform = hoist;
-  CHECK(passes::run_pipeline(host, "lift{explain pure=multiply}", {lift}));
-  CHECK(host.messages().back().text == "hoisted 'multiply'");
-}
-
 TEST_CASE_FIXTURE(vague_sample, "0.2: a pass keeps an option of its own that is called pure") {
   const passes::pass<decltype(host)> own{
       "own",
@@ -183,7 +173,7 @@ TEST_CASE("0.2: a pass of one's own reads dimensions") {
                                            .kind = passes::option_kind::list,
                                            .fallback = "",
                                            .help = "",
-                                           .binds_dimensions = true}};
+                                           .subject = passes::option_subject::dimensions}};
   passes::settings options{declared};
   REQUIRE_FALSE(options.set("dim", "seq=64, 2"));
   dimension_values bound = options.dimensions("dim");

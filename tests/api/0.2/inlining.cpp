@@ -34,9 +34,9 @@ static_assert(std::is_same_v<decltype(notice::originals), decltype(notice::copie
               std::is_same_v<decltype(notice::old_values), decltype(notice::new_values)>);
 static_assert(
     std::is_same_v<regraft::new_value_t<ir_type>, regraft::new_value<reference::op*, reference::value*>>);
-static_assert(regraft::passes::option{"callees", regraft::passes::option_kind::list, "", "", false, false,
-                                      false, true}
-                  .lists_functions);
+static_assert(regraft::passes::option{"callees", regraft::passes::option_kind::list, "", "",
+                                      regraft::passes::option_subject::functions}
+                  .subject == regraft::passes::option_subject::functions);
 
 std::string scaling(const std::string& name, const std::string& factor) {
   return R"("func.func"() <{function_type = (i32) -> i32, sym_name = ")" + name +
@@ -91,7 +91,8 @@ TEST_CASE_FIXTURE(two_calls, "0.2: a policy picks the calls, and a budget limits
 }
 
 TEST_CASE_FIXTURE(two_calls, "0.2: near twins are merged where that pays") {
-  const regraft::twin_costs dear{.function_cost = 0, .argument_cost = 1, .parameter_cost = 1, .use_cost = 1};
+  const regraft::deduplicate_costs dear{
+      .function_cost = 0, .argument_cost = 1, .parameter_cost = 1, .use_cost = 1};
   const regraft::deduplicate_options<reference::value*> careful{
       .similar = true, .costs = dear, .element_type_of = {}};
   CHECK(regraft::deduplicate(ir, careful).survivors.empty());

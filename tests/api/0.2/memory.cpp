@@ -24,7 +24,7 @@ static_assert(supplies::storage_use_of<ir_type> && supplies::buffer_info<ir_type
               supplies::is_sequential_loop<ir_type> && supplies::can_recompute<ir_type> &&
               supplies::set_integer_attribute<ir_type>);
 static_assert(storage_use::unknown != storage_use::access && storage_use::reusable != storage_use::release);
-static_assert(regraft::buffer_policy<regraft::no_buffer_constraints, ir_type>);
+static_assert(regraft::buffer_policy<regraft::no_buffer_requirements, ir_type>);
 static_assert(regraft::refusal_kind::over_budget != regraft::refusal_kind::several_alive);
 static_assert(!regraft::reason(regraft::refusal_kind::leaves_block).empty());
 
@@ -52,7 +52,7 @@ TEST_CASE("api: a list of intervals gets offsets") {
   CHECK(plan.offsets == std::vector<std::uint64_t>{0, 112, 0});
   CHECK(plan.arenas == std::vector{regraft::arena{
                            .space = 0, .size = 176, .lower_bound = 176, .fits = true, .alignment = 16}});
-  CHECK(plan.steps > 0);
+  CHECK(plan.effort_spent > 0);
 
   const regraft::progress_observer observer = [](const regraft::search_progress& now) {
     CHECK((now.steps <= now.effort && now.bytes > 0));
@@ -76,26 +76,25 @@ TEST_CASE("api: a function's buffers get lifetimes and offsets") {
   reference::region* const body = given.body;
   const auto size_of = [&](reference::value* v) { return ir.size_in_bytes(v, {}).value_or(0); };
   const regraft::storage_lifetimes<ir_type> all = regraft::lifetimes(ir, body, size_of);
-  CHECK(all.loads == std::vector<std::size_t>{32, 32, 64, 64, 32, 0});
+  CHECK(all.live_bytes == std::vector<std::size_t>{32, 32, 64, 64, 32, 0});
   const regraft::buffer_lifetime<reference::value*> first{.owner = all.steps[0]->results[0],
                                                           .size = 32,
                                                           .first = 0,
                                                           .last = 4,
                                                           .inherits = {},
                                                           .escapes = false,
-                                                          .is_multiple = false};
+                                                          .several_alive = false};
   CHECK(all.buffers.front() == first);
 
-  const regraft::buffer_plan_options options{
-      .arena = {}, .lifetimes = regraft::lifetime_options{.counts_arguments = true}};
+  const regraft::buffer_plan_options options{.arena = {},
+                                             .lifetimes = regraft::lifetime_options{.count_arguments = true}};
   const regraft::buffer_plan<ir_type> plan =
       regraft::plan_buffers(ir, body, size_of, options,
-                            [](reference::value*) { return regraft::buffer_constraints{.alignment = 64}; });
+                            [](reference::value*) { return regraft::buffer_requirements{.alignment = 64}; });
   CHECK(plan.lifetimes.peak == 96);
   CHECK(plan.arenas.front().size == 160);
 
-  const regraft::memory_goal goal{
-      .least_gain = 8, .arena = regraft::arena_options{}, .counts_arguments = false};
+  const regraft::memory_goal goal{.min_gain = 8, .arena = regraft::arena_options{}, .count_arguments = false};
   CHECK(regraft::schedule(ir, body, regraft::low_memory_order{.size_of = size_of, .goal = goal})
             .reordered.empty());
   CHECK(regraft::buffer_facts{.alignment = 1, .memory_space = "", .is_placeable = true} ==
@@ -109,7 +108,7 @@ TEST_CASE("api: a function is made to fit a budget") {
   const auto cost_of = [](reference::op*) { return 5; };
   static_assert(regraft::op_measure<decltype(cost_of), ir_type>);
   CHECK(!regraft::why_not_recompute(ir, given.body->blocks.front()->first, {}));
-  const regraft::rematerialize_options options{.budget = 32, .accepts_best = false, .effort = 50'000};
+  const regraft::rematerialize_options options{.budget = 32, .accept_best = false, .effort = 50'000};
   const auto report = regraft::rematerialize(ir, regraft::whole_program, size_of, cost_of, options);
   if (report.fits) regraft::mark_copies(ir, report);
 

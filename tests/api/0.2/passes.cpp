@@ -150,7 +150,8 @@ void echo(toy_host& host, const passes::settings& options) {
 
 TEST_CASE_FIXTURE(sample, "0.2: a pass of one's own joins a list, and its names are checked apart") {
   using enum passes::option_kind;
-  const passes::option key{.name = "key", .kind = text, .fallback = "", .help = "", .names_attribute = true};
+  const passes::option key{
+      .name = "key", .kind = text, .fallback = "", .help = "", .subject = passes::option_subject::attribute};
   const passes::pass<toy_host>::function body = echo;
   const passes::pass_list<toy_host> known{
       {"echo",

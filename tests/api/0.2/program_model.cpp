@@ -93,15 +93,13 @@ TEST_CASE_FIXTURE(fixture, "0.2: positions") {
 
   model.focus(main);
   const block_tree<view>& tree = positions.blocks();
-  const block_tree<view>::node top =
-      positions.add_region(main, ir.region_info(main), std::nullopt, block_tree<view>::none);
+  const block_tree<view>::node top = positions.node_of(main);
+  CHECK(tree.parent(top) == block_tree<view>::none);
   const auto body = positions.node_of(to_vector<int>(ir.regions(loop)).front());
   CHECK((tree.last() == body && tree.find(tree.block(body)) == body && tree.parent(body) == top &&
          tree.depth(body) == 2));
   CHECK((tree.is_below(top, body) && tree.common_ancestor(top, body) == top &&
          tree.child_towards(top, body) == body));
-  CHECK((tree.nested_entry(top, body) == body && tree.deepest_as_rare(body, top) == top));
-  CHECK(tree.obstacle(body, top) == refusal_kind::enters_loop);
   CHECK_FALSE(tree.is_sure_to_follow(body, top));
   const block_tree<view>::block_facts& facts = tree[body];
   CHECK((facts.parent_op == loop && facts.flow == nullptr && facts.in_flow == 0 && facts.entry == body));
@@ -126,9 +124,6 @@ TEST_CASE_FIXTURE(fixture, "0.2: dependences and storage") {
   const auto body = model.positions().node_of(block);
   CHECK_FALSE((found.is_clobbered_between(dead, check, call) || found.clobber_in_loop(dead, body)));
   CHECK_FALSE(found.may_exit_before(*model.ir().first_op(block), body));
-  const std::optional<dependence_analysis<view>::clobber> clobber =
-      found.first_clobber(*model.ir().first_op(main), body);
-  CHECK_FALSE((clobber && clobber->limit != 0 && clobber->writer));
 
   storage_analysis<view>& storage = model.storage();
   const int result = to_vector<int>(ir.results(call)).front();
@@ -172,7 +167,7 @@ TEST_CASE_FIXTURE(fixture, "0.2: a model is kept from one transform to the next"
   model.ops_changed();
   prune(model.ir());
   model.clear();
-  model.keep_one_scope_only();
+  model.drop_flows_on_focus();
   model.flush();
   CHECK(is_faithful());
 }

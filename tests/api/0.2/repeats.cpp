@@ -44,8 +44,8 @@ TEST_CASE("0.2: a plan of repeats can be read, and then applied") {
   CHECK(summary.inputs + summary.outputs == 2);
   CHECK(summary.constants + summary.freed_constants == 2);
 
-  const regraft::repeats_report<reference::adapter> report = regraft::outline_repeats(ir, plan);
-  const regraft::repeats_report<reference::adapter>::shared_function& made = report.functions.at(0);
+  const regraft::outline_repeats_report<reference::adapter> report = regraft::outline_repeats(ir, plan);
+  const regraft::outline_repeats_report<reference::adapter>::shared_function& made = report.functions.at(0);
   CHECK(made.copies == 2);
   CHECK(ir.attribute_text(*ir.parent_op(made.body), "sym_name") == "step");
 }

@@ -15,9 +15,17 @@
 
 namespace regraft {
 
-/// Makes unique names. `keep(name)` marks a name as taken. `fresh(name)` takes and returns the first of
-/// `name`, `name_0`, `name_1`, ... that is free.
-using onnx_name_pool = detail::onnx_ir::name_pool;
+/// Makes unique names.
+class onnx_name_pool {
+ public:
+  /// Marks a name as taken.
+  void keep(const std::string& name) { names_.keep(name); }
+  /// Takes and returns the first of `name`, `name_0`, `name_1`, ... that is free.
+  std::string fresh(const std::string& name) { return names_.fresh(name); }
+
+ private:
+  detail::onnx_ir::name_pool names_;
+};
 
 /// The subgraphs in the node's own attributes, in order. Subgraphs nested in those are not listed.
 inline std::vector<::ONNX_NAMESPACE::GraphProto*> onnx_subgraphs(::ONNX_NAMESPACE::NodeProto& node) {

@@ -10,13 +10,13 @@ namespace regraft::passes::detail {
 
 inline constraint_table rules_for_dataflow() {
   constraint_table table;
-  regraft::add_upstream_rules(table);
+  regraft::add_mlir_rules(table);
   regraft::add_tensorflow_rules(table);
   regraft::add_stablehlo_rules(table);
   regraft::add_tosa_rules(table);
   regraft::add_onnx_rules(table);
   // The example policy of TensorFlow's pass.
-  table.add("test.", "OpA", op_kinds::shape_query);
+  table.add("test.", "OpA", common_rules::shape_query);
   table.add("test.", "OpB", {.rank = "-", .shape = "-", .value = "s-", .folds = true});
   return table;
 }
@@ -24,7 +24,7 @@ inline constraint_table rules_for_dataflow() {
 inline const constraint_table& all_constraint_rules() {
   static const constraint_table rules = [] {
     constraint_table table = rules_for_dataflow();
-    regraft::add_structured_control_rules(table);
+    regraft::add_mlir_control_flow_rules(table);
     return table;
   }();
   return rules;
@@ -34,7 +34,7 @@ inline const constraint_table& all_constraint_rules() {
 /// on, a select is elementwise, and to need the contents of an empty tensor is an error.
 inline const constraint_table& rules_for_attributes() {
   static const constraint_table rules = rules_for_dataflow()
-                                            .add("arith.", "select", op_kinds::rearranging)
+                                            .add("arith.", "select", common_rules::rearranging)
                                             .add("tensor.", "empty", {.rank = "-", .value = ""});
   return rules;
 }

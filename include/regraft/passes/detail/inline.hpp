@@ -69,7 +69,7 @@ void add_inline_pass(pass_list<Host>& passes) {
            .kind = list,
            .fallback = "",
            .help = "The functions to inline; all by default",
-           .lists_functions = true},
+           .subject = option_subject::functions},
           {"max-ops", number, "", "The most ops in a function that is inlined"},
           {"max-growth", number, "", "The most ops by which the program may grow"},
           {"wrappers", list, "", "Ops that give way to their one region. Alone, it inlines no call"}},

@@ -128,7 +128,7 @@ void run_schedule(Host& tool, const settings& options) {
     return tool.error(std::nullopt, "the options 'arena' and 'min-gain' are for order=memory");
   const std::optional<std::uint64_t> alignment = detail::checked_alignment(tool, options);
   if (!alignment) return;
-  memory_goal goal{.least_gain = detail::bytes_of(options, "min-gain")};
+  memory_goal goal{.min_gain = detail::bytes_of(options, "min-gain")};
   if (options.flag("arena")) goal.arena = arena_options{.alignment = *alignment};
 
   const bool reports_peaks = has_sizes<Host> && options.is_reporting();

@@ -60,7 +60,7 @@ template <host Host>
   requires mergeable_ir<ir_t<Host>>
 void run_deduplicate(Host& tool, const settings& options) {
   deduplicate_options_t<ir_t<Host>> wishes{.similar = options.flag("similar")};
-  if constexpr (requires { tool.near_twin_costs(); }) wishes.costs = tool.near_twin_costs();
+  if constexpr (requires { tool.similar_costs(); }) wishes.costs = tool.similar_costs();
   if constexpr (host_knows_types<Host>)
     wishes.element_type_of = [&](value_t<ir_t<Host>> v) { return tool.element_type_of(v); };
   const auto report = regraft::deduplicate(tool.ir(), wishes);

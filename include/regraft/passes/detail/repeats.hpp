@@ -11,7 +11,7 @@
 namespace regraft::passes::detail {
 
 template <host Host>
-void report_repeats(Host& tool, const settings& options, const repeats_report<ir_t<Host>>& report) {
+void report_repeats(Host& tool, const settings& options, const outline_repeats_report<ir_t<Host>>& report) {
   for (const auto& [body, copies] : report.functions)
     tool.remark(tool.ir().parent_op(body), "copies replaced by one function: " + std::to_string(copies));
   for (const auto& family : report.passed_over)

@@ -27,7 +27,7 @@ inline constexpr option dim_option{.name = "dim",
                                    .kind = option_kind::list,
                                    .fallback = "",
                                    .help = "Extents of dynamic dimensions: NAME=N for one, N for all others",
-                                   .binds_dimensions = true};
+                                   .subject = option_subject::dimensions};
 
 inline constexpr option alignment_option{"alignment", option_kind::number, "64",
                                          "Of every buffer in an arena, in bytes: a power of two"};

@@ -74,7 +74,7 @@ class boundary_adapter : public overwrite_adapter {
     if (operand->producer == nullptr) return true;
     // The region may become a function, which would return its parameter.
     if (kind.shape == op_shape::yield && way == crossing::in && is_owned(operand)) return false;
-    if (kind.shape != op_shape::unknown && kind.description == nullptr) return true;
+    if (kind.shape != op_shape::unknown && description_of(kind) == nullptr) return true;
     return !is_constant(operand->producer) || !needs_constant(user, operand);
   }
 
@@ -185,8 +185,9 @@ class boundary_adapter : public overwrite_adapter {
 
   bool needs_constant(op user, value constant) {
     const op_row& kind = row(user);
-    if (kind.description == nullptr) return rules::needs_constants(user->name);
-    return kind.description->needs_constants || (is_hlo(kind) && is_captured_by_closed_body(constant, user));
+    if (description_of(kind) == nullptr) return rules::needs_constants(user->name);
+    return description_of(kind)->needs_constants ||
+           (is_hlo(kind) && is_captured_by_closed_body(constant, user));
   }
 
   /// XLA takes the body of a reduction or a sort only if all that it captures are constants.

@@ -28,14 +28,24 @@ struct op_description {
   bool forbids_calls = false;
   /// Its regions may capture, but its specification does not allow them to start.
   bool is_sealed = false;
+  /// Those of the standard row.
+  op_effects effects = {};
 };
 
+struct row_origins {
+  static const op_description* read(const op_row& row) { return row.origin.description_; }
+  static void write(op_row& row, const op_description* description) { row.origin.description_ = description; }
+};
+
+/// Null for a row that does not come from `described_rows`.
+inline const op_description* description_of(const op_row& row) { return row_origins::read(row); }
+
 inline rules::op_form form_of(const op_row& row) {
-  return row.description != nullptr ? row.description->form : rules::op_form::plain;
+  return description_of(row) != nullptr ? description_of(row)->form : rules::op_form::plain;
 }
 
 inline bool is_hlo(const op_row& row) {
-  return row.description != nullptr && row.description->hlo != nullptr;
+  return description_of(row) != nullptr && description_of(row)->hlo != nullptr;
 }
 
 class described_rows {
@@ -128,8 +138,9 @@ class described_rows {
     auto& [key, added] = *entries_.try_emplace(name).first;
     const rules::op_form form = description.form;
     added.description = description;
-    added.row = {
-        .name = key, .shape = op_shape::plain, .effects = effects, .description = &added.description};
+    added.description.effects = effects;
+    added.row = {.name = key, .shape = op_shape::plain, .effects = effects};
+    row_origins::write(added.row, &added.description);
     if (form == constant || form == yield) {
       added.row.shape = form == constant ? op_shape::constant : op_shape::yield;
     } else if (form != plain) {

@@ -69,6 +69,10 @@ class editing_adapter : public boundary_adapter {
   void move_block(block moved, region target) {
     forget_nests();
     note_move(scopes_.around(*program_, rows_, moved->parent), target);
+    // Only the entry block's place has a meaning, so in a long list the last block fills the gap.
+    constexpr std::size_t long_list = 256;
+    if (const block_list& list = moved->parent->blocks; list.size() > long_list && moved != list.front())
+      module::swap_blocks(moved, list.back());
     module::detach_block(moved);
     module::append_block(target, moved);
   }
@@ -254,7 +258,7 @@ class editing_adapter : public boundary_adapter {
   };
 
   static bool needs_parent(const op_row& kind) {
-    return kind.bound_in_place || (kind.description != nullptr && kind.description->needs_parent);
+    return kind.bound_in_place || (description_of(kind) != nullptr && description_of(kind)->needs_parent);
   }
 
   bool is_in_closed_body(op subject) {
@@ -330,7 +334,7 @@ class editing_adapter : public boundary_adapter {
       return is_tensor(result) || program_->resolve(result->type).starts_with("memref<*");
     };
     return subject->regions.empty() && row(subject).shape != op_shape::unknown &&
-           row(subject).description == nullptr && subject->name != "cf.assert" &&
+           description_of(row(subject)) == nullptr && subject->name != "cf.assert" &&
            std::ranges::none_of(subject->results, needs_memory);
   }
 

@@ -97,7 +97,8 @@ class effect_adapter : public reading_adapter {
 
   std::optional<region> function_run_by(op subject) {
     const op_row& kind = row(subject);
-    const bool is_composite = is_hlo(kind) && kind.description->hlo->effects == rules::hlo_effects::composite;
+    const bool is_composite =
+        is_hlo(kind) && description_of(kind)->hlo->effects == rules::hlo_effects::composite;
     return is_composite ? function_named(subject, rules::decomposition) : callee_of(subject);
   }
 
@@ -107,13 +108,14 @@ class effect_adapter : public reading_adapter {
     const op_row& kind = row(subject);
     if (kind.shape != op_shape::unknown || kind.effects != unknown_effects || kind.bound_in_place)
       return true;
-    if (kind.description != nullptr || !rules::is_upstream(rules::dialect_of(subject->name))) return false;
+    if (description_of(kind) != nullptr || !rules::is_upstream(rules::dialect_of(subject->name)))
+      return false;
     const rules::known_ops* const known = rules::find_known_op(subject->name);
     return known == nullptr || known->traps != rules::trap_rule::never;
   }
 
   op_effects effects_by_row(op subject, const op_row& kind) {
-    if (kind.description != nullptr) return described_effects(subject, kind);
+    if (description_of(kind) != nullptr) return described_effects(subject, kind);
     op_effects found = kind.effects;
     if (kind.divides) {
       found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());
@@ -135,11 +137,11 @@ class effect_adapter : public reading_adapter {
   }
 
   op_effects described_effects(op subject, const op_row& kind) {
-    if (is_hlo(kind)) return rules::effects_of(kind.description->hlo->effects, hlo_reader{this, subject});
+    if (is_hlo(kind)) return rules::effects_of(description_of(kind)->hlo->effects, hlo_reader{this, subject});
     const bool takes_memory =
         std::ranges::any_of(subject->operands, [&](value each) { return is_memref(each); });
     if (takes_memory || kind.effects.allocates) return kind.effects;
-    return {.may_trap = may_trap_on_tensors(subject, *kind.description)};
+    return {.may_trap = may_trap_on_tensors(subject, *description_of(kind))};
   }
 
   bool may_trap_on_tensors(op subject, const op_description& description) {

@@ -39,7 +39,7 @@ class flow_adapter : public editing_adapter {
     const auto keeps_type = [&](const value_link<op, block, value>& each) {
       return same_type((*each.from.op)->operands[each.from.index], each.to);
     };
-    if (row(owner).description != nullptr &&
+    if (description_of(row(owner)) != nullptr &&
         !std::ranges::all_of(std::span{links}.subspan(before), keeps_type))
       links.resize(before);
   }

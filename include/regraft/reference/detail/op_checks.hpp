@@ -134,7 +134,7 @@ class op_checker {
         fail(subject, "has no induction variable");
       }
       if (!kind.regions.ordered) continue;
-      const bool tests = kind.shape == op_shape::while_loop && kind.description == nullptr &&
+      const bool tests = kind.shape == op_shape::while_loop && description_of(kind) == nullptr &&
                          body == subject.regions.front();
       for (const block* const each : body->blocks) {
         const op_shape last = each->last != nullptr ? row(*each->last).shape : op_shape::plain;
@@ -157,7 +157,8 @@ class op_checker {
     };
     const auto types_in = [&](std::span<value* const> values) {
       types found = types_of(values);
-      for (std::size_t i = 0; kind.description != nullptr && i < std::min(found.size(), wanted.size()); ++i) {
+      for (std::size_t i = 0; description_of(kind) != nullptr && i < std::min(found.size(), wanted.size());
+           ++i) {
         if (found[i] != wanted[i] && (is_dynamic(found[i]) || is_dynamic(wanted[i]))) found[i] = wanted[i];
       }
       return found;

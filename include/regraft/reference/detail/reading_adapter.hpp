@@ -226,7 +226,7 @@ class reading_adapter {
 
   const op_row& row(op subject) { return rows_(*subject); }
   bool is_sealed(op subject) {
-    const op_description* const description = row(subject).description;
+    const op_description* const description = description_of(row(subject));
     return description != nullptr && description->is_sealed;
   }
   bool is_memref(value subject) const { return program_->resolve(subject->type).starts_with("memref"); }

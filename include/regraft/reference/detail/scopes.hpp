@@ -151,8 +151,8 @@ class scope_cache {
               .under_affine_op = outer.under_affine_op || owner->name.starts_with("affine.")};
     }
     surroundings inner = outer;
-    if (row.description != nullptr) {
-      inner.in_function = outer.in_function && !row.description->forbids_calls;
+    if (description_of(row) != nullptr) {
+      inner.in_function = outer.in_function && !description_of(row)->forbids_calls;
       inner.under_affine_op = outer.under_affine_op || owner->name.starts_with("affine.");
       // Stock MLIR does not know StableHLO, and takes such an op for a symbol table.
       inner.under_unknown_op = outer.under_unknown_op || (is_hlo(row) && owner->regions.size() == 1);

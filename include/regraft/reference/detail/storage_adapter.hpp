@@ -59,7 +59,7 @@ class storage_adapter : public effect_adapter {
   void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
     const op_row& kind = row(subject);
     if (is_claimed(subject)) return;
-    if (kind.description != nullptr) return add_memref_accesses(subject, kind, accesses);
+    if (description_of(kind) != nullptr) return add_memref_accesses(subject, kind, accesses);
     const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";
     if ((!is_access && kind.memory != memory_role::in_place) ||
         (kind.effects.reads | kind.effects.writes) == 0)
@@ -95,7 +95,7 @@ class storage_adapter : public effect_adapter {
         "affine.load affine.store vector.load vector.store vector.transfer_read vector.transfer_write";
     const bool only_accesses = kind.memory == memory_role::access || kind.memory == memory_role::in_place ||
                                rules::has_word(unlisted_accesses, user->name) ||
-                               (kind.description != nullptr && user->results.empty() &&
+                               (description_of(kind) != nullptr && user->results.empty() &&
                                 rules::dialect_of(user->name) == "linalg" && user->name != "linalg.yield");
     return only_accesses && !is_stored ? storage_use::access : storage_use::unknown;
   }

@@ -8,20 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/dependence_graph.hpp>
 #include <regraft/analysis/detail/dependence/effect_model.hpp>
 #include <regraft/ir/refusal.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
-
-/// An op that another one must follow, directly or not.
-template <handle Op>
-struct prerequisite {
-  Op op{};
-  std::uint32_t needed_by =
-      no_index;          ///< The index, in the same list, of an op that must follow it directly.
-  refusal_kind cause{};  ///< `value_dependence`, `explicit_order` or `effect_dependence`.
-};
 
 namespace detail {
 

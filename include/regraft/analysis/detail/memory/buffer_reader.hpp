@@ -16,13 +16,10 @@
 #include <regraft/analysis/op_order.hpp>
 #include <regraft/analysis/storage.hpp>
 #include <regraft/ir/handle_map.hpp>
+#include <regraft/ir/sizes.hpp>
 #include <regraft/ir/walk.hpp>
 
 namespace regraft {
-
-/// `size_of(value)`, in any one unit.
-template <class SizeOf, class Ir>
-concept value_measure = std::is_invocable_r_v<std::size_t, SizeOf&, value_t<Ir>>;
 
 namespace detail {
 
@@ -120,14 +117,14 @@ class buffer_reader {
   /// Reads the buffers of a block that has been walked; `ops` are its ops. A nested block counts only if
   /// `measure` has recorded its peak.
   template <value_measure<Ir> SizeOf>
-  block_buffers<Ir> read(block b, std::span<const op> ops, SizeOf& size_of, bool counts_arguments = false) {
+  block_buffers<Ir> read(block b, std::span<const op> ops, SizeOf& size_of, bool count_arguments = false) {
     block_ = b;
     home_ = *blocks_.find(b);
     found_ = {.memory = block_memory{ops.size()}, .origins = {}, .far_uses = {}, .offsets = {}};
     std::uint32_t number = home_.begin;
     for (const op o : ops) found_.offsets.push_back((number = order_.find(o, number + 2)) - home_.begin);
     found_.offsets.push_back(home_.end - home_.begin);
-    if (counts_arguments) {
+    if (count_arguments) {
       for (const value argument : ir_.arguments(b))
         add(argument, block_memory::none, size_of(argument), false);
     }

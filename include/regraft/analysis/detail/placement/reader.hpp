@@ -86,7 +86,7 @@ std::optional<refusal_t<Ir>> find_bad_backend(const placement_options_t<Ir>& opt
 
 template <names_handles Ir>
 placement_report_t<Ir> refused_placement(const placement_options_t<Ir>& options, const refusal_t<Ir>& cause) {
-  placement_report_t<Ir> report{offloaded_ops_t<Ir>{options.backends, options.host}};
+  placement_report_t<Ir> report = offloaded_ops_t<Ir>{options.backends, options.host}.to_report();
   report.refusals.push_back(cause);
   return report;
 }
@@ -171,7 +171,7 @@ class placement_reader {
       const bool travels = at[unit_of(nest_.parents[number])] != problem_.host;
       if (where != problem_.host) offloaded.places[nest_.ops[number]] = {where, travels};
     }
-    placement_report_t<Ir> result{std::move(offloaded)};
+    placement_report_t<Ir> result = std::move(offloaded).to_report();
     result.cost = problem_.total_cost(at).clamped();
     return result;
   }

@@ -29,7 +29,7 @@ class buffer_table {
 
  public:
   struct entry {
-    buffer_constraints constraints;
+    buffer_requirements constraints;
     std::size_t size = 0;
     bool is_allocation = false;
     unplaced cause = unplaced::no;
@@ -78,7 +78,7 @@ class buffer_table {
       entry& each = entries_[plan.lifetimes.buffers[i].owner];
       each.number = i;
       each.offset = plan.offsets[i];
-      if (plan.lifetimes.buffers[i].is_multiple) each.cause = unplaced::several_alive;
+      if (plan.lifetimes.buffers[i].several_alive) each.cause = unplaced::several_alive;
     }
   }
 
@@ -89,7 +89,7 @@ class buffer_table {
 
   [[nodiscard]] const entry& operator[](value owner) const { return *entries_.find(owner); }
   [[nodiscard]] const value_sizes<Host>& sizes() const { return sizes_; }
-  /// By the number in `buffer_constraints`.
+  /// By the number in `buffer_requirements`.
   [[nodiscard]] const std::vector<std::string>& spaces() const { return spaces_; }
 
  private:

@@ -62,7 +62,7 @@ class plan_buffers_pass {
     buffer_plan_options wishes{.arena = {.alignment = alignment,
                                          .effort = options_.number("effort"),
                                          .progress = outputs_.progress("packing buffers")},
-                               .lifetimes = {.counts_arguments = true}};
+                               .lifetimes = {.count_arguments = true}};
     for (std::uint32_t space = 0; space < table_.spaces().size() && options_.number("capacity"); ++space)
       wishes.arena.capacities[space] = *options_.number("capacity");
     const std::function<std::size_t(value)> size_of = [this](value v) { return table_.bytes_to_place(v); };
@@ -88,14 +88,14 @@ class plan_buffers_pass {
     for (const value owner : made.owners) {
       const auto& each = table_[owner];
       if (each.cause == unplaced::unknown_size) unsized.push_back(owner);
-      const bool is_multiple =
+      const bool several_alive =
           each.cause == unplaced::several_alive && (each.is_allocation || each.size > largest_number);
-      if (!is_multiple && each.cause != unplaced::not_placeable) continue;
+      if (!several_alive && each.cause != unplaced::not_placeable) continue;
       ++others;
       std::string_view cause = each.is_allocation
                                    ? "its size depends on the target or a layout, or it is reallocated"
                                    : "other code allocates it";
-      if (is_multiple) cause = reason(refusal_kind::several_alive);
+      if (several_alive) cause = reason(refusal_kind::several_alive);
       detail::warn(tool_, outputs_.op_of(owner), "this op's buffer gets no offset: " + std::string{cause});
     }
     if (!unsized.empty())
@@ -215,7 +215,7 @@ class plan_buffers_pass {
     charts.push_back({.title = "Memory of " + outputs_.title_of(made.body) + ": peak " + in_short(all.peak),
                       .steps = all.steps.size(),
                       .height = height,
-                      .loads = all.loads});
+                      .loads = all.live_bytes});
     for (const arena& each : made.plan.arenas) {
       memory_chart chart{.title = "Arena of " + title_of(made, each) + ": " + in_short(each.size),
                          .steps = all.steps.size(),

@@ -48,7 +48,7 @@ class rematerialize_pass {
     if (describes) measure_before();
     report_ = regraft::rematerialize(ir_, whole_program, size_of(), [this](op o) { return costs_[o]; },
                                      {.budget = budget_,
-                                      .accepts_best = options_.text("if-over") == "best",
+                                      .accept_best = options_.text("if-over") == "best",
                                       .effort = options_.number("effort"),
                                       .progress = outputs_.progress("rematerialising")});
     outputs_.end_progress();
@@ -249,7 +249,7 @@ class rematerialize_pass {
                                  in_short(drawn.peak) + more,
                         .steps = drawn.steps.size(),
                         .height = std::max(old.peak, now.peak),
-                        .loads = drawn.loads,
+                        .loads = drawn.live_bytes,
                         .line = budget_ / 2 <= old.peak ? std::optional{budget_} : std::nullopt,
                         .line_name = "budget"});
     };

@@ -60,7 +60,7 @@ class blank_reader {
       return false;
     };
     const auto take_use = [&](const use_t<Ir>& site, value constant) {
-      if (!sees_parameters || !traits::can_vary(ir_, site, constant)) return false;
+      if (!sees_parameters || !traits::can_vary(ir_, site)) return false;
       body.blanks.push_back({.site = site, .constant = constant});
       return true;
     };
@@ -126,7 +126,9 @@ class blank_reader {
     const value constant = *detail::first_of<value>(ir_.results(o));
     if (!rules_.can_copy_constant(constant) || !rules_.can_pass(constant, crossing::in)) return false;
     for (const use_t<Ir> site : ir_.uses(constant)) {
-      if (!rules_.accepts_passed(site, crossing::in) || !traits::can_vary(ir_, site, constant)) return false;
+      if (!rules_.accepts_passed(site, crossing::in) ||
+          (supplies::can_vary<Ir> && !traits::can_vary(ir_, site)))
+        return false;
     }
     return true;
   }

@@ -46,7 +46,7 @@ class near_twin_merger {
     std::vector<region> erased;
   };
 
-  near_twin_merger(Ir& ir, const twin_costs& costs)
+  near_twin_merger(Ir& ir, const deduplicate_costs& costs)
       : ir_(ir), costs_(costs), graph_(ir), reader_(ir), rules_(ir), is_fixed_(graph_.size()) {}
 
   /// The caller erases the functions that were merged away. Only functions that `can_erase` accepts take
@@ -262,7 +262,7 @@ class near_twin_merger {
   }
 
   Ir& ir_;
-  const twin_costs& costs_;
+  const deduplicate_costs& costs_;
   call_graph<Ir> graph_;
   blank_reader<Ir> reader_;
   boundary_rules<Ir> rules_;

@@ -14,6 +14,7 @@
 #include <regraft/analysis/positions.hpp>
 #include <regraft/ir/detail/roomy_vector.hpp>
 #include <regraft/ir/refusal.hpp>
+#include <regraft/transform/detail/motion_queries.hpp>
 
 namespace regraft::detail {
 
@@ -152,7 +153,7 @@ class loop_survey {
       isolated_.push_back(region);
       return false;
     }
-    const node entry_node = positions_.add_region(region, facts, parent, home);
+    const node entry_node = motion_queries<Ir>::add_region(positions_, region, facts, parent, home);
     if (entry_node == none) return false;
     block_facts first = tree_[entry_node].is_open ? blocks_[home] : block_facts{};
     first.nest = nest;

@@ -56,12 +56,12 @@ class function_planner {
       for (vertex made = 0; made < memory.buffer_count() && !traits::region_info(ir_, region).ordered; ++made)
         carried = saturating_add(carried, memory[made].size);
       if (!regraft::has_several_blocks(ir_, region)) continue;
-      std::size_t counted = region == body_ ? 0 : all.loads[steps.find(*ir_.parent_op(region))];
+      std::size_t counted = region == body_ ? 0 : all.live_bytes[steps.find(*ir_.parent_op(region))];
       for (vertex made = memory.first_buffer(0); made < memory.end_buffer(0); ++made) {
         if (!tasks_[i].origins[made].owner || (memory[made].stays && is_on_cycle(tasks_[i].self))) continue;
         counted = saturating_add(counted, memory[made].size);
       }
-      const std::size_t load = all.loads[steps.find(tasks_[i].ops.front())];
+      const std::size_t load = all.live_bytes[steps.find(tasks_[i].ops.front())];
       carried = saturating_add(carried, load - std::min(load, counted));
     }
     for (std::size_t i = 0; i < tasks_.size(); ++i) refresh(i);

@@ -21,7 +21,7 @@ namespace detail {
 
 /// Part of `ir_traits`.
 template <readable_ir Ir>
-struct later_traits {
+struct optional_traits {
   using op = op_t<Ir>;
   using value = value_t<Ir>;
   using block = block_t<Ir>;
@@ -403,11 +403,11 @@ struct later_traits {
 
   /// Whether this use of a constant, be it ambient or made by an op, may take a parameter instead. Without
   /// it, no ambient one may. For one that an op makes, `can_pass` and `accepts_passed` are asked as well.
-  static bool can_vary(Ir& ir, const use_t<Ir>& site, value constant) {
+  static bool can_vary(Ir& ir, const use_t<Ir>& site) {
     if constexpr (supplies::can_vary<Ir>) {
       return ir.can_vary(site);
     } else {
-      return !ir_traits<Ir>::is_ambient(ir, constant);
+      return false;
     }
   }
 
