@@ -179,5 +179,5 @@ void register_passes(llvm::PassBuilder& builder) {
 }  // namespace regraft::passes
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "regraft", "0.1.0", regraft::passes::register_passes};
+  return {LLVM_PLUGIN_API_VERSION, "regraft", "0.2.0", regraft::passes::register_passes};
 }

@@ -193,5 +193,5 @@ void register_passes() {
 }  // namespace regraft::mlir_plugin
 
 extern "C" mlir::PassPluginLibraryInfo mlirGetPassPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "regraft", "0.1.0", regraft::mlir_plugin::register_passes};
+  return {MLIR_PLUGIN_API_VERSION, "regraft", "0.2.0", regraft::mlir_plugin::register_passes};
 }

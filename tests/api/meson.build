@@ -12,7 +12,7 @@ unit_tests += {'api_described_rows': files('0.2/described_rows.cpp')}
 unit_tests += {'api_pruning': files('0.2/pruning.cpp')}
 unit_tests += {'api_result_parts': files('0.2/result_parts.cpp')}
 unit_tests += {'api_storage_laws': files('0.2/storage_laws.cpp')}
-api_host_sources = {'mlir': files('0.1/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
+api_host_sources = {'mlir': files('0.1/mlir.cpp', '0.2/mlir.cpp'), 'llvm': files('0.1/llvm.cpp'), 'onnx': files('0.1/onnx.cpp')}
 
 test('api-passes', find_program('0.1/passes.sh'), args: regraft_opt, timeout: 600)
 unit_tests += {'api_program_model': files('0.2/program_model.cpp')}

@@ -36,6 +36,9 @@ struct constraint_options {
   bool trust_types = true;
 };
 
+template <names_handles Ir>
+using constraint_options_t = constraint_options<value_t<Ir>>;
+
 /// Why the rules could not say what an op needs.
 enum class rule_gap : std::uint8_t {
   no_rule,
@@ -80,7 +83,7 @@ class table_policy {
   using traits = ir_traits<Ir>;
 
  public:
-  table_policy(Ir& ir, const constraint_table& rules, const constraint_options<value_t<Ir>>& options,
+  table_policy(Ir& ir, const constraint_table& rules, const constraint_options_t<Ir>& options,
                map_of<Ir, op, rule_gap>& gaps)
       : ir_(ir),
         rules_(rules),
@@ -172,9 +175,9 @@ std::size_t constrain_entry_points(Ir& ir, constraint level, constraint_map_t<Ir
 /// All calls of a function share its constraints. After an error `known` is unchanged. Linear in the program,
 /// times the sweeps that its loops and calls need.
 template <readable_ir Ir>
-[[nodiscard]] constraint_report<Ir> propagate_constraints(
-    Ir& ir, const constraint_table& rules, constraint_map_t<Ir>& known,
-    const constraint_options<value_t<Ir>>& options = {}) {
+[[nodiscard]] constraint_report<Ir> propagate_constraints(Ir& ir, const constraint_table& rules,
+                                                          constraint_map_t<Ir>& known,
+                                                          const constraint_options_t<Ir>& options = {}) {
   using view_type = view_t<Ir>;
   using lattice_type = detail::optionally_resolving_lattice<view_type>;
   using policy_type = detail::table_policy<view_type>;

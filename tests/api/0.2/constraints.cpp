@@ -1,4 +1,5 @@
 // Rules for constraints by op name, the tables that ship, and the partition that they drive.
+#include <concepts>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,9 @@ TEST_CASE("0.2: a table of rules gives constraints, reasons and groups") {
   CHECK(describe(made.gap, made.op->name).find("'my.other'") != std::string::npos);
   CHECK(describe(rule_gap::not_from_operands, "my.other") != describe(made.gap, "my.other"));
 
-  const constraint_options<reference::value*> strict{
+  static_assert(
+      std::same_as<constraint_options_t<reference::adapter>, constraint_options<reference::value*>>);
+  const constraint_options_t<reference::adapter> strict{
       .assume_values = false, .resolve = true, .is_scalar = {}, .trust_types = false};
   CHECK(propagate_constraints(ir, rules, known, strict).error);
 

@@ -36,6 +36,9 @@ static_assert(!supplies_a_later_member<regraft::indexed<older_adapter>>);
 static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft::indexed<older_adapter>>);
 static_assert(!supplies::conflicts<toy::reader> && !supplies::conflicts<regraft::indexed<toy::reader>>);
 
+static_assert(regraft::names_handles<toy::reader> && !regraft::names_handles<toy::program>);
+static_assert(regraft::hash_for<regraft::hash_t<toy::reader, int>, int>);
+
 template <class Adapter>
 bool may_replace_through_a_view() {
   toy::program code;

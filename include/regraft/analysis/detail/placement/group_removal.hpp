@@ -101,17 +101,19 @@ class group_removal {
     for (std::uint32_t i = 0; i < plan_.refused_merges.size(); ++i) {
       const auto& refused = plan_.refused_merges[i];
       const block home = ir_.parent_block(refused.first);
-      if (refused.kind == refusal_kind::path_between && split_blocks_.contains(home))
-        doubts_[home].push_back(i);
+      if (refused.kind != refusal_kind::path_between || !split_blocks_.contains(home)) continue;
+      doubts_[home].push_back(i);
+      ++doubt_count_;
     }
   }
 
-  /// The searches are bounded. A reason that is not confirmed is dropped.
+  /// The searches are bounded, and the blocks share one allowance. A reason that is not confirmed is dropped.
   void check_paths(const dependence_graph_t<Ir>& graph, const group_index<Ir>& groups,
                    const std::vector<std::uint32_t>& doubts) {
     paths_.resize(plan_.refused_merges.size());
-    constexpr std::size_t least_steps = std::size_t{1} << 27U;
-    shared_paths<Ir>{graph, groups, least_steps}.find(plan_.refused_merges, doubts, paths_);
+    constexpr std::size_t steps_for_a_plan = std::size_t{1} << 27U;
+    shared_paths<Ir>{graph, groups, steps_for_a_plan / doubt_count_ * doubts.size()}.find(
+        plan_.refused_merges, doubts, paths_);
     for (const std::uint32_t i : doubts) is_disproved_[i] = paths_[i].ops.empty();
   }
 
@@ -147,6 +149,7 @@ class group_removal {
   set_of<Ir, block> split_blocks_;                        // Those that lost a group of several ops.
   map_of<Ir, op, bool> originals_;                        // Whether a remaining group copies each.
   map_of<Ir, block, std::vector<std::uint32_t>> doubts_;  // Indices of refused merges.
+  std::size_t doubt_count_ = 0;
   std::vector<abridged_path<op>> paths_;
   std::vector<bool> is_disproved_;
 };
