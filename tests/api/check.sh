@@ -39,7 +39,7 @@ clang-query-22 "$scratch/public.cpp" \
   -c 'let hidden decl(anyOf(closed, namespaceDecl(hasName("detail")), functionDecl(), varDecl(), conceptDecl()))' \
   -c 'let ours namespaceDecl(hasName("::regraft"))' \
   -c 'match namedDecl(hasAncestor(ours), unless(closed), unless(hasAncestor(hidden)))' \
-  -c "let base cxxRecordDecl(hasAnyName($(sed 's/.*/"&"/' <<<"$bases" | paste -sd,)), hasAncestor(ours))" \
+  -c "let base cxxRecordDecl(hasAnyName(\"${bases//$'\n'/\",\"}\"), hasAncestor(ours))" \
   -c 'match namedDecl(hasParent(decl(anyOf(base, functionTemplateDecl(hasParent(base))))), unless(closed))' \
   -- -w "$@" >"$scratch/declarations"
 

@@ -33,7 +33,7 @@ class dependence_builder;
 /// uses. The price is some precision: among more than 64 ops that only the adapter's `conflicts` shows to be
 /// independent, a few that could swap have a path too.
 ///
-/// The graph orders two ops only if they conflict in the same resource class and the same object.
+/// For the graph, two accesses conflict only if they share both a resource class and an object.
 /// `must_keep_order` tests classes and objects separately, so it may order two ops that have no path here, if
 /// each touches several of both.
 ///

@@ -18,11 +18,7 @@ class op_table {
   op_table() : rows_(detail::standard_rows()), standard_count_(rows_.size()) {}
 
   /// Takes the place of an earlier row of the same name.
-  void add(const op_row& row) {
-    rows_.push_back(row);
-    const detail::op_description* const description = detail::description_of(row);
-    if (description != nullptr && description->effects != row.effects) rows_.back().origin = {};
-  }
+  void add(const op_row& row) { rows_.push_back(row); }
 
   /// The row of this name, or else the one with the longest prefix of it. Valid until the next `add`.
   ///

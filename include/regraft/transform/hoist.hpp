@@ -245,7 +245,7 @@ class hoister {
 }  // namespace detail
 
 /// Moves each invariant op under `scope`, in one step, out of as many loops as it can leave, and out of the
-/// conditionals between them. It lands before a structured loop, or at the end of a natural loop's preheader.
+/// conditionals on the way. It lands before a structured loop, or at the end of a natural loop's preheader.
 ///
 /// A read does not leave a loop that has a conflicting write. An op that may trap moves only if it was sure
 /// to run, with no possible exit before it. Writes, exits, allocations and convergent ops stay. If the

@@ -29,7 +29,7 @@ struct outline_repeats_report {
 
   /// In the order in which they were created.
   std::vector<shared_function> functions;
-  /// Copies that were not outlined. A refusal of a whole family has no op, and its `index` is the family's
+  /// Copies that were not outlined. If a refusal has no op, its `index` is the family's
   /// number.
   std::vector<refusal_t<Ir>> refusals;
   /// Repeats that were found but not outlined. Empty if a plan was given or something was refused.

@@ -96,8 +96,8 @@ partition_report<Ir> extract_one(Ir& ir, const op_group_t<Ir>& group, const grou
 /// `apply(ir, plan)` turns each group into a function and a call, or into a wrapper.
 ///
 /// The plan may have been edited, or the IR changed since, so the whole plan is checked first; if anything is
-/// refused, nothing is edited. Only legality is checked, not the budgets. A refusal of a whole group has no
-/// op, and its `index` is the group's number. The ops in each group's `copies` are cloned for it. Originals
+/// refused, nothing is edited. Only legality is checked, not the budgets. If a refusal has no
+/// op, its `index` is the group's number. The ops in each group's `copies` are cloned for it. Originals
 /// and constants that this leaves unused are erased, so read the plan's own refusals first: they may name
 /// those ops. Linear in the plan, and in the ops and operands under its scopes, unless the plan was edited to
 /// nest one group in another.

@@ -41,6 +41,17 @@ TEST_CASE("a copy of a standard row has the effects that it is given") {
   CHECK(reference::adapter{program, table}.effects(sum) == copy.effects);
 }
 
+TEST_CASE("a copy of a standard row with other effects keeps its vetoes") {
+  namespace reference = regraft::reference;
+  reference::module program;
+  reference::op* const index = program.create_op("linalg.index");
+  op_table table;
+  op_row copy = table.find("linalg.index");
+  copy.effects = regraft::unknown_effects;
+  table.add(copy);
+  CHECK_FALSE(reference::adapter{program, table}.can_outline(index));
+}
+
 TEST_CASE("two blocks of a region swap their places") {
   regraft::reference::module program;
   regraft::reference::region* const body = program.add_region(program.root);

@@ -93,6 +93,8 @@ def main() -> int:
     # MLIR's reader recurses.
     _, most = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (1 << 28 if most == resource.RLIM_INFINITY else most, most))
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     hosts = [host for host in hosts_in(options.build.resolve()) if fnmatch.fnmatch(host.name, options.hosts)]
     deadline = time.monotonic() + 60 * options.minutes
     seeds = itertools.takewhile(

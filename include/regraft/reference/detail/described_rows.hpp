@@ -102,6 +102,8 @@ class described_rows {
   void add_upstream_op(const std::string& name, const rules::known_ops& ops) {
     const rules::op_form form = rules::upstream_form(name);
     const bool is_total = ops.traps == rules::trap_rule::never;
+    const bool takes_memory = ops.dialect == "linalg" && !is_total;
+    const resource_set touched = takes_memory ? memory_resource : 0;
     op_row& row = add(name,
                       {.form = form,
                        .traps = ops.traps,
@@ -109,10 +111,8 @@ class described_rows {
                        .needs_parent = name == "linalg.index",
                        .forbids_calls = !rules::has_word(rules::tensor_ops_that_hold_calls, name),
                        .is_sealed = rules::passes_values(form)},
-                      {.may_trap = !is_total});
-    if (ops.dialect != "linalg" || is_total) return;
-    row.effects |= {.reads = memory_resource, .writes = memory_resource};
-    row.memory = memory_role::access;
+                      {.reads = touched, .writes = touched, .may_trap = !is_total});
+    if (takes_memory) row.memory = memory_role::access;
   }
 
   void add_kernel_ops() {
