@@ -39,10 +39,16 @@ inline void add_mlir_rules(constraint_table& table) {
   table.add("vector.", "broadcast extract fma insert reduction", fixed_shape);
 
   // Stores change a buffer's contents, and constraints do not follow them.
-  table.add("bufferization.", "to_buffer to_tensor", {.rank = "r", .shape = "s", .value = ""});
+  constexpr constraint_rule bridge{.rank = "r", .shape = "s", .value = ""};
+  table.add("bufferization.", "to_buffer to_tensor", bridge);
   table.add("memref.", "alloc alloca", {.rank = "-", .value = ""});
   table.add("memref.", "dim", size_query);
   table.add("", "affine.load memref.load vector.load", {.rank = "-", .shape = "-", .value = ""});
+
+  // The ops that MLIR 20 or 21 has and MLIR 22 has renamed or dropped.
+  table.add("bufferization.", "to_memref", bridge);
+  table.add("tensor.", "pack unpack", into_second);
+  table.add("vector.", "extractelement insertelement splat", fixed_shape);
 }
 
 /// The conditionals and sequential loops of `scf` and `affine`.

@@ -24,9 +24,10 @@ inline void add_tosa_rules(constraint_table& table) {
   table.add(dialect, "avg_pool2d max_pool2d", {.rank = "-", .shape = "s-"});
   table.add(dialect, "argmax fft2d matmul_t_block_scaled rfft2d", from_shapes);
   table.add(dialect,
-            "concat gather reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum reverse "
-            "transpose",
+            "concat gather reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum reverse",
             rearranging);
+  // In MLIR 20 the permutation is a second operand.
+  table.add(dialect, "transpose", resizing);
 
   // An extent of -1 is taken from the data's shape.
   table.add(dialect, "reshape", {.rank = "-s", .shape = "sv", .folds = true});
@@ -41,6 +42,11 @@ inline void add_tosa_rules(constraint_table& table) {
 
   table.add(dialect, "cond_if", {.form = rule_form::choice});
   table.add(dialect, "while_loop", {.form = rule_form::loop});
+
+  // The ops that MLIR 20 has and MLIR 21 has renamed or dropped.
+  table.add(dialect, "int_div", elementwise);
+  table.add(dialect, "reduce_prod", rearranging);
+  table.add(dialect, "fully_connected", {.rank = "-", .shape = "ss-"});
 }
 
 }  // namespace regraft

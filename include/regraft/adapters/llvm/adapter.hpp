@@ -143,7 +143,9 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
 
   call_limits call_limits_in(block b) {
     // The function compiles only after constant folding, which does not see through a call.
-    if (facts_.needs_folding(*b->getParent())) return {.max_inputs = 0, .max_outputs = 0};
+    // Nor does the code generator, when it looks for the cell behind a lifetime marker.
+    if (facts_.needs_folding(*b->getParent()) || facts_.has_indirect_markers(*b->getParent()))
+      return {.max_inputs = 0, .max_outputs = 0};
     const auto target = detail::llvm_ir::calls_from(*b->getParent());
     return {.max_inputs = target.max_parameters, .max_outputs = target.max_results};
   }

@@ -137,6 +137,8 @@ class function_facts {
 
   bool can_be_inlined(const llvm::Function& function) {
     if (has_hidden_flow(function) || has_funclets(function)) return false;
+    // A marker on a parameter would come to name the caller's cell, which would be dead until then.
+    if (has_indirect_markers(function)) return false;
     std::optional<bool>& known = facts_[&function].can_be_inlined;
     if (!known) known = llvm_ir::can_be_inlined(function);
     return *known;
@@ -145,7 +147,6 @@ class function_facts {
   /// The caller has got a copy of the callee's code.
   void note_inlined(const llvm::Function& caller, const llvm::Function& callee) {
     if (compares_type_ids(callee)) facts_[&caller].compares_type_ids = true;
-    if (has_indirect_markers(callee)) facts_[&caller].indirect_markers = true;
     if (needs_folding(callee)) folding_[&caller] = true;
     if (synchronises(callee)) facts_[&caller].synchronises = true;
     if (has_fixed_vector_width(callee)) facts_[&caller].fixed_vector_width = true;

@@ -15,6 +15,7 @@
 #include <llvm/IR/Module.h>
 
 #include <regraft/adapters/llvm/detail/phi_index.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 #include <regraft/ir/handles.hpp>
 #include <regraft/ir/region_facts.hpp>
 
@@ -22,6 +23,7 @@ namespace regraft::detail::llvm_ir {
 
 /// LLVM lists successors and a direct callee among the operands. The contract does not.
 inline bool is_value_operand(const llvm::Use& operand) {
+  if (is_case_value(operand)) return false;
   if (!llvm::isa<llvm::Function>(operand)) return !llvm::isa<llvm::BasicBlock>(operand);
   const auto* call = llvm::dyn_cast<llvm::CallBase>(operand.getUser());
   return call == nullptr || !call->isCallee(&operand);

@@ -26,6 +26,12 @@ inline llvm::Value* marked_pointer(const llvm::Instruction& lifetime_marker) {
   return lifetime_marker.getOperand(LLVM_VERSION_MAJOR < 22 ? 1 : 0);
 }
 
+/// Before LLVM 22 the values of a `switch`'s cases are operands too.
+inline bool is_case_value(const llvm::Use& operand) {
+  return LLVM_VERSION_MAJOR < 22 && llvm::isa<llvm::SwitchInst>(operand.getUser()) &&
+         operand.getOperandNo() != 0 && llvm::isa<llvm::ConstantInt>(operand);
+}
+
 #if LLVM_VERSION_MAJOR >= 22
 
 inline constexpr unsigned ptrtoaddr_opcode = llvm::Instruction::PtrToAddr;

@@ -8,6 +8,7 @@
 
 #include <mlir/IR/PatternMatch.h>
 
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/adapters/mlir/detail/vetoes.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 
@@ -66,7 +67,7 @@ class mlir_edits : public mlir_vetoes {
   }
 
   static op clone(op o) {
-    if (o->getNumRegions() != 0) return o->clone();
+    if (o->getNumRegions() != 0) return clone_nest(o);
     // A range of result types costs several calls into MLIR's library.
     if (o->getNumResults() == 1) return recreate(o, llvm::ArrayRef<mlir::Type>{o->getResult(0).getType()});
     return recreate(o, o->getResultTypes());
@@ -104,9 +105,11 @@ class mlir_edits : public mlir_vetoes {
 
   /// The same op with these result types and empty regions. Much cheaper than `clone`, which fills a map.
   static op recreate(op o, mlir::TypeRange types) {
-    return mlir::Operation::create(o->getLoc(), o->getName(), types, o->getOperands(),
-                                   o->getRawDictionaryAttrs(), o->getPropertiesStorage(), o->getSuccessors(),
-                                   o->getNumRegions());
+    const op made = mlir::Operation::create(o->getLoc(), o->getName(), types, o->getOperands(),
+                                            o->getRawDictionaryAttrs(), o->getPropertiesStorage(),
+                                            o->getSuccessors(), o->getNumRegions());
+    complete_copy(o, made);
+    return made;
   }
 
   /// A listener first hears of an op when it is placed, so changes before that are not reported.

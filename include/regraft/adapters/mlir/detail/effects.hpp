@@ -13,6 +13,7 @@
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
 #include <regraft/adapters/mlir/detail/sizes.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 #include <regraft/ir/detail/compiler.hpp>
 #include <regraft/ir/effects.hpp>
 
@@ -126,7 +127,7 @@ class mlir_effects : public mlir_sizes {
       effect_list list;
       listed.getEffects(list);
       for (const auto& effect : list) add(effect, found);
-    } else if (!has_trait<mlir::OpTrait::HasRecursiveMemoryEffects>(o->getName())) {
+    } else if (!has_recursive_effects(o->getName())) {
       return unknown_effects;
     }
     auto speculation = llvm::dyn_cast<mlir::ConditionallySpeculatable>(o);

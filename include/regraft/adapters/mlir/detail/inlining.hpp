@@ -12,6 +12,7 @@
 
 #include <regraft/adapters/detail/mlir_rules/inlining.hpp>
 #include <regraft/adapters/mlir/detail/control_flow.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 
 namespace regraft::detail {
 
@@ -190,7 +191,7 @@ class mlir_inlining : public mlir_control_flow {
              const llvm::StringRef name = each.getName().getValue();
              if (name == "arg_attrs" || name == "res_attrs")
                return llvm::all_of(llvm::cast<mlir::ArrayAttr>(each.getValue()), has_only_notes);
-             return mlir_rules::may_be_lost_with_function(name) ||
+             return mlir_rules::may_be_lost_with_function(name) || is_former_setting(name) ||
                     (is_llvm && mlir_rules::has_word(of_llvm_symbols, name));
            });
   }

@@ -12,6 +12,7 @@
 
 #include <regraft/adapters/detail/llvm_rules.hpp>
 #include <regraft/adapters/detail/mlir_rules/functions.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 
 namespace regraft::detail {
 
@@ -84,10 +85,14 @@ inline unsigned lane_bits(mlir::VectorType lanes) {
   return lanes.getElementType().isIntOrFloat() ? lanes.getElementTypeBitWidth() : 64;
 }
 
+inline bool is_compilation_setting(llvm::StringRef name) {
+  return mlir_rules::has_word(mlir_rules::inherited_attributes, name) || is_former_setting(name);
+}
+
 /// For an attribute that `llvm.func` declares.
 inline bool is_known_function_attribute(llvm::StringRef name) {
   using namespace mlir_rules;
-  return name == llvm::StringRef{passthrough} || has_word(inherited_attributes, name) ||
+  return name == llvm::StringRef{passthrough} || is_compilation_setting(name) ||
          has_word(code_keeping_attributes, name) || has_word(identity_attributes, name) ||
          has_word(whole_function_attributes, name);
 }
@@ -120,8 +125,7 @@ inline mlir::DictionaryAttr compilation_settings(mlir::Operation* caller) {
   mlir::MLIRContext* const context = caller->getContext();
   mlir::NamedAttrList settings;
   for (const mlir::NamedAttribute each : caller->getAttrDictionary()) {
-    if (mlir_rules::has_word(mlir_rules::inherited_attributes, each.getName().getValue()))
-      settings.push_back(each);
+    if (is_compilation_setting(each.getName().getValue())) settings.push_back(each);
   }
   if (const auto kept = filtered_passthrough(caller, llvm_rules::is_inherited))
     settings.set(mlir_rules::passthrough, kept);

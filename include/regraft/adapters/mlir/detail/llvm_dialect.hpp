@@ -50,10 +50,11 @@ class mlir_llvm_rules : public mlir_structure {
   bool keeps_code(op function) {
     if (has_no_settings(function)) return !has_calls_;
     std::optional<bool>& known = notes_[function].keeps_code;
+    const auto binds_code = [&](op o) { return relies_on_folding(o) || is_indirect_marker(o); };
     // The locations in a function with debug information name its subprogram, and are wrong in any other.
     if (!known)
       known = keeps_its_code(function) || has_debug_scope(function) ||
-              (may_have_llvm_ops_ && any_in_nest(function, [&](op o) { return relies_on_folding(o); }));
+              (may_have_llvm_ops_ && any_in_nest(function, binds_code));
     return *known || !has_calls_;
   }
 
@@ -179,6 +180,14 @@ class mlir_llvm_rules : public mlir_structure {
         o->getAttrOfType<mlir::StringAttr>("constraints").getValue(), [&](unsigned index) {
           return index >= o->getNumOperands() || is_constant_expression(o->getOperand(index));
         });
+  }
+
+  /// Up to LLVM 21 a lifetime marker may take an address that is computed from its `alloca`. The code
+  /// generator follows that back, but not through a call, and would then take the cell for dead.
+  bool is_indirect_marker(op o) {
+    if (!kind_of(o).name.starts_with("llvm.intr.lifetime.")) return false;
+    const op maker = o->getOperand(0).getDefiningOp();
+    return maker == nullptr || !kind_of(maker).is_any({"llvm.alloca", "llvm.mlir.poison", "llvm.mlir.undef"});
   }
 
   /// An alias is in the comdat of what it names.

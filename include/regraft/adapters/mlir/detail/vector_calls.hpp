@@ -10,6 +10,7 @@
 #include <mlir/IR/Builders.h>
 
 #include <regraft/adapters/mlir/detail/structure.hpp>
+#include <regraft/adapters/mlir/detail/versions.hpp>
 
 namespace regraft::detail {
 
@@ -18,8 +19,10 @@ inline std::uint64_t widest_vector(mlir::TypeRange types) {
   std::uint64_t widest = 0;
   for (mlir::Type type : types) {
     if (type.isIntOrIndexOrFloat()) continue;
-    type.walk([&](mlir::VectorType lanes) {
-      widest = std::max<std::uint64_t>(widest, lane_bits(lanes) * lanes.getNumElements());
+    type.walk([&](mlir::Type part) {
+      const auto lanes = llvm::dyn_cast<mlir::VectorType>(part);
+      widest = std::max<std::uint64_t>(
+          widest, lanes ? lane_bits(lanes) * lanes.getNumElements() : 64 * lanes_of_llvm_vector(part));
     });
   }
   return widest;
