@@ -6,6 +6,7 @@ onnxruntime_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/onnxruntime
 libonnx_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/libonnx-1.22
 ggml_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/ggml
 python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
+gcc_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/gcc-15
 torch_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/torch
 
 # The Debian 12 packages of one group.
@@ -21,6 +22,7 @@ packages_of() {
     bench-run) echo libstb-dev gnuplot-nox ;;
     lint) echo clang-22 clang-format-22 clang-tidy-22 shellcheck python3 mypy ;;
     sanitizers) echo clang-22 libclang-rt-22-dev llvm-22 ;;
+    toolchains) echo clang-22 libc++-22-dev libc++abi-22-dev g++-mingw-w64-x86-64-posix ;;
     corpus) echo python3 ;;
     *)
       echo "error: no group of packages is named '$1'" >&2
@@ -94,6 +96,12 @@ has_python_tools() { [[ -x $python_prefix/bin/pytest && -x $python_prefix/bin/ru
 # A Python with the current ONNX, whose schema is newer than that of Debian's library, and Python's linter.
 install_python_tools() {
   has_python_tools || install_from_conda "$python_prefix" onnx=1.22 'onnxruntime=1.26=*cpu*' pytest ruff=0.16
+}
+
+# g++ 15, with the current Boost and range-v3.
+install_current_gcc() {
+  [[ -e $gcc_prefix/include/boost/version.hpp ]] ||
+    install_from_conda "$gcc_prefix" gxx_linux-64=15 libboost-headers=1.91 range-v3
 }
 
 # llvm_prefix VERSION: where an older LLVM and MLIR go. Debian's packages of one MLIR remove those of any other.

@@ -26,6 +26,7 @@ enum class option_subject : std::uint8_t {
   dimensions,  ///< A list of `NAME=N` or `N`.
   types,       ///< A list of element types.
   functions,   ///< A list of functions.
+  bytes,       ///< A number, which may end in a unit from `KB` to `TB`, or from `KiB` to `TiB`.
 };
 
 struct option {
@@ -57,6 +58,9 @@ class settings {
       if (text.empty() || text == "1") text = "true";
       if (text == "0") text = "false";
       if (text != "true" && text != "false") return "option " + quoted + " takes true or false" + instead;
+    } else if (slot.subject == option_subject::bytes) {
+      if (!detail::parse_bytes(text))
+        return "option " + quoted + " takes a whole number of bytes, such as 4096, 8GB or 512MiB" + instead;
     } else if (slot.kind == option_kind::number && !detail::parse_number(text)) {
       const bool too_large = !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
       return "option " + quoted + " takes a whole number" +
@@ -84,7 +88,9 @@ class settings {
   }
   /// Empty if the option was not given and has no fallback.
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name) const {
-    return detail::parse_number(text(name));
+    const entry& slot = entry_of(name);
+    return slot.subject == option_subject::bytes ? detail::parse_bytes(slot.text)
+                                                 : detail::parse_number(slot.text);
   }
   /// The bindings in an option whose subject is `dimensions`.
   [[nodiscard]] dimension_values dimensions(std::string_view name) const {

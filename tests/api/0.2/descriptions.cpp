@@ -187,6 +187,22 @@ TEST_CASE("0.2: a pass of one's own reads dimensions") {
   CHECK((!named.find("") && named != bound));
 }
 
+TEST_CASE("0.2: a number of bytes may have a unit") {
+  const std::array declared{passes::option{.name = "size",
+                                           .kind = passes::option_kind::number,
+                                           .fallback = "",
+                                           .help = "",
+                                           .subject = passes::option_subject::bytes}};
+  const auto read = [&](std::string_view text) {
+    passes::settings options{declared};
+    return options.set("size", text) ? std::nullopt : options.number("size");
+  };
+  CHECK((read("0") == 0 && read("4096") == 4096 && read("2KB") == 2000 && read("2KiB") == 2048));
+  CHECK((read("8GB") == 8'000'000'000 && read("3MiB") == 3 << 20 && read("1TiB") == 1ULL << 40U));
+  for (const char* bad : {"", "B", "iB", "GB", "8B", "8iB", "8G", "8gb", "1.5GB", "-1KB", "16777216TiB"})
+    CHECK_FALSE(read(bad));
+}
+
 TEST_CASE("0.2: packed elements round up, and a size that overflows is unknown") {
   using extents = std::vector<std::uint64_t>;
   constexpr std::uint64_t huge = std::uint64_t{1} << 40U;

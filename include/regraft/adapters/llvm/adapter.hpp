@@ -244,7 +244,7 @@ class llvm_adapter : public detail::llvm_ir::block_editing {
   }
 
   void move_blocks(std::span<const block> moved, region function) {
-    note_new_edges();
+    overlaps_.forget();
     llvm::Function& old = *moved.front()->getParent();
     if (detail::llvm_ir::move_blocks(moved, *function)) facts_.give_up_alias_scopes(old);
     if (function->getSubprogram() != nullptr) scopes_.rehome(*function);

@@ -32,6 +32,21 @@ inline std::optional<std::uint64_t> parse_number(std::string_view text) {
   return error == std::errc{} && stop == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
+/// Reads `512`, `8GB` or `64KiB`. Empty if the text is none of those, or the result does not fit.
+inline std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+  std::uint64_t unit = 1;
+  if (text.ends_with('B')) {
+    const bool is_binary = text.ends_with("iB");
+    text.remove_suffix(is_binary ? 2 : 1);
+    const std::size_t power = text.empty() ? 0 : std::string_view{"KMGT"}.find(text.back()) + 1;
+    if (power == 0) return std::nullopt;
+    text.remove_suffix(1);
+    for (std::size_t i = 0; i < power; ++i) unit *= is_binary ? 1024 : 1000;
+  }
+  const auto count = parse_number(text);
+  return count && *count <= UINT64_MAX / unit ? std::optional{*count * unit} : std::nullopt;
+}
+
 /// Reads `seq=64,batch=2,8`. Gives what is wrong with the text, in words that follow the option's name.
 inline std::optional<std::string> read_dimensions(std::string_view text, dimension_values& into) {
   while (!text.empty()) {

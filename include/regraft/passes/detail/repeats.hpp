@@ -38,7 +38,7 @@ void add_repeats_pass(pass_list<Host>& list) {
     list.push_back({"regraft-outline-repeats",
                     "Turn equal subgraphs, such as unrolled layers, into one function each",
                     {{"min-ops", option_kind::number, "4", "The fewest ops in a subgraph"},
-                     {"name", option_kind::text, "repeat", "The wish for each function's name"}},
+                     {"name", option_kind::text, "repeat", "The new functions' name, which is made unique"}},
                     run_outline_repeats<Host>});
   }
 }

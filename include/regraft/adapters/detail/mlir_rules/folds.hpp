@@ -82,7 +82,8 @@ class fold_reader {
   /// One that keeps its operand's type may do nothing.
   static constexpr std::string_view reshuffles =
       "arith.bitcast tosa.cast tosa.concat tosa.pad tosa.reduce_all tosa.reduce_any tosa.reduce_max "
-      "tosa.reduce_min tosa.reduce_product tosa.reduce_sum tosa.resize tosa.reverse tosa.tile tosa.transpose";
+      "tosa.reduce_min tosa.reduce_prod tosa.reduce_product tosa.reduce_sum tosa.resize tosa.reverse "
+      "tosa.tile tosa.transpose";
   /// Of two in a row, one or both go.
   static constexpr std::string_view involutions = "arith.negf tosa.abs tosa.negate tosa.transpose";
   static constexpr std::string_view sums = "arith.addf arith.addi arith.ori arith.xori tosa.add";

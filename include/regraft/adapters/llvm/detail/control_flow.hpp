@@ -77,14 +77,6 @@ inline void add_dispatch(llvm::BasicBlock& from, llvm::Value& chosen,
     dispatch->addCase(selector(from.getContext(), i), targets[i]);
 }
 
-/// Unlike `phis`, this takes a block that has nothing else yet.
-inline llvm::SmallVector<llvm::PHINode*> phis_of(llvm::BasicBlock& block) {
-  llvm::SmallVector<llvm::PHINode*> phis;
-  for (auto at = block.begin(); at != block.end() && llvm::isa<llvm::PHINode>(at); ++at)
-    phis.push_back(llvm::cast<llvm::PHINode>(at));
-  return phis;
-}
-
 /// A phi has an entry for each edge, and the block an output for each phi.
 inline void retarget(llvm::BasicBlock& from, std::span<llvm::BasicBlock* const> targets,
                      std::span<llvm::Value* const> outputs) {

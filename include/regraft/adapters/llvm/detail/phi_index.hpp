@@ -17,6 +17,14 @@
 
 namespace regraft::detail::llvm_ir {
 
+/// Unlike `phis`, this takes a block that has nothing else yet.
+inline llvm::SmallVector<llvm::PHINode*> phis_of(llvm::BasicBlock& block) {
+  llvm::SmallVector<llvm::PHINode*> phis;
+  for (auto at = block.begin(); at != block.end() && llvm::isa<llvm::PHINode>(at); ++at)
+    phis.push_back(llvm::cast<llvm::PHINode>(at));
+  return phis;
+}
+
 /// A block's outputs are its inputs to these phis, in order. Several edges to one successor must carry the
 /// same values, so they count once.
 inline void for_each_fed_phi(llvm::BasicBlock& from, llvm::function_ref<void(llvm::PHINode&)> visit) {

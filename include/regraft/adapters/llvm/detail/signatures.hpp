@@ -19,6 +19,7 @@
 #include <regraft/adapters/llvm/detail/metadata.hpp>
 #include <regraft/adapters/llvm/detail/tail_calls.hpp>
 #include <regraft/adapters/llvm/detail/vector_calls.hpp>
+#include <regraft/adapters/llvm/detail/versions.hpp>
 #include <regraft/ir/signatures.hpp>
 
 namespace regraft::detail::llvm_ir {
@@ -76,7 +77,7 @@ inline llvm::AttributeList edited_attributes(llvm::LLVMContext& context, llvm::A
   llvm::AttributeMask stale;
   if (!same_result) stale.addAttribute(llvm::Attribute::Returned);
   // A new result may be any parameter, and a new parameter may point where an old one does.
-  if (gains_entry(results)) stale.addAttribute(llvm::Attribute::Captures);
+  if (gains_entry(results)) add_capture_attributes(stale);
   if (gains_entry(parameters)) stale.addAttribute(llvm::Attribute::NoAlias);
   llvm::SmallVector<llvm::AttributeSet> sets;
   for (const auto& each : parameters)

@@ -73,7 +73,7 @@ class structure {
   static llvm::SmallVector<value> arguments(block b) {
     if (b->isEntryBlock())
       return llvm::to_vector_of<value>(llvm::map_range(b->getParent()->args(), &address));
-    return llvm::to_vector_of<value>(llvm::map_range(b->phis(), &address));
+    return llvm::to_vector_of<value>(phis_of(*b));
   }
 
   llvm::SmallVector<value> outputs(block b) const { return phis_.outputs(*b); }

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -61,6 +62,10 @@ inline llvm::SmallVector<llvm::DbgVariableRecord*> debug_records_of(llvm::Value&
 
 #if LLVM_VERSION_MAJOR >= 21
 
+inline void add_capture_attributes(llvm::AttributeMask& mask) {
+  mask.addAttribute(llvm::Attribute::Captures);
+}
+
 inline const llvm::Triple& target_of(const llvm::Module& module) { return module.getTargetTriple(); }
 
 inline llvm::MemoryEffects without_errno(llvm::MemoryEffects effects) {
@@ -79,6 +84,10 @@ llvm::DISubprogram* make_subprogram(const llvm::DISubprogram& caller, Fields... 
 }
 
 #else
+
+inline void add_capture_attributes(llvm::AttributeMask& mask) {
+  mask.addAttribute(llvm::Attribute::Captures).addAttribute(llvm::Attribute::NoCapture);
+}
 
 inline llvm::Triple target_of(const llvm::Module& module) { return llvm::Triple{module.getTargetTriple()}; }
 

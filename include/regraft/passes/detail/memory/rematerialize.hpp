@@ -305,7 +305,8 @@ void add_rematerialize_pass(pass_list<Host>& list) {
     list.push_back(
         {"regraft-rematerialize",
          "Reorder ops and compute values again, until the peak memory of each function fits a budget",
-         {{"budget", option_kind::number, "", "The most bytes that may be alive at once"},
+         {{"budget", option_kind::number, "", "The most bytes that may be alive at once, as in 8GB",
+           option_subject::bytes},
           {"cost", option_kind::text, "",
            "An integer attribute with each op's cost; else the bytes that it touches"},
           {"if-over", option_kind::text, "keep",
