@@ -9,6 +9,11 @@ python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/python
 gcc_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/gcc-15
 torch_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regraft/torch
 
+# Most of a test's build goes into templates that all tests share, so the fewer translation units, the faster.
+# Memory sets the limit, since three compilers may run at once in CI.
+files_per_unit=22
+unity=(-Dunity=on "-Dunity_size=$files_per_unit")
+
 # The Debian 12 packages of one group.
 packages_of() {
   case $1 in
@@ -172,7 +177,8 @@ configure_tests() {
     echo "error: a Python with onnx and onnxruntime is required, and could not be installed." >&2
     return 1
   fi
-  configure "$folder" -Doptimization=0 -Dtests=enabled -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
+  configure "$folder" -Doptimization=0 "${unity[@]}" -Dtests=enabled \
+    -Dmlir="$hosts" -Dllvm="$hosts" -Donnx="$hosts" \
     -Donnxruntime="$runtime" -Donnxruntime_prefix="$onnxruntime_prefix" \
     -Dggml="$ggml" -Dggml_prefix="$ggml_prefix" "$@"
 }

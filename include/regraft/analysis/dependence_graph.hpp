@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <regraft/analysis/digraph.hpp>
+#include <regraft/ir/handle_map.hpp>
 #include <regraft/ir/readable.hpp>
 #include <regraft/ir/refusal.hpp>
 

@@ -71,7 +71,11 @@ class Host:
 
     def command(self, pass_text: str, file: Path) -> list[str]:
         name, *options = pass_text.split()
-        return [*self.arguments(name, options), str(file), *([] if self.only_reports(pass_text) else ["-o", "out"])]
+        return [
+            *self.arguments(name, options),
+            str(file),
+            *([] if self.only_reports(pass_text) else ["-o", "out"]),
+        ]
 
     def seconds(self, pass_text: str, file: Path, folder: Path) -> float:
         seconds, said = run(self.command(pass_text, file), folder, 30)

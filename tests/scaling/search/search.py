@@ -52,7 +52,9 @@ def try_shape(seed: int, host: Host, options: argparse.Namespace) -> tuple[dict[
         for text in passes:
             try:
                 small = host.seconds(text, files[0], folder)
-                worked[f"{host.name}, {text}"] = host.only_reports(text) or (folder / "out").read_bytes() != unchanged
+                worked[f"{host.name}, {text}"] = (
+                    host.only_reports(text) or (folder / "out").read_bytes() != unchanged
+                )
                 large = host.seconds(text, files[1], folder)
                 timed.append((large / max(small, LEAST_SECONDS), large, text))
             except Failed as cause:
