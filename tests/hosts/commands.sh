@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the RUN lines of a case can call. `run-cases` sets `build` and `s`.
+# What the RUN lines of a case can call. `run-cases` sets `build`, `s` and LLVM's major `version`.
 # shellcheck disable=SC2154
 
 # mlir PIPELINE [ARGUMENT...]: mlir-opt with the plugin.
@@ -29,6 +29,9 @@ status() {
   "${@:2}" || got=$?
   ((got == $1)) || { echo "status $got, not $1" >&2 && return 1; }
 }
+
+# needs VERSION REASON: on an older LLVM, skips the rest of its RUN line. The case's other lines still run.
+needs() { ((version >= $1)) || { echo "skipped: a command needs LLVM $1 or later, $2" && exit; }; }
 
 # check [PREFIX]: matches standard input against the case's CHECK lines.
 check() { FileCheck --check-prefix="${1:-CHECK}" "$s"; }

@@ -19,9 +19,15 @@ foreach name : [
   'twins',
   'writing_call',
 ]
-  test('llvm_' + name, find_program('case.sh'), args: [llvm_script_args, files('cases' / name + '.ll')], timeout: 600)
+  test(
+    'llvm_' + name,
+    find_program('case.sh'),
+    args: [llvm_script_args, files('cases' / name + '.ll')],
+    suite: 'llvm-hosts',
+    timeout: 600,
+  )
 endforeach
 
-test('llvm_options', find_program('options.sh'), args: llvm_script_args, timeout: 600)
-test('llvm_csmith', find_program('csmith.sh'), args: [llvm_script_args, '1', '6'], timeout: 900)
-test('llvm_real_program', find_program('real_program.sh'), args: llvm_script_args, timeout: 1800)
+test('llvm_options', find_program('options.sh'), args: llvm_script_args, suite: 'llvm-hosts', timeout: 600)
+test('llvm_csmith', find_program('csmith.sh'), args: [llvm_script_args, '1', '6'], suite: 'llvm-hosts', timeout: 900)
+test('llvm_real_program', find_program('real_program.sh'), args: llvm_script_args, suite: 'llvm-hosts', timeout: 1800)

@@ -151,7 +151,10 @@ TEST_CASE("sweep: each fixed kind of metadata is classified") {
 TEST_CASE("sweep: only listed metadata passes a guard, or goes to another function") {
   const auto past_guard =
       metadata_after([](const program& input) { llvm_adapter::speculate(input.op("x")); });
-  CHECK(past_guard == std::set<std::string>{"align", "annotation", "nonnull", "prof", "range"});
+  std::set<std::string> expected{"align", "annotation", "nonnull", "range"};
+  // An older LLVM drops a profile of its own accord.
+  if (LLVM_VERSION_MAJOR >= 22) expected.emplace("prof");
+  CHECK(past_guard == expected);
   CHECK(metadata_after(outline_x) == std::set<std::string>{"align",
                                                            "alloc_token",
                                                            "annotation",

@@ -7,9 +7,14 @@
 #   // EVERY-PASS: yes     Adds a PIPELINE line for each pass, in several settings.
 #   // RETURNS: ENTRY N    After every pipeline, running ENTRY must give N.
 #   // FAILS: yes          Every pipeline must fail, and only diagnostics are matched.
+#   // NEEDS: ...          Skips the file on other versions of MLIR: see tests/hosts/versions.sh.
 set -euo pipefail
+# shellcheck source-path=SCRIPTDIR source=../../hosts/versions.sh
+source "$(dirname "$0")/../../hosts/versions.sh"
 
 bin=$1 plugin=$2 file=$3
+version=$(major_version "$bin")
+if is_skipped "$version" "$file" "${file##*/}"; then exit 77; fi
 opt=("$bin/mlir-opt" --allow-unregistered-dialect)
 to_llvm='one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map},
   convert-bufferization-to-memref,convert-linalg-to-loops,expand-strided-metadata,lower-affine,convert-scf-to-cf,
@@ -35,6 +40,8 @@ every_pass=(
 )
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+respell "$version" <"$file" >"$work/${file##*/}"
+file=$work/${file##*/}
 
 directives() { sed -n "s|^// $1: ||p" "$file"; }
 has() { grep -q "^ *// $1[-:]" "$file"; }
@@ -43,6 +50,8 @@ matches() { "$bin/FileCheck" --check-prefix="$1" "$file" <"$2"; }
 returns_the_same() {
   local entry wanted got
   has RETURNS || return 0
+  # MLIR 21 cannot lower a call that has attributes for several results.
+  ((version != 21)) || sed -i -E '/"func\.call"/s/, res_attrs = \[[^]]*\]//' "$work/output"
   "${opt[@]}" --pass-pipeline="builtin.module($to_llvm)" "$work/output" --mlir-print-op-generic -o "$work/lowered" || return
   while read -r entry wanted; do
     got=$("$bin/mlir-runner" -e "$entry" --entry-point-result=i32 "$work/lowered" </dev/null) || return

@@ -2,7 +2,7 @@
 hidden_mlir_dep = declare_dependency(dependencies: mlir_dep, compile_args: '-fvisibility=hidden')
 host_tests += {'mlir': [files('adapter.cpp', 'storage.cpp', 'edits.cpp', 'sweep.cpp') + api_host_sources['mlir'], hidden_mlir_dep]}
 
-test('mlir/threads', find_program('threads.sh'), args: [llvm_bindir, mlir_plugin], timeout: 600)
+test('mlir/threads', find_program('threads.sh'), args: [llvm_bindir, mlir_plugin], suite: 'llvm-hosts', timeout: 600)
 
 check_with_plugin = find_program('check.sh')
 foreach name : [
@@ -25,15 +25,18 @@ foreach name : [
   'dialects/constant-tensors',
   'dialects/declarative',
   'dialects/directives',
+  'dialects/emitc',
   'dialects/gpu',
   'dialects/in-place-tensors',
   'dialects/llvm-frames',
   'dialects/llvm',
+  'dialects/openacc',
   'dialects/prune',
   'dialects/regions',
   'dialects/spirv',
   'dialects/stack',
   'dialects/symbols',
+  'dialects/tosa-shapes',
   'dialects/traps',
   'plugin/errors',
   'plugin/options',
@@ -44,6 +47,7 @@ foreach name : [
     'mlir/' + name,
     check_with_plugin,
     args: [llvm_bindir, mlir_plugin, files(name + '.mlir')],
+    suite: 'llvm-hosts',
     timeout: 600,
   )
 endforeach

@@ -1,4 +1,7 @@
 // What the two adapters that read MLIR say about memrefs.
+#include <string>
+#include <string_view>
+
 #include <regraft/reference/adapter.hpp>
 #include <regraft/testing/conformance.hpp>
 
@@ -44,6 +47,15 @@ constexpr std::string_view both_routes = R"(
   }
   func.func private @g2(!cell))";
 
+/// In MLIR 20 an assumption has no result, so another view stands in for it.
+std::string readable_text() {
+  std::string text{both_routes};
+  constexpr std::string_view assumption = R"(assume_alignment %a, 4 {is = "view allocation"} :)";
+  if (LLVM_VERSION_MAJOR < 21)
+    text.replace(text.find(assumption), assumption.size(), R"(cast %a {is = "view allocation"} : !cell to)");
+  return text;
+}
+
 /// Gives the number of expectations.
 template <regraft::readable_ir Ir>
 int check_expectations(Ir& ir, regraft::block_t<Ir> body) {
@@ -63,7 +75,7 @@ int check_expectations(Ir& ir, regraft::block_t<Ir> body) {
 }
 
 TEST_CASE("the MLIR and reference adapters agree on the storage of memrefs") {
-  const mlir_program program{both_routes};
+  const mlir_program program{readable_text()};
   regraft::mlir_adapter ir{program.module};
   CHECK(check_expectations(ir, program.op("memref.alloc")->getBlock()) == 21);
 
@@ -85,7 +97,7 @@ TEST_CASE("an op with a body lists its own accesses, and one that takes a tensor
 }
 
 TEST_CASE("the MLIR adapter keeps the laws on storage and on each kind of loop") {
-  const mlir_program buffers{both_routes};
+  const mlir_program buffers{readable_text()};
   regraft::mlir_adapter reader{buffers.module};
   const auto report = regraft::testing::check_adapter(reader, {.max_trials = 0});
   CHECK(report.message() == "");

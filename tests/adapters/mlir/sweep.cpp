@@ -114,7 +114,9 @@ TEST_CASE("every op on the allow-list exists once, and is what its rule takes it
       REQUIRE(name.has_value());
       CHECK(rules::find_known_op(text) == &row);
       if (row.traps == never || row.traps == elementwise) {
-        CHECK(has_trait<mlir::OpTrait::AlwaysSpeculatableImplTrait>(*name));
+        // MLIR 20 does not yet say so of this op, which only adds offsets.
+        const bool is_undeclared = LLVM_VERSION_MAJOR < 21 && text == "xegpu.update_nd_offset";
+        CHECK(has_trait<mlir::OpTrait::AlwaysSpeculatableImplTrait>(*name) != is_undeclared);
         CHECK(has_trait<mlir::OpTrait::ZeroRegions>(*name));
       }
       if (row.traps == counted_loop) CHECK(name->hasInterface<mlir::LoopLikeOpInterface>());
@@ -149,7 +151,8 @@ TEST_CASE("every attribute of an llvm.func is classified") {
 
 TEST_CASE("every attribute of a memory access in the llvm dialect holds in any function, or is dropped") {
   constexpr std::string_view of_the_access_itself =
-      "CConv TailCallKind alignment always_inline arg_attrs bin_op callee convergent dereferenceable "
+      "CConv TailCallKind alignment always_inline arg_attrs bin_op branch_weights callee convergent "
+      "dereferenceable "
       "failure_ordering fastmathFlags inline_hint invariant invariantGroup isVolatile len memory_effects "
       "no_inline no_unwind nontemporal op_bundle_sizes op_bundle_tags operandSegmentSizes ordering res_attrs "
       "success_ordering syncscope tbaa var_callee_type volatile_ weak will_return";

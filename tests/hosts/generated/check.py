@@ -2,6 +2,8 @@
 """Takes generated programs through chains of passes and MLIR's later stages. They must print what they did before."""
 
 import argparse
+import functools
+import re
 import resource
 import subprocess
 import sys
@@ -43,6 +45,20 @@ def run(command: Sequence[str | Path], text: str = "") -> str:
         cause = next((line for line in done.stderr.splitlines() if "error:" in line), "")
         raise StageError(f"{name} ends with status {done.returncode} {cause[:200]}")
     return done.stdout
+
+
+@functools.cache
+def major_version(llvm: Path) -> int:
+    return int(run([llvm / "bin/llvm-config", "--version"]).split(".")[0])
+
+
+def module_for(llvm: Path, members: Sequence[programs.Function]) -> str:
+    """In MLIR 20 the division of TOSA has another name, and an assumption has no result."""
+    text = programs.module(members)
+    if major_version(llvm) > 20:
+        return text
+    assumption = r"%\w+ = (memref\.assume_alignment (%\w+).*\n.*memref\.load )%\w+"
+    return re.sub(assumption, r"\1\2", text).replace("tosa.intdiv", "tosa.int_div")
 
 
 @dataclass(frozen=True)
@@ -102,7 +118,7 @@ def name_culprits(
     while suspects:
         part = suspects.pop()
         expected = "".join(printed[each.name][call] for call in range(2) for each in part)
-        fault = route.fault(programs.module(part), chain, expected)
+        fault = route.fault(module_for(route.llvm, part), chain, expected)
         if fault and len(part) == 1:
             print(f"    @{part[0].name}: {part[0].summary}: {fault}", flush=True)
         elif fault:
@@ -115,9 +131,12 @@ def check_seed(seed: int, options: argparse.Namespace, llvm: Path) -> int:
     members = [
         each for each in programs.functions(seed, branch_loops=branch_loops) if options.only in each.summary
     ]
+    if major_version(llvm) == 20 and not branch_loops and not options.print:
+        print(f"skipped: memref.assume_alignment in seed {seed}, which MLIR 20's deallocation rejects")
+        members = [each for each in members if each.hazard != "memref.assume_alignment"]
     if not members:
         sys.exit(f"error: no function's summary holds '{options.only}'")
-    text = programs.module(members)
+    text = module_for(llvm, members)
     if options.print:
         print(text)
         return 0

@@ -10,6 +10,7 @@ foreach name, run : {
     args: [meson.project_build_root(), run],
     env: ['PYTHONDONTWRITEBYTECODE=1', 'LLVM_DISABLE_SYMBOLIZATION=1'],
     depends: [regraft_opt, mlir_plugin],
+    suite: 'llvm-hosts',
     timeout: 1800,
   )
 endforeach

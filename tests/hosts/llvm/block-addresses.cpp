@@ -2,7 +2,7 @@
 // that both define `step`.
 // RUN: for d in FIRST SECOND; do clang++ -O1 -D$d -S -emit-llvm $s -o $d.ll || exit; done
 // RUN: for d in FIRST SECOND; do llvm regraft-partition $d.ll -o $d.bc || exit; done; clang++ FIRST.bc SECOND.bc && ./a.out
-// RUN: for d in FIRST SECOND; do through_mlir regraft-partition $d.ll | llvm-as -o $d.bc || exit; done; clang++ FIRST.bc SECOND.bc && ./a.out
+// RUN: needs 21 'whose MLIR imports a blockaddress'; for d in FIRST SECOND; do through_mlir regraft-partition $d.ll | llvm-as -o $d.bc || exit; done; clang++ FIRST.bc SECOND.bc && ./a.out
 // -----
 // A blockaddress must not leave its function.
 __attribute__((noinline)) inline int step(int k) {

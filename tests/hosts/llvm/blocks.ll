@@ -48,23 +48,25 @@ define i32 @main() {
 ; RUN: llvm 'regraft-outline<blocks=loops>' -S $s | check
 ; CHECK: call {{.*}} @outlined
 ; CHECK-NOT: call void @llvm.lifetime
+declare void @llvm.lifetime.start.p0(i64, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)
 define i32 @main() {
 entry:
   %cell = alloca i32
   br label %head
 head:
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-  call void @llvm.lifetime.start.p0(ptr %cell)
+  call void @llvm.lifetime.start.p0(i64 4, ptr %cell)
   %next = add i32 %i, 1
   store volatile i32 %next, ptr %cell
   %more = icmp slt i32 %next, 42
   br i1 %more, label %latch, label %done
 latch:
-  call void @llvm.lifetime.end.p0(ptr %cell)
+  call void @llvm.lifetime.end.p0(i64 4, ptr %cell)
   br label %head
 done:
   %last = load i32, ptr %cell
-  call void @llvm.lifetime.end.p0(ptr %cell)
+  call void @llvm.lifetime.end.p0(i64 4, ptr %cell)
   ret i32 %last
 }
 

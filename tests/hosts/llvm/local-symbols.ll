@@ -50,6 +50,8 @@ define linkonce_odr void @group(ptr %p, i64 %i) comdat {
 }
 ; -----
 ; It has a local alias.
+; RUN: llvm regraft-partition -S $s -o out.ll && grep -q 'define internal .*@outlined' out.ll && llc -relocation-model=pic -filetype=obj out.ll -o a.o && cp a.o b.o && clang -shared a.o b.o
+; RUN: needs 21 'whose MLIR imports an alias'; through_mlir regraft-partition $s | llc -relocation-model=pic -filetype=obj -o a.o && cp a.o b.o && clang -shared a.o b.o
 $group = comdat any
 @hidden = internal global [4 x i64] zeroinitializer, comdat($group)
 @nickname = internal alias i64, ptr @hidden

@@ -5,6 +5,7 @@ foreach file : [
   'code-that-stays.ll',
   'copies.ll',
   'dead-references.ll',
+  'indirect-markers.ll',
   'inherited-attributes.ll',
   'inlining.ll',
   'local-symbols.ll',
@@ -28,6 +29,7 @@ foreach file : [
     run_cases,
     args: [meson.project_build_root(), files(file)],
     depends: [llvm_plugin, mlir_plugin],
+    suite: 'llvm-hosts',
     timeout: 900,
   )
 endforeach

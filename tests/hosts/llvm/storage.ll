@@ -67,8 +67,9 @@ use:
 skip:
   ret i32 0
 }
+declare <1 x float> @llvm.masked.load.v1f32.p0(ptr, i32, <1 x i1>, <1 x float>)
 define i32 @by_calls(ptr %p, ptr %q) {
-  %x = call <1 x float> @llvm.masked.load.v1f32.p0(ptr align 4 %p, <1 x i1> splat (i1 true), <1 x float> poison), !tbaa !{!1, !1, i64 0}
+  %x = call <1 x float> @llvm.masked.load.v1f32.p0(ptr %p, i32 4, <1 x i1> splat (i1 true), <1 x float> poison), !tbaa !{!1, !1, i64 0}
   call void @llvm.memset.p0.i64(ptr %q, i8 0, i64 4, i1 false), !tbaa !{!2, !2, i64 0}
   %e = extractelement <1 x float> %x, i32 0
   %r = fptosi float %e to i32
@@ -175,6 +176,7 @@ define i32 @main() {
 ; CHECK: call void @llvm.stackrestore
 ; CHECK: store i32 6
 declare void @share(ptr, ptr, ptr, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)
 declare void @unlock(ptr) nounwind willreturn memory(argmem: readwrite)
 define void @f(ptr %flag, ptr %top) {
   %a = alloca i32
@@ -191,7 +193,7 @@ define void @f(ptr %flag, ptr %top) {
   store i32 4, ptr %d
   call void @unlock(ptr %flag)
   store i32 5, ptr %a
-  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.end.p0(i64 4, ptr %a)
   call void @llvm.stackrestore.p0(ptr %top)
   store i32 6, ptr %b
   ret void

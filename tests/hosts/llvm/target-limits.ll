@@ -103,7 +103,7 @@ next:
 ; -----
 ; A graphics shader calls nothing.
 ; RUN: llvm regraft-partition $s | llc -mcpu=gfx900 -o /dev/null
-; RUN: through_mlir regraft-partition $s | llc -mcpu=gfx900 -o /dev/null
+; RUN: needs 22 'whose MLIR imports this convention'; through_mlir regraft-partition $s | llc -mcpu=gfx900 -o /dev/null
 target triple = "amdgcn--amdpal"
 define amdgpu_ps float @f(float %x) {
   %y = fmul float %x, %x

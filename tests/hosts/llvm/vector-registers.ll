@@ -41,7 +41,7 @@ attributes #0 = { "target-cpu"="skylake-avx512" "min-legal-vector-width"="256" }
 ; -----
 ; A vector of pointers is as wide as any other.
 ; RUN: llvm regraft-partition -S $s | check
-; RUN: through_mlir regraft-partition $s | check
+; RUN: needs 21 'in whose MLIR a vector of pointers may cross a call'; through_mlir regraft-partition $s | check
 ; CHECK: "min-legal-vector-width"="512"
 target triple = "x86_64-unknown-linux-gnu"
 define ptr @f(ptr %p) "target-cpu"="skylake-avx512" "min-legal-vector-width"="0" {
@@ -71,7 +71,7 @@ define void @f(ptr %p) "target-features"="+avx2" {
 ; -----
 ; It is the call that asks for inlining, of a function that is not optimised.
 ; RUN: llvm 'regraft-outline<ops=fmul>' -S $s -o out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
-; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s >out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
+; RUN: needs 21 'whose MLIR imports alwaysinline on a call'; through_mlir 'regraft-outline{ops=llvm.fmul}' $s >out.ll && grep -q @outlined out.ll && opt -passes=always-inline out.ll | llc | check
 ; CHECK-LABEL: f:
 ; CHECK: vmulps %ymm
 target triple = "x86_64-unknown-linux-gnu"
@@ -83,5 +83,20 @@ define internal void @square(ptr %p) noinline optnone {
 }
 define void @f(ptr %p) "target-features"="+avx2" {
   call void @square(ptr %p) alwaysinline
+  ret void
+}
+; -----
+; A vector of pointers also stays in two registers. MLIR 20 has a type of its own for it.
+; RUN: llvm 'regraft-outline<ops=fmul>' $s | llc | FileCheck --implicit-check-not=zmm $s
+; RUN: through_mlir 'regraft-outline{ops=llvm.fmul}' $s | llc | FileCheck --implicit-check-not=zmm $s
+; CHECK: callq outlined
+target triple = "x86_64-unknown-linux-gnu"
+declare void @g(<8 x ptr>)
+define void @f(ptr %p, ptr %q) "target-cpu"="skylake-avx512" "min-legal-vector-width"="256" {
+  %x = load <16 x float>, ptr %p
+  %y = fmul <16 x float> %x, %x
+  store <16 x float> %y, ptr %p
+  %z = load <8 x ptr>, ptr %q
+  call void @g(<8 x ptr> %z)
   ret void
 }

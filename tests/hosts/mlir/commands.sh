@@ -2,6 +2,9 @@
 # The commands of the MLIR cases: stock MLIR's later stages, and programs that a few lines are put into.
 # shellcheck disable=SC2119,SC2154
 
+# shellcheck source-path=SCRIPTDIR source=../versions.sh
+source "$folder/../versions.sh"
+
 bufferize() {
   mlir-opt --pass-pipeline='builtin.module(
     tosa-to-mlprogram,func.func(tosa-to-linalg,tosa-to-arith,tosa-to-tensor),tosa-to-scf,convert-elementwise-to-linalg,
@@ -71,7 +74,7 @@ shuffled() {
 # within FRAME: puts the case in the place of the frame's `// CASE` line, for `both` and for "$program".
 within() {
   program=$PWD/program.mlir
-  sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$folder/frames/$1.mlir" >"$program"
+  sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$folder/frames/$1.mlir" | respell "$version" >"$program"
 }
 
 # comes_after FIRST SECOND: in standard input, no line names SECOND before one names FIRST, and one does later.
@@ -99,10 +102,38 @@ none_matches() {
   grep -q func module.mlir && ! grep -E "$1" module.mlir
 }
 
+# generically: the rest of the RUN line prints generic syntax. Before MLIR 22, the arguments of a `tosa.cond_if`
+# are lost in its own.
+generically() {
+  # shellcheck disable=SC2317
+  mlir-opt() { command mlir-opt --mlir-print-op-generic "$@"; }
+}
+
 # valid_tosa: standard input keeps to TOSA's specification.
 valid_tosa() {
-  mlir-opt '--tosa-attach-target=profiles=pro_int,pro_fp extensions=controlflow,variable' \
-    --tosa-validate=strict-op-spec-alignment
+  local strict=strict-op-spec-alignment
+  case $version in
+    20) mlir-opt "--tosa-validate=profile=bi,mi $strict" ;;
+    # Its strict mode rejects the cases' conditionals as they are written.
+    21) mlir-opt '--tosa-validate=profile=pro_int,pro_fp extension=controlflow,variable' ;;
+    *) mlir-opt '--tosa-attach-target=profiles=pro_int,pro_fp extensions=controlflow,variable' --tosa-validate=$strict ;;
+  esac | captures_nothing
+}
+
+# captures_nothing: no region of a TOSA op uses a value from outside, which an older validator does not check.
+captures_nothing() {
+  mlir-opt --mlir-print-op-generic | awk '
+    { match($0, /^ */); indent = RLENGTH }
+    depth && indent == indents[depth] && /^ *}\)/ { depth-- }
+    {
+      split($0, parts, /"\(/)
+      for (rest = parts[1]; match(rest, /%[a-z0-9_]+/); rest = substr(rest, RSTART + RLENGTH))
+        born[substr(rest, RSTART, RLENGTH)] = NR
+      for (rest = parts[2]; match(rest, /%[a-z0-9_]+/); rest = substr(rest, RSTART + RLENGTH))
+        if (depth && born[substr(rest, RSTART, RLENGTH)] <= starts[depth]) { print "a capture:" $0; failed = 1 }
+    }
+    /"tosa\.(cond_if|while_loop)"/ { indents[++depth] = indent; starts[depth] = NR }
+    END { exit failed }'
 }
 
 # in_arena: turns each allocation with an offset into a view of one global, and drops its release.

@@ -116,6 +116,7 @@ func.func @f(%c: tensor<i1>, %x: tensor<?xf32>, %z: tensor<?xf32>, %unused: tens
 }
 // -----
 // A linalg op has the shape of its destination, and a zero point gives no extent.
+// NEEDS: 21 or later, in which a zero point is an operand
 // INPUTS: 1:value 3:shape
 func.func @f(%x: tensor<?x?xf32>, %n: index, %zero: tensor<1xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %e = tensor.empty(%n, %n) : tensor<?x?xf32>
@@ -248,4 +249,34 @@ func.func @f(%x: tensor<?xf32>, %n: index, %k: f32) -> tensor<?xf32> {
   } : tensor<?xf32>
   %y = arith.addf %a, %b : tensor<?xf32>
   return %y : tensor<?xf32>
+}
+// -----
+// The ops that MLIR 22 has dropped have rules too.
+// NEEDS: 21 or earlier, for `vector.splat`
+// INPUTS: 0:value 1:value
+func.func @f(%n: index, %lane: i32) -> tensor<?xf32> {
+  %a = vector.splat %n : vector<2xindex>
+  %b = vector.insertelement %n, %a[%lane : i32] : vector<2xindex>
+  %size = vector.extractelement %b[%lane : i32] : vector<2xindex>
+  %y = tensor.empty(%size) : tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+// -----
+// So do those that MLIR 21 has renamed or dropped. A permutation decides a shape.
+// NEEDS: 20 or earlier, for the older names
+// INPUTS: 0:shape 1:value 0:shape 1:shape 1:shape
+func.func @renamed(%x: tensor<?x?xi32>, %order: tensor<2xi32>) -> memref<?x?xi32> {
+  %a = tosa.int_div %x, %x : (tensor<?x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
+  %b = tosa.reduce_prod %a {axis = 0 : i32} : (tensor<?x?xi32>) -> tensor<1x?xi32>
+  %c = tosa.transpose %b, %order : (tensor<1x?xi32>, tensor<2xi32>) -> tensor<?x?xi32>
+  %m = bufferization.to_memref %c : tensor<?x?xi32> to memref<?x?xi32>
+  return %m : memref<?x?xi32>
+}
+func.func @dense(%x: tensor<?x4xf32>, %w: tensor<2x4xf32>, %bias: tensor<2xf32>) -> tensor<?x2xf32> {
+  %y = tosa.fully_connected %x, %w, %bias : (tensor<?x4xf32>, tensor<2x4xf32>, tensor<2xf32>) -> tensor<?x2xf32>
+  return %y : tensor<?x2xf32>
+}
+func.func @packed(%x: tensor<?xf32>, %into: tensor<?x4xf32>) -> tensor<?x4xf32> {
+  %y = tensor.pack %x inner_dims_pos = [0] inner_tiles = [4] into %into : tensor<?xf32> -> tensor<?x4xf32>
+  return %y : tensor<?x4xf32>
 }

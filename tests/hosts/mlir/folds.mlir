@@ -29,8 +29,21 @@
 %q = tosa.cast %p : (!v) -> !v
 
 // -----
+// NEEDS: 21 or later, in which a permutation is an attribute
 // RUN: within folds && both 'regraft-partition{ops=tosa.*,arith.subi,arith.maxsi}' gives 16
 %q = tosa.transpose %p {perms = array<i32: 0>} : (!v) -> !v
+
+// -----
+// NEEDS: 20 or earlier, in which a permutation is an operand
+// RUN: within folds && both 'regraft-partition{ops=tosa.*,arith.subi,arith.maxsi}' gives 16
+%order = "tosa.const"() <{value = dense<0> : tensor<1xi32>}> : () -> tensor<1xi32>
+%q = tosa.transpose %p, %order : (!v, tensor<1xi32>) -> !v
+
+// -----
+// RUN: within folds && both 'regraft-partition{ops=tosa.*,tensor.expand_shape,tensor.collapse_shape}' gives 16
+%rows = tensor.expand_shape %p [[0, 1]] output_shape [1, 4] : !v into tensor<1x4xi32>
+%same = tosa.reduce_product %rows {axis = 0 : i32} : (tensor<1x4xi32>) -> tensor<1x4xi32>
+%q = tensor.collapse_shape %same [[0, 1]] : tensor<1x4xi32> into !v
 
 // -----
 // RUN: within folds && both 'regraft-partition{ops=tosa.*,arith.subi,arith.maxsi}' gives 16

@@ -21,6 +21,7 @@ llvm.func @main() -> i32 {
 
 // -----
 // Nor does a conversion from a signed integer.
+// NEEDS: 21 or later, for this constrained op
 // RUN: mlir 'regraft-sink' $s | comes_after constrained llvm.call
 llvm.func @fesetround(i32) -> i32
 llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["strictfp"]} {
@@ -36,6 +37,7 @@ llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["
 
 // -----
 // Nor does one from an unsigned integer, in any order of the block.
+// NEEDS: 21 or later, for this constrained op
 // RUN: for seed in 1 2 3 4; do mlir "regraft-schedule{order=random seed=$seed}" $s | comes_after constrained llvm.call || exit; done
 llvm.func @fesetround(i32) -> i32
 llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["strictfp"]} {
@@ -51,6 +53,7 @@ llvm.func @f(%x: i64, %c: i1, %p: !llvm.ptr) -> f32 attributes {passthrough = ["
 
 // -----
 // An unused one stays, for the exception that it may raise.
+// NEEDS: 21 or later, for this constrained op
 // RUN: mlir regraft-prune $s | grep constrained
 llvm.func @f(%x: f32) attributes {passthrough = ["strictfp"]} {
   %v = llvm.intr.experimental.constrained.fpext %x strict : f32 to f64
@@ -89,6 +92,7 @@ llvm.func @f(%x: i32, %c: i1, %p: !llvm.ptr) -> i32 attributes {passthrough = ["
 
 // -----
 // An unused split of a communicator stays, since the other ranks wait for it.
+// NEEDS: 21 or later, for `mpi.comm_split`
 // RUN: mlir regraft-prune $s | grep comm_split
 func.func @f(%all: !mpi.comm, %k: i32) {
   %half = mpi.comm_split(%all, %k, %k) : !mpi.comm
@@ -154,6 +158,7 @@ llvm.func @f(%p: !llvm.ptr, %q: !llvm.ptr, %c: i1, %x: i32) -> i32 attributes {p
 
 // -----
 // An acquire of the ptr dialect is not outlined, so it still orders other loads.
+// NEEDS: 22 or later, for `ptr.load`
 // RUN: mlir 'regraft-partition{ops=ptr.load}' $s | to_llvm_ir | opt -passes='cgscc(function-attrs),require<globals-aa>,function(invalidate<aa>,gvn,instsimplify)' -S >out && grep -q 'define i32 @f' out && ! grep 'ret i32 0' out
 llvm.mlir.global internal @data(1 : i32) : i32
 llvm.func @f(%flag: !ptr.ptr<#llvm.address_space<0>>) -> i32 {

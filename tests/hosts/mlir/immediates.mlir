@@ -108,6 +108,7 @@ llvm.func @f(%x: i32) -> i32 {
 
 // -----
 // The row that is taken from a vector stays a constant.
+// NEEDS: 21 or later, which can lower a row whose index is an operand
 // RUN: both 'regraft-partition{ops=vector.extract}' eval 'lower | to_llvm_ir'
 func.func @f(%rows: vector<2x4xi32>) -> vector<4xi32> {
   %one = arith.constant 1 : index

@@ -305,3 +305,23 @@ func.func @main() -> i32 {
   %r = arith.addi %a, %b : i32
   return %r : i32
 }
+
+// -----
+// A copy of an unregistered op has its properties, at any depth. MLIR 20 leaves them out of a new op.
+// RUN: alike regraft-inline | check
+// CHECK-LABEL: func.func @f
+// CHECK-NEXT: "my.op"() <{kind = 1 : i64}>
+// CHECK-NEXT: "stablehlo.case"(%arg0) <{kind = 2 : i64}>
+// CHECK-NEXT: "my.op"() <{kind = 3 : i64}>
+func.func @f(%i: tensor<i32>) -> tensor<i32> {
+  %r = call @g(%i) : (tensor<i32>) -> tensor<i32>
+  return %r : tensor<i32>
+}
+func.func private @g(%i: tensor<i32>) -> tensor<i32> {
+  "my.op"() <{kind = 1}> : () -> ()
+  %r = "stablehlo.case"(%i) <{kind = 2}> ({
+    %x = "my.op"() <{kind = 3}> : () -> tensor<i32>
+    "stablehlo.return"(%x) : (tensor<i32>) -> ()
+  }) : (tensor<i32>) -> tensor<i32>
+  return %r : tensor<i32>
+}

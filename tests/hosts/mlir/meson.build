@@ -41,6 +41,7 @@ foreach name : [
     run_cases,
     args: [meson.project_build_root(), files(name + '.mlir')],
     depends: [mlir_plugin, regraft_opt],
+    suite: 'llvm-hosts',
     timeout: 900,
   )
 endforeach

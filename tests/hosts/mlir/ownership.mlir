@@ -226,6 +226,7 @@ func.func @main() -> i32 {
 
 // -----
 // Nor does a wrapper shorten the life of such memory.
+// NEEDS: 22 or later, whose buffer deallocation takes `scf.execute_region`
 // RUN: export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0; both 'regraft-partition{ops=memref.* wrap-in=scf.execute_region}' eval 'mlir-opt --ownership-based-buffer-deallocation --canonicalize --buffer-deallocation-simplification --bufferization-lower-deallocations --canonicalize | lower | returns 42'
 func.func @main() -> i32 {
   %c0 = arith.constant 0 : index

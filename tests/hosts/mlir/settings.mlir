@@ -21,6 +21,7 @@ func.func @f(%x: f32) -> f32 attributes {target_cpu = "skylake"} {
 
 // -----
 // It has the same section, vector width and unwind tables.
+// NEEDS: 21 or later, for `uwtable_kind`
 // RUN: mlir regraft-partition $s | check
 // CHECK: func{{.*}} @outlined(
 // CHECK-SAME: prefer_vector_width = "512", section = ".hot"{{.*}}uwtable_kind
@@ -121,4 +122,16 @@ module attributes {llvm.target_triple = "x86_64-pc-windows-msvc"} {
     %p = llvm.mlir.addressof @data : !llvm.ptr
     llvm.return %p : !llvm.ptr
   }
+}
+
+// -----
+// A new function has the floating-point settings that MLIR 22 has dropped, and can be inlined again.
+// NEEDS: 21 or earlier, for `unsafe_fp_math`
+// RUN: mlir regraft-partition $s | check
+// RUN: mlir regraft-partition,regraft-inline $s | none_matches llvm.call
+// CHECK: func{{.*}} @outlined(
+// CHECK-SAME: approx_func_fp_math = true{{.*}}unsafe_fp_math = true
+llvm.func @f(%x: f32) -> f32 attributes {approx_func_fp_math = true, unsafe_fp_math = true} {
+  %y = llvm.fmul %x, %x : f32
+  llvm.return %y : f32
 }

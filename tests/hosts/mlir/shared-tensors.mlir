@@ -81,6 +81,28 @@ func.func @main() -> i32 {
 }
 
 // -----
+// The same under the older name, on both routes.
+// NEEDS: 20 or earlier, for `bufferization.to_memref`
+// RUN: both 'regraft-partition{ops=tensor.extract,memref.store,scf.if},regraft-sink' gives 3
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %k = arith.constant 50 : i32
+  %j = arith.constant 3 : i32
+  %p = arith.constant true
+  %e = tensor.empty() : tensor<1xi32>
+  %t = tensor.insert %j into %e[%c0] : tensor<1xi32>
+  %m = bufferization.to_memref %t : tensor<1xi32> to memref<1xi32>
+  %v = tensor.extract %t[%c0] : tensor<1xi32>
+  memref.store %k, %m[%c0] : memref<1xi32>
+  %r = scf.if %p -> i32 {
+    scf.yield %v : i32
+  } else {
+    scf.yield %k : i32
+  }
+  return %r : i32
+}
+
+// -----
 // Nor between two runs of the tools.
 // RUN: mlir 'regraft-partition{ops=tensor.extract,memref.store,scf.if}' $s | mlir regraft-sink | gives 3
 // RUN: reference 'regraft-partition{ops=tensor.extract,memref.store,scf.if}' $s | mlir regraft-sink | gives 3

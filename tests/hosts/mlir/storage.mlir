@@ -92,7 +92,9 @@ func.func @main() -> i32 {
   %side = memref.alloc() : memref<i32>
   memref.store %half, %side[] : memref<i32>
   linalg.fill ins(%half : i32) outs(%a : memref<2xi32>)
-  linalg.map ins(%a : memref<2xi32>) outs(%b : memref<2xi32>) (%x: i32, %unused: i32) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%a : memref<2xi32>) outs(%b : memref<2xi32>) {
+  ^bb0(%x: i32, %unused: i32):
     %y = memref.load %side[] : memref<i32>
     %sum = arith.addi %x, %y : i32
     linalg.yield %sum : i32

@@ -1,4 +1,5 @@
 // TOSA, linalg and tensor are the same to both routes.
+// NEEDS: 21 or later, in which `tosa.reshape` takes a shape
 // RUN: alike 'regraft-partition{ops=tosa.*}' | grep -c 'call @outlined' | grep -x 2
 // RUN: alike 'regraft-partition{ops=linalg.matmul}' | grep 'call @outlined'
 // RUN: alike regraft-cse,regraft-prune | check
@@ -50,6 +51,7 @@ func.func @f(%x: i32, %n: index, %m: memref<?xi32>) {
 
 // -----
 // A computed shape crosses no call, and a variable's accesses keep their order.
+// NEEDS: 22 or later, for `tosa.add_shape`
 // RUN: alike 'regraft-partition{ops=tosa.* max-ops=1}' | none_matches 'call.*tosa.shape'
 // RUN: for seed in 1 2 3; do alike "regraft-cse{pure=tosa.*},regraft-prune{pure=tosa.*},regraft-schedule{order=random seed=$seed}" | check || exit; done
 // CHECK: variable_read

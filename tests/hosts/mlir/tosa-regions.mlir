@@ -16,7 +16,7 @@ func.func @f(%x: tensor<i32>) -> tensor<i32> {
 
 // -----
 // Nothing leaves an arm of a conditional inside a loop.
-// RUN: both regraft-hoist valid_tosa
+// RUN: generically && both regraft-hoist valid_tosa
 func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
   %r = tosa.while_loop (%b = %x) : (tensor<i32>) -> tensor<i32> {
     %go = tosa.greater %b, %b : (tensor<i32>, tensor<i32>) -> tensor<i1>
@@ -24,15 +24,15 @@ func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
   } do {
   ^bb0(%b: tensor<i32>):
     %q = tosa.greater %b, %b : (tensor<i32>, tensor<i32>) -> tensor<i1>
-    %c = tosa.cond_if %q (%a = %b) : tensor<i1> (tensor<i32>) -> tensor<i32> {
+    %c = "tosa.cond_if"(%q, %b) ({
     ^bb0(%a: tensor<i32>):
       %one = "tosa.const"() <{values = dense<1> : tensor<i32>}> : () -> tensor<i32>
       %next = tosa.add %a, %one : (tensor<i32>, tensor<i32>) -> tensor<i32>
       tosa.yield %next : tensor<i32>
-    } else {
+    }, {
     ^bb0(%a: tensor<i32>):
       tosa.yield %a : tensor<i32>
-    }
+    }) : (tensor<i1>, tensor<i32>) -> tensor<i32>
     tosa.yield %c : tensor<i32>
   }
   return %r : tensor<i32>
@@ -63,18 +63,18 @@ func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
 
 // -----
 // Nor a conditional inside another kind of loop.
-// RUN: both regraft-hoist valid_tosa
+// RUN: generically && both regraft-hoist valid_tosa
 func.func @f(%x: tensor<i32>, %p: tensor<i1>, %n: index) -> tensor<i32> {
   %r = scf.for %i = %n to %n step %n iter_args(%s = %x) -> tensor<i32> {
-    %c = tosa.cond_if %p (%a = %s) : tensor<i1> (tensor<i32>) -> tensor<i32> {
+    %c = "tosa.cond_if"(%p, %s) ({
     ^bb0(%a: tensor<i32>):
       %one = "tosa.const"() <{values = dense<1> : tensor<i32>}> : () -> tensor<i32>
       %next = tosa.add %a, %one : (tensor<i32>, tensor<i32>) -> tensor<i32>
       tosa.yield %next : tensor<i32>
-    } else {
+    }, {
     ^bb0(%a: tensor<i32>):
       tosa.yield %a : tensor<i32>
-    }
+    }) : (tensor<i1>, tensor<i32>) -> tensor<i32>
     scf.yield %c : tensor<i32>
   }
   return %r : tensor<i32>
@@ -115,13 +115,13 @@ func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
 
 // -----
 // An op leaves a loop that is inside the region.
-// RUN: alike regraft-hoist | check
-// RUN: both regraft-hoist valid_tosa
+// RUN: generically && alike regraft-hoist | check
+// RUN: generically && both regraft-hoist valid_tosa
 // CHECK: tosa.cond_if
 // CHECK: tosa.add
 // CHECK: scf.for
 func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
-  %r = tosa.cond_if %p (%a = %x) : tensor<i1> (tensor<i32>) -> tensor<i32> {
+  %r = "tosa.cond_if"(%p, %x) ({
   ^bb0(%a: tensor<i32>):
     %n = arith.constant 1 : index
     %c = scf.for %i = %n to %n step %n iter_args(%s = %a) -> tensor<i32> {
@@ -129,10 +129,10 @@ func.func @f(%x: tensor<i32>, %p: tensor<i1>) -> tensor<i32> {
       scf.yield %next : tensor<i32>
     }
     tosa.yield %c : tensor<i32>
-  } else {
+  }, {
   ^bb0(%a: tensor<i32>):
     tosa.yield %a : tensor<i32>
-  }
+  }) : (tensor<i1>, tensor<i32>) -> tensor<i32>
   return %r : tensor<i32>
 }
 
@@ -165,20 +165,22 @@ func.func @main() -> i32 {
 
 // -----
 // A conditional loses an unused result, and the input that only fed it.
-// RUN: alike regraft-prune | check && both regraft-prune valid_tosa
-// CHECK: tosa.cond_if %arg2 (%{{[a-z0-9]+}} = %arg0) : tensor<i1> (tensor<i32>) -> tensor<i32>
+// RUN: generically && alike regraft-prune | check && both regraft-prune valid_tosa
+// CHECK: "tosa.cond_if"(%arg2, %arg0)
+// CHECK-NOT: tosa.sub
+// CHECK: }) : (tensor<i1>, tensor<i32>) -> tensor<i32>
 // CHECK-NOT: tosa.sub
 !i = tensor<i32>
 func.func @f(%x: !i, %y: !i, %p: tensor<i1>) -> !i {
-  %r:2 = tosa.cond_if %p (%a = %x, %b = %y) : tensor<i1> (!i, !i) -> (!i, !i) {
+  %r:2 = "tosa.cond_if"(%p, %x, %y) ({
   ^bb0(%a: !i, %b: !i):
     %sum = tosa.add %a, %a : (!i, !i) -> !i
     %other = tosa.sub %b, %a : (!i, !i) -> !i
     tosa.yield %sum, %other : !i, !i
-  } else {
+  }, {
   ^bb0(%a: !i, %b: !i):
     tosa.yield %a, %b : !i, !i
-  }
+  }) : (tensor<i1>, !i, !i) -> (!i, !i)
   return %r#0 : !i
 }
 

@@ -89,6 +89,7 @@ func.func @f(%x: f16, %go: i1) -> !gpu.mma_matrix<16x16xf16, "COp"> {
 
 // -----
 // Nor does a tensor descriptor, whose users look for its maker.
+// NEEDS: 22 or later, in which the load takes the offsets
 // RUN: mlir 'regraft-partition{ops=xegpu.create_nd_tdesc}' $s | none_matches 'call @.*tensor_desc'
 // RUN: reference 'regraft-partition{ops=xegpu.create_nd_tdesc}' $s | none_matches 'call @.*tensor_desc'
 func.func @f(%m: memref<8x16xf32>) -> vector<8x16xf32> {

@@ -24,6 +24,7 @@ foreach route, plugin : program_routes
       run_program,
       args: [meson.project_build_root(), route, arguments],
       depends: plugin,
+      suite: 'llvm-hosts',
       timeout: 900,
     )
   endforeach

@@ -21,6 +21,7 @@ if mlir_dep.found()
       ),
     ],
     depends: [regraft_opt, mlir_plugin],
+    suite: 'llvm-hosts',
     timeout: 900,
   )
 endif
@@ -30,6 +31,7 @@ if llvm_dep.found()
     run_cases,
     args: [meson.project_build_root(), files('backends.ll', 'unused_functions.ll')],
     depends: llvm_plugin,
+    suite: 'llvm-hosts',
     timeout: 900,
   )
 endif

@@ -3,11 +3,14 @@
 ; PASSES(PART): regraft-partition
 ; PASSES(MOVE): regraft-hoist,regraft-sink<clone>
 
+declare void @llvm.lifetime.start.p0(i64, ptr)
+declare void @llvm.lifetime.end.p0(i64, ptr)
+
 ; PART-LABEL: define i32 @scoped
 ; PART: %cell = alloca i32
-; PART: call void @llvm.lifetime.start.p0(ptr %cell)
+; PART: call void @llvm.lifetime.start.p0({{(i64 4, )?}}ptr %cell)
 ; PART-NEXT: %v = call i32 @{{.*}}(ptr %cell)
-; PART-NEXT: call void @llvm.lifetime.end.p0(ptr %cell)
+; PART-NEXT: call void @llvm.lifetime.end.p0({{(i64 4, )?}}ptr %cell)
 ; MOVE-LABEL: define i32 @scoped
 ; MOVE-NEXT: entry:
 ; MOVE-NEXT: %cell = alloca i32
@@ -18,10 +21,10 @@ entry:
   %cell = alloca i32
   br i1 %c, label %use, label %skip
 use:
-  call void @llvm.lifetime.start.p0(ptr %cell)
+  call void @llvm.lifetime.start.p0(i64 4, ptr %cell)
   store i32 20, ptr %cell
   %v = load i32, ptr %cell
-  call void @llvm.lifetime.end.p0(ptr %cell)
+  call void @llvm.lifetime.end.p0(i64 4, ptr %cell)
   br label %later
 later:
   ret i32 %v

@@ -1,8 +1,8 @@
-// OpenMP and OpenACC ops look at their parents and at the ops that make their operands.
+// OpenMP ops look at their parents and at the ops that make their operands.
 // EVERY-PASS: yes
 // PIPELINE: regraft-outline{ops=scf.if} => OUTLINE
 // PIPELINE: regraft-sink-constants => CONSTANTS
-// PIPELINE: regraft-hoist => HOIST
+// PIPELINE: regraft-hoist
 
 omp.declare_reduction @add : f32 init {
 ^bb0(%unused: f32):
@@ -58,33 +58,5 @@ func.func @openmp(%n: index, %go: i1, %sum: !llvm.ptr, %x: memref<i32>, %v: memr
     llvm.store %three, %there : f32, !llvm.ptr
     omp.terminator
   }
-  return
-}
-
-acc.private.recipe @own_buffer : memref<8xf32> init {
-^bb0(%like: memref<8xf32>):
-  %cell = memref.alloca() : memref<8xf32>
-  acc.yield %cell : memref<8xf32>
-}
-
-// Inside the loop, the value names each iteration's own buffer.
-// HOIST-LABEL: func.func @openacc
-// HOIST:         acc.loop
-// HOIST-NEXT:      memref.cast
-func.func @openacc(%a: memref<8xf32>, %n: index, %x: f32) {
-  %zero = arith.constant 0 : index
-  %one = arith.constant 1 : index
-  %bounds = acc.bounds lowerbound(%zero : index) upperbound(%n : index) stride(%one : index)
-  %device = acc.copyin varPtr(%a : memref<8xf32>) bounds(%bounds) -> memref<8xf32>
-  acc.parallel dataOperands(%device : memref<8xf32>) {
-    %own = acc.private varPtr(%a : memref<8xf32>) recipe(@own_buffer) -> memref<8xf32>
-    acc.loop private(%own : memref<8xf32>) control(%i : index) = (%zero : index) to (%n : index) step (%one : index) {
-      %any = memref.cast %own : memref<8xf32> to memref<?xf32>
-      memref.store %x, %any[%i] : memref<?xf32>
-      acc.yield
-    } attributes {independent = [#acc.device_type<none>]}
-    acc.yield
-  }
-  acc.copyout accPtr(%device : memref<8xf32>) bounds(%bounds) to varPtr(%a : memref<8xf32>)
   return
 }

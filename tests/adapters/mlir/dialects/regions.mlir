@@ -33,12 +33,6 @@ func.func @indexed(%t: tensor<4xindex>, %go: i1) -> tensor<4xindex> {
   return %r : tensor<4xindex>
 }
 
-func.func @reshaped(%t: tensor<4xf32>) -> tensor<2x2xf32> {
-  %shape = tosa.const_shape {values = dense<[2, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
-  %r = tosa.reshape %t, %shape : (tensor<4xf32>, !tosa.shape<2>) -> tensor<2x2xf32>
-  return %r : tensor<2x2xf32>
-}
-
 // CHECK-LABEL: func.func @assumed
 // CHECK:         scf.for
 // CHECK:           shape.assuming
