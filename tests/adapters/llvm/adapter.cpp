@@ -278,7 +278,7 @@ TEST_CASE("a signature, its returns and its calls can be edited in any order") {
 
 TEST_CASE("a signature that gains an entry loses what may no longer be true of the others") {
   const program input{R"(
-    define internal void @f(ptr noalias nonnull captures(none) %p) nounwind memory(readwrite, argmem: none) {
+    define internal void @f(ptr noalias nonnull nocapture %p) nounwind memory(readwrite, argmem: none) {
       ret void
     })"};
   llvm_adapter ir{*input.module};

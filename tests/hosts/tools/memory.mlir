@@ -189,3 +189,14 @@ func.func @f(%x: tensor<256xf32>, %y: tensor<64xf32>, %c: i1) -> tensor<256xf32>
 ^end:
   return %kept : tensor<256xf32>
 }
+
+// -----
+// A forgotten dimension must not pass a build that is meant to fail over the budget.
+// RUN: refuses 'bind dimensions with dim=N' reference 'regraft-rematerialize{pure=t.* budget=1KB if-over=fail}' $s
+// RUN: both 'regraft-rematerialize{pure=t.* budget=1KB}' $s && grep -q 'rests on guesses' said
+// RUN: both 'regraft-rematerialize{pure=t.* budget=1KB dim=1000 if-over=fail}' $s && test ! -s said
+func.func @dynamic(%x: tensor<?xi8>) {
+  %y = "t.step"(%x) : (tensor<?xi8>) -> tensor<?xi8>
+  "u.show"(%y) : (tensor<?xi8>) -> ()
+  return
+}

@@ -92,6 +92,10 @@ class value_sizes {
   /// In program order, with any arguments last.
   [[nodiscard]] std::span<const value> guessed() const { return guessed_; }
 
+  [[nodiscard]] bool has_unbound_dimension() const {
+    return std::ranges::any_of(names_, [&](const std::string& name) { return !bound_.find(name); });
+  }
+
   /// A message about these values, which are among the `guessed` ones and at least one. It says how to bind
   /// the dimensions that are still unbound.
   [[nodiscard]] std::string doubt(std::span<const value> values) const {

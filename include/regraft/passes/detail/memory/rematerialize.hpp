@@ -42,8 +42,7 @@ class rematerialize_pass {
   void run() {
     if (!check_options()) return;
     sizes_.emplace(tool_, options_, sized_values::results_and_arguments);
-    if (!read_costs()) return;
-    warn_of_guesses();
+    if (!read_costs() || !check_guesses()) return;
     const bool describes = outputs_.wants("json") || outputs_.wants("svg") || options_.is_reporting();
     if (describes) measure_before();
     report_ = regraft::rematerialize(ir_, whole_program, size_of(), [this](op o) { return costs_[o]; },
@@ -141,11 +140,16 @@ class rematerialize_pass {
     return sum;
   }
 
-  void warn_of_guesses() {
+  /// A build that must fail over the budget must not pass because a dimension was left unbound.
+  bool check_guesses() {
     auto guessed = regraft::to_vector<value>(sizes_->guessed());
     std::erase_if(guessed, [&](value v) { return !ir_.defining_op(v); });
-    if (!guessed.empty())
-      detail::warn(tool_, std::nullopt, "the peak rests on guesses: " + sizes_->doubt(guessed));
+    if (guessed.empty()) return true;
+    const std::string text = "the peak rests on guesses: " + sizes_->doubt(guessed);
+    if (options_.text("if-over") == "fail" && sizes_->has_unbound_dimension())
+      return fail(std::nullopt, text);
+    detail::warn(tool_, std::nullopt, text);
+    return true;
   }
 
   std::function<std::size_t(value)> size_of() {
