@@ -133,7 +133,7 @@ def check_seed(seed: int, options: argparse.Namespace, llvm: Path) -> int:
     ]
     if major_version(llvm) == 20 and not branch_loops and not options.print:
         print(f"skipped: memref.assume_alignment in seed {seed}, which MLIR 20's deallocation rejects")
-        members = [each for each in members if each.hazard != "memref.assume_alignment"]
+        members = [each for each in members if "memref.assume_alignment" not in each.summary]
     if not members:
         sys.exit(f"error: no function's summary holds '{options.only}'")
     text = module_for(llvm, members)
