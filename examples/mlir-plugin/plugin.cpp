@@ -93,7 +93,7 @@ class shared_pass final : public mlir::PassWrapper<shared_pass, mlir::OperationP
     std::optional<std::string> cause = read_options(options);
 
     const mlir::OwningOpRef<mlir::Operation*> copy =
-        options.flag("dry-run") ? getOperation()->clone() : nullptr;
+        options.flag("dry-run") ? mlir_adapter::clone(getOperation()) : nullptr;
     host tool{copy ? copy.get() : getOperation()};
     if (!cause) cause = why_not_here(tool, options);
     if (cause) {

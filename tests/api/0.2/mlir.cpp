@@ -11,11 +11,9 @@ TEST_CASE("0.2: a tool can ask whether an op may wrap a group, before it plans")
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   context.allowUnregisteredDialects();
   const mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
-  regraft::mlir_adapter ir{*module, [](mlir::OperationName name, regraft::mlir_op_facts& facts) {
-                             if (name.getStringRef() == "my.launch") facts.yield_op = "my.yield";
-                           }};
+  regraft::mlir_adapter ir{*module};
   CHECK(ir.is_wrapper("my.launch"));
-  CHECK_FALSE(ir.is_wrapper("my.other"));
+  CHECK_FALSE(ir.is_wrapper("builtin.module"));
 }
 
 }  // namespace
