@@ -25,6 +25,11 @@ if grep -rnE 'gnu::|__builtin_\w+\(|__attribute__|__int128' include --exclude=co
   status=1
 fi
 
+if grep -rnE '^ *template <.*detail::' include --exclude-dir=detail; then
+  echo "error: a public template's parameters name something in detail. Make that public, or spell it out." >&2
+  status=1
+fi
+
 loose=$(find include/regraft/analysis/detail -maxdepth 1 -type f | wc -l)
 if ((loose > 8)); then
   echo "error: $loose files lie loose in analysis/detail, and eight may. Put each with its algorithm." >&2

@@ -26,14 +26,15 @@ struct isolate_report {
   std::vector<refusal_t<Ir>> refusals;
 };
 
-namespace detail {
-
+/// The default policy: every capture is passed, and none is recomputed.
 struct clone_nothing {
   template <handle Op>
   bool operator()(Op /*op*/) const {
     return false;
   }
 };
+
+namespace detail {
 
 template <isolatable_ir Ir, op_predicate<Ir> Clone>
 class isolator {
@@ -237,7 +238,7 @@ class isolator {
 /// copied, and originals left unused are erased where that is allowed. Every other capture is appended to the
 /// operands of `op` and to the arguments of each region, in order of first use. Linear in the ops and
 /// operands under `op` and in the copies.
-template <isolatable_ir Ir, op_predicate<Ir> Clone = detail::clone_nothing>
+template <isolatable_ir Ir, op_predicate<Ir> Clone = clone_nothing>
 isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
   scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};
@@ -248,7 +249,7 @@ isolate_report<Ir> isolate(Ir& ir, op_t<Ir> op, Clone clone = {}) {
 /// `isolate` for each op with regions under `scope` that `pick` accepts, inner ones first.
 ///
 /// `pick` may be asked after edits to earlier ops. Linear at any depth.
-template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = detail::clone_nothing>
+template <isolatable_ir Ir, op_predicate<Ir> Pick, op_predicate<Ir> Clone = clone_nothing>
 isolate_report<Ir> isolate_if(Ir& ir, scope_t<Ir> scope, Pick pick, Clone clone = {}) {
   scoped_view<Ir> view{ir};
   detail::isolator<Ir, Clone> isolator{*view, clone};

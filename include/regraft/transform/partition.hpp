@@ -108,7 +108,8 @@ inline constexpr detail::apply_function apply{};
 /// Returns what `apply` would refuse. If that is nothing, it also updates the plan: it sorts each group's
 /// ops, recomputes its inputs and outputs, and drops the copies that it does not use. A group whose inputs
 /// changed loses its constraints.
-template <detail::extractable_ir Ir>
+template <rewritable_ir Ir>
+  requires outlinable_ir<Ir> || wrappable_ir<Ir>
 [[nodiscard]] std::vector<refusal_t<Ir>> recheck(Ir& ir, partition_plan_t<Ir>& plan) {
   scoped_view<Ir> view{ir};
   detail::group_extractor<Ir> extractor{*view, plan.groups, plan.target};

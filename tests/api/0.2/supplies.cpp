@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <regraft/ir/indexed.hpp>
+#include <regraft/transform/isolate.hpp>
 
 #include "tutorial/adapter.hpp"
 
@@ -37,6 +38,7 @@ static_assert(supplies::conflicts<older_adapter> && supplies::conflicts<regraft:
 static_assert(!supplies::conflicts<toy::reader> && !supplies::conflicts<regraft::indexed<toy::reader>>);
 
 static_assert(regraft::names_handles<toy::reader> && !regraft::names_handles<toy::program>);
+static_assert(regraft::op_predicate<regraft::clone_nothing, toy::reader>);
 static_assert(regraft::hash_for<regraft::hash_t<toy::reader, int>, int>);
 
 template <class Adapter>
