@@ -132,7 +132,7 @@ TEST_CASE("the search finds tight packings that greedy ones miss, within its eff
     CHECK((is_valid(bricks, greedy) && is_valid(bricks, searched)));
     CHECK(searched.arenas.front().lower_bound == 400);
     CHECK(searched.arenas.front().size <= 416);
-    CHECK(searched.steps < 4'200'000);
+    CHECK(searched.effort_spent < 4'200'000);
     missed_by_greed += greedy.arenas.front().size > 416 ? 1 : 0;
     if (seed < 2) CHECK(plan_buffers(bricks, {.effort = 4'000'000}).offsets == searched.offsets);
   }
