@@ -1,8 +1,11 @@
 // The reference IR's rows for the tensor dialects, and how a user's own replace them.
+#include <vector>
+
 #include <doctest/doctest.h>
 
 #include <regraft/reference/adapter.hpp>
 #include <regraft/reference/op_table.hpp>
+#include <regraft/reference/parser.hpp>
 
 namespace api_0_2::described_rows_tests {
 namespace {
@@ -50,6 +53,22 @@ TEST_CASE("a copy of a standard row with other effects keeps its vetoes") {
   copy.effects = regraft::unknown_effects;
   table.add(copy);
   CHECK_FALSE(reference::adapter{program, table}.can_outline(index));
+}
+
+TEST_CASE("a copy of a standard row with other effects may touch more than its operands") {
+  namespace reference = regraft::reference;
+  reference::module program = *reference::parse(R"(
+    %cell = "memref.alloc"() : () -> memref<f32>
+    "stablehlo.custom_call"(%cell) : (memref<f32>) -> ())")
+                                   .program;
+  op_table table;
+  op_row copy = table.find("stablehlo.custom_call");
+  copy.effects = table.find("memref.store").effects;
+  table.add(copy);
+  reference::adapter ir{program, table};
+  std::vector<regraft::storage_access<reference::value*>> accesses;
+  ir.storage_accesses(ir.roots()[0]->blocks.front()->last, accesses);
+  CHECK(accesses.empty());
 }
 
 TEST_CASE("two blocks of a region swap their places") {

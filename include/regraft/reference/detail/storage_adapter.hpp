@@ -59,7 +59,8 @@ class storage_adapter : public effect_adapter {
   void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
     const op_row& kind = row(subject);
     if (is_claimed(subject)) return;
-    if (description_of(kind) != nullptr) return add_memref_accesses(subject, kind, accesses);
+    if (const auto* standard = description_of(kind); standard != nullptr && standard->effects == kind.effects)
+      return add_memref_accesses(subject, kind, accesses);
     const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";
     if ((!is_access && kind.memory != memory_role::in_place) ||
         (kind.effects.reads | kind.effects.writes) == 0)

@@ -136,7 +136,7 @@ class plan_buffers_pass {
                                std::to_string(each.lower_bound) +
                                (left_out == 0 ? "" : "; buffers left out: " + std::to_string(left_out));
       if (!each.fits) {
-        tool_.error(place, text + "; the capacity is " + options_.text("capacity"));
+        tool_.error(place, text + "; the capacity is " + std::to_string(bytes_of(options_, "capacity")));
       } else if (options_.is_reporting() || !has_marks) {
         tool_.remark(place, text);
       }
