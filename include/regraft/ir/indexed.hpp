@@ -197,6 +197,14 @@ class indexed : public detail::forwarding_index<Ir> {
     this->refresh_block(from);
   }
 
+  void redirect_edges(block from, block old, block now)
+    requires supplies::redirect_edges<Ir>
+  {
+    write_ops();
+    base().redirect_edges(from, old, now);
+    this->refresh_block(from);
+  }
+
   value add_selector(block b, std::size_t number)
     requires supplies::add_selector<Ir>
   {

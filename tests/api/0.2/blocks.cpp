@@ -117,5 +117,15 @@ TEST_CASE("0.2: post-dominators") {
   CHECK_FALSE(tree.reaches_exit(4));
 }
 
+TEST_CASE_FIXTURE(doubling, "0.2: a view redirects the edges to one block") {
+  regraft::indexed<ir_type> view{ir};
+  reference::block* const middle = view.create_block(loop, {});
+  view.redirect_edges(loop, done, middle);
+  view.add_jump(middle, done, {});
+  view.flush();
+  CHECK(loop->last->successors.back() == middle);
+  check_meaning();
+}
+
 }  // namespace
 }  // namespace api_0_2::blocks_tests

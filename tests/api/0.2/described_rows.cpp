@@ -1,4 +1,6 @@
 // The reference IR's rows for the tensor dialects, and how a user's own replace them.
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -31,49 +33,50 @@ TEST_CASE("an added row replaces a description, by name or by prefix") {
   CHECK(table.find("tosa.add").shape == op_shape::unknown);
 }
 
-TEST_CASE("a copy of a standard row has the effects that it is given") {
-  namespace reference = regraft::reference;
-  reference::module program;
-  reference::op* const sum = program.create_op("stablehlo.add");
-  op_table table;
-  op_row copy = table.find("stablehlo.add");
-  const reference::row_origin origin = copy.origin;
-  copy.effects = {.writes = regraft::all_resources};
-  copy.origin = origin;
-  table.add(copy);
-  CHECK(reference::adapter{program, table}.effects(sum) == copy.effects);
-}
+/// An adapter whose table has a copy of the standard row for the last op of a function, with other effects.
+struct changed_row {
+  regraft::reference::module program;
+  regraft::reference::op* subject;
+  regraft::reference::adapter ir;
 
-TEST_CASE("a copy of a standard row with other effects keeps its vetoes") {
-  namespace reference = regraft::reference;
-  reference::module program;
-  reference::op* const index = program.create_op("linalg.index");
-  op_table table;
-  op_row copy = table.find("linalg.index");
-  copy.effects = regraft::unknown_effects;
-  table.add(copy);
-  CHECK_FALSE(reference::adapter{program, table}.can_outline(index));
+  changed_row(const std::string& ops, regraft::op_effects effects)
+      : program(
+            *regraft::reference::parse(R"("func.func"() <{function_type = () -> (), sym_name = "f"}> ({)" +
+                                       ops + R"( "func.return"() : () -> () }) : () -> ())")
+                 .program),
+        subject(program.root->regions[0]->blocks.front()->first->regions[0]->blocks.front()->last->previous),
+        ir(program, table_with(subject->name, effects)) {}
+
+  static op_table table_with(std::string_view name, regraft::op_effects effects) {
+    op_table table;
+    op_row copy = table.find(name);
+    const regraft::reference::row_origin origin = copy.origin;
+    copy.effects = effects;
+    copy.origin = origin;
+    table.add(copy);
+    return table;
+  }
+};
+
+TEST_CASE("a copy of a standard row has the effects that it is given, and keeps its vetoes") {
+  const regraft::op_effects writes{.writes = regraft::all_resources};
+  changed_row index{R"(%i = "linalg.index"() <{dim = 0 : i64}> : () -> index)", writes};
+  CHECK(index.ir.effects(index.subject) == writes);
+  CHECK_FALSE(index.ir.can_outline(index.subject));
 }
 
 TEST_CASE("a copy of a standard row with other effects may touch more than its operands") {
-  namespace reference = regraft::reference;
-  reference::module program = *reference::parse(R"(
-    %cell = "memref.alloc"() : () -> memref<f32>
-    "stablehlo.custom_call"(%cell) : (memref<f32>) -> ())")
-                                   .program;
-  op_table table;
-  op_row copy = table.find("stablehlo.custom_call");
-  copy.effects = table.find("memref.store").effects;
-  table.add(copy);
-  reference::adapter ir{program, table};
-  std::vector<regraft::storage_access<reference::value*>> accesses;
-  ir.storage_accesses(ir.roots()[0]->blocks.front()->last, accesses);
+  changed_row call{R"(%cell = "memref.alloc"() : () -> memref<f32>
+                      "stablehlo.custom_call"(%cell) : (memref<f32>) -> ())",
+                   op_table{}.find("memref.store").effects};
+  std::vector<regraft::storage_access<regraft::reference::value*>> accesses;
+  call.ir.storage_accesses(call.subject, accesses);
   CHECK(accesses.empty());
 }
 
 TEST_CASE("two blocks of a region swap their places") {
   regraft::reference::module program;
-  regraft::reference::region* const body = program.add_region(program.root);
+  regraft::reference::region* const body = program.add_region(program.create_op("my.holder"));
   regraft::reference::block* const first = program.add_block(body);
   regraft::reference::block* const second = program.add_block(body);
   regraft::reference::module::swap_blocks(first, second);
