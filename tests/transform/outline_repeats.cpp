@@ -261,5 +261,21 @@ TEST_CASE("generated programs do the same with every repeat outlined, however sm
   CHECK(check_generated({.programs = 30, .shape = {.views = true, .buffers = true}}, fold) > 0.8);
 }
 
+TEST_CASE("the rounds go on while they are cheap, or save enough to pay for reading the program again") {
+  const auto rounds_of = [](std::size_t ops, std::size_t saved_in_each) {
+    detail::round_budget budget;
+    int rounds = 0;
+    for (; rounds < detail::most_repeat_rounds && ops > saved_in_each && budget.allows(ops);
+         ops -= saved_in_each)
+      ++rounds;
+    return rounds;
+  };
+  CHECK(rounds_of(1000, 1) == detail::most_repeat_rounds);
+  CHECK(rounds_of(100'000, 100) == 1);
+  CHECK(rounds_of(100'000, 5000) == 1);
+  CHECK(rounds_of(170'000, 20'000) > 2);
+  CHECK(rounds_of(20'000, 1000) == 2);
+}
+
 }  // namespace
 }  // namespace regraft::test::outline_repeats_tests

@@ -32,7 +32,7 @@ struct outline_repeats_report {
   /// Copies that were not outlined. If a refusal has no op, its `index` is the family's
   /// number.
   std::vector<refusal_t<Ir>> refusals;
-  /// Repeats that were found but not outlined. Empty if a plan was given or something was refused.
+  /// Repeats that were found but not outlined. Empty if a plan was given, or the rounds stopped early.
   std::vector<passed_over_repeat<op_t<Ir>>> passed_over;
   /// False if a search reached its effort limit, or the rounds stopped while families might be left.
   bool is_complete = true;
@@ -194,6 +194,26 @@ bool lies_under(Ir& ir, region_t<Ir> inner, region_t<Ir> outer) {
 
 inline constexpr int most_repeat_rounds = 16;
 
+/// Each round reads all the ops again. On a large program, the ops that earlier rounds saved must pay for
+/// that.
+class round_budget {
+ public:
+  /// Call this before each round, with the ops that it would read.
+  bool allows(std::size_t ops) {
+    const std::size_t before = std::exchange(last_ops_, ops);
+    if (before == 0) return true;
+    spare_ += reads_for_a_saved_op * (before - std::min(before, ops));
+    if (spare_ < ops) return false;
+    spare_ -= ops;
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t reads_for_a_saved_op = 8;
+  std::size_t last_ops_ = 0;
+  std::size_t spare_ = 16'384;
+};
+
 }  // namespace detail
 
 /// Gives each family of the plan one private function, and each copy a call of it.
@@ -210,8 +230,8 @@ outline_repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan
 }
 
 /// Plans and applies in rounds, until no profitable repeat is left. Later rounds also look inside the new
-/// functions, and treat their calls as ordinary ops. It stops after 16 rounds, or after a round in which some
-/// copy did not end up sharing a function.
+/// functions, and treat their calls as ordinary ops. It stops after 16 rounds, after a round in which some
+/// copy did not end up sharing a function, or when the rounds save too little of a large program.
 template <outlinable_ir Ir>
   requires mergeable_ir<Ir>
 outline_repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
@@ -219,11 +239,15 @@ outline_repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_pro
   scoped_view<Ir> view{ir};
   outline_repeats_report<Ir> report;
   std::size_t fixed_steps = detail::step_budget::for_any_program;
+  detail::round_budget rounds;
   for (int round = 0; round < detail::most_repeat_rounds; ++round) {
     std::vector<region_t<Ir>> scopes = regraft::regions_of(*view, scope);
     for (const auto& made : report.functions) {
       if (scope && !detail::lies_under(*view, made.body, *scope)) scopes.push_back(made.body);
     }
+    std::size_t ops = 0;
+    for (const region_t<Ir> each : scopes) regraft::walk(*view, each, [&](op_t<Ir> /*op*/) { ++ops; });
+    if (!rounds.allows(ops)) break;
     repeat_plan_t<Ir> plan = detail::plan_repeats_in(*view, std::move(scopes), options, fixed_steps);
     if (!plan.is_complete)
       fixed_steps = 0;  // This allowance is for small programs: do not spend it every round.

@@ -59,8 +59,10 @@ class storage_adapter : public effect_adapter {
   void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
     const op_row& kind = row(subject);
     if (is_claimed(subject)) return;
-    if (const auto* standard = description_of(kind); standard != nullptr && standard->effects == kind.effects)
-      return add_memref_accesses(subject, kind, accesses);
+    if (const auto* standard = description_of(kind)) {
+      if (standard->effects == kind.effects) add_memref_accesses(subject, kind, accesses);
+      return;
+    }
     const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";
     if ((!is_access && kind.memory != memory_role::in_place) ||
         (kind.effects.reads | kind.effects.writes) == 0)

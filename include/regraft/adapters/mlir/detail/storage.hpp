@@ -311,7 +311,7 @@ class mlir_storage : public mlir_traps {
     }
     if (o->getNumSuccessors() == 0 && is_terminator(o)) o = o->getParentOp();
     return kind_of(o).regions.is_function ||
-           (lists.add(o->getResults()) &&
+           (o->getNumRegions() < lists.room && lists.add(o->getResults()) &&
             llvm::all_of(o->getRegions(), [&](mlir::Region& r) { return lists.add(r.getArguments()); }));
   }
 

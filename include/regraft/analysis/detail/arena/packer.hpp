@@ -24,6 +24,7 @@ class packer {
   packer(const packing_problem& problem, std::optional<std::uint64_t> capacity, step_counter& counter)
       : problem_(problem),
         counter_(counter),
+        greedy_steps_(16 * std::clamp<std::uint64_t>(counter.left(), 3'000'000, 37'500'000)),
         goal_(std::max(problem.lower_bound, capacity.value_or(0))),
         // The last thousandth is not worth the seconds that it takes.
         enough_(capacity ? goal_ : goal_ + (goal_ / 1024)) {}
@@ -70,7 +71,7 @@ class packer {
   /// Packs the buffers in this order, each into the lowest gap. That can be quadratic, so once it has used
   /// its share of the effort, the remaining buffers go on top.
   offset_list first_fit(const item_order& order) {
-    const std::uint64_t steps_for_a_buffer = 4'000 + (600'000'000 / (order.size() + 1));
+    const std::uint64_t steps_for_a_buffer = 4'000 + (greedy_steps_ / (order.size() + 1));
     occupancy taken = with_fixed_buffers();
     offset_list offsets(order.size());
     std::uint64_t allowed = counter_.steps();
@@ -151,6 +152,7 @@ class packer {
 
   const packing_problem& problem_;
   step_counter& counter_;
+  std::uint64_t greedy_steps_;  // For one greedy packing, which is needed even with no effort.
   std::uint64_t goal_;
   std::uint64_t enough_;
   offset_list best_;

@@ -97,9 +97,7 @@ class cluster_reader {
       const auto number = number_of(v);
       const bool passes = rules_.can_pass(v, site, crossing::in);
       if (is_copied_constant(number, passes)) return true;
-      const bool has_producer = problem_.values.values[number].producer != no_index;
-      return passes && !notes_[number].is_barred &&
-             (!has_producer || rules_.can_pass(v, site, crossing::out));
+      return passes && !notes_[number].is_barred && !is_fixed(fixed_uses_.find(number), site);
     });
   }
 
@@ -319,6 +317,12 @@ class cluster_reader {
            rules_.can_copy_constant(notes_[number].first_result);
   }
 
+  /// Whether this use cannot take its value from a call. `can_pass` is not asked again, since it may read all
+  /// the value's uses.
+  bool is_fixed(const fixed_use* fixed, const use_t<Ir>& site) const {
+    return fixed != nullptr && (!fixed->can_leave || !rules_.accepts_passed(site, crossing::out));
+  }
+
   void add_direct_use(std::uint32_t number, const use_t<Ir>& site) {
     const value v = notes_[number].first_result;
     const bool barred = notes_[number].is_barred;
@@ -333,8 +337,7 @@ class cluster_reader {
       require_merge(current_, problem_.values.values[number].producer,
                     {kind, ops_[current_], site.op, site.index});
     }
-    if (fixed_use* fixed = fixed_uses_.find(number);
-        fixed != nullptr && (barred || !rules_.can_pass(v, site, crossing::out))) {
+    if (fixed_use* fixed = fixed_uses_.find(number); is_fixed(fixed, site)) {
       --fixed->unseen;
       if (site.op) fixed_users_.insert(*site.op);
       require_merge_with_user(number, current_, site);

@@ -202,11 +202,14 @@ class near_twin_merger {
             group, [&](std::size_t index) { return can_pass(members[index], wires, added, scratch); });
     if (is_allowed) {
       merged& made = merged_.emplace_back(merged{function, function, {}});
+      std::vector<wider_call> calls;
       for (const std::size_t index : group) {
-        pass_arguments(members[index], wires, function);
+        make_arguments(members[index], wires, calls);
         is_fixed_[members[index].f] = true;
         if (index != 0) made.erased.push_back(graph_.function(members[index].f));
       }
+      // After all the moves, so that a view writes each block back once, and not for each call.
+      for (const wider_call& each : calls) pass_arguments(each, function);
       if (!added.empty()) made.after = ir_.edit_signature(function, parameters, results);
       const auto now = regraft::to_vector<value>(ir_.arguments(entry));
       for (std::size_t index = wires.parameter_of.size(); index-- > 0;) {
@@ -242,7 +245,13 @@ class near_twin_merger {
            });
   }
 
-  void pass_arguments(const member& callee, const wiring& wires, region kept) {
+  struct wider_call {
+    op call;
+    slot_list<Ir> added;
+  };
+
+  /// Places the new arguments before each call of the member.
+  void make_arguments(const member& callee, const wiring& wires, std::vector<wider_call>& calls) {
     // A function whose address is taken can no longer change.
     for (const auto [index, parameter] : ranges::views::enumerate(wires.parameter_of)) {
       const auto& blank = callee.code.blanks[index];
@@ -255,10 +264,14 @@ class near_twin_merger {
       for (const std::size_t index : wires.first_blank)
         added.push_back(slot_t<Ir>::added(reader_.make_value(callee.code.blanks[index], made)));
       for (const op each : made) ir_.move(each, position_t<Ir>{ir_.parent_block(call), call});
-      const slot_list<Ir> operands = with_arguments(call, added);
-      ir_.set_callee(call, kept);
-      if (!added.empty()) ir_.edit_operands(call, operands);
+      calls.push_back({call, std::move(added)});
     }
+  }
+
+  void pass_arguments(const wider_call& wider, region kept) {
+    const slot_list<Ir> operands = with_arguments(wider.call, wider.added);
+    ir_.set_callee(wider.call, kept);
+    if (!wider.added.empty()) ir_.edit_operands(wider.call, operands);
   }
 
   Ir& ir_;

@@ -40,11 +40,11 @@ std::optional<refusal_t<Ir>> check_boundary_with_copies(Ir& ir, const boundary_r
   set_of<Ir, value_t<Ir>> outputs;
   check.copies().for_each_outside_use(
       group, members, [&](op_result<op> result, value_t<Ir> v, const use_t<Ir>& site) {
-        outputs.insert(v);
+        const bool is_first_use = outputs.insert(v).second;
         if (refused) return;
         if (!rules.accepts_passed(site, crossing::out)) {
           refused = {refusal_kind::cannot_pass_out, unit, site.op, site.index};
-        } else if (!rules.can_pass(v, crossing::out)) {
+        } else if (is_first_use && !rules.can_pass(v, crossing::out)) {
           refused = {refusal_kind::cannot_pass_out, unit, result.op, result.index};
         }
       });

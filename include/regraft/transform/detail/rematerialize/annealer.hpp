@@ -206,7 +206,8 @@ class annealer {
       }
     };
     drop_needless_copies();
-    for (int part = 0; part < 8; ++part) {
+    // Each part first rebuilds the table, which is in vain if it then has less than a step for each op.
+    for (int part = 0; part < 8 && steps / 8 >= costs_.size(); ++part) {
       restore(table_.order());
       for (const std::uint64_t until = counter_.steps() + (steps / 8); counter_.steps() < until;) {
         moves_.try_slide();

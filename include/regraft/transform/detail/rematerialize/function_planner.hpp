@@ -97,9 +97,10 @@ class function_planner {
     std::vector<std::size_t> path;
     for (std::optional<std::size_t> at = worst_own_block(); at;) {
       const recompute_plan& plan = tasks_[path.emplace_back(*at)].plan;
+      const vertex running = plan.runs[plan.peak_run()];
       at.reset();
       for (const auto& [op, inner] : places_[path.back()].inner_blocks) {
-        if (op == plan.runs[plan.peak_run()] && (!at || needs(inner) > needs(*at))) at = inner;
+        if (op == running && (!at || needs(inner) > needs(*at))) at = inner;
       }
     }
     return path;
