@@ -209,7 +209,7 @@ class round_budget {
   }
 
  private:
-  static constexpr std::size_t reads_for_a_saved_op = 8;
+  static constexpr std::size_t reads_for_a_saved_op = 2;
   std::size_t last_ops_ = 0;
   std::size_t spare_ = 16'384;
 };
