@@ -30,6 +30,11 @@ if grep -rnE '^ *template <.*detail::' include --exclude-dir=detail; then
   status=1
 fi
 
+if grep -rnE 'std::(ranges::)?(stable_sort|stable_partition|inplace_merge)' include; then
+  echo "error: with libstdc++ 12, clang warns of a deprecated call inside that algorithm. Sort with a tie-break." >&2
+  status=1
+fi
+
 loose=$(find include/regraft/analysis/detail -maxdepth 1 -type f | wc -l)
 if ((loose > 8)); then
   echo "error: $loose files lie loose in analysis/detail, and eight may. Put each with its algorithm." >&2

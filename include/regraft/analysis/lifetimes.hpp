@@ -116,7 +116,7 @@ class lifetime_builder {
     const auto flow = regraft::control_flow(ir_, r);
     const auto components = flow.size() > 1 ? components_of(flow) : given_order(flow.size());
     std::vector<digraph::vertex> order = given_order(flow.size());
-    std::ranges::stable_sort(order, std::greater{}, [&](digraph::vertex v) { return components[v]; });
+    std::ranges::sort(order, {}, [&](digraph::vertex v) { return std::pair{no_index - components[v], v}; });
     const bool is_ordered = traits::region_info(ir_, r).ordered;
     for (auto first = order.begin(), last = first; first != order.end(); first = last) {
       stretch whole{begin, begin};

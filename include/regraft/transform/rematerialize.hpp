@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -107,6 +108,7 @@ class rematerializer {
     report_.fits = false;
     const std::size_t first = report_.refusals.size();
     report_.refusals.push_back({refusal_kind::over_budget});
+    std::multimap<std::size_t, value_t<Ir>, std::greater<>> by_size;
     for (const std::size_t number : planner.path_to_peak()) {
       const block_task<view>& task = planner.tasks()[number];
       const op_t<Ir> running = task.ops[task.plan.runs[task.plan.peak_run()]];
@@ -115,15 +117,15 @@ class rematerializer {
       const std::vector<bool> is_alive = task.plan.alive_at_peak(task.problem.memory);
       for (digraph::vertex buffer = 0; buffer < is_alive.size(); ++buffer) {
         if (!is_alive[buffer] || !task.origins[buffer].owner) continue;
-        result.at_peak.push_back(*task.origins[buffer].owner);
+        const value_t<Ir> owner = *task.origins[buffer].owner;
+        by_size.emplace(size_of_(owner), owner);
         const digraph::vertex maker = task.problem.memory[buffer].producer;
         if (!task.frozen && task.obstacles[maker] &&
             report_.refusals.back() != refusal_t<Ir>{*task.obstacles[maker], task.ops[maker]})
           report_.refusals.push_back({*task.obstacles[maker], task.ops[maker]});
       }
     }
-    std::ranges::stable_sort(result.at_peak, std::greater{},
-                             [&](value_t<Ir> v) -> std::size_t { return size_of_(v); });
+    for (const auto& [size, owner] : by_size) result.at_peak.push_back(owner);
   }
 
   void apply(const block_task<view>& task) {

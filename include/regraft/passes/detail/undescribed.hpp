@@ -95,8 +95,9 @@ class held_op_search {
     held_ops<Host> found{std::move(held_), {}, {}};
     for (const auto& [name, count] : counts_)
       (names_.contains(name) ? found.names : found.other_names).push_back(name);
-    std::ranges::stable_sort(found.names, std::greater{},
-                             [&](const std::string& name) { return counts_.at(name); });
+    std::ranges::sort(found.names, [&](const std::string& a, const std::string& b) {
+      return counts_.at(a) != counts_.at(b) ? counts_.at(a) > counts_.at(b) : a < b;
+    });
     return found;
   }
 
