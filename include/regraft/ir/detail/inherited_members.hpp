@@ -23,14 +23,23 @@ struct declarer<Adapter, Function Owner::*> : std::type_identity<Owner> {};
 template <auto Address>
 struct member_at {};
 
-template <class Adapter, template <class> class Member>
-concept has_one = requires { typename Member<Adapter>; };
+/// True also if neither class has exactly one such member. It is no concept, since clang 22 then takes any
+/// two members for the same.
+template <class Adapter, class Owner, template <class> class Member>
+constexpr bool is_same_member() {
+  constexpr bool in_adapter = requires { typename Member<Adapter>; };
+  constexpr bool in_owner = requires { typename Member<Owner>; };
+  if constexpr (in_adapter && in_owner) {
+    return std::is_same_v<Member<Adapter>, Member<Owner>>;
+  } else {
+    return in_adapter == in_owner;
+  }
+}
 
 /// Whether `Member` is the same in the adapter and in the class that declares the member of type `Address`.
-template <class Ir, class Address, template <class> class Member,
-          class Owner = typename declarer<adapter_of<Ir>, Address>::type>
-concept keeps_member = (!has_one<adapter_of<Ir>, Member> && !has_one<Owner, Member>) ||
-                       std::same_as<Member<adapter_of<Ir>>, Member<Owner>>;
+template <class Ir, class Address, template <class> class Member>
+inline constexpr bool keeps_member =
+    is_same_member<adapter_of<Ir>, typename declarer<adapter_of<Ir>, Address>::type, Member>();
 
 // clang-format off
 template <class Adapter> using effects_member = member_at<&Adapter::effects>;
