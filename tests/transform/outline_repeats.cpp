@@ -273,8 +273,12 @@ TEST_CASE("the rounds go on while they are cheap, or save enough to pay for read
   CHECK(rounds_of(1000, 1) == detail::most_repeat_rounds);
   CHECK(rounds_of(100'000, 100) == 1);
   CHECK(rounds_of(100'000, 5000) == 1);
-  CHECK(rounds_of(170'000, 80'000) == 2);
+  CHECK(rounds_of(20'000, 1500) == 2);
   CHECK(rounds_of(10'000, 1000) == 3);
+
+  detail::round_budget after_a_large_saving;
+  CHECK((after_a_large_saving.allows(170'000) && after_a_large_saving.allows(90'000)));
+  CHECK_FALSE(after_a_large_saving.allows(89'900));
 }
 
 }  // namespace
