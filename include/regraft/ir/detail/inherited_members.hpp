@@ -7,7 +7,6 @@
 // static one always counts.
 #pragma once
 
-#include <concepts>
 #include <type_traits>
 
 #include <regraft/ir/supplies.hpp>

@@ -40,6 +40,10 @@ struct row_origins {
 /// Null for a row that does not come from `described_rows`.
 inline const op_description* description_of(const op_row& row) { return row_origins::read(row); }
 
+/// For a row that has a description: false if a user has given it other effects, which then apply as they
+/// stand.
+inline bool has_standard_effects(const op_row& row) { return description_of(row)->effects == row.effects; }
+
 inline rules::op_form form_of(const op_row& row) {
   return description_of(row) != nullptr ? description_of(row)->form : rules::op_form::plain;
 }

@@ -99,7 +99,7 @@ class effect_adapter : public reading_adapter {
     const op_row& kind = row(subject);
     const bool is_composite = is_hlo(kind) &&
                               description_of(kind)->hlo->effects == rules::hlo_effects::composite &&
-                              description_of(kind)->effects == kind.effects;
+                              has_standard_effects(kind);
     return is_composite ? function_named(subject, rules::decomposition) : callee_of(subject);
   }
 
@@ -116,8 +116,8 @@ class effect_adapter : public reading_adapter {
   }
 
   op_effects effects_by_row(op subject, const op_row& kind) {
-    if (const auto* standard = description_of(kind))
-      return standard->effects == kind.effects ? described_effects(subject, kind) : kind.effects;
+    if (description_of(kind) != nullptr)
+      return has_standard_effects(kind) ? described_effects(subject, kind) : kind.effects;
     op_effects found = kind.effects;
     if (kind.divides) {
       found.may_trap = subject->operands.empty() || !is_positive(subject->operands.back());

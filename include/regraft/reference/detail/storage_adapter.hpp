@@ -59,8 +59,8 @@ class storage_adapter : public effect_adapter {
   void storage_accesses(op subject, std::vector<storage_access<value>>& accesses) {
     const op_row& kind = row(subject);
     if (is_claimed(subject)) return;
-    if (const auto* standard = description_of(kind)) {
-      if (standard->effects == kind.effects) add_memref_accesses(subject, kind, accesses);
+    if (description_of(kind) != nullptr) {
+      if (has_standard_effects(kind)) add_memref_accesses(subject, kind, accesses);
       return;
     }
     const bool is_access = kind.memory == memory_role::access && subject->name != "memref.atomic_rmw";

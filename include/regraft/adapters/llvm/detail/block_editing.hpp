@@ -41,7 +41,8 @@ class block_editing : public structure {
   }
 
   void retarget(block from, std::span<const block> targets, values outputs) {
-    note_new_edges();
+    phis().clear();
+    overlaps_.forget();
     llvm_ir::retarget(*from, targets, outputs);
   }
 
@@ -62,11 +63,6 @@ class block_editing : public structure {
   static value add_placeholder(block /*b*/, value like) { return llvm::PoisonValue::get(like->getType()); }
 
  protected:
-  void note_new_edges() {
-    phis().clear();
-    overlaps_.forget();
-  }
-
   function_facts facts_;
   overlap_finder overlaps_;
 };
