@@ -22,11 +22,11 @@ refusal_t<Ir> with_handles(const repeat_graph_reader<Ir>& reader, const refusal<
   return {cause.kind, handle_of(cause.op), handle_of(cause.witness)};
 }
 
+/// `reader` has read the `scopes`.
 template <navigable_ir Ir>
-repeat_plan_t<Ir> plan_repeats_in(Ir& ir, std::vector<region_t<Ir>> scopes,
+repeat_plan_t<Ir> plan_repeats_in(const repeat_graph_reader<Ir>& reader, std::vector<region_t<Ir>> scopes,
                                   const repeat_options_t<Ir>& options,
                                   std::size_t fixed_steps = step_budget::for_any_program) {
-  const repeat_graph_reader<Ir> reader{ir, scopes, options.pick};
   const repeat_search::outcome found =
       repeat_search{reader.graph(), options.min_ops, options.benefit, fixed_steps}.run();
   repeat_plan_t<Ir> plan{.scopes = std::move(scopes), .is_complete = found.is_complete};
@@ -53,7 +53,9 @@ template <readable_ir Ir>
 [[nodiscard]] repeat_plan_t<Ir> plan_repeats(Ir& ir, scope_t<Ir> scope = whole_program,
                                              const repeat_options_t<Ir>& options = {}) {
   scoped_view<Ir> view{ir};
-  return detail::plan_repeats_in(*view, regraft::regions_of(*view, scope), options);
+  const std::vector<region_t<Ir>> scopes = regraft::regions_of(*view, scope);
+  return detail::plan_repeats_in(detail::repeat_graph_reader<view_t<Ir>>{*view, scopes, options.pick}, scopes,
+                                 options);
 }
 
 }  // namespace regraft

@@ -56,8 +56,9 @@ class repeat_outliner {
   repeat_outliner(view& ir, const repeat_plan_t<Ir>& plan)
       : ir_(ir), plan_(plan), outliner_(ir), reader_(ir) {}
 
-  outline_repeats_report<Ir> run() {
-    if (plan_.families.empty() || !lay_out() || !gather_copies()) return std::move(report_);
+  /// `program` has read the plan's scopes as they now are.
+  outline_repeats_report<Ir> run(const repeat_graph_reader<view>& program) {
+    if (!lay_out(program) || !gather_copies()) return std::move(report_);
     std::vector<std::vector<outlined_function_t<Ir>>> made;
     made.reserve(layouts_.size());
     for (std::size_t i = 0; i < layouts_.size(); ++i) made.push_back(outline(plan_.families[i], layouts_[i]));
@@ -69,9 +70,8 @@ class repeat_outliner {
   }
 
  private:
-  /// Reads the program again, so it checks a plan that is stale or edited as well.
-  bool lay_out() {
-    const repeat_graph_reader<view> program{ir_, plan_.scopes, {}};
+  /// It takes nothing from the search but the ops, so it checks a plan that is stale or edited as well.
+  bool lay_out(const repeat_graph_reader<view>& program) {
     taken_ops taken{program.graph()};
     table_index index{program.graph()};
     layout_maker maker{program.graph()};
@@ -225,8 +225,9 @@ class round_budget {
 template <outlinable_ir Ir>
   requires mergeable_ir<Ir>
 outline_repeats_report<Ir> outline_repeats(Ir& ir, const repeat_plan_t<Ir>& plan) {
+  if (plan.families.empty()) return {};
   scoped_view<Ir> view{ir};
-  return detail::repeat_outliner<Ir>{*view, plan}.run();
+  return detail::repeat_outliner<Ir>{*view, plan}.run({*view, plan.scopes, {}});
 }
 
 /// Plans and applies in rounds, until no profitable repeat is left. Later rounds also look inside the new
@@ -248,7 +249,8 @@ outline_repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_pro
     std::size_t ops = 0;
     for (const region_t<Ir> each : scopes) regraft::walk(*view, each, [&](op_t<Ir> /*op*/) { ++ops; });
     if (!rounds.allows(ops)) break;
-    repeat_plan_t<Ir> plan = detail::plan_repeats_in(*view, std::move(scopes), options, fixed_steps);
+    const detail::repeat_graph_reader<view_t<Ir>> program{*view, scopes, options.pick};
+    repeat_plan_t<Ir> plan = detail::plan_repeats_in(program, std::move(scopes), options, fixed_steps);
     if (!plan.is_complete)
       fixed_steps = 0;  // This allowance is for small programs: do not spend it every round.
     report.is_complete = plan.is_complete;
@@ -256,7 +258,7 @@ outline_repeats_report<Ir> outline_repeats(Ir& ir, scope_t<Ir> scope = whole_pro
       report.passed_over = std::move(plan.passed_over);
       return report;
     }
-    auto applied = detail::repeat_outliner<Ir>{*view, plan}.run();
+    auto applied = detail::repeat_outliner<Ir>{*view, plan}.run(program);
     view.flush();
     report.refusals = std::move(applied.refusals);
     bool is_all_shared = report.refusals.empty();

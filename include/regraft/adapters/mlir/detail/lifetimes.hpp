@@ -85,7 +85,7 @@ class mlir_lifetimes : public mlir_merging {
   /// conflict.
   bool can_split_tensor(value tensor) {
     return !is_sparse(tensor) && storage_in(tensor.getParentBlock()) == tensor_storage::values &&
-           !needs_copy_in_each_trip(tensor) && !may_be_written_together(tensor, tensor);
+           !needs_copy_in_each_trip(tensor) && !may_be_written_with_other(tensor);
   }
 };
 

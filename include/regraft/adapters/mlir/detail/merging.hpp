@@ -5,7 +5,6 @@
 #include <optional>
 
 #include <llvm/ADT/SetVector.h>
-#include <mlir/Interfaces/DestinationStyleOpInterface.h>
 
 #include <regraft/adapters/mlir/detail/attributes.hpp>
 #include <regraft/adapters/mlir/detail/versions.hpp>
@@ -120,7 +119,7 @@ class mlir_merging : public mlir_attributes {
     return llvm::all_of(tensor.getUsers(), [&](op user) {
       const mlir_op_kind& kind = kind_of(user);
       return ++followed <= most_uses && kind.name.starts_with("linalg.") && !kind.is_unlisted &&
-             llvm::isa<mlir::DestinationStyleOpInterface>(user);
+             kind.has_destinations;
     });
   }
 
@@ -133,9 +132,8 @@ class mlir_merging : public mlir_attributes {
       for (const op user : views[next].getUsers()) {
         if (++followed > most_uses || is_terminator(user)) return true;
         const mlir_op_kind& kind = kind_of(user);
-        const bool has_destinations = llvm::isa<mlir::DestinationStyleOpInterface>(user);
-        if (has_destinations && kind.is_upstream && kind.role != mlir_role::parallel_loop) continue;
-        if (has_destinations || user->getNumRegions() != 0) return true;
+        if (kind.has_destinations && kind.is_upstream && kind.role != mlir_role::parallel_loop) continue;
+        if (kind.has_destinations || user->getNumRegions() != 0) return true;
         if (kind.may_view_tensors || !kind.is_upstream)
           insert_all(views, llvm::make_filter_range(user->getResults(), is_tensor));
       }

@@ -13,6 +13,7 @@
 #include <mlir/IR/SymbolTable.h>
 #include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
+#include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 #include <mlir/Interfaces/LoopLikeInterface.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -66,6 +67,9 @@ class mlir_op_catalog {
       return *found->second;
     auto kind = std::make_unique<mlir_op_kind>();
     kind->name = name.getStringRef();
+    kind->has_destinations = has_interface<mlir::DestinationStyleOpInterface>(name);
+    kind->is_call_like = has_interface<mlir::CallOpInterface>(name);
+    kind->is_elementwise = kind->is_any({"arith.*", "math.*"});
     if (name.isRegistered()) {
       read_traits(name, *kind);
       if (mlir_rules::is_upstream(name.getDialectNamespace())) describe_upstream_op(*kind);

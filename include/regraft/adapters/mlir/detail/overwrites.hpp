@@ -10,8 +10,6 @@
 #include <cstdint>
 
 #include <llvm/ADT/SmallPtrSet.h>
-#include <mlir/Interfaces/CallInterfaces.h>
-#include <mlir/Interfaces/DestinationStyleOpInterface.h>
 
 #include <regraft/adapters/mlir/detail/storage.hpp>
 
@@ -33,6 +31,12 @@ class mlir_overwrites : public mlir_storage {
     return any_use({&b, 1}, path::through_writes, [&](mlir::OpOperand& operand) {
       return (are_too_many || writers.contains(operand.getOwner())) && may_write_several(operand);
     });
+  }
+
+  /// Whether some op may write both the tensor's memory and that of another operand.
+  bool may_be_written_with_other(value tensor) {
+    return any_use({&tensor, 1}, path::through_writes,
+                   [&](mlir::OpOperand& operand) { return may_write_several(operand); });
   }
 
   /// If the tensor were made in `home`, whether one trip of a loop might find what the last one wrote to it.
@@ -73,7 +77,7 @@ class mlir_overwrites : public mlir_storage {
       const op maker = source.getDefiningOp();
       if (maker == nullptr || !makers.insert(maker).second) continue;
       const bool has_all =
-          add_sources(source, sources) && (!is_elementwise(maker) || add_senders(maker, sources));
+          add_sources(source, sources) && (!kind_of(maker).is_elementwise || add_senders(maker, sources));
       if (next == 0 && ((has_all && sources.size() == 1) || !is_overwritten_unread(tensor))) return false;
       if (!has_all) return true;
     }
@@ -117,7 +121,7 @@ class mlir_overwrites : public mlir_storage {
       return true;
     }
     const bool is_view =
-        !llvm::isa<mlir::DestinationStyleOpInterface>(user) &&
+        !kind_of(user).has_destinations &&
         (kind_of(user).may_view_tensors || user->getNumRegions() != 0 || is_terminator(user));
     const bool hands_on = is_view || (way == path::through_writes && may_write(operand));
     return !hands_on || add_receivers(user, is_tensor, aliases);
@@ -128,8 +132,7 @@ class mlir_overwrites : public mlir_storage {
                  [&](mlir::OpOperand& operand) { return overwrites_unread(operand); }))
       return false;
     if (!has_destinations_) {
-      has_destinations_ =
-          any_in_nest(scope_, [](op o) { return llvm::isa<mlir::DestinationStyleOpInterface>(o); });
+      has_destinations_ = any_in_nest(scope_, [&](op o) { return kind_of(o).has_destinations; });
     }
     return *has_destinations_;
   }
@@ -137,7 +140,7 @@ class mlir_overwrites : public mlir_storage {
   /// Whether the operand is a destination whose old contents may not count as read.
   bool overwrites_unread(mlir::OpOperand& operand) {
     const op user = operand.getOwner();
-    auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+    auto writer = as_writer(user);
     const mlir_op_kind& kind = kind_of(user);
     if (!writer || !writer.isDpsInit(&operand) || kind.is_any({"tensor.insert", "scf.forall"})) return false;
     if (kind.is_any({"tensor.insert_slice", "vector.transfer_write"})) {
@@ -153,24 +156,21 @@ class mlir_overwrites : public mlir_storage {
 
   bool may_write(mlir::OpOperand& operand) {
     const op user = operand.getOwner();
-    if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user))
-      return writer.isDpsInit(&operand);
-    return is_call(user) || user->getNumRegions() != 0 || is_elementwise(user) || kind_of(user).is_unlisted;
+    if (auto writer = as_writer(user)) return writer.isDpsInit(&operand);
+    return is_call(user) || user->getNumRegions() != 0 || kind_of(user).is_elementwise ||
+           kind_of(user).is_unlisted;
   }
 
   /// Whether the op may write this operand and another. Arithmetic reads all that it takes.
   bool may_write_several(mlir::OpOperand& operand) {
     const op user = operand.getOwner();
-    if (!may_write(operand) || is_elementwise(user)) return false;
-    auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+    if (!may_write(operand) || kind_of(user).is_elementwise) return false;
+    auto writer = as_writer(user);
     return writer ? writer.getNumDpsInits() > 1
                   : llvm::hasNItemsOrMore(llvm::make_filter_range(user->getOperands(), is_tensor), 2);
   }
 
-  bool is_call(op o) { return llvm::isa<mlir::CallOpInterface>(o) || !kind_of(o).callee_attribute.empty(); }
-
-  /// Its lowering to `linalg` takes an operand for the destination.
-  bool is_elementwise(op o) { return kind_of(o).is_any({"arith.*", "math.*"}); }
+  bool is_call(op o) { return kind_of(o).is_call_like || !kind_of(o).callee_attribute.empty(); }
 };
 
 }  // namespace regraft::detail

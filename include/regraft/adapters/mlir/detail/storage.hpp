@@ -10,7 +10,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/SmallVector.h>
-#include <mlir/Interfaces/CallInterfaces.h>
 #include <mlir/Interfaces/DestinationStyleOpInterface.h>
 #include <mlir/Interfaces/ShapedOpInterfaces.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -52,6 +51,11 @@ class mlir_storage : public mlir_traps {
 
   /// The most uses of a value and its aliases that are followed.
   static constexpr std::size_t use_limit = 256;
+
+  /// Null for an op without destinations. Far cheaper than a `dyn_cast` that fails.
+  mlir::DestinationStyleOpInterface as_writer(op o) {
+    return kind_of(o).has_destinations ? llvm::cast<mlir::DestinationStyleOpInterface>(o) : nullptr;
+  }
 
   bool is_in_stack_cell(value v) {
     return role_of_maker(underlying_buffer(*this, v)) == mlir_role::stack_cell;
@@ -156,12 +160,12 @@ class mlir_storage : public mlir_traps {
       // What a branch hands over is not followed, so it may be anything.
       if (next == search_limit || is_branch_argument(sources[next])) return true;
       const op maker = sources[next].getDefiningOp();
-      if (maker == nullptr || llvm::isa<mlir::DestinationStyleOpInterface>(maker)) continue;
+      if (maker == nullptr || kind_of(maker).has_destinations) continue;
       const mlir_op_kind& kind = kind_of(maker);
       if ((kind.is_constant && kind.is_registered) || kind.role == mlir_role::tensor_bridge) return true;
       // It may have loaded the tensor from a global.
       if (kind.is_unlisted && maker->getNumOperands() == 0) return true;
-      if (kind.may_view_tensors && !add_senders(maker, sources)) return true;
+      if (kind.may_view_tensors && !add_senders(maker, sources, search_limit)) return true;
       const auto folded = fold_of(maker);
       if (folded.gives_constant || (folded.source && may_fold(*folded.source))) return true;
       if (folded.source) sources.insert(*folded.source);
@@ -208,7 +212,7 @@ class mlir_storage : public mlir_traps {
         if (kind.name == "func.call" &&
             llvm::all_of(user->getResults(), [&](value v) { return !is_tensor(v) || is_fresh_result(v); }))
           continue;
-        auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(user);
+        auto writer = as_writer(user);
         const bool hands_on = writer ? writer.isDpsInit(&operand) : kind.may_view_tensors;
         if (hands_on && !add_receivers(user, is_tensor, aliases)) return true;
       }
@@ -262,8 +266,7 @@ class mlir_storage : public mlir_traps {
     bool calls_for_several = false;
     bool returns_twice = !kind_of(scope_).is_symbol_table;  // Callees are out of sight.
     const bool yields_twice = any_in_nest(scope_, [&](op o) {
-      if (llvm::isa<mlir::CallOpInterface>(o) && llvm::count_if(o->getResults(), is_tensor) > 1)
-        calls_for_several = true;
+      if (kind_of(o).is_call_like && llvm::count_if(o->getResults(), is_tensor) > 1) calls_for_several = true;
       if (o == scope_ || !is_terminator(o) || !may_take_tensor_twice(o)) return false;
       if (!kind_of(o->getParentOp()).regions.is_function) return true;
       returns_twice = true;
@@ -315,9 +318,10 @@ class mlir_storage : public mlir_traps {
             llvm::all_of(o->getRegions(), [&](mlir::Region& r) { return lists.add(r.getArguments()); }));
   }
 
-  /// Adds the tensors that the op takes, and that its regions yield.
-  [[nodiscard]] static bool add_senders(op o, alias_set& found) {
-    list_reader lists{is_tensor, found};
+  /// Adds the tensors that the op takes, and that its regions yield. It also stops once the set has more than
+  /// `most`.
+  [[nodiscard]] static bool add_senders(op o, alias_set& found, std::size_t most = unlimited) {
+    list_reader lists{is_tensor, found, most};
     const auto add_yielded = [&](mlir::Block& b) { return b.empty() || lists.add(b.back().getOperands()); };
     return lists.add(o->getOperands()) &&
            llvm::all_of(o->getRegions(), [&](mlir::Region& r) { return llvm::all_of(r, add_yielded); });
@@ -328,8 +332,7 @@ class mlir_storage : public mlir_traps {
     const op maker = tensor.getDefiningOp();
     if (maker == nullptr)
       return is_function_parameter(tensor) || add_senders(tensor.getParentBlock()->getParentOp(), found);
-    if (auto writer = llvm::dyn_cast<mlir::DestinationStyleOpInterface>(maker))
-      return list_reader{is_tensor, found}.add(writer.getDpsInits());
+    if (auto writer = as_writer(maker)) return list_reader{is_tensor, found}.add(writer.getDpsInits());
     return !kind_of(maker).may_view_tensors || add_senders(maker, found);
   }
 
@@ -345,19 +348,18 @@ class mlir_storage : public mlir_traps {
   struct list_reader {
     bool (*wanted)(value);
     alias_set& found;
+    std::size_t most = unlimited;
     std::size_t room = 4 * use_limit;
 
     bool add(mlir::ValueRange values) {
       if (values.size() >= room) return false;
       room -= values.size() + 1;
-      insert_all(found, llvm::make_filter_range(values, wanted));
-      return true;
+      return llvm::none_of(values,
+                           [&](value v) { return wanted(v) && found.insert(v) && found.size() > most; });
     }
   };
 
-  bool is_tensor_view(op o) {
-    return kind_of(o).may_view_tensors && !llvm::isa<mlir::DestinationStyleOpInterface>(o);
-  }
+  bool is_tensor_view(op o) { return kind_of(o).may_view_tensors && !kind_of(o).has_destinations; }
 
   static mlir_rules::splat splat_of(op constant) {
     using enum mlir_rules::splat;

@@ -1,10 +1,13 @@
-// Asks an MLIR op for a trait, whichever compiler built MLIR.
+// Asks an MLIR op for a trait, whichever compiler built MLIR, or for an interface.
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <string>
 
 #include <llvm/Support/TypeName.h>
+#include <mlir/IR/Dialect.h>
+#include <mlir/IR/OpDefinition.h>
 #include <mlir/IR/OperationSupport.h>
 #include <mlir/Support/TypeID.h>
 
@@ -35,6 +38,14 @@ bool has_trait(mlir::OperationName name) {
   static const auto* const spellings =
       new mlir_trait_spellings{llvm::getTypeName<Trait<void>>().rsplit('<').first.str()};
   return name.hasTrait<Trait>() || spellings->is_trait_of(name);
+}
+
+/// What `isa<Interface>` says of every op of this name. That asks the op's dialect too.
+template <std::derived_from<mlir::OpState> Interface>
+bool has_interface(mlir::OperationName name) {
+  mlir::Dialect* const dialect = name.getDialect();
+  return name.hasInterface<Interface>() ||
+         (dialect != nullptr && dialect->getRegisteredInterfaceForOp<Interface>(name) != nullptr);
 }
 
 }  // namespace regraft::detail

@@ -77,6 +77,12 @@ struct mlir_op_kind : mlir_op_facts {
   bool trusts_control_flow = false;
   /// A tensor that it gives may share the memory of one that it takes, or that its regions yield.
   bool may_view_tensors = false;
+  /// It has `DestinationStyleOpInterface`.
+  bool has_destinations = false;
+  /// It has `CallOpInterface`.
+  bool is_call_like = false;
+  /// On tensors, its lowering to `linalg` takes an operand for the destination.
+  bool is_elementwise = false;
   /// Its regions may repeat without bufferization's knowledge.
   bool may_repeat_unseen = false;
   /// Translation to LLVM IR turns it into a constant if its operands are constants.

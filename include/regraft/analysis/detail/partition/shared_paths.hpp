@@ -83,7 +83,7 @@ class shared_paths {
 
  private:
   static constexpr std::size_t steps_for_each_question = 64;
-  static constexpr std::size_t spare_passes = 64;
+  static constexpr std::size_t spare_passes = 16;
 
   struct question {
     vertex from;
