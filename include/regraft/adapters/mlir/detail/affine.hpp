@@ -41,6 +41,7 @@ class mlir_affine_rules : public mlir_effects {
   bool accepts_opaque_value(mlir::OpOperand& operand) {
     const value v = operand.get();
     if (!may_be_symbol(v) || is_top_level(defining_block(v))) return true;
+    if (has_many_results(operand.getOwner())) return !has_affine_ops(defining_block(v));
     chain values;
     return !follow(operand, values) && !reaches_affine_op(values);
   }
@@ -52,7 +53,8 @@ class mlir_affine_rules : public mlir_effects {
     values.insert(v);
     for (std::size_t next = 0, followed = 0; next < values.size(); ++next) {
       for (mlir::OpOperand& operand : values[next].getUses()) {
-        if (++followed > chain_limit) return has_loose_symbols(defining_block(v));
+        if (++followed > chain_limit || has_many_results(operand.getOwner()))
+          return has_loose_symbols(defining_block(v));
         if (is_loose_symbol(operand)) return true;
         follow(operand, values);
       }
@@ -101,6 +103,9 @@ class mlir_affine_rules : public mlir_effects {
   /// Bounds the search, so that asking about every op stays linear. A longer chain is taken to end in an
   /// affine op.
   static constexpr std::size_t chain_limit = 64;
+
+  /// Too many to read for each of the op's operands.
+  static bool has_many_results(op o) { return o->getNumResults() > use_limit; }
 
   static bool may_be_symbol(value v) {
     return is_index(v) || is_tensor(v) || llvm::isa<mlir::MemRefType>(v.getType());
@@ -154,10 +159,15 @@ class mlir_affine_rules : public mlir_effects {
     return false;
   }
 
+  /// Only the uses of the given values are exempt from `use_limit`, since many chains may lead to a later
+  /// one.
   bool reaches_affine_op(chain& values) {
-    for (std::size_t next = 0; next < values.size(); ++next) {
+    const std::size_t given = values.size();
+    for (std::size_t next = 0, followed = 0; next < values.size(); ++next) {
       if (next == chain_limit) return has_affine_ops(defining_block(values[next]));
       for (mlir::OpOperand& operand : values[next].getUses()) {
+        if ((next >= given && ++followed > use_limit) || has_many_results(operand.getOwner()))
+          return has_affine_ops(defining_block(values[next]));
         if (follow(operand, values)) return true;
       }
     }

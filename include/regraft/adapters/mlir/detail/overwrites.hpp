@@ -8,6 +8,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include <llvm/ADT/SmallPtrSet.h>
 
@@ -102,12 +104,30 @@ class mlir_overwrites : public mlir_storage {
   /// Whether `test` holds for a use of the tensors or of what may lie in their memory, or there are too many.
   template <std::predicate<mlir::OpOperand&> Test>
   bool any_use(llvm::ArrayRef<value> tensors, path way, Test test, const op_set& ignored = {}) {
+    if (way == path::through_writes && tensors.size() == 1 && ignored.empty() &&
+        starts_long_chain(tensors.front()))
+      return true;
     alias_set aliases{tensors.begin(), tensors.end()};
     for (std::size_t next = 0, followed = 0; next < aliases.size(); ++next) {
       for (mlir::OpOperand& operand : aliases[next].getUses()) {
         if (++followed > use_limit) return true;
         if (ignored.contains(operand.getOwner())) continue;
         if (test(operand) || !follow(operand, way, aliases)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Whether one chain of writes from the tensor already has too many uses. Every tensor of a long chain is
+  /// asked about, and this says so at a small part of the cost of a search.
+  bool starts_long_chain(value tensor) {
+    for (std::size_t followed = 0; tensor;) {
+      for (mlir::OpOperand& operand : std::exchange(tensor, nullptr).getUses()) {
+        if (++followed > use_limit) return true;
+        const op user = operand.getOwner();
+        if (!tensor && user->getNumResults() != 0 && !user->getResult(0).use_empty() &&
+            is_tensor(user->getResult(0)) && may_write(operand))
+          tensor = user->getResult(0);
       }
     }
     return false;
@@ -156,9 +176,9 @@ class mlir_overwrites : public mlir_storage {
 
   bool may_write(mlir::OpOperand& operand) {
     const op user = operand.getOwner();
-    if (auto writer = as_writer(user)) return writer.isDpsInit(&operand);
-    return is_call(user) || user->getNumRegions() != 0 || kind_of(user).is_elementwise ||
-           kind_of(user).is_unlisted;
+    const mlir_op_kind& kind = kind_of(user);
+    if (kind.has_destinations) return as_writer(user).isDpsInit(&operand);
+    return kind.is_elementwise || kind.is_unlisted || user->getNumRegions() != 0 || is_call(user);
   }
 
   /// Whether the op may write this operand and another. Arithmetic reads all that it takes.
