@@ -77,6 +77,37 @@ within() {
   sed -e "/^ *\/\/ CASE$/{r $s" -e 'd}' "$folder/frames/$1.mlir" | respell "$version" >"$program"
 }
 
+# repeated N: writes out the program with each `text in backquotes` N times. There `$i` counts from 1, and `$p` is
+# one less. Anywhere, `$n` is N. It may follow `within`.
+repeated() {
+  awk -F '`' -v n="$1" '!/^ *\/\// {
+    gsub(/\$n/, n)
+    for (field = 1; field <= NF; field++) {
+      for (i = 1; i <= (field % 2 ? 1 : n); i++) {
+        text = $field
+        gsub(/\$i/, i, text)
+        gsub(/\$p/, i - 1, text)
+        printf "%s%s", text, (field % 2 ? "" : "\n")
+      }
+    }
+    print ""
+  }' "${program:-$s}" >repeated.mlir
+  program=$PWD/repeated.mlir
+}
+
+# plain_stores: after `repeated`, turns each `affine.store` at a symbol into a `memref.store`.
+plain_stores() { sed -i -E 's/affine\.store (.*)symbol\((.*)\)/memref.store \1\2/' "$program"; }
+
+# count_after PIPELINE PATTERN N: in what each route makes of the case, N lines match.
+count_after() {
+  local route got
+  for route in mlir reference; do
+    "$route" "$1" "${program:-$s}" | mlir-opt >counted.mlir || return
+    got=$(grep -cE "$2" counted.mlir)
+    ((got == $3)) || { echo "by the $route route, $got lines match $2, not $3" >&2 && return 1; }
+  done
+}
+
 # comes_after FIRST SECOND: in standard input, no line names SECOND before one names FIRST, and one does later.
 comes_after() {
   printf 'CHECK-NOT: %s\nCHECK: %s\nCHECK: %s\n' "$2" "$1" "$2" >order

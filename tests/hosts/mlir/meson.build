@@ -20,6 +20,7 @@ foreach name : [
   'parallel-results',
   'recomputation',
   'repeats',
+  'search-limits',
   'settings',
   'shared-tensors',
   'sizes',
