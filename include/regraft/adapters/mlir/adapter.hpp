@@ -37,6 +37,7 @@ class mlir_adapter : public detail::mlir_inlining {
     ancestry_.clear();
     symbols_.clear();
     notes_.clear();
+    gives_memref_.clear();
     inlined_callees_.reset();
     has_unseen_aliases_.reset();
     tensor_users_.reset();

@@ -109,9 +109,9 @@ class boundary_adapter : public overwrite_adapter {
       place = owner->parent;
       if (row(owner).shape == op_shape::function) break;
       const bool is_loop = row(owner).shape == op_shape::for_loop || owner->name == "affine.for";
-      if (is_loop && !is_function_level(place) &&
-          std::ranges::any_of(owner->results, [&](value result) { return feeds_affine_op(result); }))
-        return true;
+      if (!is_loop || is_function_level(place)) continue;
+      const auto is_needed = [&](value result) { return feeds_affine_op(result, 0); };
+      if (owner->results.size() > most_values || std::ranges::any_of(owner->results, is_needed)) return true;
     }
     return false;
   }
@@ -121,8 +121,10 @@ class boundary_adapter : public overwrite_adapter {
     return place != nullptr && row(place->parent->parent).shape == op_shape::function;
   }
 
-  /// Whether an index or a shape may reach an `affine` op, which asks where such a value is defined.
-  bool feeds_affine_op(value start) {
+  /// Whether an index or a shape may reach an `affine` op, which asks where such a value is defined. The
+  /// search is bounded, but for the uses of the first `exempt` values: pass 0 if many questions lead to
+  /// `start`.
+  bool feeds_affine_op(value start, std::size_t exempt = 1) {
     std::vector<value> reached;
     const auto reach = [&](value next) {
       // The size of a view is a symbol if its source's is. That of a computed tensor is not.
@@ -131,10 +133,11 @@ class boundary_adapter : public overwrite_adapter {
       if (counts && std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
     };
     if (has_affine_ops_) reach(start);
-    for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (std::size_t i = 0, followed = 0; i < reached.size(); ++i) {
       const bool is_index = program_->resolve(reached[i]->type) == "index";
       for (const reference::use& site : reached[i]->uses) {
         if ((is_index && is_affine(site.user)) || reached.size() > most_values) return true;
+        if ((i >= exempt && ++followed > most_values) || site.user->results.size() > most_values) return true;
         for (value result : site.user->results) reach(result);
       }
     }

@@ -77,6 +77,7 @@ class list_adapter : public flow_adapter {
     follow(subject, kind.shape == op_shape::call ? "res_attrs" : kind.result_list,
            wanted.first(data_count(*program_, kind, results)));
     module::set_results(subject, results);
+    forget_nests();
     return subject;
   }
 

@@ -247,8 +247,9 @@ class reading_adapter {
     return fits ? number : std::nullopt;
   }
 
-  /// Call whenever an op enters or leaves a block.
+  /// Call whenever an op enters or leaves a block, or gets other results.
   void forget_nests() {
+    if (!gives_memref_.empty()) gives_memref_ = decltype(gives_memref_){};
     if (!naming_nests_.empty()) naming_nests_ = decltype(naming_nests_){};
   }
 
@@ -304,6 +305,7 @@ class reading_adapter {
   scope_cache scopes_;
   order_table order_;
   std::unordered_map<op, bool> naming_nests_;  // Whether a stock op in the nest names a symbol.
+  std::unordered_map<op, bool> gives_memref_;  // Of ops with many results.
   bool has_affine_ops_ = false;
   bool has_chained_applies_ = false;
   bool has_sealed_regions_ = false;

@@ -87,9 +87,7 @@ class storage_adapter : public effect_adapter {
     op user = *site.op;
     const op_row& kind = row(user);
     if (value operand = user->operands[site.index]; !is_memref(operand)) {
-      const bool exposes_memory = is_tensor(operand) && std::ranges::any_of(user->results, [&](value each) {
-                                    return is_memref(each);
-                                  });
+      const bool exposes_memory = is_tensor(operand) && gives_memref(user);
       return exposes_memory ? storage_use::unknown : storage_use::access;
     }
     if (user->name == "memref.dealloc") return storage_use::release;
@@ -127,6 +125,18 @@ class storage_adapter : public effect_adapter {
   }
 
  private:
+  /// This is asked for each of the op's operands, so the answer for a long list is kept.
+  bool gives_memref(op subject) {
+    constexpr std::size_t short_list = 8;
+    const auto read = [&] {
+      return std::ranges::any_of(subject->results, [&](value each) { return is_memref(each); });
+    };
+    if (subject->results.size() <= short_list) return read();
+    const auto [entry, is_new] = gives_memref_.try_emplace(subject);
+    if (is_new) entry->second = read();
+    return entry->second;
+  }
+
   /// If the op writes, and no attribute says which operands are only inputs, all count as written.
   void add_memref_accesses(op subject, const op_row& kind,
                            std::vector<storage_access<value>>& accesses) const {

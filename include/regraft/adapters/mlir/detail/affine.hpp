@@ -34,7 +34,7 @@ class mlir_affine_rules : public mlir_effects {
     for (const value result : o->getResults()) {
       if (may_be_symbol(result)) values.insert(result);
     }
-    return !reaches_affine_op(values);
+    return !reaches_affine_op(values, values.size());
   }
 
   /// Whether this operand may be the result of a call that stands where the operand is now defined.
@@ -80,6 +80,7 @@ class mlir_affine_rules : public mlir_effects {
       const op owner = b->getParentOp();
       b = owner->getBlock();
       if (kind_of(owner).role != mlir_role::counted_loop || b == nullptr || is_top_level(b)) continue;
+      if (has_many_results(owner)) return has_affine_ops(b);
       chain values;
       insert_all(values, llvm::make_filter_range(owner->getResults(), is_index));
       if (reaches_affine_op(values)) return true;
@@ -104,7 +105,7 @@ class mlir_affine_rules : public mlir_effects {
   /// affine op.
   static constexpr std::size_t chain_limit = 64;
 
-  /// Too many to read for each of the op's operands.
+  /// Too many to read for each of the op's operands, or for each op inside it.
   static bool has_many_results(op o) { return o->getNumResults() > use_limit; }
 
   static bool may_be_symbol(value v) {
@@ -159,14 +160,13 @@ class mlir_affine_rules : public mlir_effects {
     return false;
   }
 
-  /// Only the uses of the given values are exempt from `use_limit`, since many chains may lead to a later
-  /// one.
-  bool reaches_affine_op(chain& values) {
-    const std::size_t given = values.size();
+  /// The uses of the first `exempt` values do not count towards `use_limit`. That suits the results of the op
+  /// that is asked about, but no value that many questions lead to.
+  bool reaches_affine_op(chain& values, std::size_t exempt = 0) {
     for (std::size_t next = 0, followed = 0; next < values.size(); ++next) {
       if (next == chain_limit) return has_affine_ops(defining_block(values[next]));
       for (mlir::OpOperand& operand : values[next].getUses()) {
-        if ((next >= given && ++followed > use_limit) || has_many_results(operand.getOwner()))
+        if ((next >= exempt && ++followed > use_limit) || has_many_results(operand.getOwner()))
           return has_affine_ops(defining_block(values[next]));
         if (follow(operand, values)) return true;
       }

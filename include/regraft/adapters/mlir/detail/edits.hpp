@@ -75,6 +75,7 @@ class mlir_edits : public mlir_vetoes {
 
   void erase(op o) {
     if (o->getNumRegions() != 0) forget_nest(o);
+    if (!gives_memref_.empty()) gives_memref_.shrink_and_clear();
     if (rewriter_ != nullptr && o->getBlock() != nullptr) {
       step_off(o);
       rewriter_->eraseOp(o);

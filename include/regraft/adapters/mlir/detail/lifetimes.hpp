@@ -17,7 +17,7 @@ class mlir_lifetimes : public mlir_merging {
     const op user = *site.op;
     mlir::OpOperand& operand = user->getOpOperand(static_cast<unsigned>(site.index));
     if (!is_reference(operand.get())) {
-      const bool exposes_memory = is_tensor(operand.get()) && llvm::any_of(user->getResults(), is_memref);
+      const bool exposes_memory = is_tensor(operand.get()) && gives_memref(user);
       return exposes_memory ? storage_use::unknown : storage_use::access;
     }
     const mlir_op_kind& kind = kind_of(user);

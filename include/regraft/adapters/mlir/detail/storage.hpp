@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -55,6 +56,14 @@ class mlir_storage : public mlir_traps {
   /// Null for an op without destinations. Far cheaper than a `dyn_cast` that fails.
   mlir::DestinationStyleOpInterface as_writer(op o) {
     return kind_of(o).has_destinations ? llvm::cast<mlir::DestinationStyleOpInterface>(o) : nullptr;
+  }
+
+  /// This is asked for each of the op's operands, so the answer for a long list is kept.
+  bool gives_memref(op o) {
+    if (o->getNumResults() <= search_limit) return llvm::any_of(o->getResults(), is_memref);
+    const auto [entry, is_new] = gives_memref_.try_emplace(o);
+    if (is_new) entry->second = llvm::any_of(o->getResults(), is_memref);
+    return entry->second;
   }
 
   bool is_in_stack_cell(value v) {
@@ -342,6 +351,7 @@ class mlir_storage : public mlir_traps {
 
   bool may_bridge_tensors_ = has_dialect_of_bridges();
   std::optional<bool> has_unseen_aliases_;
+  llvm::DenseMap<op, bool> gives_memref_;  // Cleared when any op is erased.
 
  private:
   /// Adds the wanted values of one op's lists, as long as there is room.

@@ -334,8 +334,8 @@ class clustering {
   /// Tries the waiting merges again until none succeeds. The passes alternate in direction, so a run of
   /// merges that each enable the next takes few of them, whichever way it goes.
   ///
-  /// A run may also zigzag along the block. So a list that does not settle is put in the order of the block,
-  /// and a pass then steps back after each merge, twice as far in each round.
+  /// A run may also zigzag along the block. So a list that does not settle is sorted by where the smaller
+  /// group of each pair lies, and a pass then steps back after each merge, twice as far in each round.
   void retry_until_stable() {
     constexpr int plain_rounds = 4;
     std::size_t step_back = 0;
@@ -344,7 +344,7 @@ class clustering {
       const auto start = now_;
       detail::keep_distinct(waiting_, [&](vertex v) { return groups_.find(v); });
       if (round >= plain_rounds) {
-        detail::sort_by_number(waiting_, [](const refused_pair& pair) { return pair.second; });
+        detail::sort_by_number(waiting_, [&](const refused_pair& pair) { return in_smaller_group(pair); });
         step_back = std::min((2 * step_back) + 2, waiting_.size());
       }
       retry_waiting(step_back);
@@ -353,6 +353,11 @@ class clustering {
       std::ranges::reverse(waiting_);
       again = now_ != start;
     }
+  }
+
+  vertex in_smaller_group(const refused_pair& pair) {
+    const auto size_at = [&](vertex v) { return states_[groups_.find(v)].size; };
+    return size_at(pair.first) < size_at(pair.second) ? pair.first : pair.second;
   }
 
   void retry_waiting(std::size_t step_back) {
