@@ -13,6 +13,7 @@
 
 #include <range/v3/view/enumerate.hpp>
 
+#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/barriers.hpp>
 #include <regraft/analysis/detail/partition/budgets.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
@@ -360,12 +361,16 @@ class clustering {
     return size_at(pair.first) < size_at(pair.second) ? pair.first : pair.second;
   }
 
+  /// Merges may leave many pairs with the same two groups. If both have many values, only one pair is tried.
   void retry_waiting(std::size_t step_back) {
+    pair_set costly;
     for (std::size_t next = 0; next < waiting_.size();) {
       refused_pair& pair = waiting_[next++];
       const vertex a = groups_.find(pair.first);
       const vertex b = groups_.find(pair.second);
       if (a == b || std::max(states_[a].grown, states_[b].grown) <= pair.time) continue;
+      const bool is_costly = std::min(budgets_.values_to_check(a), budgets_.values_to_check(b)) > few_values;
+      if (is_costly && !costly.insert(std::min(a, b), std::max(a, b))) continue;
       if (try_merge(pair, a, b)) next -= std::min(next, step_back);
     }
   }

@@ -6,6 +6,7 @@
 
 #include <range/v3/view/enumerate.hpp>
 
+#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/copies/bypass.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 

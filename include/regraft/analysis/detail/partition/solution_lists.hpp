@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
+#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/ir/handle_map.hpp>
 
@@ -15,11 +15,11 @@ namespace regraft::detail {
 /// Keeps the first entry for each pair of groups that are still apart.
 template <std::invocable<digraph::vertex> GroupOf>
 void keep_distinct(std::vector<cluster_solution::refused_pair>& pairs, GroupOf group_of) {
-  handle_set<std::uint64_t, std::hash<std::uint64_t>> seen;
+  pair_set seen;
   std::erase_if(pairs, [&](const cluster_solution::refused_pair& pair) {
-    const std::uint64_t a = group_of(pair.first);
-    const std::uint64_t b = group_of(pair.second);
-    return a == b || !seen.insert((std::min(a, b) << 32U) | std::max(a, b)).second;
+    const digraph::vertex a = group_of(pair.first);
+    const digraph::vertex b = group_of(pair.second);
+    return a == b || !seen.insert(std::min(a, b), std::max(a, b));
   });
 }
 

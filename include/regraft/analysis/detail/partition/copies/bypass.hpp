@@ -3,30 +3,14 @@
 
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
+#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {
-
-/// A set of pairs of numbers.
-class pair_set {
- public:
-  /// True if the pair is new.
-  bool insert(std::uint32_t a, std::uint32_t b) { return pairs_.insert(packed(a, b)).second; }
-  [[nodiscard]] bool contains(std::uint32_t a, std::uint32_t b) const {
-    return pairs_.contains(packed(a, b));
-  }
-  [[nodiscard]] bool empty() const { return pairs_.empty(); }
-
- private:
-  static std::uint64_t packed(std::uint64_t a, std::uint64_t b) { return (a << 32U) | b; }
-
-  handle_set<std::uint64_t, std::hash<std::uint64_t>> pairs_;
-};
 
 /// `owner_of(v)` numbers the group of a vertex, or is `no_index`. No edge runs to a group from a vertex that
 /// it `has_copy` of. Instead, the first member that needed that vertex waits for what the vertex waits for.
