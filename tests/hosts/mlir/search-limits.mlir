@@ -138,3 +138,45 @@ func.func @f(%i: index, %k: i32) -> !t {
   %u = tensor.insert %k into %t[%i] : !t
   return %u : !t
 }
+
+// -----
+// A tensor escapes into a call whose only memref is the last of many results, so it shares no bytes with a later one.
+// None escapes into a call without that result.
+// RUN: repeated 40 && remarks regraft-plan-buffers | grep "arena of 'f' takes 2048 bytes"
+// RUN: repeated 40 && sed -i 's/memref<4xi32>/i32/' $program && remarks regraft-plan-buffers | grep "arena of 'f' takes 1024 bytes"
+!t = tensor<256xi32>
+func.func private @plain(!t) -> (`i32, `i32)
+func.func private @exposing(!t) -> (`i32, `memref<4xi32>)
+func.func @f(%x: i32, %i: index) -> i32 {
+  %first = tensor.splat %x : !t
+  `%a$i, `%a = func.call @plain(%first) : (!t) -> (`i32, `i32)
+  %second = tensor.splat %a : !t
+  `%b$i, `%b = func.call @exposing(%second) : (!t) -> (`i32, `memref<4xi32>)
+  %third = tensor.splat %b1 : !t
+  %s = tensor.extract %third[%i] : !t
+  return %s : i32
+}
+
+// -----
+// Two groups with hundreds of inputs each are first refused, for the paths through the groups between them. Those join
+// the second group in the same pass, which leaves many more merges of the same two. A later pass must make one of them.
+// RUN: repeated 300 && count_after 'regraft-partition{ops=arith.addi max-inputs=1000 shared-inputs=false}' 'call @' 1
+// With room for the inputs of only one, they stay two.
+// RUN: repeated 300 && count_after 'regraft-partition{ops=arith.addi max-inputs=400 shared-inputs=false}' 'call @' 2
+func.func @f(`%x$i: i32, %y$i: i32, `%a0: i32, %b0: i32, %k: i32) -> i32 {
+  `%a$i = arith.addi %a$p, %x$i : i32`
+  // A merge of two groups with more than 16 ops each waits.
+  `%c$i = arith.addi %k, %k : i32  %d$i = arith.addi %c$i, %k : i32  %e$i = arith.addi %d$i, %k : i32`
+  `%f$i = arith.addi %e$i, %k : i32  %g$i = arith.addi %f$i, %k : i32  %h$i = arith.addi %g$i, %k : i32`
+  `%i$i = arith.addi %h$i, %k : i32  %j$i = arith.addi %i$i, %k : i32  %l$i = arith.addi %j$i, %k : i32`
+  `%m$i = arith.addi %l$i, %k : i32  %n$i = arith.addi %m$i, %k : i32  %o$i = arith.addi %n$i, %k : i32`
+  `%p$i = arith.addi %o$i, %k : i32  %q$i = arith.addi %p$i, %k : i32  %r$i = arith.addi %q$i, %k : i32`
+  `%s$i = arith.addi %r$i, %k : i32  %t$i = arith.addi %s$i, %k : i32`
+  `%b$i = arith.addi %b$p, %y$i : i32`
+  // One of them joins before the refusal, so that the second group's number stays the same afterwards.
+  %early = arith.addi %b$n, %t1 : i32
+  %end0 = arith.addi %early, %a$n : i32
+  `%end$i = arith.addi %end$p, %t$i : i32`
+  `%u$i = arith.addi %t$i, %a$n : i32`
+  return %end$n : i32
+}
