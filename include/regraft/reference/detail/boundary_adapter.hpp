@@ -109,11 +109,15 @@ class boundary_adapter : public overwrite_adapter {
       place = owner->parent;
       if (row(owner).shape == op_shape::function) break;
       const bool is_loop = row(owner).shape == op_shape::for_loop || owner->name == "affine.for";
-      if (!is_loop || is_function_level(place)) continue;
-      const auto is_needed = [&](value result) { return feeds_affine_op(result, 0); };
-      if (owner->results.size() > most_values || std::ranges::any_of(owner->results, is_needed)) return true;
+      if (is_loop && !is_function_level(place) && shared_op_feeds_affine_op(owner)) return true;
     }
     return false;
+  }
+
+  /// For an op that is asked about once for each of its operands, or for each op inside it.
+  bool shared_op_feeds_affine_op(op subject) {
+    return subject->results.size() > most_values ||
+           std::ranges::any_of(subject->results, [&](value result) { return feeds_affine_op(result, 0); });
   }
 
   /// Any value defined here is a valid affine symbol.
@@ -125,6 +129,7 @@ class boundary_adapter : public overwrite_adapter {
   /// search is bounded, but for the uses of the first `exempt` values: pass 0 if many questions lead to
   /// `start`.
   bool feeds_affine_op(value start, std::size_t exempt = 1) {
+    constexpr std::size_t most_uses = 4096;
     std::vector<value> reached;
     const auto reach = [&](value next) {
       // The size of a view is a symbol if its source's is. That of a computed tensor is not.
@@ -137,7 +142,7 @@ class boundary_adapter : public overwrite_adapter {
       const bool is_index = program_->resolve(reached[i]->type) == "index";
       for (const reference::use& site : reached[i]->uses) {
         if ((is_index && is_affine(site.user)) || reached.size() > most_values) return true;
-        if ((i >= exempt && ++followed > most_values) || site.user->results.size() > most_values) return true;
+        if ((i >= exempt && ++followed > most_uses) || site.user->results.size() > most_values) return true;
         for (value result : site.user->results) reach(result);
       }
     }
@@ -218,7 +223,7 @@ class boundary_adapter : public overwrite_adapter {
         !scopes_.around(*program_, rows_, *user).under_affine_op) {
       return false;
     }
-    return std::ranges::any_of(user->results, [&](value result) { return feeds_affine_op(result); });
+    return shared_op_feeds_affine_op(user);
   }
 
   /// LLVM sees that an acquire or a release orders all memory only while it stands in the function.

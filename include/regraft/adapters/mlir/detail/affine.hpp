@@ -80,10 +80,7 @@ class mlir_affine_rules : public mlir_effects {
       const op owner = b->getParentOp();
       b = owner->getBlock();
       if (kind_of(owner).role != mlir_role::counted_loop || b == nullptr || is_top_level(b)) continue;
-      if (has_many_results(owner)) return has_affine_ops(b);
-      chain values;
-      insert_all(values, llvm::make_filter_range(owner->getResults(), is_index));
-      if (reaches_affine_op(values)) return true;
+      if (has_many_results(owner) ? has_affine_ops(b) : index_result_reaches_affine_op(owner)) return true;
     }
     return false;
   }
@@ -172,6 +169,12 @@ class mlir_affine_rules : public mlir_effects {
       }
     }
     return false;
+  }
+
+  bool index_result_reaches_affine_op(op o) {
+    chain values;
+    insert_all(values, llvm::make_filter_range(o->getResults(), is_index));
+    return reaches_affine_op(values);
   }
 
   /// Reads the function once. Only inlining brings an affine op into a function that was there before.

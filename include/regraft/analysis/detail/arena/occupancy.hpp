@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <regraft/analysis/detail/arena/packing_problem.hpp>
@@ -26,12 +27,14 @@ class occupancy {
   std::uint64_t first_fit(const item& buffer, std::uint64_t offset = 0) {
     gather(buffer);
     offset = align_up(offset, buffer.alignment);
-    for (std::size_t at = 0, passed = 0; passed < met_.size(); at = (at + 1) % met_.size()) {
-      const range_set& set = *met_[at];
+    for (std::size_t at = 0, passed = 0; passed < met_.size(); at = at + 1 < met_.size() ? at + 1 : 0) {
+      // The offset only rises, so each set is cut down to the ranges that end above it.
+      std::span<const range>& rest = met_[at];
       ++passed;
-      auto next = std::ranges::upper_bound(set, offset, {}, &range::end);
-      for (; next != set.end() && next->begin < offset + buffer.size; ++next, passed = 1) {
-        offset = std::max(offset, align_up(next->end, buffer.alignment));
+      if (!rest.empty() && rest.front().end <= offset)
+        rest = {std::ranges::upper_bound(rest, offset, {}, &range::end), rest.end()};
+      for (; !rest.empty() && rest.front().begin < offset + buffer.size; rest = rest.subspan(1), passed = 1) {
+        offset = std::max(offset, align_up(rest.front().end, buffer.alignment));
         counter_->spend(2);
       }
       counter_->spend(steps_for_a_set);
@@ -44,7 +47,7 @@ class occupancy {
   std::uint64_t top_fit(const item& buffer) {
     gather(buffer);
     std::uint64_t top = 0;
-    for (const range_set* set : met_) top = std::max(top, set->back().end);
+    for (const std::span<const range> set : met_) top = std::max(top, set.back().end);
     return align_up(top, buffer.alignment);
   }
 
@@ -102,9 +105,10 @@ class occupancy {
   void gather(const item& buffer) {
     list_nodes(buffer);
     met_.clear();
-    for (const std::size_t node : covered_) met_.push_back(&(node < leaves_ ? sometime_ : throughout_)[node]);
-    for (const std::size_t node : crossed_) met_.push_back(&throughout_[node]);
-    std::erase_if(met_, [](const range_set* set) { return set->empty(); });
+    for (const std::size_t node : covered_)
+      met_.emplace_back((node < leaves_ ? sometime_ : throughout_)[node]);
+    for (const std::size_t node : crossed_) met_.emplace_back(throughout_[node]);
+    std::erase_if(met_, [](std::span<const range> set) { return set.empty(); });
   }
 
   std::size_t leaves_;
@@ -113,7 +117,7 @@ class occupancy {
   step_counter* counter_;
   std::vector<std::size_t> covered_;
   std::vector<std::size_t> crossed_;
-  std::vector<const range_set*> met_;
+  std::vector<std::span<const range>> met_;
 };
 
 }  // namespace regraft::detail

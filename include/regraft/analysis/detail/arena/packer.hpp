@@ -24,7 +24,7 @@ class packer {
   packer(const packing_problem& problem, std::optional<std::uint64_t> capacity, step_counter& counter)
       : problem_(problem),
         counter_(counter),
-        greedy_steps_(16 * std::clamp<std::uint64_t>(counter.left(), 1'000'000, 37'500'000)),
+        greedy_steps_(16 * std::clamp<std::uint64_t>(counter.left(), 3'000'000, 37'500'000)),
         goal_(std::max(problem.lower_bound, capacity.value_or(0))),
         // The last thousandth is not worth the seconds that it takes.
         enough_(capacity ? goal_ : goal_ + (goal_ / 1024)) {}
