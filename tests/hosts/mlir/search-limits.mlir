@@ -34,6 +34,9 @@ func.func @other(%i: index, %m: memref<?xi32>) -> i32 {
 // RUN: repeated 300 && plain_stores && alike regraft-sink | comes_after scf.if arith.index_cast
 // RUN: repeated 300 && plain_stores && count_after 'regraft-partition{ops=arith.addi}' 'call @' 1
 // RUN: repeated 300 && plain_stores && count_after 'regraft-partition{ops=arith.addi wrap-in=scf.execute_region}' execute_region 1
+// The reference adapter gives up only after 4,096 uses.
+// RUN: repeated 4100 && unchanged regraft-sink
+// RUN: repeated 2000 && plain_stores && alike regraft-sink | comes_after scf.if arith.index_cast
 func.func @f(%number: i32, %go: i1, %m: memref<?xi32>) {
   %top = arith.index_cast %number : i32 to index
   scf.if %go {
