@@ -13,11 +13,11 @@
 
 #include <range/v3/view/enumerate.hpp>
 
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/barriers.hpp>
 #include <regraft/analysis/detail/partition/budgets.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
 #include <regraft/analysis/detail/partition/contraction.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/detail/partition/required_merges.hpp>
 #include <regraft/analysis/detail/partition/solution_lists.hpp>
 #include <regraft/analysis/detail/partition/vertex_sets.hpp>

@@ -6,8 +6,8 @@
 
 #include <range/v3/view/enumerate.hpp>
 
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/copies/bypass.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {

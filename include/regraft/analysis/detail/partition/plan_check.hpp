@@ -12,9 +12,9 @@
 #include <range/v3/view/enumerate.hpp>
 
 #include <regraft/analysis/blocking_path.hpp>
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/copies/plan_copies.hpp>
 #include <regraft/analysis/detail/partition/group_order.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/detail/partition/sorted_block.hpp>
 
 namespace regraft::detail {

@@ -13,8 +13,8 @@
 #include <range/v3/view/enumerate.hpp>
 
 #include <regraft/analysis/detail/components.hpp>
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/group_order.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/detail/partition/path_finder.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/cluster_problem.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/ir/handle_map.hpp>
 
 namespace regraft::detail {

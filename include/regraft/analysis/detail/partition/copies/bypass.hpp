@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <regraft/analysis/detail/pair_set.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/digraph.hpp>
 #include <regraft/ir/handle_map.hpp>
 

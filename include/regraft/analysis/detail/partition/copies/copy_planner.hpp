@@ -11,9 +11,9 @@
 
 #include <range/v3/view/reverse.hpp>
 
-#include <regraft/analysis/detail/pair_set.hpp>
 #include <regraft/analysis/detail/partition/copies/bypass.hpp>
 #include <regraft/analysis/detail/partition/copies/group_body.hpp>
+#include <regraft/analysis/detail/partition/pair_set.hpp>
 #include <regraft/analysis/partition_plan.hpp>
 
 namespace regraft::detail {
